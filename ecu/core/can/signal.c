@@ -1,0 +1,143 @@
+#include "core/can/signal.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* The part of a signal that lies in one byte. */
+struct chunk {
+    size_t byte;
+    unsigned shift;
+    unsigned width;
+};
+
+/* Big-endian bits run from each byte's top to its bottom, so number them in that order. */
+static unsigned first_position(const struct signal_layout *layout)
+{
+    return layout->big_endian ? layout->start_bit ^ 7U : layout->start_bit;
+}
+
+/* The chunk that starts with the value's bit number `bit`. */
+static struct chunk chunk_at(const struct signal_layout *layout, unsigned bit)
+{
+    unsigned left = layout->length_bits - bit;
+    unsigned position =
+        layout->big_endian ? (first_position(layout) + left - 1) ^ 7U : layout->start_bit + bit;
+    unsigned room = 8 - position % 8;
+
+    return (struct chunk){position / 8, position % 8, left < room ? left : room};
+}
+
+static uint64_t low_bits(unsigned count)
+{
+    return UINT64_MAX >> (64 - count);
+}
+
+size_t signal_end_byte(const struct signal_layout *layout)
+{
+    return (first_position(layout) + layout->length_bits + 7) / 8;
+}
+
+uint64_t signal_read_bits(const struct signal_layout *layout, const uint8_t *data)
+{
+    uint64_t bits = 0;
+
+    for (unsigned bit = 0; bit < layout->length_bits;) {
+        struct chunk chunk = chunk_at(layout, bit);
+
+        bits |= ((uint64_t)data[chunk.byte] >> chunk.shift & low_bits(chunk.width)) << bit;
+        bit += chunk.width;
+    }
+    return bits;
+}
+
+void signal_write_bits(const struct signal_layout *layout, uint8_t *data, uint64_t bits)
+{
+    for (unsigned bit = 0; bit < layout->length_bits;) {
+        struct chunk chunk = chunk_at(layout, bit);
+        uint64_t mask = low_bits(chunk.width) << chunk.shift;
+
+        data[chunk.byte] =
+            (uint8_t)((data[chunk.byte] & ~mask) | (bits >> bit << chunk.shift & mask));
+        bit += chunk.width;
+    }
+}
+
+static double float_from_bits(uint64_t bits, unsigned length_bits)
+{
+    if (length_bits == 32) {
+        uint32_t narrow_bits = (uint32_t)bits;
+        float narrow;
+
+        memcpy(&narrow, &narrow_bits, sizeof narrow);
+        return narrow;
+    }
+    double wide;
+
+    memcpy(&wide, &bits, sizeof wide);
+    return wide;
+}
+
+static uint64_t float_to_bits(double value, unsigned length_bits)
+{
+    if (length_bits == 32) {
+        float narrow = (float)fmax(-FLT_MAX, fmin(FLT_MAX, value));
+        uint32_t narrow_bits;
+
+        memcpy(&narrow_bits, &narrow, sizeof narrow_bits);
+        return narrow_bits;
+    }
+    uint64_t bits;
+
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+double signal_raw_value(const struct signal_layout *layout, uint64_t bits)
+{
+    if (layout->type == SIGNAL_FLOAT) {
+        return float_from_bits(bits, layout->length_bits);
+    }
+    if (layout->type == SIGNAL_SIGNED && bits >> (layout->length_bits - 1) != 0) {
+        return -(double)((~bits & low_bits(layout->length_bits)) + 1);
+    }
+    return (double)bits;
+}
+
+double signal_decode(const struct signal_layout *layout, const uint8_t *data)
+{
+    return signal_raw_value(layout, signal_read_bits(layout, data)) * layout->factor +
+           layout->offset;
+}
+
+static uint64_t integer_to_bits(const struct signal_layout *layout, double raw)
+{
+    uint64_t highest = low_bits(layout->length_bits);
+    uint64_t lowest = 0;
+
+    if (layout->type == SIGNAL_SIGNED) {
+        highest /= 2;
+        lowest = highest + 1;
+    }
+    if (raw >= (double)highest) {
+        return highest;
+    }
+    if (raw > -(double)lowest) {
+        return raw < 0 ? (uint64_t)(int64_t)raw : (uint64_t)raw;
+    }
+    return lowest; /* NaN too */
+}
+
+void signal_encode(const struct signal_layout *layout, uint8_t *data, double value)
+{
+    double raw = (value - layout->offset) / layout->factor;
+
+    signal_write_bits(layout, data,
+                      layout->type == SIGNAL_FLOAT ? float_to_bits(raw, layout->length_bits)
+                                                   : integer_to_bits(layout, round(raw)));
+}
+
+double without_float_noise(double value)
+{
+    return rint(value * 1e6) / 1e6;
+}

@@ -1,0 +1,39 @@
+/* Reads and writes one signal in a frame's data, as a DBC file lays it out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum signal_type {
+    SIGNAL_UNSIGNED,
+    SIGNAL_SIGNED,
+    SIGNAL_FLOAT, /* IEEE 754, 32 or 64 bits */
+};
+
+struct signal_layout {
+    uint16_t start_bit;  /* the lowest bit if little-endian, else the highest */
+    uint8_t length_bits; /* 1 to 64 */
+    bool big_endian;
+    enum signal_type type;
+    double factor;
+    double offset;
+};
+
+/* How long a frame must be to hold the signal. The functions below trust that `data` is. */
+size_t signal_end_byte(const struct signal_layout *layout);
+
+uint64_t signal_read_bits(const struct signal_layout *layout, const uint8_t *data);
+void signal_write_bits(const struct signal_layout *layout, uint8_t *data, uint64_t bits);
+
+/* The number that the bits stand for, before factor and offset. */
+double signal_raw_value(const struct signal_layout *layout, uint64_t bits);
+
+/* The physical value. */
+double signal_decode(const struct signal_layout *layout, const uint8_t *data);
+
+/* Writes the nearest value that the signal can hold. */
+void signal_encode(const struct signal_layout *layout, uint8_t *data, double value);
+
+/* Rounds to a millionth, so that 1470 * 0.1 - 40 compares as the 107 that was meant. */
+double without_float_noise(double value);

@@ -1,0 +1,75 @@
+#include "core/control/input.h"
+
+#include <math.h>
+
+const struct input_info input_infos[INPUT_COUNT] = {
+    [INPUT_COOLANT_TEMP] = {"CoolantTemp", QUANTITY_DEGC, -39, 149, -INFINITY, true},
+    [INPUT_AC_REQUEST] = {"AcRequest", QUANTITY_STATE, 0, 1, 0, false},
+    [INPUT_VEHICLE_SPEED] = {"VehicleSpeed", QUANTITY_KMH, 0, 300, 0, false},
+    [INPUT_AC_PRESSURE] = {"AcPressure", QUANTITY_KPA, 0, 4000, NAN, true},
+    [INPUT_IGNITION] = {"Ignition", QUANTITY_STATE, 0, 3, IGNITION_RUN, true},
+    [INPUT_ALDL_GROUNDED] = {"AldlGrounded", QUANTITY_STATE, 0, 1, 0, true},
+    [INPUT_AC_CLUTCH] = {"AcClutch", QUANTITY_STATE, 0, 1, 1, false},
+    [INPUT_BLOWER_ON] = {"BlowerOn", QUANTITY_STATE, 0, 1, 1, false},
+    [INPUT_ENGINE_SPEED] = {"EngineSpeed", QUANTITY_RPM, 0, 10000, INFINITY, false},
+    [INPUT_INTAKE_AIR_TEMP] = {"IntakeAirTemp", QUANTITY_DEGC, -39, 149, INFINITY, false},
+    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", QUANTITY_VOLTS, 0, 20, NAN, false},
+    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", QUANTITY_VOLTS, 0, 20, NAN, false},
+};
+
+struct sample sample_checked(enum input input, struct sample sample)
+{
+    const struct input_info *info = &input_infos[input];
+
+    if (sample.quality != SAMPLE_VALID) {
+        return sample;
+    }
+    if (sample.value > info->valid_max) {
+        sample.quality = SAMPLE_TOO_HIGH;
+    } else if (sample.value < info->valid_min) {
+        sample.quality = SAMPLE_TOO_LOW;
+    } else if (isnan(sample.value) ||
+               (info->quantity == QUANTITY_STATE && sample.value != rint(sample.value))) {
+        sample.quality = SAMPLE_INVALID;
+    }
+    return sample;
+}
+
+struct reading reading_unseen(int64_t timeout_us)
+{
+    return (struct reading){
+        .timeout_us = timeout_us, .heard_us = NEVER_US, .valid_us = NEVER_US, .value = NAN};
+}
+
+void reading_take(struct reading *reading, struct sample sample, int64_t now_us)
+{
+    reading->heard_us = now_us;
+    reading->quality = sample.quality;
+    if (sample.quality == SAMPLE_VALID) {
+        reading->valid_us = now_us;
+        reading->value = sample.value;
+    }
+}
+
+bool reading_is_lost(const struct reading *reading, struct instant *instant)
+{
+    if (reading->heard_us == NEVER_US) {
+        return reading->timeout_us != NEVER_US;
+    }
+    return has_come(instant, reading->heard_us + reading->timeout_us);
+}
+
+bool reading_is_fresh(const struct reading *reading, struct instant *instant)
+{
+    return reading->valid_us != NEVER_US &&
+           !has_come(instant, reading->valid_us + reading->timeout_us);
+}
+
+double reading_in_use(const struct reading *reading, enum input input, struct instant *instant)
+{
+    const struct input_info *info = &input_infos[input];
+    bool usable =
+        info->holds_when_stale ? reading->valid_us != NEVER_US : reading_is_fresh(reading, instant);
+
+    return usable ? reading->value : info->fallback;
+}

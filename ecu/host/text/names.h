@@ -1,0 +1,29 @@
+/* Names as people type them, and the nearest valid one for an error message. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Letter case does not matter, and any run of spaces, "_" and "-" counts as one gap. */
+bool names_match(const char *typed, const char *name);
+
+struct nearest {
+    const char *typed;
+    size_t distance;
+    char hint[160];
+};
+
+struct nearest nearest_to(const char *typed);
+void nearest_offer(struct nearest *nearest, const char *name);
+
+/* "; did you mean NAME?", or "" if nothing was offered. */
+const char *nearest_hint(const struct nearest *nearest);
+
+/* Offers the name, and returns whether it matches: one loop both finds and suggests. */
+bool nearest_matches(struct nearest *nearest, const char *name);
+
+/* Cuts the spaces off both ends, in place. */
+char *trim(char *text);
+
+/* Cuts the next word off *rest, in place. Returns NULL at the end. */
+char *next_word(char **rest);

@@ -1,0 +1,26 @@
+/* Errors and warnings for people. A message says where, what, and what to do. */
+#pragma once
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+
+struct problem {
+    char text[2048];
+    bool outside; /* the bus or the disk failed, not the user's input */
+};
+
+/* All of these return false, for `return fail(problem, ...)`. */
+bool fail(struct problem *problem, const char *format, ...) PRINTF_LIKE(2);
+bool fail_outside(struct problem *problem, const char *format, ...) PRINTF_LIKE(2);
+bool fail_at(struct problem *problem, const char *file, long line, const char *format, ...)
+    PRINTF_LIKE(4);
+
+/* Puts "FILE:LINE: " before a problem that is already set; "FILE: " if the line is 0. */
+bool fail_in(struct problem *problem, const char *file, long line);
+
+/* Prints "fanecu: MESSAGE" on standard error, with anything that a terminal would obey defused. */
+void tell_user(const char *format, ...) PRINTF_LIKE(1);
+
+/* Silences tell_user, for fuzzers. */
+void tell_user_nothing(void);

@@ -1,0 +1,40 @@
+if(FANECU_FUZZ)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+  foreach(source IN LISTS fuzz_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE fanecu_host)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+  return()
+endif()
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC unit)
+target_link_libraries(test_support PUBLIC fanecu_host PkgConfig::CMOCKA)
+
+# Each test_*.c is a cmocka program. Its folder is its label: core or host.
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*/test_*.c)
+foreach(source IN LISTS unit_sources)
+  get_filename_component(name ${source} NAME_WE)
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(label ${folder} NAME)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300)
+endforeach()
+
+# Each of these folders is a pytest suite, and its own label. Debian's Python has the modules.
+set(FANECU_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the pytest suites")
+function(add_pytest_suite folder)
+  add_test(NAME ${folder}
+    COMMAND ${ARGN} env FANECU=$<TARGET_FILE:fanecu> ${FANECU_PYTHON} -B -m pytest -q tests/${folder}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${folder} PROPERTIES LABELS ${folder} TIMEOUT 900)
+endfunction()
+
+add_pytest_suite(cli)
