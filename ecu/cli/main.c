@@ -1,0 +1,98 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/arguments.h"
+#include "host/text/allocate.h"
+#include "host/text/names.h"
+
+extern const struct command command_show;
+
+static const struct command *const commands[] = {
+    &command_show,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("fanecu: a cooling-fan ECU on the CAN bus\n\n"
+          "Usage: fanecu COMMAND [OPTION...]\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\nExamples:\n"
+          "  fanecu demo\n"
+          "  fanecu run vcan0 --profile geo\n"
+          "  fanecu replay --help\n\n"
+          "Exit status: 0 done, 1 a scenario failed, 2 bad usage or input, "
+          "3 the bus or the disk failed.\n",
+          stream);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static enum exit_status run_command(const struct command *command, char **words,
+                                    struct problem *problem)
+{
+    for (char **word = words; *word != NULL && strcmp(*word, "--") != 0; word++) {
+        if (asks_for_help(*word)) {
+            print_command_help(command);
+            return EXIT_DONE;
+        }
+    }
+    struct arguments *arguments = arguments_parse(command, words, problem);
+
+    if (arguments == NULL) {
+        return EXIT_BAD_INPUT;
+    }
+    enum exit_status status = command->run(arguments, problem);
+
+    arguments_free(arguments);
+    return status;
+}
+
+static enum exit_status dispatch(char **words, struct problem *problem)
+{
+    struct nearest nearest = nearest_to(words[0]);
+
+    if (asks_for_help(words[0])) {
+        print_overview(stdout);
+        return EXIT_DONE;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("fanecu " FANECU_VERSION);
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(words[0], commands[i]->name) == 0) {
+            return run_command(commands[i], words + 1, problem);
+        }
+        nearest_offer(&nearest, commands[i]->name);
+    }
+    fail(problem, "no command \"%s\"%s (see \"fanecu --help\")", words[0],
+         words[0][0] == '-' ? "; options come after the command" : nearest_hint(&nearest));
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    struct problem problem = {0};
+
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    enum exit_status status = dispatch(argv + 1, &problem);
+
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status < EXIT_BAD_INPUT && errno != EPIPE) {
+        fail_outside(&problem, "cannot write to standard output: %s", strerror(errno));
+        status = EXIT_BUS_OR_DISK;
+    }
+    if (status >= EXIT_BAD_INPUT) {
+        tell_user("%s", problem.text);
+    }
+    return (int)status;
+}

@@ -1,0 +1,73 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "host/text/allocate.h"
+#include "host/text/embedded.h"
+#include "host/text/names.h"
+
+static const struct {
+    const char *folder;
+    const char *heading;
+    bool has_titles; /* in a comment on its first line */
+} shelves[] = {
+    {"profiles", "Profiles (--profile)", true},
+    {"maps", "Maps (--map)", true},
+    {"dbc", "DBC files (--dbc)", false},
+};
+
+static void list_shelf(size_t shelf)
+{
+    printf("%s%s:\n", shelf > 0 ? "\n" : "", shelves[shelf].heading);
+    for (const struct embedded *file = embedded_files; file->folder != NULL; file++) {
+        if (strcmp(file->folder, shelves[shelf].folder) != 0) {
+            continue;
+        }
+        if (shelves[shelf].has_titles) {
+            const char *title = file->text + strspn(file->text, ";# ");
+
+            printf("  %-16s %.*s\n", embedded_name(file).text, (int)strcspn(title, "\n"), title);
+        } else {
+            printf("  %s\n", file->file_name);
+        }
+    }
+}
+
+static bool print_file(const char *name, struct problem *problem)
+{
+    struct nearest nearest = nearest_to(name);
+
+    for (size_t shelf = 0; shelf < COUNT_OF(shelves); shelf++) {
+        const struct embedded *file = embedded_find(shelves[shelf].folder, name);
+
+        if (file != NULL) {
+            fputs(file->text, stdout);
+            return true;
+        }
+        embedded_offer_names(shelves[shelf].folder, &nearest);
+    }
+    return fail(problem, "nothing built in is called \"%s\"%s", name, nearest_hint(&nearest));
+}
+
+static enum exit_status show(const struct arguments *arguments, struct problem *problem)
+{
+    struct text_list names = operands(arguments);
+
+    if (names.count > 0) {
+        return exit_status_of(print_file(names.items[0], problem), problem);
+    }
+    for (size_t shelf = 0; shelf < COUNT_OF(shelves); shelf++) {
+        list_shelf(shelf);
+    }
+    return EXIT_DONE;
+}
+
+const struct command command_show = {
+    .name = "show",
+    .operand = "[NAME]",
+    .summary = "List the built-in profiles, maps and DBC files, or print one",
+    .examples = "  fanecu show\n"
+                "  fanecu show l29 > my-truck.ini\n"
+                "  fanecu show fanecu.dbc > my-bench.dbc\n",
+    .run = show,
+};

@@ -1,0 +1,109 @@
+/* A vehicle's fan wiring: parts, each between two nets, and what can go wrong with them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BATTERY_VOLTS 12.6
+
+enum {
+    NET_GROUND,
+    NET_BATTERY,
+    CIRCUIT_NETS_MAX = 64,
+    CIRCUIT_PARTS_MAX = 64,
+    CIRCUIT_NAME_BYTES = 64,
+    NO_PART = 255,
+};
+
+/* Facts about the car that are true or false, one a bit. control/profile.h numbers them. */
+typedef uint32_t flag_set;
+
+struct condition {
+    flag_set all_of;
+    flag_set none_of;
+};
+
+static inline bool condition_holds(struct condition condition, flag_set flags)
+{
+    return (flags & condition.all_of) == condition.all_of && (flags & condition.none_of) == 0;
+}
+
+enum part_kind {
+    PART_FUSE, /* or a fusible link */
+    PART_WIRE,
+    PART_GROUND, /* from a net to the chassis */
+    PART_SWITCH,
+    PART_DRIVER, /* a low-side transistor, which survives a short */
+    PART_COIL,   /* stands for its whole relay */
+    PART_CONTACT_NO,
+    PART_CONTACT_NC,
+    PART_MOTOR,
+    PART_RESISTOR, /* the pull-up or pull-down at a computer's input */
+    PART_SENSOR,   /* the coolant sensor: on no net, but it can fail */
+    PART_KIND_COUNT,
+};
+
+struct part {
+    char name[CIRCUIT_NAME_BYTES];
+    enum part_kind kind;
+    uint8_t from;
+    uint8_t to;
+    uint8_t coil;          /* the relay that a contact belongs to */
+    struct condition when; /* a switch or a driver conducts while it holds */
+    bool assumed;          /* the manual does not show it */
+};
+
+struct circuit {
+    struct part parts[CIRCUIT_PARTS_MAX];
+    char net_names[CIRCUIT_NETS_MAX][CIRCUIT_NAME_BYTES];
+    uint8_t part_count;
+    uint8_t net_count;
+};
+
+enum fault_kind {
+    FAULT_NONE,
+    FAULT_OPEN,   /* also blown, lifted, failed and stuck open */
+    FAULT_CLOSED, /* a stuck switch or driver, a welded contact */
+    FAULT_SHORT_TO_GROUND,
+    FAULT_SHORT_TO_BATTERY,
+    FAULT_SKEW,
+};
+
+/* A part has one fault at a time; FAULT_NONE repairs it. */
+struct fault {
+    uint8_t part;
+    enum fault_kind kind;
+    double skew_degc;
+};
+
+/* One bit a part. */
+typedef uint64_t part_set;
+
+static inline part_set part_bit(size_t part)
+{
+    return (part_set)1 << part;
+}
+
+struct circuit_state {
+    const struct circuit *circuit;
+    enum fault_kind faults[CIRCUIT_PARTS_MAX];
+    part_set unplugged;
+    part_set blown;     /* fuses that a short has taken out */
+    part_set energised; /* coils */
+    flag_set flags;     /* what the switches and drivers last saw */
+    flag_set watched_flags;
+    bool settled;
+    double volts[CIRCUIT_NETS_MAX];
+    uint8_t percent[CIRCUIT_PARTS_MAX]; /* of battery voltage, across each intact part */
+};
+
+/* The circuit must outlive the state. */
+void circuit_start(struct circuit_state *state, const struct circuit *circuit);
+
+/* These two take effect at the next circuit_settle. Unplugging a coil pulls its whole relay. */
+void circuit_set_fault(struct circuit_state *state, uint8_t part, enum fault_kind kind);
+void circuit_set_unplugged(struct circuit_state *state, uint8_t part, bool unplugged);
+
+/* Solves until the relays stand still. It costs nothing unless something that matters changed. */
+void circuit_settle(struct circuit_state *state, flag_set flags);

@@ -1,0 +1,71 @@
+/* The vehicle's behaviour: samples and time in, outputs and trouble codes out.
+ * After any call that changes something, control_step brings the status up to date. */
+#pragma once
+
+#include "core/control/fan.h"
+#include "core/control/lamp.h"
+#include "core/control/monitor.h"
+#include "core/control/profile.h"
+#include "core/control/switches.h"
+#include "core/dtc/memory.h"
+
+struct control_setup {
+    const struct profile *profile;
+    int64_t timeouts_us[INPUT_COUNT]; /* NEVER_US for none */
+    bool bound[INPUT_COUNT];          /* something feeds it, so it can be watched */
+};
+
+/* All that an onlooker can see change. It has no padding, so two compare as bytes. */
+struct status {
+    int64_t hold_until_us; /* a timer keeps the fan on until then; else 0 */
+    int32_t outputs[OUTPUT_COUNT];
+    dtc_set active_codes;
+    dtc_set stored_codes;
+    flag_set flags;
+};
+
+struct control {
+    struct control_setup setup;
+    struct reading readings[INPUT_COUNT];
+    double coolant_skew_degc;
+    struct switches switches;
+    struct fan fan;
+    struct circuit_state circuit;
+    struct monitors monitors;
+    struct fault_memory memory;
+    struct lamp lamp;
+    struct status status;
+};
+
+/* Starts an operation cycle with nothing heard yet. `memory` is copied, and may be control's own.
+ */
+void control_start(struct control *control, const struct control_setup *setup,
+                   const struct fault_memory *memory, int64_t now_us);
+
+/* Returns the sample as it was taken: skewed by a faulty sensor, and held against its range. */
+struct sample control_take_sample(struct control *control, enum input input, struct sample sample,
+                                  int64_t now_us);
+
+void control_set_fault(struct control *control, const struct fault *fault);
+
+/* Lowers instant->wake_us to the next moment at which time alone could change something. */
+void control_step(struct control *control, struct instant *instant);
+
+/* The rest is what a scan tool can ask. */
+
+/* The codes that this vehicle, with these inputs, can set. */
+dtc_set control_watched_codes(const struct control *control);
+
+/* The live data now, in the form that a freeze frame keeps. */
+struct freeze_frame control_snapshot(const struct control *control, int64_t now_us);
+
+/* Clears the fault memory. A code whose fault is present sets again at the next step. */
+void control_clear_codes(struct control *control);
+
+/* Whether the wiring lets the node command this level. */
+bool control_can_command(const struct control *control, enum fan_level level);
+
+/* Holds the fan at a level until released or key-off. Heat, the failsafe and the timers still
+ * raise it, and so does any switch that is wired straight to the relay. */
+void control_command_fan(struct control *control, enum fan_level level);
+void control_release_fan(struct control *control);

@@ -1,0 +1,20 @@
+/* Turns readings into flags: the key, the clutch, and the profile's threshold switches. */
+#pragma once
+
+#include "core/control/profile.h"
+
+struct switches {
+    flag_set flags;
+    enum ignition ignition;
+    int64_t clutch_since_us;
+};
+
+bool comparison_holds(struct comparison comparison, double value);
+bool switch_step(const struct threshold_switch *threshold_switch, bool set, double value);
+
+void switches_start(struct switches *switches);
+
+/* `active_codes` matter because a failed pressure sensor is taken to read high. */
+void switches_step(struct switches *switches, const struct profile *profile,
+                   const struct reading readings[INPUT_COUNT], dtc_set active_codes,
+                   struct instant *instant);

@@ -1,0 +1,43 @@
+/* The trouble codes that the node can set. */
+#pragma once
+
+#include <stdint.h>
+
+enum dtc {
+    DTC_P0115,
+    DTC_P0117,
+    DTC_P0118,
+    DTC_U0100,
+    DTC_P0217,
+    DTC_P0480,
+    DTC_P0481,
+    DTC_U0121,
+    DTC_P0500,
+    DTC_U0164,
+    DTC_U0424,
+    DTC_P0530,
+    DTC_COUNT,
+};
+
+/* One bit a code. */
+typedef uint32_t dtc_set;
+
+static inline dtc_set dtc_bit(enum dtc dtc)
+{
+    return (dtc_set)1 << dtc;
+}
+
+/* The third byte of a UDS code (SAE J2012). */
+enum failure_type {
+    FAILURE_UNSPECIFIED = 0x00,
+    FAILURE_SHORT_TO_BATTERY = 0x12,
+    FAILURE_SHORT_TO_GROUND_OR_OPEN = 0x14,
+};
+
+struct dtc_info {
+    char name[6];
+    uint16_t obd_code; /* the two-byte OBD-II form */
+    char meaning[40];
+};
+
+extern const struct dtc_info dtc_infos[DTC_COUNT];

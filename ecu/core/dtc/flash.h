@@ -1,0 +1,15 @@
+/* Blinks stored codes on the lamp, as a GM computer does with its ALDL terminal grounded. */
+#pragma once
+
+#include "core/can/instant.h"
+#include "core/dtc/code.h"
+
+struct flasher {
+    int64_t code_started_us;
+};
+
+void flasher_start(struct flasher *flasher, int64_t now_us);
+
+/* Whether the lamp is lit now. `flash_codes` has each DTC's two-digit number, or 0 for none. */
+bool flasher_step(struct flasher *flasher, const uint8_t flash_codes[DTC_COUNT], dtc_set stored,
+                  struct instant *instant);

@@ -1,0 +1,74 @@
+/* The whole ECU as a function of frames and time. It has no tick: a shell hands it frames,
+ * advances it, and asks when it next has work. Each deadline is handled at its own time, however
+ * late the call, and before a frame of the same time. A time in the past counts as now. */
+#pragma once
+
+#include "core/control/control.h"
+#include "core/diag/server.h"
+#include "core/node/input_binding.h"
+#include "core/node/publisher.h"
+
+enum {
+    NODE_OBSERVERS_MAX = 8,
+    NODE_FILTERS_MAX = INPUT_COUNT + OUTPUT_MESSAGES_MAX,
+};
+
+/* Where the node's signals are on the bus. */
+struct frame_plan {
+    struct input_binding inputs[INPUT_COUNT];
+    struct output_message messages[OUTPUT_MESSAGES_MAX];
+    uint8_t message_count;
+};
+
+struct node_setup {
+    struct profile profile;
+    struct frame_plan plan;
+    struct diag_setup diag;
+    struct fault faults[CIRCUIT_PARTS_MAX]; /* present from launch */
+    uint8_t fault_count;
+};
+
+enum delivery {
+    DELIVER_NEWEST,  /* a cyclic frame: a later one with its ID makes it worthless */
+    DELIVER_IN_ORDER /* an ISO-TP frame: each one counts */
+};
+
+/* Any callback may be NULL. None may call back into the node. */
+struct node_observer {
+    void *context;
+    void (*sent)(void *context, int64_t time_us, const struct frame *frame, enum delivery delivery);
+    void (*sampled)(void *context, int64_t time_us, enum input input, struct sample sample);
+    void (*changed)(void *context, int64_t time_us, const struct status *status);
+};
+
+/* Shells may read all of it, `control` above all, and change none of it. */
+struct node {
+    const struct node_setup *setup;
+    struct node_observer observers[NODE_OBSERVERS_MAX];
+    uint8_t observer_count;
+    int64_t now_us;
+    int64_t deadline_us; /* when node_advance next has work */
+    int64_t traffic_until_us;
+    struct status reported;
+    struct control control;
+    struct diag_server diag;
+    struct publisher publishers[OUTPUT_MESSAGES_MAX];
+};
+
+/* The setup must outlive the node. `memory` may be NULL for an empty one. Nothing is sent yet:
+ * the first deadline is time zero. */
+void node_start(struct node *node, const struct node_setup *setup,
+                const struct fault_memory *memory);
+void node_add_observer(struct node *node, struct node_observer observer);
+
+void node_advance(struct node *node, int64_t time_us);
+
+/* Takes any frame from another node. */
+void node_receive(struct node *node, int64_t time_us, const struct frame *frame);
+
+/* Back to the state at launch, as a new operation cycle. The fault memory stays, and the output
+ * frames keep their cycle and their counters. */
+void node_restart(struct node *node, int64_t time_us);
+
+void node_set_fault(struct node *node, int64_t time_us, const struct fault *fault);
+void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged);

@@ -1,0 +1,33 @@
+/* One line for each change of the node's status, as text or as JSON. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "core/node/node.h"
+
+/* What the fan does and why, on one line with no time; `before` (or NULL) shows which codes are
+ * news. Returns false if nothing worth a line has changed. */
+struct change_text {
+    char text[640];
+};
+
+bool describe_change(const struct profile *profile, int64_t time_us, const struct status *before,
+                     const struct status *status, struct change_text *change);
+
+/* "coolant", "A/C", "minimum on time"... */
+const char *reason_words(enum reason reason);
+
+/* {"time", "outputs": {signal: value}, "active_dtcs", "stored_dtcs", "key_on", "hold_s"} */
+json_t *status_json(int64_t time_us, const struct status *status);
+
+struct timeline {
+    FILE *stream;
+    const struct node *node;
+    bool json;
+    bool started;
+    struct status printed;
+};
+
+/* Adds itself to the node's observers, so it must live as long. It never flushes the stream. */
+void timeline_attach(struct timeline *timeline, struct node *node, FILE *stream, bool json);
