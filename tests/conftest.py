@@ -1,0 +1,12 @@
+import os
+
+import pytest
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "heavy: slow, so it runs only with FANECU_HEAVY=1")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("heavy") and os.environ.get("FANECU_HEAVY") != "1":
+        pytest.skip("a heavy check: run scripts/test --heavy")
