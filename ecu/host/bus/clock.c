@@ -1,0 +1,34 @@
+#include "host/bus/clock.h"
+
+#include <time.h>
+
+#include "core/can/instant.h"
+
+static int64_t read_us(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return now.tv_sec * US_PER_S + now.tv_nsec / 1000;
+}
+
+int64_t clock_now_us(void)
+{
+    return read_us(CLOCK_MONOTONIC);
+}
+
+int64_t clock_wall_offset_us(void)
+{
+    return read_us(CLOCK_REALTIME) - clock_now_us();
+}
+
+void clock_set_alarm(struct ev_loop *loop, ev_timer *timer, int64_t clock_us)
+{
+    int64_t wait_us = clock_us - clock_now_us();
+
+    /* libev counts from its own last reading, which must not be older than ours. */
+    ev_now_update(loop);
+    ev_timer_stop(loop, timer);
+    ev_timer_set(timer, wait_us > 0 ? (double)wait_us / US_PER_S : 0, 0);
+    ev_timer_start(loop, timer);
+}

@@ -1,0 +1,14 @@
+/* The real clock, in whole microseconds. */
+#pragma once
+
+#include <ev.h>
+#include <stdint.h>
+
+/* Monotonic. Whatever is called `clock_us` is a reading of it. */
+int64_t clock_now_us(void);
+
+/* What to add to a reading to get the time of day. It moves when somebody sets the date. */
+int64_t clock_wall_offset_us(void);
+
+/* Makes a one-shot timer fire once the clock has reached `clock_us`, and not before. */
+void clock_set_alarm(struct ev_loop *loop, ev_timer *timer, int64_t clock_us);
