@@ -3,11 +3,8 @@
 
 #include "core/can/frame.h"
 #include "core/control/control.h"
-
-enum {
-    VIN_LENGTH = 17,
-    CALIBRATION_ID_LENGTH = 16,
-};
+#include "core/diag/isotp.h"
+#include "core/diag/uds.h"
 
 enum addressing {
     ADDRESSING_11_BIT,
@@ -30,6 +27,10 @@ struct diag_setup {
 
 struct diag_server {
     const struct diag_setup *setup;
+    struct isotp_link links[ADDRESSING_COUNT];
+    bool tester_uses_fd[ADDRESSING_COUNT]; /* if so, it hears no classic frame */
+    struct uds_state uds;
+    int64_t last_active_us;
 };
 
 /* The setup must outlive the server. */

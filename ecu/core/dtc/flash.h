@@ -6,6 +6,8 @@
 
 struct flasher {
     int64_t code_started_us;
+    uint8_t code; /* 0 during the 12 that opens each round */
+    uint8_t repeats;
 };
 
 void flasher_start(struct flasher *flasher, int64_t now_us);

@@ -24,12 +24,35 @@ struct dtc_failure {
     struct freeze_frame freeze_frame;
 };
 
+/* The bits of a UDS status byte (ISO 14229-1, annex D). */
+enum dtc_status {
+    DTC_FAILED = 0x01,
+    DTC_FAILED_THIS_CYCLE = 0x02,
+    DTC_PENDING = 0x04,
+    DTC_CONFIRMED = 0x08,
+    DTC_UNTESTED_SINCE_CLEAR = 0x10,
+    DTC_FAILED_SINCE_CLEAR = 0x20,
+    DTC_UNTESTED_THIS_CYCLE = 0x40,
+    DTC_LIGHTS_LAMP = 0x80,
+
+    DTC_STORED = DTC_PENDING | DTC_CONFIRMED,
+    DTC_UNTESTED = DTC_UNTESTED_SINCE_CLEAR | DTC_UNTESTED_THIS_CYCLE,
+};
+
 struct dtc_record {
     uint8_t status;
+    uint8_t failure_type; /* of the latest failure */
+    uint8_t occurrences;  /* stops at 255 */
+    uint8_t clean_cycles; /* tested and passed, since the latest failure */
+    bool permanent;
+    /* These two mean something only while the code is stored. */
+    uint32_t serial; /* higher for a code that was stored later */
+    struct freeze_frame freeze_frame;
 };
 
 struct fault_memory {
     struct dtc_record records[DTC_COUNT];
+    bool cycle_open;
 };
 
 void fault_memory_init(struct fault_memory *memory);
@@ -44,6 +67,14 @@ void fault_memory_pass(struct fault_memory *memory, enum dtc dtc);
 
 /* What a scan tool's clear does: permanent codes stay. */
 void fault_memory_clear(struct fault_memory *memory);
+
+/* The codes that have any of these status bits. */
+dtc_set fault_memory_matching(const struct fault_memory *memory, unsigned status_mask);
+dtc_set fault_memory_permanent(const struct fault_memory *memory);
+
+/* The code whose freeze frame OBD-II shows: the oldest confirmed one, else the oldest pending one,
+ * else DTC_COUNT. */
+enum dtc fault_memory_foremost(const struct fault_memory *memory);
 
 /* The pending and the confirmed codes. */
 dtc_set fault_memory_stored(const struct fault_memory *memory);

@@ -1,0 +1,135 @@
+#include "core/diag/uds.h"
+
+#include "core/diag/uds_codes.h"
+#include "core/diag/uds_data.h"
+
+enum service {
+    SESSION_CONTROL = 0x10,
+    ECU_RESET = 0x11,
+    CLEAR_CODES = 0x14,
+    READ_CODES = 0x19,
+    READ_DATA = 0x22,
+    CONTROL_OUTPUT = 0x2F,
+    TESTER_PRESENT = 0x3E,
+    NEGATIVE_REPLY = 0x7F,
+};
+
+enum {
+    P2_MS = 50,
+    P2_EXTENDED_10_MS = 500,
+    RESET_HARD = 0x01,
+    RESET_SOFT = 0x03,
+};
+
+void uds_end_session(struct uds_state *uds, struct control *control)
+{
+    uds->session = SESSION_DEFAULT;
+    control_release_fan(control);
+}
+
+/* For a service whose request is its sub-function and nothing more. */
+static enum refusal check_bare_request(const struct exchange *exchange, bool supported)
+{
+    if (!supported) {
+        return SUB_FUNCTION_NOT_SUPPORTED;
+    }
+    return exchange->request_bytes == 2 ? ACCEPTED : INCORRECT_LENGTH;
+}
+
+static enum refusal control_session(struct exchange *exchange)
+{
+    uint8_t session = sub_function_of(exchange);
+    enum refusal refusal =
+        check_bare_request(exchange, session == SESSION_DEFAULT || session == SESSION_EXTENDED);
+
+    if (refusal != ACCEPTED) {
+        return refusal;
+    }
+    if (session == SESSION_DEFAULT) {
+        uds_end_session(exchange->uds, exchange->control);
+    } else {
+        exchange->uds->session = SESSION_EXTENDED;
+    }
+    message_put(exchange->reply, P2_MS, 2);
+    message_put(exchange->reply, P2_EXTENDED_10_MS, 2);
+    return ACCEPTED;
+}
+
+static enum refusal reset_ecu(struct exchange *exchange)
+{
+    uint8_t kind = sub_function_of(exchange);
+    enum refusal refusal = check_bare_request(exchange, kind >= RESET_HARD && kind <= RESET_SOFT);
+
+    exchange->uds->reset_due = refusal == ACCEPTED;
+    return refusal;
+}
+
+static enum refusal serve_sub_function(struct exchange *exchange, enum service service)
+{
+    if (exchange->request_bytes < 2) {
+        return INCORRECT_LENGTH;
+    }
+    message_put(exchange->reply, sub_function_of(exchange), 1);
+    switch (service) {
+    case SESSION_CONTROL:
+        return control_session(exchange);
+    case ECU_RESET:
+        return reset_ecu(exchange);
+    case READ_CODES:
+        return uds_read_codes(exchange);
+    default:
+        return check_bare_request(exchange, sub_function_of(exchange) == 0);
+    }
+}
+
+static enum refusal serve(struct exchange *exchange, enum service service)
+{
+    switch (service) {
+    case SESSION_CONTROL:
+    case ECU_RESET:
+    case READ_CODES:
+    case TESTER_PRESENT: {
+        enum refusal refusal = serve_sub_function(exchange, service);
+
+        if (refusal == ACCEPTED && exchange->request[1] != sub_function_of(exchange)) {
+            exchange->reply->length = 0;
+        }
+        return refusal;
+    }
+    case CLEAR_CODES:
+        return uds_clear_codes(exchange);
+    case READ_DATA:
+        return uds_read_data(exchange);
+    case CONTROL_OUTPUT:
+        return exchange->uds->session == SESSION_EXTENDED ? uds_control_fan(exchange)
+                                                          : SERVICE_NOT_IN_THIS_SESSION;
+    default:
+        return SERVICE_NOT_SUPPORTED;
+    }
+}
+
+/* A functional request reaches every ECU, and those that it does not concern keep quiet. */
+static bool means_not_for_us(enum refusal refusal)
+{
+    return refusal == SERVICE_NOT_SUPPORTED || refusal == SUB_FUNCTION_NOT_SUPPORTED ||
+           refusal == REQUEST_OUT_OF_RANGE || refusal == SERVICE_NOT_IN_THIS_SESSION;
+}
+
+void uds_answer(struct exchange *exchange)
+{
+    struct message *reply = exchange->reply;
+    enum service service = exchange->request[0];
+
+    message_put(reply, service | POSITIVE_REPLY, 1);
+    enum refusal refusal = serve(exchange, service);
+
+    if (refusal == ACCEPTED) {
+        return;
+    }
+    reply->length = 0;
+    if (!exchange->functional || !means_not_for_us(refusal)) {
+        message_put(reply, NEGATIVE_REPLY, 1);
+        message_put(reply, service, 1);
+        message_put(reply, refusal, 1);
+    }
+}

@@ -1,0 +1,196 @@
+#include "core/diag/uds_codes.h"
+
+#include "core/diag/uds_data.h"
+
+enum report {
+    COUNT_BY_STATUS = 0x01,
+    LIST_BY_STATUS = 0x02,
+    SNAPSHOT = 0x04,
+    EXTENDED_DATA = 0x06,
+    LIST_SUPPORTED = 0x0A,
+};
+
+enum {
+    CODE_BYTES = 3,
+    ALL_GROUPS = 0xFFFFFF,
+    ALL_STATUS_BITS = 0xFF,
+    FORMAT_SAE_J2012 = 0x00,
+    RECORD_FREEZE_FRAME = 0x01,
+    RECORD_OCCURRENCES = 0x01,
+    RECORD_CLEAN_CYCLES = 0x02,
+    ALL_RECORDS = 0xFF,
+};
+
+/* A code with its failure type, which to a UDS tester is a code of its own. */
+struct entry {
+    uint32_t number;
+    struct dtc_record record;
+};
+
+struct entries {
+    struct entry items[DTC_COUNT + DRIVER_COUNT];
+    size_t count;
+};
+
+static void add_entry(struct entries *entries, const struct fault_memory *memory, enum dtc dtc,
+                      enum failure_type type)
+{
+    struct entry *entry = &entries->items[entries->count++];
+    const struct dtc_record *record = &memory->records[dtc];
+
+    entry->number = (uint32_t)dtc_infos[dtc].obd_code << 8 | type;
+    entry->record = record->failure_type == type
+                        ? *record
+                        : (struct dtc_record){.status = record->status & DTC_UNTESTED};
+}
+
+/* The codes that the vehicle can set, and any that another left in the same fault memory. */
+static void list_entries(const struct control *control, struct entries *entries)
+{
+    const struct fault_memory *memory = &control->memory;
+    dtc_set codes = control_watched_codes(control) | fault_memory_stored(memory);
+
+    entries->count = 0;
+    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+        if ((codes & dtc_bit(dtc)) == 0) {
+            continue;
+        }
+        if (dtc == DTC_P0480 || dtc == DTC_P0481) {
+            add_entry(entries, memory, dtc, FAILURE_SHORT_TO_BATTERY);
+            add_entry(entries, memory, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
+        } else {
+            add_entry(entries, memory, dtc, FAILURE_UNSPECIFIED);
+        }
+    }
+}
+
+static const struct entry *find_entry(const struct entries *entries, const uint8_t *code)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        if (entries->items[i].number == read_big_endian(code, CODE_BYTES)) {
+            return &entries->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void put_entry(struct message *reply, const struct entry *entry)
+{
+    message_put(reply, entry->number, CODE_BYTES);
+    message_put(reply, entry->record.status, 1);
+}
+
+static void put_count(struct message *reply, const struct entries *entries, uint8_t status_mask)
+{
+    uint32_t count = 0;
+
+    for (size_t i = 0; i < entries->count; i++) {
+        if ((entries->items[i].record.status & status_mask) != 0) {
+            count++;
+        }
+    }
+    message_put(reply, FORMAT_SAE_J2012, 1);
+    message_put(reply, count, 2);
+}
+
+static enum refusal report_list(struct exchange *exchange, const struct entries *entries,
+                                enum report report)
+{
+    bool all = report == LIST_SUPPORTED;
+
+    if (exchange->request_bytes != (all ? 2 : 3)) {
+        return INCORRECT_LENGTH;
+    }
+    message_put(exchange->reply, ALL_STATUS_BITS, 1);
+    if (report == COUNT_BY_STATUS) {
+        put_count(exchange->reply, entries, exchange->request[2]);
+        return ACCEPTED;
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        if (all || (entries->items[i].record.status & exchange->request[2]) != 0) {
+            put_entry(exchange->reply, &entries->items[i]);
+        }
+    }
+    return ACCEPTED;
+}
+
+static bool asks_for(uint8_t wanted, uint8_t record_number)
+{
+    return wanted == record_number || wanted == ALL_RECORDS;
+}
+
+static enum refusal put_snapshot(struct message *reply, const struct dtc_record *record,
+                                 uint8_t wanted)
+{
+    if ((record->status & DTC_STORED) != 0) {
+        message_put(reply, RECORD_FREEZE_FRAME, 1);
+        uds_put_freeze_frame(reply, &record->freeze_frame);
+    }
+    return asks_for(wanted, RECORD_FREEZE_FRAME) ? ACCEPTED : REQUEST_OUT_OF_RANGE;
+}
+
+static enum refusal put_extended_data(struct message *reply, const struct dtc_record *record,
+                                      uint8_t wanted)
+{
+    enum refusal refusal = REQUEST_OUT_OF_RANGE;
+
+    if (asks_for(wanted, RECORD_OCCURRENCES)) {
+        message_put(reply, RECORD_OCCURRENCES, 1);
+        message_put(reply, record->occurrences, 1);
+        refusal = ACCEPTED;
+    }
+    if (asks_for(wanted, RECORD_CLEAN_CYCLES)) {
+        message_put(reply, RECORD_CLEAN_CYCLES, 1);
+        message_put(reply, record->clean_cycles, 1);
+        refusal = ACCEPTED;
+    }
+    return refusal;
+}
+
+static enum refusal report_one_code(struct exchange *exchange, const struct entries *entries,
+                                    enum report report)
+{
+    if (exchange->request_bytes != 2 + CODE_BYTES + 1) {
+        return INCORRECT_LENGTH;
+    }
+    const struct entry *entry = find_entry(entries, exchange->request + 2);
+    uint8_t wanted = exchange->request[2 + CODE_BYTES];
+
+    if (entry == NULL) {
+        return REQUEST_OUT_OF_RANGE;
+    }
+    put_entry(exchange->reply, entry);
+    return report == SNAPSHOT ? put_snapshot(exchange->reply, &entry->record, wanted)
+                              : put_extended_data(exchange->reply, &entry->record, wanted);
+}
+
+enum refusal uds_read_codes(struct exchange *exchange)
+{
+    enum report report = sub_function_of(exchange);
+    struct entries entries;
+
+    list_entries(exchange->control, &entries);
+    switch (report) {
+    case COUNT_BY_STATUS:
+    case LIST_BY_STATUS:
+    case LIST_SUPPORTED:
+        return report_list(exchange, &entries, report);
+    case SNAPSHOT:
+    case EXTENDED_DATA:
+        return report_one_code(exchange, &entries, report);
+    default:
+        return SUB_FUNCTION_NOT_SUPPORTED;
+    }
+}
+
+enum refusal uds_clear_codes(struct exchange *exchange)
+{
+    if (exchange->request_bytes != 1 + CODE_BYTES) {
+        return INCORRECT_LENGTH;
+    }
+    if (read_big_endian(exchange->request + 1, CODE_BYTES) != ALL_GROUPS) {
+        return REQUEST_OUT_OF_RANGE;
+    }
+    control_clear_codes(exchange->control);
+    return ACCEPTED;
+}

@@ -1,0 +1,151 @@
+#include "core/diag/uds_data.h"
+
+#include <math.h>
+
+/* Inputs and outputs are numbered in the order of their enums, so new ones go at the end. */
+enum did {
+    DID_FIRST_INPUT = 0x0100,
+    DID_FIRST_OUTPUT = 0x0200,
+    DID_FAN_LEVEL = DID_FIRST_OUTPUT + OUTPUT_FAN_LEVEL,
+    DID_RUN_TIME = 0x0300,
+    DID_SESSION = 0xF186,
+    DID_VIN = 0xF190,
+};
+
+enum control_option {
+    RETURN_CONTROL = 0x00,
+    RESET_TO_DEFAULT = 0x01,
+    FREEZE_STATE = 0x02,
+    ADJUST = 0x03,
+};
+
+enum {
+    DID_BYTES = 2,
+    CONTROL_REQUEST_BYTES = 4, /* before any state */
+    FREEZE_FRAME_DIDS = 6,
+};
+
+struct encoding {
+    double offset;
+    double steps_per_unit;
+    uint16_t never_seen;
+    uint8_t width;
+};
+
+static const struct encoding encodings[QUANTITY_COUNT] = {
+    [QUANTITY_STATE] = {0, 1, UINT8_MAX, 1}, [QUANTITY_DEGC] = {40, 10, UINT16_MAX, 2},
+    [QUANTITY_KMH] = {0, 10, UINT16_MAX, 2}, [QUANTITY_KPA] = {0, 1, UINT16_MAX, 2},
+    [QUANTITY_RPM] = {0, 1, UINT16_MAX, 2},  [QUANTITY_VOLTS] = {0, 1000, UINT16_MAX, 2},
+};
+
+static void put_input(struct message *reply, enum input input, double value)
+{
+    const struct encoding *encoding = &encodings[input_infos[input].quantity];
+    double steps =
+        isnan(value) ? encoding->never_seen : (value + encoding->offset) * encoding->steps_per_unit;
+
+    message_put(reply, DID_FIRST_INPUT + input, DID_BYTES);
+    message_put_rounded(reply, steps, encoding->never_seen, encoding->width);
+}
+
+static void put_number(struct message *reply, uint32_t did, uint32_t number, size_t width)
+{
+    message_put(reply, did, DID_BYTES);
+    message_put(reply, number, width);
+}
+
+void uds_put_freeze_frame(struct message *reply, const struct freeze_frame *car)
+{
+    message_put(reply, FREEZE_FRAME_DIDS, 1);
+    put_input(reply, INPUT_COOLANT_TEMP, car->coolant_degc);
+    put_input(reply, INPUT_VEHICLE_SPEED, car->speed_kmh);
+    put_input(reply, INPUT_ENGINE_SPEED, car->engine_rpm);
+    put_input(reply, INPUT_INTAKE_AIR_TEMP, car->intake_degc);
+    put_number(reply, DID_FAN_LEVEL, car->fan_level, 1);
+    put_number(reply, DID_RUN_TIME, car->run_time_s, 4);
+}
+
+/* An identifier that we lack adds nothing. */
+static void put_did(struct exchange *exchange, uint32_t did)
+{
+    const struct control *control = exchange->control;
+    struct message *reply = exchange->reply;
+    uint32_t input = did - DID_FIRST_INPUT;
+    uint32_t output = did - DID_FIRST_OUTPUT;
+
+    if (input < INPUT_COUNT) {
+        put_input(reply, input, control->readings[input].value);
+    } else if (output < OUTPUT_COUNT) {
+        put_number(reply, did, (uint32_t)control->status.outputs[output],
+                   output == OUTPUT_DTC_CODE ? 2 : 1);
+    } else if (did == DID_RUN_TIME) {
+        put_number(reply, did, control_snapshot(control, exchange->instant.now_us).run_time_s, 4);
+    } else if (did == DID_SESSION) {
+        put_number(reply, did, exchange->uds->session, 1);
+    } else if (did == DID_VIN) {
+        message_put(reply, did, DID_BYTES);
+        message_put_text(reply, exchange->vin, VIN_LENGTH);
+    }
+}
+
+enum refusal uds_read_data(struct exchange *exchange)
+{
+    if (exchange->request_bytes == 1 || exchange->request_bytes % DID_BYTES == 0) {
+        return INCORRECT_LENGTH;
+    }
+    for (size_t at = 1; at < exchange->request_bytes; at += DID_BYTES) {
+        put_did(exchange, read_big_endian(exchange->request + at, DID_BYTES));
+    }
+    if (exchange->reply->overflowed) {
+        return RESPONSE_TOO_LONG;
+    }
+    return exchange->reply->length > 1 ? ACCEPTED : REQUEST_OUT_OF_RANGE;
+}
+
+static enum refusal command_fan(struct control *control, int32_t level)
+{
+    if (level > FAN_HIGH || !control_can_command(control, (enum fan_level)level)) {
+        return REQUEST_OUT_OF_RANGE;
+    }
+    if ((control->status.flags & flag_bit(FLAG_KEY_ON)) == 0) {
+        return CONDITIONS_NOT_CORRECT;
+    }
+    control_command_fan(control, (enum fan_level)level);
+    return ACCEPTED;
+}
+
+static enum refusal apply_option(struct exchange *exchange, enum control_option option)
+{
+    struct control *control = exchange->control;
+
+    if (exchange->request_bytes != CONTROL_REQUEST_BYTES + (option == ADJUST ? 1U : 0U)) {
+        return INCORRECT_LENGTH;
+    }
+    if (option == ADJUST) {
+        return command_fan(control, exchange->request[CONTROL_REQUEST_BYTES]);
+    }
+    if (option == FREEZE_STATE) {
+        return command_fan(control, control->status.outputs[OUTPUT_FAN_LEVEL]);
+    }
+    control_release_fan(control);
+    return ACCEPTED;
+}
+
+enum refusal uds_control_fan(struct exchange *exchange)
+{
+    if (exchange->request_bytes < CONTROL_REQUEST_BYTES) {
+        return INCORRECT_LENGTH;
+    }
+    enum control_option option = exchange->request[1 + DID_BYTES];
+
+    if (read_big_endian(exchange->request + 1, DID_BYTES) != DID_FAN_LEVEL || option > ADJUST) {
+        return REQUEST_OUT_OF_RANGE;
+    }
+    enum refusal refusal = apply_option(exchange, option);
+
+    /* The reply holds the level that came of the command, which heat may have raised. */
+    control_step(exchange->control, &exchange->instant);
+    put_number(exchange->reply, DID_FAN_LEVEL, option, 1);
+    message_put(exchange->reply, (uint32_t)exchange->control->status.outputs[OUTPUT_FAN_LEVEL], 1);
+    return refusal;
+}
