@@ -1,0 +1,178 @@
+// The rolling plot: one lane for each input that has thresholds, and one for the fans.
+
+import { byId, clockText, inputLabel, svg, unitText } from "./dom.js";
+
+const SHORTEST_S = 60;
+const LONGEST_S = 600;
+const POINTS_MAX = 4000;
+const UNWATCHED_MS = 3000; // polls further apart leave a gap: we do not know what happened in it
+const MARGIN = { left: 38, right: 84, title: 20, axis: 22 };
+const LABEL_HEIGHT = 12;
+const TICK_STEPS_S = [10, 15, 30, 60, 120, 300];
+
+let lanes = [];
+let points = [];
+
+const thresholdsOf = (vehicle, input) =>
+  vehicle.switches.filter((each) => each.input === input).flatMap(({ name, sets, clears }) => [
+    { value: sets, label: name },
+    { value: clears, label: "until" },
+  ]);
+
+function inputLane(vehicle, input) {
+  const valid = ({ inputs }) => (inputs[input].state === "valid" ? inputs[input].value : null);
+  const lane = {
+    title: `${inputLabel(input)}, ${unitText(vehicle.units[input])}`,
+    height: 46,
+    thresholds: thresholdsOf(vehicle, input),
+    series: [{ style: "line", read: valid }],
+  };
+  if (input === "CoolantTemp") {
+    lane.height = 104;
+    lane.series[0].style = "line hot";
+    if (vehicle.controls !== null) {
+      lane.title += " (dotted: the truth, where the sensor fails)";
+      lane.series.unshift({ style: "line truth", read: ({ car }) => car.true_coolant });
+    }
+  }
+  return lane;
+}
+
+function fanLane(vehicle) {
+  const signals = Object.keys(vehicle.fans);
+  return {
+    title: signals.length > 1 ? "Fan speed, % (dashed: the second fan)" : "Fan speed, %",
+    height: 36,
+    range: [0, 100],
+    thresholds: [],
+    series: signals.map((signal, index) => ({
+      style: index === 0 ? "area" : "line second",
+      stepped: true,
+      read: ({ outputs }) => outputs[signal],
+    })),
+  };
+}
+
+export function buildPlot(vehicle) {
+  const switched = vehicle.switches.map(({ input }) => input);
+  const inputs = ["AcPressure", "VehicleSpeed"].filter((input) => switched.includes(input));
+  lanes = ["CoolantTemp", ...inputs].map((input) => inputLane(vehicle, input));
+  if (Object.keys(vehicle.fans).length > 0) {
+    lanes.push(fanLane(vehicle));
+  }
+  points = [];
+}
+
+// Keeps only the numbers that are drawn.
+function remember(state) {
+  const seenMs = performance.now();
+  points.push({
+    time: state.time,
+    seenMs,
+    follows: points.length > 0 && seenMs - points.at(-1).seenMs < UNWATCHED_MS,
+    failsafe: state.outputs.Failsafe === 1,
+    values: new Map(lanes.flatMap(({ series }) => series.map((each) => [each, each.read(state)]))),
+  });
+  points = points.filter(({ time }) => time >= state.time - LONGEST_S).slice(-POINTS_MAX);
+}
+
+function rangeOf(lane) {
+  const values = [
+    ...lane.thresholds.map(({ value }) => value),
+    ...lane.series.flatMap((series) => points.map((point) => point.values.get(series))),
+  ].filter((value) => value !== null);
+  if (lane.range || values.length === 0) {
+    return lane.range ?? [0, 100];
+  }
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const step = 10 ** Math.floor(Math.log10(Math.max(high - low, 10) / 2));
+  return [Math.floor(low / step) * step, (Math.floor(high / step) + 1) * step];
+}
+
+// The stretches of points with no gap in them, of those that `has` accepts.
+function runsOf(has) {
+  const runs = [];
+  points.forEach((point, index) => {
+    if (has(point) && point.follows && index > 0 && has(points[index - 1])) {
+      runs.at(-1).push(point);
+    } else if (has(point)) {
+      runs.push([point]);
+    }
+  });
+  return runs;
+}
+
+function drawSeries(series, x, y) {
+  const pathOf = (run) => {
+    const steps = run.map((point, index) => {
+      const [across, up] = [x(point.time), y(point.values.get(series))];
+      if (index === 0) {
+        return series.style === "area" ? `M${across} ${y(0)}V${up}` : `M${across} ${up}`;
+      }
+      return series.stepped ? `H${across}V${up}` : `L${across} ${up}`;
+    });
+    return steps.join("") + (series.style === "area" ? `V${y(0)}` : "");
+  };
+  const runs = runsOf((point) => point.values.get(series) !== null);
+  return svg("path", { class: series.style, d: runs.map(pathOf).join("") });
+}
+
+function drawThresholds(thresholds, right, y) {
+  let labelY = -Infinity;
+  return [...thresholds].sort((a, b) => b.value - a.value).flatMap(({ value, label }) => {
+    labelY = Math.max(y(value), labelY + LABEL_HEIGHT);
+    const path = `M${MARGIN.left} ${y(value)}H${right}L${right + 6} ${labelY}`;
+    const text = `${Number(value.toFixed(value < 200 ? 1 : 0))} ${label.replaceAll("_", " ")}`;
+    return [
+      svg("path", { class: "threshold", d: path }),
+      svg("text", { x: right + 8, y: labelY + 4 }, text),
+    ];
+  });
+}
+
+function drawLane(lane, top, right, x) {
+  const [low, high] = rangeOf(lane);
+  const y = (value) => Math.round((top + (lane.height * (high - value)) / (high - low)) * 10) / 10;
+  const band = (style, from, to) =>
+    svg("rect", { class: style, x: from, y: top, width: to - from, height: lane.height });
+  const failsafes = runsOf(({ failsafe }) => failsafe);
+
+  return [
+    svg("text", { class: "title", x: MARGIN.left, y: top - 5 }, lane.title),
+    band("lane", MARGIN.left, right),
+    ...failsafes.map((run) => band("failsafe", x(run[0].time), x(run.at(-1).time) + 1)),
+    svg("text", { class: "end", x: MARGIN.left - 5, y: top + 8 }, high),
+    svg("text", { class: "end", x: MARGIN.left - 5, y: top + lane.height }, low),
+    ...drawThresholds(lane.thresholds, right, y),
+    ...lane.series.map((series) => drawSeries(series, x, y)),
+  ];
+}
+
+function drawTicks(start, span, room, x, y) {
+  const step = TICK_STEPS_S.find((seconds) => (seconds / span) * room >= 64) ?? LONGEST_S;
+  const ticks = [];
+  for (let time = Math.ceil(start / step) * step; time <= start + span; time += step) {
+    ticks.push(svg("text", { class: "middle", x: x(time), y }, clockText(time)));
+  }
+  return ticks;
+}
+
+export function showPlot(state) {
+  remember(state);
+
+  const plot = byId("plot");
+  const right = plot.clientWidth - MARGIN.right;
+  const start = points[0].time;
+  const span = Math.max(state.time - start, SHORTEST_S);
+  const room = right - MARGIN.left;
+  const x = (time) => Math.round((MARGIN.left + (room * (time - start)) / span) * 10) / 10;
+  const shapes = [];
+  let bottom = 0;
+
+  for (const lane of lanes) {
+    shapes.push(...drawLane(lane, bottom + MARGIN.title, right, x));
+    bottom += MARGIN.title + lane.height + 4;
+  }
+  plot.setAttribute("height", bottom + MARGIN.axis);
+  plot.replaceChildren(...shapes, ...drawTicks(start, span, room, x, bottom + LABEL_HEIGHT));
+}
