@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "host/log/scan.h"
+#include "host/log/words.h"
 
 static inline const char *take_data(const char **cursor, struct frame *frame, size_t most_bytes)
 {
@@ -64,15 +65,24 @@ static inline const char *take_frame(const char **at, struct frame *frame)
     return flaw;
 }
 
-static const char *check_line_end(const char *at)
+static const char *read_line_end(const char *at, struct frame *frame)
 {
-    const char *rest = skip_blanks(at);
-
-    /* "candump -x" and python-can add whether it was received or transmitted. */
-    if (rest > at && *rest != '\0' && strchr("RTrt", *rest) != NULL) {
-        rest = skip_blanks(rest + 1);
+    /* People who edit a log put spaces between the bytes. */
+    if (frame->type == FRAME_DATA && frame->length <= 1) {
+        take_bytes(&at, 16, frame->fd ? FRAME_FD_BYTES : FRAME_CLASSIC_BYTES, frame);
     }
-    return *rest == '\0' ? NULL : "there is more after the frame";
+    /* "candump -x" and python-can add whether it was received or transmitted. */
+    if (is_blank(*at)) {
+        take_word_if(&at, "R|T");
+    }
+    return *skip_blanks(at) == '\0' ? NULL : "there is more after the frame";
+}
+
+const char *candump_scan_frame(const char *text, struct frame *frame)
+{
+    const char *flaw = take_frame(&text, frame);
+
+    return flaw != NULL || *text == '\0' ? flaw : read_line_end(text, frame);
 }
 
 const char *candump_scan_line(const char *text, struct log_entry *entry)
@@ -87,11 +97,7 @@ const char *candump_scan_line(const char *text, struct log_entry *entry)
     if (!take_iface(&at, entry->iface)) {
         return "an interface's name must follow the time";
     }
-    at = skip_blanks(at);
-
-    const char *flaw = take_frame(&at, &entry->frame);
-
-    return flaw != NULL || *at == '\0' ? flaw : check_line_end(at);
+    return candump_scan_frame(skip_blanks(at), &entry->frame);
 }
 
 bool candump_parse_line(const char *text, struct log_entry *entry, struct problem *problem)

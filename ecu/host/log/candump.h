@@ -27,5 +27,7 @@ size_t candump_format_line(char line[CANDUMP_LINE_BYTES], int64_t time_us, const
                            const struct frame *frame);
 void candump_write(FILE *stream, int64_t time_us, const char *iface, const struct frame *frame);
 
-/* For the reader, where every nanosecond counts: returns the line's flaw, or NULL. */
+/* For the reader, which cannot afford to word a problem: these return the flaw, or NULL. The frame
+ * is the rest of a line, from its ID. */
+const char *candump_scan_frame(const char *text, struct frame *frame);
 const char *candump_scan_line(const char *text, struct log_entry *entry);

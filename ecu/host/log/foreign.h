@@ -1,0 +1,8 @@
+/* Knows files that people bring and that we cannot read. Each function returns what the file is
+ * and how to convert it, or NULL. */
+#pragma once
+
+#include <stddef.h>
+
+const char *foreign_by_first_bytes(const char *bytes, size_t size);
+const char *foreign_by_line(const char *line);

@@ -1,0 +1,351 @@
+#include "host/log/reader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "host/log/complaints.h"
+#include "host/log/foreign.h"
+#include "host/log/format.h"
+#include "host/log/lines.h"
+#include "host/log/scan.h"
+#include "host/log/stamps.h"
+#include "host/text/allocate.h"
+#include "host/text/encoding.h"
+
+enum {
+    LINES_BEFORE_FORMAT_MAX = 1000,
+};
+
+static const struct {
+    const char *name;
+    line_reader *read_line;
+} formats[] = {
+    {"candump", read_candump_line},
+    {"Vector ASC", read_asc_line},
+    {"PEAK TRC", read_trc_line},
+    {"SavvyCAN CSV", read_savvycan_line},
+};
+
+static const char title_flaw[] = "it is no frame, so it is taken as a title";
+static const char formats_read[] = "the logs that can be read are candump's, Vector ASC, PEAK TRC "
+                                   "and SavvyCAN CSV; python-can and SavvyCAN convert most others";
+
+struct log_reader {
+    struct log_request request;
+    struct log_position position;
+    line_reader *read_line; /* NULL until the format is known */
+    struct dialect dialect;
+    bool stamp_may_be_gap;
+    bool has_frames; /* on any interface */
+    bool has_wanted_frames;
+    char other_ifaces[256];
+    const char *advice; /* for a file that seems to be of a foreign format */
+    struct complaints complaints;
+    struct lines lines;
+};
+
+static bool open_lines(struct log_reader *reader, struct problem *problem)
+{
+    struct source *source = source_open(reader->request.path, problem);
+    struct lines *lines = &reader->lines;
+
+    if (source == NULL || !lines_open(lines, source, problem)) {
+        return false;
+    }
+    const char *advice = foreign_by_first_bytes(lines->next, (size_t)(lines->end - lines->next));
+
+    return advice == NULL || fail(problem, "%s", advice);
+}
+
+struct log_reader *log_open(const struct log_request *request, struct problem *problem)
+{
+    struct log_reader *reader = allocate(sizeof *reader);
+
+    reader->request = *request;
+    reader->position.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path;
+    if (!open_lines(reader, problem)) {
+        fail_in(problem, reader->position.name, 0);
+        log_close(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+static enum line_kind detect_format(struct log_reader *reader, const char *line,
+                                    struct log_entry *entry)
+{
+    char first = *skip_blanks(line);
+    const char *flaw = title_flaw;
+    bool harmless = false;
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        struct dialect dialect = {0};
+        enum line_kind kind = formats[i].read_line(&dialect, line, entry);
+
+        if (kind != LINE_BAD && kind != LINE_OTHER) {
+            reader->read_line = formats[i].read_line;
+            reader->position.format = formats[i].name;
+            reader->dialect = dialect;
+            reader->stamp_may_be_gap = stamp_may_be_gap(line);
+            return kind;
+        }
+        /* To ASC, anything that starts with a number is an event. */
+        harmless = harmless || (kind == LINE_OTHER && !is_digit(first));
+        flaw = first == '(' && formats[i].read_line == read_candump_line ? dialect.flaw : flaw;
+    }
+    return harmless ? LINE_OTHER : frame_unless(&reader->dialect, flaw);
+}
+
+static enum line_kind read_text(struct log_reader *reader, const char *line,
+                                struct log_entry *entry)
+{
+    return reader->read_line != NULL ? reader->read_line(&reader->dialect, line, entry)
+                                     : detect_format(reader, line, entry);
+}
+
+/* Those of "candump -c". */
+static void remove_colours(char *text)
+{
+    char *out = text;
+
+    while (*text != '\0') {
+        size_t length =
+            text[0] == '\033' && text[1] == '[' ? 2 + strspn(text + 2, "0123456789;") : 0;
+
+        if (length > 0 && text[length] == 'm') {
+            text += length + 1;
+        } else {
+            *out++ = *text++;
+        }
+    }
+    *out = '\0';
+}
+
+static bool is_blank_or_comment(const char *line)
+{
+    const char *at = skip_blanks(line);
+
+    return at[0] == '\0' || at[0] == '#' || at[0] == ';' || (at[0] == '/' && at[1] == '/');
+}
+
+/* Reads a line with colours, a byte-order mark or the like once it is rid of them. */
+static enum line_kind read_unusual_line(struct log_reader *reader, struct line line,
+                                        struct log_entry *entry)
+{
+    struct problem ignored;
+    char *text = decode_text(line.text, line.length, &ignored);
+
+    if (text == NULL) {
+        return frame_unless(&reader->dialect, "it holds zero bytes, as after a power loss");
+    }
+    remove_colours(text);
+
+    enum line_kind kind = read_text(reader, text, entry);
+
+    kind = kind == LINE_BAD && is_blank_or_comment(text) ? LINE_OTHER : kind;
+    free(text);
+    return kind;
+}
+
+static bool is_plain(struct line line)
+{
+    unsigned char odd = 0;
+
+    for (size_t i = 0; i < line.length; i++) {
+        char character = line.text[i];
+
+        odd |= (character < ' ' || character > '~') && !is_blank(character);
+    }
+    return odd == 0;
+}
+
+static enum line_kind read_line(struct log_reader *reader, struct line line,
+                                struct log_entry *entry)
+{
+    if (!is_plain(line)) {
+        return read_unusual_line(reader, line, entry);
+    }
+    enum line_kind kind = read_text(reader, line.text, entry);
+
+    return kind == LINE_BAD && is_blank_or_comment(line.text) ? LINE_OTHER : kind;
+}
+
+static bool fail_as_unreadable(const struct log_reader *reader, struct problem *problem)
+{
+    const char *name = reader->position.name;
+    const struct complaints *complaints = &reader->complaints;
+
+    if (reader->position.format == NULL && reader->advice != NULL) {
+        return fail_at(problem, name, 0, "%s", reader->advice);
+    }
+    if (complaints->count == 0) {
+        return fail_at(problem, name, 0, "it holds no frame: %s",
+                       reader->position.line == 0 ? "it is empty"
+                                                  : "only headers, events and blank lines");
+    }
+    const char *first = complaints->first[0].text;
+    bool titled = strncmp(first, title_flaw, strlen(title_flaw)) == 0;
+
+    return fail_at(problem, name, complaints->first[0].line,
+                   "no frame can be read in %ld line%s; %s%s\n  %s", reader->position.line,
+                   reader->position.line == 1 ? "" : "s", titled ? "the first is" : "here ",
+                   titled ? first + strlen(title_flaw) : first, formats_read);
+}
+
+/* This and the take_ functions return whether the reading goes on. */
+static bool pass_on_complaints(struct log_reader *reader, struct problem *problem)
+{
+    struct complaints *complaints = &reader->complaints;
+
+    if (reader->request.strict && complaints->count > 0) {
+        return fail_at(problem, reader->position.name, complaints->first[0].line,
+                       "%s; mend the line, or leave out --strict to skip it",
+                       complaints->first[0].text);
+    }
+    complaints_tell_new(complaints, reader->position.name);
+    return true;
+}
+
+static bool take_bad_line(struct log_reader *reader, const char *flaw, const char *line,
+                          struct problem *problem)
+{
+    struct log_position *position = &reader->position;
+
+    if (position->format == NULL && reader->advice == NULL) {
+        reader->advice = foreign_by_line(line);
+    }
+    position->bad_lines += flaw != title_flaw;
+    complaints_add(&reader->complaints, position->line, flaw, line);
+    return !reader->has_frames || pass_on_complaints(reader, problem);
+}
+
+static bool settle_stamps(struct log_reader *reader, int64_t first_us, struct problem *problem)
+{
+    const char *name = reader->position.name;
+
+    if (!lines_look_ahead(&reader->lines, STAMPS_JUDGED, problem)) {
+        return fail_in(problem, name, 0);
+    }
+    enum stamp_style style = judge_stamps(first_us, reader->lines.next);
+
+    if (style == STAMPS_ARE_GAPS) {
+        reader->dialect.stamps_are_gaps = true;
+        reader->dialect.clock_us = first_us;
+        tell_user("%s: its times do not keep rising, so each is taken as the gap since the frame "
+                  "before (candump -td)",
+                  name);
+    } else if (style == STAMPS_PERHAPS_FROM_START) {
+        tell_user("%s: its times are taken to count from the start (candump -tz); if they are gaps "
+                  "(-td), record it again with -l",
+                  name);
+    }
+    return true;
+}
+
+static bool take_first_frame(struct log_reader *reader, const struct log_entry *entry,
+                             struct problem *problem)
+{
+    reader->has_frames = true;
+    return pass_on_complaints(reader, problem) &&
+           (!reader->stamp_may_be_gap || settle_stamps(reader, entry->time_us, problem));
+}
+
+static bool is_wanted(struct log_reader *reader, const struct log_entry *entry)
+{
+    if (reader->request.iface == NULL || strcmp(entry->iface, reader->request.iface) == 0) {
+        reader->has_wanted_frames = true;
+        return true;
+    }
+    if (!reader->has_wanted_frames && entry->iface[0] != '\0') {
+        char listed[LOG_IFACE_BYTES + 4];
+        size_t used = strlen(reader->other_ifaces);
+
+        snprintf(listed, sizeof listed, " \"%s\"", entry->iface);
+        if (strstr(reader->other_ifaces, listed) == NULL) {
+            snprintf(reader->other_ifaces + used, sizeof reader->other_ifaces - used, "%s", listed);
+        }
+    }
+    return false;
+}
+
+static bool finish(struct log_reader *reader, struct problem *problem)
+{
+    const char *name = reader->position.name;
+
+    if (source_was_cut_off(reader->lines.source)) {
+        reader->position.line++;
+        if (!take_bad_line(reader, "the gzip file is cut off here", "", problem)) {
+            return false;
+        }
+    }
+    if (!reader->has_frames) {
+        return fail_as_unreadable(reader, problem);
+    }
+    complaints_tell_total(&reader->complaints, name);
+    return reader->has_wanted_frames ||
+           fail_at(problem, name, 0, "no frame is on \"%s\" (--iface); the log has%s",
+                   reader->request.iface,
+                   reader->other_ifaces[0] != '\0' ? reader->other_ifaces : " no interface names");
+}
+
+static bool take_frameless_line(struct log_reader *reader, enum line_kind kind, struct line line,
+                                struct problem *problem)
+{
+    const struct log_position *position = &reader->position;
+
+    if (kind == LINE_REFUSED) {
+        return fail_at(problem, position->name, position->line, "%s", reader->dialect.flaw);
+    }
+    if (kind == LINE_BAD && !take_bad_line(reader, reader->dialect.flaw, line.text, problem)) {
+        return false;
+    }
+    if (position->format == NULL &&
+        (reader->complaints.count >= LINES_BEFORE_FORMAT_MAX || line.length > LOG_LINE_BYTES_MAX)) {
+        return fail_as_unreadable(reader, problem);
+    }
+    return true;
+}
+
+enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struct problem *problem)
+{
+    for (bool going = true; going;) {
+        struct line line;
+        enum lines_step step = lines_next(&reader->lines, &line, problem);
+
+        if (step == LINES_END) {
+            return finish(reader, problem) ? LOG_END : LOG_FAILED;
+        }
+        if (step == LINES_FAILED) {
+            fail_in(problem, reader->position.name, 0);
+            break;
+        }
+        reader->position.line++;
+
+        enum line_kind kind =
+            step == LINES_LINE
+                ? read_line(reader, line, entry)
+                : frame_unless(&reader->dialect, "it is longer than the limit of 16384 bytes");
+
+        if (kind != LINE_FRAME) {
+            going = take_frameless_line(reader, kind, line, problem);
+        } else if (!reader->has_frames && !take_first_frame(reader, entry, problem)) {
+            break;
+        } else if (is_wanted(reader, entry)) {
+            return LOG_FRAME;
+        }
+    }
+    return LOG_FAILED;
+}
+
+const struct log_position *log_position(const struct log_reader *reader)
+{
+    return &reader->position;
+}
+
+void log_close(struct log_reader *reader)
+{
+    if (reader != NULL) {
+        lines_close(&reader->lines);
+        free(reader);
+    }
+}

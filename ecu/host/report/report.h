@@ -1,0 +1,32 @@
+/* One HTML file, with inline SVG and nothing to fetch, that plots and sums up one or more runs of
+ * a node. Neither its size nor the memory that it takes grows with the length of a run. */
+#pragma once
+
+#include <stdio.h>
+
+#include "host/config/setup.h"
+
+enum run_verdict {
+    RUN_NOT_JUDGED, /* a replay */
+    RUN_PASSED,
+    RUN_FAILED,
+};
+
+struct report;
+
+/* All texts are copied, and stay text on the page. */
+struct report *report_create(const char *title);
+
+/* Adds an observer to a node that has started and not yet advanced. One run at a time. */
+void report_begin_run(struct report *report, struct node *node, const struct setup *setup,
+                      const char *title);
+
+/* The run ends at the node's present time; after this the node must not advance, and the node and
+ * the setup may go. `remarks` may be NULL, or lines to show under the title: a failure, say. */
+void report_end_run(struct report *report, enum run_verdict verdict, const char *remarks);
+
+/* The caller checks the stream for errors. */
+void report_write(struct report *report, FILE *stream);
+
+/* Takes NULL too. */
+void report_free(struct report *report);
