@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/node/node.h"
+#include "host/dbc/set.h"
 #include "host/text/list.h"
 #include "host/text/problem.h"
 
@@ -15,6 +16,8 @@ struct bindings {
     char input_names[INPUT_COUNT][160]; /* what feeds each, for people: "MESSAGE.SIGNAL" */
     char message_names[OUTPUT_MESSAGES_MAX][80];
     bool map_turns_diag_off;
+    bool lacks_coolant; /* that was the problem: the files themselves are sound */
+    struct dbc_set dbcs;
 };
 
 /* Free the bindings after a problem too. */
@@ -22,7 +25,6 @@ bool bindings_load(const struct binding_request *request, struct bindings *bindi
                    struct frame_plan *plan, struct problem *problem);
 void bindings_free(struct bindings *bindings);
 
-/* Before sending on a bus: fails if the user's DBC has another use for an ID that the node sends.
- */
+/* Before sending on a bus: fails if a DBC file has another use for an ID that the node sends. */
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
                              struct problem *problem);

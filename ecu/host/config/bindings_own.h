@@ -1,0 +1,25 @@
+/* Binding by name, for DBC files that declare our node: the built-in one, and edited copies. */
+#pragma once
+
+#include "host/config/bindings.h"
+
+#define OWN_NODE "FanEcu"
+#define OWN_DBC "fanecu.dbc"
+
+bool declares_own_node(const struct dbc *dbc);
+
+/* In a file that declares the node: whether the node is the one to send it. */
+bool is_own_output(const struct dbc_message *message);
+
+/* Leaves the place empty if no such file has a signal of the input's name. */
+bool find_own_input(const struct dbc_set *dbcs, enum input input, struct dbc_place *place,
+                    struct problem *problem);
+
+/* Fails on a signal that the node is said to receive, but that nothing binds: most likely a slip
+ * of the pen. `chosen` has the signals that a map or an option named. */
+bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT_COUNT],
+                      struct problem *problem);
+
+/* Adds the file's output messages to the plan. */
+bool bind_own_outputs(const struct dbc *dbc, struct bindings *bindings, struct frame_plan *plan,
+                      struct problem *problem);
