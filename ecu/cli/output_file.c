@@ -1,0 +1,156 @@
+#include "cli/output_file.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/shared_options.h"
+#include "host/text/allocate.h"
+
+static bool is_same_node(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool stat_folder_of(const char *path, struct stat *status)
+{
+    char *copy = copy_text(path);
+    bool found = stat(dirname(copy), status) == 0;
+
+    free(copy);
+    return found;
+}
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash != NULL ? slash + 1 : path;
+}
+
+static bool is_same_file(const char *output, const char *other)
+{
+    struct stat mine;
+    struct stat theirs;
+
+    if (stat(output, &mine) == 0) {
+        int result = strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &theirs) : stat(other, &theirs);
+
+        return result == 0 && S_ISREG(mine.st_mode) && is_same_node(&mine, &theirs);
+    }
+    return strcmp(last_part(output), last_part(other)) == 0 && stat_folder_of(output, &mine) &&
+           stat_folder_of(other, &theirs) && is_same_node(&mine, &theirs);
+}
+
+static bool is_among(const char *output, struct text_list paths)
+{
+    for (size_t i = 0; i < paths.count; i++) {
+        if (paths.items[i] != NULL && is_same_file(output, paths.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
+                         const struct cli_option *const *others, struct problem *problem)
+{
+    const char *path = option_value(arguments, output);
+
+    if (path == NULL || strcmp(path, "-") == 0) {
+        return true;
+    }
+    struct setup_request request = setup_request_from(arguments);
+    const char *setup_files[] = {request.profile, request.binding.map};
+    bool taken = is_among(path, operands(arguments)) || is_among(path, request.binding.dbc_files) ||
+                 is_among(path, (struct text_list){setup_files, COUNT_OF(setup_files)});
+
+    for (; *others != NULL && !taken; others++) {
+        taken = *others != output && is_among(path, option_values(arguments, *others));
+    }
+    return !taken ||
+           fail(problem, "%s %s would overwrite a file that this command uses; choose another name",
+                output->name, path);
+}
+
+static bool fail_to_write(const char *path, int error, struct problem *problem)
+{
+    if (error == ENOENT || error == ENOTDIR || error == EISDIR || error == EACCES) {
+        return fail_at(problem, path, 0, "cannot write it: %s; check the path", strerror(error));
+    }
+    return fail_outside(problem, "%s: cannot write it: %s", path, strerror(error));
+}
+
+/* Returns NULL where no file can be made beside the real one. */
+static FILE *open_partial(struct output_file *file, const struct stat *older)
+{
+    size_t bytes = strlen(file->path) + 32;
+    char *path = allocate(bytes);
+
+    snprintf(path, bytes, "%s.%ld.part", file->path, (long)getpid());
+
+    FILE *stream = fopen(path, "wxe");
+
+    if (stream == NULL) {
+        free(path);
+        return NULL;
+    }
+    if (older != NULL) {
+        fchmod(fileno(stream), older->st_mode & 0777);
+    }
+    file->partial_path = path;
+    return stream;
+}
+
+bool output_open(struct output_file *file, const char *path, struct problem *problem)
+{
+    struct stat status;
+
+    *file = (struct output_file){0};
+    if (path == NULL || strcmp(path, "-") == 0) {
+        file->stream = path != NULL ? stdout : NULL;
+        return true;
+    }
+    bool exists = lstat(path, &status) == 0;
+
+    file->path = copy_text(path);
+    if (!exists || (S_ISREG(status.st_mode) && access(path, W_OK) == 0)) {
+        file->stream = open_partial(file, exists ? &status : NULL);
+    }
+    if (file->stream == NULL) {
+        file->stream = fopen(path, "we");
+    }
+    return file->stream != NULL || fail_to_write(path, errno, problem);
+}
+
+static int close_stream(FILE *stream)
+{
+    errno = 0;
+
+    bool failed = fflush(stream) != 0 || ferror(stream);
+
+    failed = fclose(stream) != 0 || failed;
+    return !failed ? 0 : errno != 0 ? errno : EIO;
+}
+
+bool output_close(struct output_file *file, bool keep, struct problem *problem)
+{
+    int error = file->stream != NULL && file->stream != stdout ? close_stream(file->stream) : 0;
+
+    if (file->partial_path != NULL && keep && error == 0) {
+        error = rename(file->partial_path, file->path) == 0 ? 0 : errno;
+    }
+    if (keep && error != 0) {
+        keep = fail_to_write(file->path, error, problem);
+    }
+    if (file->partial_path != NULL && !keep) {
+        unlink(file->partial_path);
+    }
+    free(file->partial_path);
+    free(file->path);
+    *file = (struct output_file){0};
+    return keep;
+}

@@ -1,0 +1,26 @@
+/* Files that a command writes. None may destroy an input, and a command that fails leaves an older
+ * file as it was. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/command.h"
+
+/* Fails if the option names a file that the command also reads or writes: an operand ("-" being
+ * standard input), a profile, DBC file or map, or the value of one of `others`, which ends with
+ * NULL. An option that was not given passes. */
+bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
+                         const struct cli_option *const *others, struct problem *problem);
+
+struct output_file {
+    FILE *stream;
+    char *path;
+    char *partial_path; /* NULL for a device, a pipe or a link, which is written as it goes */
+};
+
+/* A NULL path gives a NULL stream, and "-" standard output. Close it after a problem too. */
+bool output_open(struct output_file *file, const char *path, struct problem *problem);
+
+/* With `keep`, puts the file in its place and returns whether all of it was written. Without,
+ * throws it away and returns false. So: `done = output_close(&file, done, problem)`. */
+bool output_close(struct output_file *file, bool keep, struct problem *problem);
