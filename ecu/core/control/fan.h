@@ -2,20 +2,19 @@
 #pragma once
 
 #include "core/control/profile.h"
+#include "core/control/stopwatch.h"
 
 struct fan {
     enum fan_level level;
     unsigned reasons; /* one bit for each enum reason */
     flag_set command_flags;
-    int64_t hold_until_us; /* 0 unless a timer is running */
 
     bool overridden; /* by a scan tool */
     enum fan_level override_level;
 
     bool key_was_on;
     int64_t on_since_us;
-    int64_t engine_since_us;
-    int64_t engine_ran_us; /* earlier in this key cycle */
+    struct stopwatch engine_time; /* in this key cycle */
     int64_t after_run_until_us;
 };
 
@@ -26,5 +25,6 @@ void fan_step(struct fan *fan, const struct profile *profile, flag_set flags,
 /* Each new valid reading, because only a new one may end an after-run. */
 void fan_take_coolant(struct fan *fan, const struct profile *profile, double coolant_degc);
 
-/* How long the engine has run in this key cycle. */
-int64_t fan_engine_time_us(const struct fan *fan, int64_t now_us);
+/* Until when a timer will keep the fan on, whatever the rules say; 0 if none does. */
+int64_t fan_hold_until_us(const struct fan *fan, const struct profile *profile,
+                          struct instant *instant);

@@ -65,8 +65,10 @@ bool reading_is_fresh(const struct reading *reading, struct instant *instant)
            !has_come(instant, reading->valid_us + reading->timeout_us);
 }
 
-double reading_in_use(const struct reading *reading, enum input input, struct instant *instant)
+double reading_in_use(const struct reading readings[INPUT_COUNT], enum input input,
+                      struct instant *instant)
 {
+    const struct reading *reading = &readings[input];
     const struct input_info *info = &input_infos[input];
     bool usable =
         info->holds_when_stale ? reading->valid_us != NEVER_US : reading_is_fresh(reading, instant);

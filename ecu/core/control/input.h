@@ -26,6 +26,11 @@ enum ignition {
     IGNITION_START,
 };
 
+static inline bool key_is_on(enum ignition ignition)
+{
+    return ignition >= IGNITION_RUN;
+}
+
 /* What a number measures. Each has one unit inside the node. */
 enum quantity {
     QUANTITY_STATE, /* a whole number with no unit */
@@ -84,4 +89,5 @@ bool reading_is_lost(const struct reading *reading, struct instant *instant);
 bool reading_is_fresh(const struct reading *reading, struct instant *instant);
 
 /* The value to act on: the reading's own, or the input's fallback. */
-double reading_in_use(const struct reading *reading, enum input input, struct instant *instant);
+double reading_in_use(const struct reading readings[INPUT_COUNT], enum input input,
+                      struct instant *instant);

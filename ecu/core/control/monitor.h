@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/control/profile.h"
+#include "core/control/stopwatch.h"
 
 enum {
     WATCHED_INPUT_COUNT = INPUT_AC_PRESSURE + 1, /* the first four inputs */
@@ -26,8 +27,7 @@ struct verdicts {
 };
 
 struct input_monitor {
-    int64_t invalid_since_us;
-    int64_t invalid_before_us; /* in earlier spells, with no good second since */
+    struct stopwatch invalid_time;
     int64_t good_since_us;
 };
 
@@ -44,6 +44,9 @@ struct monitors {
     int64_t wire_wrong_since_us[DRIVER_COUNT];
     int64_t fault_free_since_us[DTC_COUNT];
 };
+
+/* For one of the watched inputs. */
+dtc_set codes_of_input(enum input input);
 
 /* Watches those of the profile's codes whose input is bound. */
 void monitors_start(struct monitors *monitors, const struct profile *profile,

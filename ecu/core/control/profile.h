@@ -29,6 +29,16 @@ static inline flag_set flag_bit(unsigned flag)
     return (flag_set)1 << flag;
 }
 
+static inline flag_set flag_if(bool holds, unsigned flag)
+{
+    return (flag_set)holds << flag;
+}
+
+static inline bool has_flag(flag_set flags, unsigned flag)
+{
+    return (flags & flag_bit(flag)) != 0;
+}
+
 enum {
     PROFILE_SWITCHES_MAX = 14,
     PROFILE_SENSES_MAX = 8,
@@ -114,3 +124,14 @@ struct profile {
     bool has_computer;        /* else switches work the fan, and the node can only force it on */
     uint8_t commanded_levels; /* one bit for each level that a scan tool can ask for */
 };
+
+static inline bool can_command(const struct profile *profile, enum fan_level level)
+{
+    return (profile->commanded_levels >> level & 1) != 0;
+}
+
+/* The code that a driver's control wire sets. */
+static inline enum dtc wire_code(unsigned driver)
+{
+    return DTC_P0480 + driver;
+}

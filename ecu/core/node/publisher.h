@@ -27,8 +27,10 @@ struct publisher {
     int64_t cycle_due_us;
     int64_t extra_allowed_us;
     uint64_t frames_sent;
-    int32_t sent_outputs[OUTPUT_COUNT];
-    uint8_t data[FRAME_FD_BYTES];
+    int32_t outputs[OUTPUT_COUNT];
+    uint8_t payload[FRAME_FD_BYTES]; /* those outputs, with no counter or CRC */
+    uint8_t sent_payload[FRAME_FD_BYTES];
+    bool has_news;
 };
 
 /* Returns whether *frame is to be sent now. */

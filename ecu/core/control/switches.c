@@ -1,0 +1,83 @@
+#include "core/control/switches.h"
+
+#include <math.h>
+
+#define RUNNING_ABOVE_RPM 400
+#define PRESSURE_BUILD_UP_US US_PER_S
+
+bool comparison_holds(struct comparison comparison, double value)
+{
+    switch (comparison.relation) {
+    case ABOVE:
+        return value > comparison.threshold;
+    case AT_OR_ABOVE:
+        return value >= comparison.threshold;
+    case BELOW:
+        return value < comparison.threshold;
+    default:
+        return value <= comparison.threshold;
+    }
+}
+
+bool switch_step(const struct threshold_switch *threshold_switch, bool set, double value)
+{
+    return set ? !comparison_holds(threshold_switch->clears, value)
+               : comparison_holds(threshold_switch->sets, value);
+}
+
+void switches_start(struct switches *switches)
+{
+    *switches = (struct switches){.clutch_since_us = NEVER_US};
+}
+
+static flag_set cabin_flags(const struct profile *profile, const struct reading *readings,
+                            bool key_on, struct instant *instant)
+{
+    bool ac_request = reading_in_use(readings, INPUT_AC_REQUEST, instant) != 0;
+    bool blower_on = reading_in_use(readings, INPUT_BLOWER_ON, instant) != 0;
+    bool clutch_on = key_on && ac_request && (blower_on || !profile->clutch_needs_blower) &&
+                     reading_in_use(readings, INPUT_AC_CLUTCH, instant) != 0;
+    bool running =
+        key_on && reading_in_use(readings, INPUT_ENGINE_SPEED, instant) > RUNNING_ABOVE_RPM;
+    bool aldl_grounded = reading_in_use(readings, INPUT_ALDL_GROUNDED, instant) != 0;
+
+    return flag_if(key_on, FLAG_KEY_ON) | flag_if(running, FLAG_ENGINE_RUNNING) |
+           flag_if(ac_request, FLAG_AC_REQUEST) | flag_if(clutch_on, FLAG_CLUTCH_ON) |
+           flag_if(blower_on, FLAG_BLOWER_ON) | flag_if(aldl_grounded, FLAG_ALDL_GROUNDED);
+}
+
+static double pressure_in_use_kpa(const struct switches *switches, const struct profile *profile,
+                                  const struct reading *pressure, dtc_set active_codes,
+                                  struct instant *instant)
+{
+    if ((active_codes & dtc_bit(DTC_P0530)) != 0 && !reading_is_fresh(pressure, instant)) {
+        return switches->clutch_since_us != NEVER_US ? INFINITY : 0;
+    }
+    if (pressure->valid_us != NEVER_US) {
+        return pressure->value;
+    }
+    return has_come(instant, switches->clutch_since_us + PRESSURE_BUILD_UP_US)
+               ? profile->assumed_pressure_kpa
+               : 0;
+}
+
+void switches_step(struct switches *switches, const struct profile *profile,
+                   const struct reading readings[INPUT_COUNT], dtc_set active_codes,
+                   struct instant *instant)
+{
+    switches->ignition = (enum ignition)reading_in_use(readings, INPUT_IGNITION, instant);
+    flag_set flags = cabin_flags(profile, readings, key_is_on(switches->ignition), instant);
+
+    track_since(&switches->clutch_since_us, has_flag(flags, FLAG_CLUTCH_ON), instant->now_us);
+    for (size_t i = 0; i < profile->switch_count; i++) {
+        const struct threshold_switch *next = &profile->switches[i];
+        double value = next->input == INPUT_AC_PRESSURE
+                           ? pressure_in_use_kpa(switches, profile, &readings[INPUT_AC_PRESSURE],
+                                                 active_codes, instant)
+                           : reading_in_use(readings, next->input, instant);
+
+        flags |=
+            flag_if(switch_step(next, has_flag(switches->flags, next->flag), value), next->flag);
+    }
+    switches->flags = flags;
+}

@@ -1,0 +1,50 @@
+#include "core/node/identifiers.h"
+
+static void add_exact(struct id_list *list, uint32_t id, bool extended)
+{
+    list->filters[list->count++] = id_filter_exact(id, extended);
+}
+
+struct id_list node_received_ids(const struct node_setup *setup)
+{
+    struct id_list list = {0};
+
+    for (size_t input = 0; input < INPUT_COUNT; input++) {
+        if (setup->plan.inputs[input].source == SOURCE_SIGNAL) {
+            list.filters[list.count++] = setup->plan.inputs[input].filter;
+        }
+    }
+    for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {
+        add_exact(&list, setup->diag.ids[i].functional, i == ADDRESSING_29_BIT);
+        add_exact(&list, setup->diag.ids[i].request, i == ADDRESSING_29_BIT);
+    }
+    return list;
+}
+
+bool node_hears_all_traffic(const struct node_setup *setup)
+{
+    return setup->plan.inputs[INPUT_IGNITION].source == SOURCE_TRAFFIC;
+}
+
+struct id_list node_sent_ids(const struct node_setup *setup)
+{
+    struct id_list list = {0};
+
+    for (size_t i = 0; i < setup->plan.message_count; i++) {
+        add_exact(&list, setup->plan.messages[i].id, setup->plan.messages[i].extended);
+    }
+    for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {
+        add_exact(&list, setup->diag.ids[i].reply, i == ADDRESSING_29_BIT);
+    }
+    return list;
+}
+
+bool id_list_matches(const struct id_list *list, const struct frame *frame)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (id_filter_matches(&list->filters[i], frame)) {
+            return true;
+        }
+    }
+    return false;
+}
