@@ -6,9 +6,11 @@
 #include "host/text/allocate.h"
 #include "host/text/names.h"
 
+extern const struct command command_decode;
 extern const struct command command_show;
 
 static const struct command *const commands[] = {
+    &command_decode,
     &command_show,
 };
 

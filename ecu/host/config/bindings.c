@@ -43,7 +43,7 @@ static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct 
 
     snprintf(path, sizeof path, "%.*s%s", folder_length, map->name, name);
     if (access(path, F_OK) == 0) {
-        return dbc_set_load(dbcs, path, problem);
+        return dbc_set_load(dbcs, (struct text_list){(const char *[]){path}, 1}, problem);
     }
     const struct embedded *builtin = embedded_find("dbc", name);
 
@@ -54,25 +54,15 @@ static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct 
                    "this map is for the DBC file %s; give its path with --dbc", name);
 }
 
-static bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem)
-{
-    return dbc_set_parse(dbcs, OWN_DBC, embedded_find("dbc", OWN_DBC)->text, problem);
-}
-
 static bool load_dbcs(struct binder *binder, struct text_list files, struct problem *problem)
 {
     struct dbc_set *dbcs = &binder->bindings->dbcs;
 
-    if (files.count == 0) {
-        return binder->map.dbc != NULL ? load_dbc_of_map(&binder->map, dbcs, problem)
-                                       : load_own_dbc(dbcs, problem);
+    if (files.count > 0) {
+        return dbc_set_load(dbcs, files, problem);
     }
-    for (size_t i = 0; i < files.count; i++) {
-        if (!dbc_set_load(dbcs, files.items[i], problem)) {
-            return false;
-        }
-    }
-    return true;
+    return binder->map.dbc != NULL ? load_dbc_of_map(&binder->map, dbcs, problem)
+                                   : load_own_dbc(dbcs, problem);
 }
 
 static bool note_option(struct binder *binder, const char *option, struct problem *problem)
@@ -231,8 +221,8 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
     for (enum input input = 0; bound && input < INPUT_COUNT; input++) {
         bound = bind_input(binder, input, problem);
     }
-    if (bound && binder->plan->inputs[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
-        binder->bindings->lacks_coolant = true;
+    if (bound && !request->may_lack_coolant &&
+        binder->plan->inputs[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
         return fail(problem, "nothing feeds CoolantTemp; add --input CoolantTemp=MESSAGE.SIGNAL or "
                              "--map (\"fanecu check --dbc FILE\" lists the likely signals)");
     }

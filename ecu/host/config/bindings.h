@@ -10,13 +10,13 @@ struct binding_request {
     struct text_list dbc_files;
     const char *map;         /* NAME or FILE; may be NULL */
     struct text_list inputs; /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
+    bool may_lack_coolant;   /* for a caller that only looks, and starts no node */
 };
 
 struct bindings {
     char input_names[INPUT_COUNT][160]; /* what feeds each, for people: "MESSAGE.SIGNAL" */
     char message_names[OUTPUT_MESSAGES_MAX][80];
     bool map_turns_diag_off;
-    bool lacks_coolant; /* that was the problem: the files themselves are sound */
     struct dbc_set dbcs;
 };
 

@@ -4,10 +4,19 @@
 #include <string.h>
 
 #include "host/config/lookup.h"
+#include "host/text/embedded.h"
 #include "host/text/names.h"
+
+#define OWN_NODE "FanEcu"
+#define OWN_DBC "fanecu.dbc"
 
 #define COMMAND_CYCLE_US (100 * US_PER_MS)
 #define DIAGNOSTICS_CYCLE_US US_PER_S
+
+bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem)
+{
+    return dbc_set_parse(dbcs, OWN_DBC, embedded_find("dbc", OWN_DBC)->text, problem);
+}
 
 bool declares_own_node(const struct dbc *dbc)
 {

@@ -3,8 +3,8 @@
 
 #include "host/config/bindings.h"
 
-#define OWN_NODE "FanEcu"
-#define OWN_DBC "fanecu.dbc"
+/* Adds the built-in file to the set. */
+bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem);
 
 bool declares_own_node(const struct dbc *dbc);
 

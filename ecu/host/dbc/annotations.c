@@ -35,7 +35,7 @@ static void annotate_targets(struct annotator *annotator, struct statement *stat
     uint64_t number = 0;
     struct span name = no_name;
 
-    if (!take_whole(statement, &number) || (of_signal && !take_name(statement, &name))) {
+    if (!dbc_take_whole(statement, &number) || (of_signal && !dbc_take_name(statement, &name))) {
         note_skipped(annotator->dbc, statement->line, "cannot read what this line refers to");
         return;
     }
@@ -60,8 +60,8 @@ static void read_values(struct annotator *annotator, const struct index_entry *t
     struct span description;
     double raw;
 
-    while (!is_finished(statement)) {
-        if (!take_number(statement, &raw) || !take_quoted(statement, &description)) {
+    while (!dbc_is_finished(statement)) {
+        if (!dbc_take_number(statement, &raw) || !dbc_take_quoted(statement, &description)) {
             note_flaw(annotator->dbc, &signal->flaw, statement->line,
                       "cannot read its value table; write pairs like 0 \"Off\" 1 \"On\"");
             return;
@@ -78,8 +78,8 @@ static void read_value_type(struct annotator *annotator, const struct index_entr
     struct signal_layout *layout = &target->signal->layout;
     uint64_t type = 0;
 
-    take_mark(statement, ':');
-    bool readable = take_whole(statement, &type) && type <= 2;
+    dbc_take_mark(statement, ':');
+    bool readable = dbc_take_whole(statement, &type) && type <= 2;
 
     if (readable && type == 0) {
         return;
@@ -99,15 +99,15 @@ static bool read_selectors(struct dbc_signal *signal, struct statement *statemen
         uint64_t low = 0;
         uint64_t high = 0;
 
-        if (!take_whole(statement, &low) || !take_mark(statement, '-') ||
-            !take_whole(statement, &high)) {
+        if (!dbc_take_whole(statement, &low) || !dbc_take_mark(statement, '-') ||
+            !dbc_take_whole(statement, &high)) {
             return false;
         }
         signal->selectors =
             grow_array(signal->selectors, signal->selector_count, sizeof *signal->selectors);
         signal->selectors[signal->selector_count++] = (struct dbc_range){(double)low, (double)high};
-        take_mark(statement, ',');
-    } while (!is_finished(statement));
+        dbc_take_mark(statement, ',');
+    } while (!dbc_is_finished(statement));
     return true;
 }
 
@@ -135,7 +135,7 @@ static void read_multiplex(struct annotator *annotator, const struct index_entry
         signal->selector_count = 0; /* these ranges replace the one value of its mark */
     }
     signal->multiplexor =
-        take_name(statement, &name) ? find_sibling(annotator, target, name) : NULL;
+        dbc_take_name(statement, &name) ? find_sibling(annotator, target, name) : NULL;
     if (signal->multiplexor == NULL || !read_selectors(signal, statement)) {
         signal->layout.length_bits = 0;
         note_flaw(
@@ -146,11 +146,11 @@ static void read_multiplex(struct annotator *annotator, const struct index_entry
 
 static bool take_cycle(struct statement *statement, int64_t *cycle_us)
 {
-    bool quoted = take_mark(statement, '"');
+    bool quoted = dbc_take_mark(statement, '"');
     double cycle_ms = 0;
 
-    if (!take_number(statement, &cycle_ms) || (quoted && !take_mark(statement, '"')) ||
-        !is_finished(statement) || cycle_ms > CYCLE_MAX_MS) {
+    if (!dbc_take_number(statement, &cycle_ms) || (quoted && !dbc_take_mark(statement, '"')) ||
+        !dbc_is_finished(statement) || cycle_ms > CYCLE_MAX_MS) {
         return false;
     }
     *cycle_us = llround(fmax(cycle_ms, 0) * 1000);
@@ -171,7 +171,8 @@ static struct span take_format(const struct annotator *annotator, struct stateme
     struct span name = no_name;
     uint64_t number = 0;
 
-    if (!take_quoted(statement, &name) && take_whole(statement, &number) && number < FORMATS_MAX) {
+    if (!dbc_take_quoted(statement, &name) && dbc_take_whole(statement, &number) &&
+        number < FORMATS_MAX) {
         name = annotator->formats[number];
     }
     return name;
@@ -208,7 +209,7 @@ static void read_long_name(struct annotator *annotator, const struct index_entry
 {
     struct span name;
 
-    if (take_quoted(statement, &name) && name.length > 0) {
+    if (dbc_take_quoted(statement, &name) && name.length > 0) {
         *(target->signal ? &target->signal->name : &target->message->name) =
             keep_text(annotator->dbc, name);
     }
@@ -218,15 +219,15 @@ static void read_attribute(struct annotator *annotator, struct statement *statem
 {
     struct span name;
 
-    if (!take_quoted(statement, &name)) {
+    if (!dbc_take_quoted(statement, &name)) {
         note_skipped(annotator->dbc, statement->line, "an attribute's name needs straight quotes");
-    } else if (span_is(name, "GenMsgCycleTime") && take_word(statement, "BO_")) {
+    } else if (span_is(name, "GenMsgCycleTime") && dbc_take_word(statement, "BO_")) {
         annotate_targets(annotator, statement, false, read_cycle);
-    } else if (span_is(name, "VFrameFormat") && take_word(statement, "BO_")) {
+    } else if (span_is(name, "VFrameFormat") && dbc_take_word(statement, "BO_")) {
         annotate_targets(annotator, statement, false, read_format);
-    } else if (span_is(name, "SystemMessageLongSymbol") && take_word(statement, "BO_")) {
+    } else if (span_is(name, "SystemMessageLongSymbol") && dbc_take_word(statement, "BO_")) {
         annotate_targets(annotator, statement, false, read_long_name);
-    } else if (span_is(name, "SystemSignalLongSymbol") && take_word(statement, "SG_")) {
+    } else if (span_is(name, "SystemSignalLongSymbol") && dbc_take_word(statement, "SG_")) {
         annotate_targets(annotator, statement, true, read_long_name);
     }
 }
@@ -242,7 +243,7 @@ static void read_annotation(struct annotator *annotator, struct statement statem
         annotate_targets(annotator, &statement, true, read_value_type);
     } else if (statement.keyword == KEYWORD_MULTIPLEX) {
         annotate_targets(annotator, &statement, true, read_multiplex);
-    } else if (statement.keyword == KEYWORD_VALUES && take_whole(&ahead, &number)) {
+    } else if (statement.keyword == KEYWORD_VALUES && dbc_take_whole(&ahead, &number)) {
         /* With no ID it is an environment variable's. */
         annotate_targets(annotator, &statement, true, read_values);
     }
@@ -250,8 +251,8 @@ static void read_annotation(struct annotator *annotator, struct statement statem
 
 static void read_format_names(struct annotator *annotator, struct statement *statement)
 {
-    for (size_t i = 0; i < FORMATS_MAX && take_quoted(statement, &annotator->formats[i]); i++) {
-        take_mark(statement, ',');
+    for (size_t i = 0; i < FORMATS_MAX && dbc_take_quoted(statement, &annotator->formats[i]); i++) {
+        dbc_take_mark(statement, ',');
     }
 }
 
@@ -261,13 +262,13 @@ static void read_setting(struct annotator *annotator, struct statement statement
     bool is_default = statement.keyword == KEYWORD_DEFAULT;
     struct span name;
 
-    take_word(&statement, "BO_");
-    if (!take_quoted(&statement, &name)) {
+    dbc_take_word(&statement, "BO_");
+    if (!dbc_take_quoted(&statement, &name)) {
         return;
     }
     if (span_is(name, "ProtocolType") && (!is_default || annotator->protocol.length == 0)) {
-        take_quoted(&statement, &annotator->protocol);
-    } else if (span_is(name, "VFrameFormat") && take_word(&statement, "ENUM")) {
+        dbc_take_quoted(&statement, &annotator->protocol);
+    } else if (span_is(name, "VFrameFormat") && dbc_take_word(&statement, "ENUM")) {
         read_format_names(annotator, &statement);
     } else if (span_is(name, "VFrameFormat") && is_default) {
         annotator->default_format = take_format(annotator, &statement);

@@ -48,7 +48,7 @@ void note_skipped(struct dbc *dbc, long line, const char *text)
 
 bool split_id(uint64_t number, uint32_t *id)
 {
-    *id = number > UINT32_MAX ? UINT32_MAX : (uint32_t)number & ~EXTENDED_FLAG;
+    *id = number > UINT32_MAX ? DBC_UNREADABLE_ID : (uint32_t)number & ~EXTENDED_FLAG;
     return number > FRAME_STANDARD_ID_MAX; /* with the flag or, in many files, without */
 }
 
@@ -58,18 +58,18 @@ static void read_message(struct reader *reader, struct statement *statement)
     struct span name = {"", 0};
     uint64_t number = 0;
     uint64_t length = 0;
-    bool has_id = take_whole(statement, &number);
-    bool readable = take_name(statement, &name) && take_mark(statement, ':') &&
-                    take_whole(statement, &length) && has_id;
+    bool has_id = dbc_take_whole(statement, &number);
+    bool readable = dbc_take_name(statement, &name) && dbc_take_mark(statement, ':') &&
+                    dbc_take_whole(statement, &length) && has_id;
 
     dbc->messages = grow_array(dbc->messages, dbc->message_count, sizeof *dbc->messages);
     struct dbc_message *message = reader->message = &dbc->messages[dbc->message_count++];
 
     if (!has_id) {
-        take_name(statement, &name); /* what went before it stood for the ID */
+        dbc_take_name(statement, &name); /* what went before it stood for the ID */
     }
     message->name = message->short_name = keep_text(dbc, name);
-    message->sender = keep_text(dbc, take_rest(statement));
+    message->sender = keep_text(dbc, dbc_take_rest(statement));
     message->file_name = dbc->file_name;
     message->line = statement->line;
     message->length = length < UINT32_MAX ? (uint32_t)length : UINT32_MAX;
@@ -109,14 +109,14 @@ static const char *read_position(struct statement *statement, struct signal_layo
     uint64_t length = 0;
     uint64_t order = 0;
 
-    if (!take_mark(statement, ':') || !take_whole(statement, &start) ||
-        !take_mark(statement, '|') || !take_whole(statement, &length) ||
-        !take_mark(statement, '@') || !take_whole(statement, &order) || order > 1) {
+    if (!dbc_take_mark(statement, ':') || !dbc_take_whole(statement, &start) ||
+        !dbc_take_mark(statement, '|') || !dbc_take_whole(statement, &length) ||
+        !dbc_take_mark(statement, '@') || !dbc_take_whole(statement, &order) || order > 1) {
         return "cannot read its position; write it like SG_ Name : 0|8@1+";
     }
-    if (take_mark(statement, '-')) {
+    if (dbc_take_mark(statement, '-')) {
         layout->type = SIGNAL_SIGNED;
-    } else if (!take_mark(statement, '+')) {
+    } else if (!dbc_take_mark(statement, '+')) {
         return "its byte order needs a + or - after it, like 0|8@1+";
     }
     if (length < 1 || length > 64) {
@@ -134,9 +134,9 @@ static const char *read_position(struct statement *statement, struct signal_layo
 static bool take_pair(struct statement *statement, const char marks[3], double *first,
                       double *second)
 {
-    return take_mark(statement, marks[0]) && take_number(statement, first) &&
-           take_mark(statement, marks[1]) && take_number(statement, second) &&
-           take_mark(statement, marks[2]);
+    return dbc_take_mark(statement, marks[0]) && dbc_take_number(statement, first) &&
+           dbc_take_mark(statement, marks[1]) && dbc_take_number(statement, second) &&
+           dbc_take_mark(statement, marks[2]);
 }
 
 static const char *read_layout(struct statement *statement, struct dbc_signal *signal)
@@ -144,7 +144,7 @@ static const char *read_layout(struct statement *statement, struct dbc_signal *s
     struct signal_layout layout = {0};
     struct span mark;
 
-    if (take_name(statement, &mark) && !read_multiplex_mark(signal, mark)) {
+    if (dbc_take_name(statement, &mark) && !read_multiplex_mark(signal, mark)) {
         return "only a multiplex mark, such as M or m3, may stand between its name and the colon";
     }
     const char *flaw = read_position(statement, &layout);
@@ -172,15 +172,15 @@ static void read_signal(struct dbc *dbc, struct dbc_message *message, struct sta
     message->signals =
         grow_array(message->signals, message->signal_count, sizeof *message->signals);
     struct dbc_signal *signal = &message->signals[message->signal_count++];
-    const char *flaw = take_name(statement, &name) ? read_layout(statement, signal)
-                                                   : "it has no name; write one after SG_";
+    const char *flaw = dbc_take_name(statement, &name) ? read_layout(statement, signal)
+                                                       : "it has no name; write one after SG_";
 
-    if (flaw == NULL && !take_quoted(statement, &unit)) {
+    if (flaw == NULL && !dbc_take_quoted(statement, &unit)) {
         flaw = "cannot read its unit; write it in straight quotes, like \"degC\" or \"\"";
     }
     signal->name = signal->short_name = keep_text(dbc, name);
     signal->unit = keep_text(dbc, unit);
-    signal->receivers = keep_text(dbc, take_rest(statement));
+    signal->receivers = keep_text(dbc, dbc_take_rest(statement));
     signal->line = statement->line;
     if (flaw != NULL) {
         note_flaw(dbc, &signal->flaw, statement->line, "%s", flaw);
@@ -209,7 +209,7 @@ static bool add_signal(struct reader *reader, struct statement *statement, struc
 static bool read_statement(struct reader *reader, struct statement *statement,
                            struct problem *problem)
 {
-    if (is_finished(statement)) {
+    if (dbc_is_finished(statement)) {
         return true; /* a bare keyword, as in the list under NS_ */
     }
     switch (statement->keyword) {
@@ -221,7 +221,7 @@ static bool read_statement(struct reader *reader, struct statement *statement,
     case KEYWORD_IGNORED:
         break;
     case KEYWORD_NODES:
-        reader->dbc->nodes = keep_text(reader->dbc, take_rest(statement));
+        reader->dbc->nodes = keep_text(reader->dbc, dbc_take_rest(statement));
         reader->saw_structure = true;
         break;
     case KEYWORD_MESSAGE:
@@ -262,7 +262,7 @@ bool dbc_parse(const char *file_name, const char *text, struct dbc *dbc, struct 
 
     *dbc = (struct dbc){.nodes = ""};
     dbc->file_name = keep_text(dbc, (struct span){file_name, strlen(file_name)});
-    while (read && next_statement(&splitter, &statement)) {
+    while (read && dbc_next_statement(&splitter, &statement)) {
         read = read_statement(&reader, &statement, problem);
     }
     if (read && !reader.saw_structure) {

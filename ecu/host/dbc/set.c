@@ -44,12 +44,17 @@ bool dbc_set_parse(struct dbc_set *set, const char *file_name, const char *text,
     return true;
 }
 
-bool dbc_set_load(struct dbc_set *set, const char *name, struct problem *problem)
+bool dbc_set_load(struct dbc_set *set, struct text_list names, struct problem *problem)
 {
-    char *text = load_builtin_or_file("dbc", "DBC file", name, DBC_FILE_BYTES_MAX, problem);
-    bool loaded = text != NULL && dbc_set_parse(set, name, text, problem);
+    bool loaded = true;
 
-    free(text);
+    for (size_t i = 0; loaded && i < names.count; i++) {
+        const char *name = names.items[i];
+        char *text = load_builtin_or_file("dbc", "DBC file", name, DBC_FILE_BYTES_MAX, problem);
+
+        loaded = text != NULL && dbc_set_parse(set, name, text, problem);
+        free(text);
+    }
     return loaded;
 }
 

@@ -16,9 +16,9 @@ struct dbc_place {
     const struct dbc_signal *signal;
 };
 
-/* Adds a file, or a built-in one by its name, and warns once if it had to skip lines. The set
- * starts as zeroes. Free it after a problem too. */
-bool dbc_set_load(struct dbc_set *set, const char *name, struct problem *problem);
+/* Adds files, or built-in ones by their names, and warns once for each that had lines to skip. The
+ * set starts as zeroes. Free it after a problem too. */
+bool dbc_set_load(struct dbc_set *set, struct text_list names, struct problem *problem);
 bool dbc_set_parse(struct dbc_set *set, const char *file_name, const char *text,
                    struct problem *problem);
 void dbc_set_free(struct dbc_set *set);

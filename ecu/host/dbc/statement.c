@@ -150,7 +150,7 @@ static const char *past_remarks(const char *at)
     return at;
 }
 
-bool next_statement(struct splitter *splitter, struct statement *statement)
+bool dbc_next_statement(struct splitter *splitter, struct statement *statement)
 {
     move_to(splitter, past_remarks(splitter->at));
     if (*splitter->at == '\0') {
@@ -171,7 +171,7 @@ bool next_statement(struct splitter *splitter, struct statement *statement)
     return true;
 }
 
-bool is_finished(struct statement *statement)
+bool dbc_is_finished(struct statement *statement)
 {
     while (statement->at < statement->end && isspace((unsigned char)*statement->at)) {
         statement->at++;
@@ -179,18 +179,18 @@ bool is_finished(struct statement *statement)
     return statement->at >= statement->end;
 }
 
-bool take_mark(struct statement *statement, char mark)
+bool dbc_take_mark(struct statement *statement, char mark)
 {
-    if (is_finished(statement) || *statement->at != mark) {
+    if (dbc_is_finished(statement) || *statement->at != mark) {
         return false;
     }
     statement->at++;
     return true;
 }
 
-bool take_name(struct statement *statement, struct span *name)
+bool dbc_take_name(struct statement *statement, struct span *name)
 {
-    if (is_finished(statement)) {
+    if (dbc_is_finished(statement)) {
         return false;
     }
     *name = (struct span){statement->at, name_length(statement->at)};
@@ -198,21 +198,21 @@ bool take_name(struct statement *statement, struct span *name)
     return name->length > 0;
 }
 
-bool take_word(struct statement *statement, const char *word)
+bool dbc_take_word(struct statement *statement, const char *word)
 {
     struct statement ahead = *statement;
     struct span name;
 
-    if (!take_name(&ahead, &name) || !span_is(name, word)) {
+    if (!dbc_take_name(&ahead, &name) || !span_is(name, word)) {
         return false;
     }
     *statement = ahead;
     return true;
 }
 
-bool take_quoted(struct statement *statement, struct span *text)
+bool dbc_take_quoted(struct statement *statement, struct span *text)
 {
-    if (is_finished(statement) || *statement->at != '"') {
+    if (dbc_is_finished(statement) || *statement->at != '"') {
         return false;
     }
     const char *start = statement->at + 1;
@@ -227,11 +227,11 @@ bool take_quoted(struct statement *statement, struct span *text)
     return false;
 }
 
-bool take_whole(struct statement *statement, uint64_t *number)
+bool dbc_take_whole(struct statement *statement, uint64_t *number)
 {
     char *end;
 
-    if (is_finished(statement) || !isdigit((unsigned char)*statement->at)) {
+    if (dbc_is_finished(statement) || !isdigit((unsigned char)*statement->at)) {
         return false;
     }
     *number = strtoull(statement->at, &end, strncasecmp(statement->at, "0x", 2) == 0 ? 16 : 10);
@@ -242,11 +242,11 @@ bool take_whole(struct statement *statement, uint64_t *number)
     return true;
 }
 
-bool take_number(struct statement *statement, double *number)
+bool dbc_take_number(struct statement *statement, double *number)
 {
     char *end;
 
-    if (is_finished(statement)) {
+    if (dbc_is_finished(statement)) {
         return false;
     }
     *number = strtod(statement->at, &end);
@@ -257,11 +257,11 @@ bool take_number(struct statement *statement, double *number)
     return true;
 }
 
-struct span take_rest(struct statement *statement)
+struct span dbc_take_rest(struct statement *statement)
 {
     struct span rest = {"", 0};
 
-    if (!is_finished(statement)) {
+    if (!dbc_is_finished(statement)) {
         rest = (struct span){statement->at, (size_t)(statement->end - statement->at)};
         statement->at = statement->end;
     }

@@ -38,18 +38,18 @@ struct splitter {
 };
 
 /* Returns false at the end of the text. */
-bool next_statement(struct splitter *splitter, struct statement *statement);
+bool dbc_next_statement(struct splitter *splitter, struct statement *statement);
 
 /* Each takes the next token if it is of that kind, and otherwise leaves it. */
-bool take_mark(struct statement *statement, char mark);
-bool take_name(struct statement *statement, struct span *name);
-bool take_word(struct statement *statement, const char *word);
-bool take_quoted(struct statement *statement, struct span *text);
-bool take_whole(struct statement *statement, uint64_t *number);
-bool take_number(struct statement *statement, double *number);
+bool dbc_take_mark(struct statement *statement, char mark);
+bool dbc_take_name(struct statement *statement, struct span *name);
+bool dbc_take_word(struct statement *statement, const char *word);
+bool dbc_take_quoted(struct statement *statement, struct span *text);
+bool dbc_take_whole(struct statement *statement, uint64_t *number);
+bool dbc_take_number(struct statement *statement, double *number);
 
-struct span take_rest(struct statement *statement);
-bool is_finished(struct statement *statement);
+struct span dbc_take_rest(struct statement *statement);
+bool dbc_is_finished(struct statement *statement);
 
 /* Letter case does not matter. */
 bool span_is(struct span span, const char *word);

@@ -1,5 +1,6 @@
 #include "host/text/escape.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,19 @@ void print_for_terminal(FILE *stream, const char *text)
 
     fputs(safe, stream);
     free(safe);
+}
+
+void printf_for_terminal(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) >= 0) {
+        print_for_terminal(stream, text);
+        free(text);
+    }
+    va_end(arguments);
 }
 
 void print_for_markup(FILE *stream, const char *text)

@@ -4,9 +4,12 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "host/text/problem.h"
+
 /* Replaces control characters, save line feeds and tabs, in place. */
 void defuse_for_terminal(char *text);
 void print_for_terminal(FILE *stream, const char *text);
+void printf_for_terminal(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 
 /* For HTML, SVG and XML, between tags or in a quoted attribute. */
 void print_for_markup(FILE *stream, const char *text);
