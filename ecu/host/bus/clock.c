@@ -22,6 +22,16 @@ int64_t clock_wall_offset_us(void)
     return read_us(CLOCK_REALTIME) - clock_now_us();
 }
 
+int64_t clock_log_time_us(int64_t clock_us)
+{
+    static int64_t offset_us = NEVER_US;
+
+    if (offset_us == NEVER_US) {
+        offset_us = clock_wall_offset_us();
+    }
+    return clock_us + offset_us;
+}
+
 void clock_set_alarm(struct ev_loop *loop, ev_timer *timer, int64_t clock_us)
 {
     int64_t wait_us = clock_us - clock_now_us();

@@ -10,5 +10,8 @@ int64_t clock_now_us(void);
 /* What to add to a reading to get the time of day. It moves when somebody sets the date. */
 int64_t clock_wall_offset_us(void);
 
+/* The time of day for a log line, by the offset at the first call: it never jumps. */
+int64_t clock_log_time_us(int64_t clock_us);
+
 /* Makes a one-shot timer fire once the clock has reached `clock_us`, and not before. */
 void clock_set_alarm(struct ev_loop *loop, ev_timer *timer, int64_t clock_us);
