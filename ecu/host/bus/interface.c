@@ -55,7 +55,8 @@ bool interface_explain(int fd, const char *name, enum interface_state state,
                        struct problem *problem)
 {
     if (state == INTERFACE_DOWN) {
-        return fail_outside(problem, "interface %s is down. To bring it up:\n  sudo ip link set %s up%s",
+        return fail_outside(problem,
+                            "interface %s is down. To bring it up:\n  sudo ip link set %s up%s",
                             name, name, sounds_virtual(name) ? "" : " type can bitrate 500000");
     }
     struct nearest nearest = nearest_can_interface(fd, name);

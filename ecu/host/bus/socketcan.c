@@ -237,8 +237,8 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
         return false;
     }
     /* What is in the kernel's queue cannot be called back, so none is added behind a stuck one. */
-    bool stuck = now_us - can->last_send_us > STUCK_US &&
-                 socket_count(can->fd, SK_MEMINFO_WMEM_ALLOC) > 0;
+    bool stuck =
+        now_us - can->last_send_us > STUCK_US && socket_count(can->fd, SK_MEMINFO_WMEM_ALLOC) > 0;
     int error = stuck ? ENOBUFS : write_frame(can->fd, frame);
 
     if (error == 0) {

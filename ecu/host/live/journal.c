@@ -14,6 +14,22 @@ static const char *cause_of(int error)
     return error == ENOBUFS ? "it did not keep up, and lines were dropped" : strerror(error);
 }
 
+static bool create_recording(struct journal *journal, const char *path, struct problem *problem)
+{
+    if (strcmp(path, "-") == 0) {
+        return fail(problem, "--record needs a file: standard output is taken");
+    }
+    journal->record_path = path;
+    journal->record_fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (journal->record_fd >= 0) {
+        return true;
+    }
+    if (errno == ENOENT || errno == ENOTDIR || errno == EISDIR || errno == EACCES) {
+        return fail_at(problem, path, 0, "cannot write it: %s; check the path", strerror(errno));
+    }
+    return fail_outside(problem, "%s: cannot write it: %s", path, strerror(errno));
+}
+
 bool journal_open(struct journal *journal, const struct live_request *request, struct node *node,
                   struct problem *problem)
 {
@@ -23,16 +39,13 @@ bool journal_open(struct journal *journal, const struct live_request *request, s
     journal->on_pipe = request->bus != NULL && bus_is_pipe(request->bus);
     signal(SIGPIPE, SIG_IGN);
     if (request->record_path != NULL) {
-        journal->record_path = request->record_path;
-        journal->record_fd =
-            open(request->record_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-        if (journal->record_fd < 0) {
-            return fail_outside(problem, "cannot write %s: %s", request->record_path,
-                                strerror(errno));
+        if (!create_recording(journal, request->record_path, problem)) {
+            return false;
         }
         journal->record_spool = spool_open(journal->record_fd, when_full);
     }
-    journal->timeline_spool = spool_open(journal->on_pipe ? STDERR_FILENO : STDOUT_FILENO, when_full);
+    journal->timeline_spool =
+        spool_open(journal->on_pipe ? STDERR_FILENO : STDOUT_FILENO, when_full);
     timeline_attach(&journal->timeline, node, spool_stream(journal->timeline_spool), request->json);
     return true;
 }

@@ -9,7 +9,7 @@
 struct journal {
     struct timeline timeline;
     struct spool *timeline_spool;
-    bool on_pipe; /* the timeline then goes to standard error */
+    bool on_pipe;               /* the timeline then goes to standard error */
     struct spool *record_spool; /* NULL if there is no recording */
     const char *record_path;
     int record_fd;
