@@ -38,3 +38,4 @@ function(add_pytest_suite folder)
 endfunction()
 
 add_pytest_suite(cli)
+add_pytest_suite(bus ${PROJECT_SOURCE_DIR}/scripts/can-guest)
