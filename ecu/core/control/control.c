@@ -173,10 +173,7 @@ static void show_codes(struct control *control, dtc_set new_codes, struct instan
     status->outputs[OUTPUT_MIL] = control->lamp.lit;
     status->outputs[OUTPUT_DTC_CODE] =
         stored != 0 ? dtc_infos[control->lamp.shown_code].obd_code : 0;
-    status->outputs[OUTPUT_DTC_COUNT] = 0;
-    for (; stored != 0; stored &= stored - 1) {
-        status->outputs[OUTPUT_DTC_COUNT]++;
-    }
+    status->outputs[OUTPUT_DTC_COUNT] = dtc_count(stored);
 }
 
 void control_step(struct control *control, struct instant *instant)
@@ -213,10 +210,10 @@ struct freeze_frame control_snapshot(const struct control *control, int64_t now_
     };
 }
 
-void control_clear_codes(struct control *control)
+void control_clear_codes(struct control *control, dtc_set codes)
 {
-    fault_memory_clear(&control->memory);
-    monitors_clear(&control->monitors);
+    fault_memory_clear(&control->memory, codes);
+    monitors_clear(&control->monitors, codes);
 }
 
 bool control_can_command(const struct control *control, enum fan_level level)

@@ -59,8 +59,8 @@ dtc_set control_watched_codes(const struct control *control);
 /* The live data now, in the form that a freeze frame keeps. */
 struct freeze_frame control_snapshot(const struct control *control, int64_t now_us);
 
-/* Clears the fault memory. A code whose fault is present sets again at the next step. */
-void control_clear_codes(struct control *control);
+/* A code whose fault is present sets again at the next step. */
+void control_clear_codes(struct control *control, dtc_set codes);
 
 /* Whether the wiring lets the node command this level. */
 bool control_can_command(const struct control *control, enum fan_level level);

@@ -38,10 +38,12 @@ static void restart_input_timers(struct input_monitor *monitor)
     monitor->good_since_us = NEVER_US;
 }
 
-static void restart_wire_timers(struct monitors *monitors)
+static void restart_wire_timers(struct monitors *monitors, dtc_set codes)
 {
-    for (size_t wire = 0; wire < DRIVER_COUNT; wire++) {
-        monitors->wire_wrong_since_us[wire] = NEVER_US;
+    for (unsigned wire = 0; wire < DRIVER_COUNT; wire++) {
+        if ((codes & dtc_bit(wire_code(wire))) != 0) {
+            monitors->wire_wrong_since_us[wire] = NEVER_US;
+        }
     }
 }
 
@@ -61,7 +63,7 @@ static void pause_until(struct monitors *monitors, int64_t until_us)
     for (size_t input = 0; input < WATCHED_INPUT_COUNT; input++) {
         restart_input_timers(&monitors->inputs[input]);
     }
-    restart_wire_timers(monitors);
+    restart_wire_timers(monitors, WIRE_CODES);
     restart_pass_timers(monitors, monitors->watched);
 }
 
@@ -77,12 +79,13 @@ void monitors_start(struct monitors *monitors, const struct profile *profile,
     pause_until(monitors, now_us + profile->monitors.pause_us);
 }
 
-void monitors_clear(struct monitors *monitors)
+void monitors_clear(struct monitors *monitors, dtc_set codes)
 {
-    monitors->given = (struct verdicts){0};
-    monitors->active &= ~WIRE_CODES;
-    restart_wire_timers(monitors);
-    restart_pass_timers(monitors, ~monitors->active);
+    monitors->given.failed &= ~codes;
+    monitors->given.passed &= ~codes;
+    monitors->active &= ~(codes & WIRE_CODES);
+    restart_wire_timers(monitors, codes);
+    restart_pass_timers(monitors, codes & ~monitors->active);
 }
 
 static void note(struct findings *findings, enum dtc dtc, bool due)

@@ -56,5 +56,5 @@ struct verdicts monitors_step(struct monitors *monitors,
                               const struct monitor_calibration *calibration,
                               const struct evidence *evidence, struct instant *instant);
 
-/* After a clear every verdict is due again, and the control wires get a new trial. */
-void monitors_clear(struct monitors *monitors);
+/* After a clear these codes' verdicts are due again, and their control wires get a new trial. */
+void monitors_clear(struct monitors *monitors, dtc_set codes);

@@ -80,16 +80,6 @@ static void put_reading(struct message *reply, unsigned pid, const struct freeze
     }
 }
 
-static uint32_t count_codes(dtc_set codes)
-{
-    uint32_t count = 0;
-
-    for (; codes != 0; codes &= codes - 1) {
-        count++;
-    }
-    return count;
-}
-
 static void put_live_pid(struct exchange *exchange, uint8_t pid)
 {
     const struct fault_memory *memory = &exchange->control->memory;
@@ -104,7 +94,7 @@ static void put_live_pid(struct exchange *exchange, uint8_t pid)
     if (pid == PID_SUPPORTED) {
         message_put(reply, bitmap, 4);
     } else if (pid == PID_MONITOR_STATUS) {
-        uint32_t confirmed = count_codes(fault_memory_matching(memory, DTC_CONFIRMED));
+        uint32_t confirmed = dtc_count(fault_memory_matching(memory, DTC_CONFIRMED));
 
         message_put(reply, (fault_memory_lights_lamp(memory) ? LAMP_ON : 0) | confirmed, 1);
         message_put(reply, COMPONENT_MONITOR_READY, 3);
@@ -186,7 +176,7 @@ static bool answer_pids(struct exchange *exchange, enum mode mode)
 
 static void put_codes(struct message *reply, dtc_set codes)
 {
-    message_put(reply, count_codes(codes), 1);
+    message_put(reply, dtc_count(codes), 1);
     for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
             message_put(reply, dtc_infos[dtc].obd_code, 2);
@@ -210,7 +200,7 @@ static bool answer_codes(struct exchange *exchange, enum mode mode)
         put_codes(exchange->reply, fault_memory_permanent(memory));
         return true;
     case MODE_CLEAR:
-        control_clear_codes(exchange->control);
+        control_clear_codes(exchange->control, ALL_CODES);
         return true;
     default:
         return false;

@@ -23,6 +23,7 @@ enum {
 
 /* A code with its failure type, which to a UDS tester is a code of its own. */
 struct entry {
+    enum dtc dtc;
     uint32_t number;
     struct dtc_record record;
 };
@@ -38,6 +39,7 @@ static void add_entry(struct entries *entries, const struct fault_memory *memory
     struct entry *entry = &entries->items[entries->count++];
     const struct dtc_record *record = &memory->records[dtc];
 
+    entry->dtc = dtc;
     entry->number = (uint32_t)dtc_infos[dtc].obd_code << 8 | type;
     entry->record = record->failure_type == type
                         ? *record
@@ -188,9 +190,18 @@ enum refusal uds_clear_codes(struct exchange *exchange)
     if (exchange->request_bytes != 1 + CODE_BYTES) {
         return INCORRECT_LENGTH;
     }
-    if (read_big_endian(exchange->request + 1, CODE_BYTES) != ALL_GROUPS) {
+    if (read_big_endian(exchange->request + 1, CODE_BYTES) == ALL_GROUPS) {
+        control_clear_codes(exchange->control, ALL_CODES);
+        return ACCEPTED;
+    }
+    struct entries entries;
+
+    list_entries(exchange->control, &entries);
+    const struct entry *entry = find_entry(&entries, exchange->request + 1);
+
+    if (entry == NULL) {
         return REQUEST_OUT_OF_RANGE;
     }
-    control_clear_codes(exchange->control);
+    control_clear_codes(exchange->control, dtc_bit(entry->dtc));
     return ACCEPTED;
 }

@@ -22,9 +22,21 @@ enum dtc {
 /* One bit a code. */
 typedef uint32_t dtc_set;
 
+#define ALL_CODES (dtc_bit(DTC_COUNT) - 1)
+
 static inline dtc_set dtc_bit(enum dtc dtc)
 {
     return (dtc_set)1 << dtc;
+}
+
+static inline uint8_t dtc_count(dtc_set codes)
+{
+    uint8_t count = 0;
+
+    for (; codes != 0; codes &= codes - 1) {
+        count++;
+    }
+    return count;
 }
 
 /* The third byte of a UDS code (SAE J2012). */

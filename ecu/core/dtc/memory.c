@@ -18,7 +18,7 @@ static void drop(struct dtc_record *record, unsigned status_mask)
 void fault_memory_init(struct fault_memory *memory)
 {
     *memory = (struct fault_memory){0};
-    fault_memory_clear(memory);
+    fault_memory_clear(memory, ALL_CODES);
 }
 
 void fault_memory_begin_cycle(struct fault_memory *memory)
@@ -104,12 +104,14 @@ void fault_memory_pass(struct fault_memory *memory, enum dtc dtc)
     drop(&memory->records[dtc], DTC_FAILED | DTC_UNTESTED);
 }
 
-void fault_memory_clear(struct fault_memory *memory)
+void fault_memory_clear(struct fault_memory *memory, dtc_set codes)
 {
     for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
         struct dtc_record *record = &memory->records[dtc];
 
-        *record = (struct dtc_record){.status = DTC_UNTESTED, .permanent = record->permanent};
+        if ((codes & dtc_bit(dtc)) != 0) {
+            *record = (struct dtc_record){.status = DTC_UNTESTED, .permanent = record->permanent};
+        }
     }
 }
 

@@ -66,7 +66,7 @@ void fault_memory_fail(struct fault_memory *memory, const struct dtc_failure *fa
 void fault_memory_pass(struct fault_memory *memory, enum dtc dtc);
 
 /* What a scan tool's clear does: permanent codes stay. */
-void fault_memory_clear(struct fault_memory *memory);
+void fault_memory_clear(struct fault_memory *memory, dtc_set codes);
 
 /* The codes that have any of these status bits. */
 dtc_set fault_memory_matching(const struct fault_memory *memory, unsigned status_mask);
