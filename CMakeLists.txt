@@ -25,7 +25,7 @@ file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded_files})
 add_library(fanecu_host STATIC ${host_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_compile_definitions(fanecu_host PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
-  FANECU_VERSION="${PROJECT_VERSION}")
+  FANECU_VERSION="${PROJECT_VERSION}" FANECU_DEFAULT_PROFILE="l29")
 target_link_libraries(fanecu_host PUBLIC fanecu_core PkgConfig::LIBS ${EV_LIBRARY} Threads::Threads)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS ecu/cli/*.c)

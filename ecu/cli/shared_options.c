@@ -1,7 +1,8 @@
 #include "cli/shared_options.h"
 
 static const struct cli_option option_profile = {
-    "--profile", "NAME|FILE", "the vehicle (default l29; \"fanecu show\" lists them)", false};
+    "--profile", "NAME|FILE",
+    "the vehicle (default " FANECU_DEFAULT_PROFILE "; \"fanecu show\" lists them)", false};
 static const struct cli_option option_set = {"--set", "KEY=VALUE",
                                              "change a value that \"fanecu check\" lists", true};
 static const struct cli_option option_map = {"--map", "NAME|FILE",

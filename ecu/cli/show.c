@@ -67,7 +67,7 @@ const struct command command_show = {
     .operand = "[NAME]",
     .summary = "List the built-in profiles, maps and DBC files, or print one",
     .examples = "  fanecu show\n"
-                "  fanecu show l29 > my-truck.ini\n"
+                "  fanecu show " FANECU_DEFAULT_PROFILE " > my-truck.ini\n"
                 "  fanecu show fanecu.dbc > my-bench.dbc\n",
     .run = show,
 };

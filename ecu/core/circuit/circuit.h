@@ -54,6 +54,11 @@ struct part {
     bool assumed;          /* the manual does not show it */
 };
 
+static inline bool is_contact(const struct part *part)
+{
+    return part->kind == PART_CONTACT_NO || part->kind == PART_CONTACT_NC;
+}
+
 struct circuit {
     struct part parts[CIRCUIT_PARTS_MAX];
     char net_names[CIRCUIT_NETS_MAX][CIRCUIT_NAME_BYTES];

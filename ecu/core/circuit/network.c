@@ -9,11 +9,6 @@ static const double part_ohms[PART_KIND_COUNT] = {
     [PART_RESISTOR] = 10000,
 };
 
-static bool is_contact(const struct part *part)
-{
-    return part->kind == PART_CONTACT_NO || part->kind == PART_CONTACT_NC;
-}
-
 /* A weld holds the whole armature where that contact is closed. */
 static bool armature_is_pulled(const struct circuit_state *state, uint8_t coil)
 {

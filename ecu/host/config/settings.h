@@ -16,3 +16,6 @@ void settings_set_defaults(struct setup *setup);
 
 /* Calibrations are only checked here: the profile reader has applied them. */
 bool settings_apply(struct setup *setup, struct text_list assignments, struct problem *problem);
+
+/* Fails if a diagnostic ID is also another of the node's IDs. */
+bool settings_check_diag_ids(struct setup *setup, struct problem *problem);
