@@ -56,3 +56,12 @@ int32_t bench_output(const struct bench *bench, const char *output);
     assert_int_equal(bench_output(bench, output), expected)
 #define assert_active_codes(bench, expected)                                                       \
     assert_int_equal((bench)->node.control.status.active_codes, expected)
+
+/* To the millisecond. */
+#define assert_change_after_ms(bench, duration_ms, output, before, after)                          \
+    do {                                                                                           \
+        bench_wait_ms(bench, (duration_ms)-1);                                                     \
+        assert_output(bench, output, before);                                                      \
+        bench_wait_ms(bench, 1);                                                                   \
+        assert_output(bench, output, after);                                                       \
+    } while (0)

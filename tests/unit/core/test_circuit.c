@@ -1,0 +1,252 @@
+/* The circuit under faults, and the meter. Expected values are Ohm's and Kirchhoff's. */
+#include <math.h>
+
+#include "core/circuit/meter.h"
+#include "core/circuit/solver.h"
+#include "host/config/faults.h"
+#include "support/bench.h"
+
+static uint8_t part(const struct bench *bench, const char *name)
+{
+    struct problem problem;
+    uint8_t found;
+
+    assert_true(find_part(&bench->setup->node.profile, name, &found, &problem));
+    return found;
+}
+
+static uint8_t net(const struct bench *bench, const char *name)
+{
+    struct problem problem;
+    uint8_t found;
+
+    assert_true(find_net(&bench->setup->node.profile.circuit, name, &found, &problem));
+    return found;
+}
+
+static long decivolts(const struct bench *bench, const char *name)
+{
+    return lround(10 * bench->node.control.circuit.volts[net(bench, name)]);
+}
+
+static bool beeps(const struct bench *bench, const char *from, const char *to)
+{
+    return meter_continuity(&bench->node.control.circuit, net(bench, from), net(bench, to));
+}
+
+static bool conducts(const struct bench *bench, const char *name)
+{
+    return meter_continuity_across(&bench->node.control.circuit, part(bench, name));
+}
+
+static struct bench *hot(const char *profile, double coolant_degc)
+{
+    struct bench *bench = bench_start(profile);
+
+    bench_hold(bench, "CoolantTemp", coolant_degc);
+    bench_wait_ms(bench, 3100);
+    return bench;
+}
+
+TEST(an_unbalanced_bridge_solves_as_by_hand)
+{
+    /* 2a - b = 12.6 - a and 2.5b - a = 6.3 + 0, so a = 5.815 V and b = 4.846 V. */
+    const struct network bridge = {{{NET_BATTERY, 2, .ohms = 1},
+                                    {3, NET_BATTERY, .ohms = 2},
+                                    {2, NET_GROUND, .ohms = 1},
+                                    {4, NET_GROUND, .ohms = 1},
+                                    {4, 3, .ohms = 0},
+                                    {3, 2, .ohms = 1},
+                                    {5, 6, .ohms = 1}},
+                                   7};
+    double volts[CIRCUIT_NETS_MAX];
+
+    solve_volts(&bridge, 7, volts);
+    assert_int_equal(lround(volts[2] * 1000), 5815);
+    assert_int_equal(lround(volts[3] * 1000), 4846);
+    assert_true(volts[4] == volts[3]);
+    assert_true(volts[5] == 0 && !signbit(volts[5]));
+}
+
+TEST(a_control_circuit_is_near_battery_when_off_and_low_when_on)
+{
+    struct bench *bench = hot("gm-3relay", 108);
+
+    assert_in_range(decivolts(bench, "control1.ecm"), 0, 5);
+    assert_int_equal(decivolts(bench, "control2.ecm"), 126);
+    assert_int_equal(decivolts(bench, "left.return"), 63);
+}
+
+TEST(a_failed_motor_reads_zero_and_stops_the_one_in_series)
+{
+    struct bench *bench = hot("gm-3relay", 108);
+
+    bench_fault(bench, "Fan2", "failed");
+    assert_output(bench, "Fan1Speed", 0);
+    assert_output(bench, "Fan2Speed", 0);
+    bench_hold(bench, "CoolantTemp", 115);
+    assert_output(bench, "Fan1Speed", 100);
+    assert_output(bench, "Fan2Speed", 0);
+}
+
+TEST(a_lifted_ground_floats_up_to_the_battery)
+{
+    struct bench *bench = hot("l29", 110);
+
+    bench_fault(bench, "G200", "lifted");
+    assert_output(bench, "Fan1Speed", 0);
+    assert_int_equal(decivolts(bench, "g200"), 126);
+}
+
+TEST(a_weld_freezes_the_whole_armature_and_not_the_coil)
+{
+    struct bench *bench = hot("gm-3relay", 108);
+
+    bench_fault(bench, "Relay2.no", "welded");
+    assert_output(bench, "Relay2", 0);
+    assert_output(bench, "Fan1Speed", 100);
+    assert_output(bench, "Fan2Speed", 0);
+
+    bench = hot("gm-3relay", 115);
+    bench_fault(bench, "Relay2.nc", "welded");
+    assert_output(bench, "Relay2", 1);
+    assert_output(bench, "Fan1Speed", 0);
+    assert_output(bench, "Fan2Speed", 100);
+}
+
+TEST(a_stuck_switch_or_driver_ignores_its_condition)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+
+    bench_fault(bench, "Coolant temperature switch", "stuck-closed");
+    assert_output(bench, "Fan1Speed", 100);
+    assert_output(bench, "FanLevel", FAN_OFF);
+    bench = hot("l29", 110);
+    bench_fault(bench, "Driver1", "stuck-open");
+    assert_output(bench, "Fan1Speed", 0);
+}
+
+TEST(a_short_blows_the_nearest_fuse_until_it_is_repaired)
+{
+    struct bench *bench = hot("truck-7.4l", 110);
+
+    bench_fault(bench, "Pink/Black wire", "short-to-ground");
+    assert_false(conducts(bench, "GAGES fuse"));
+    assert_true(conducts(bench, "Ignition link"));
+    assert_output(bench, "Relay1", 0);
+    bench_fault(bench, "GAGES fuse", "ok");
+    assert_false(conducts(bench, "GAGES fuse"));
+    bench_fault(bench, "Pink/Black wire", "ok");
+    assert_output(bench, "Fan1Speed", 100);
+}
+
+TEST(a_fuse_stays_blown_after_the_relay_has_opened_and_through_other_repairs)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+
+    bench_fault(bench, "Black/Red wire", "short-to-ground");
+    assert_true(conducts(bench, "Gray fuse link"));
+    bench_hold(bench, "CoolantTemp", 110);
+    bench_hold(bench, "CoolantTemp", 90);
+    bench_fault(bench, "Black/Red wire", "short-to-ground");
+    bench_fault(bench, "Fan1", "failed");
+    bench_fault(bench, "Fan1", "ok");
+    bench_fault(bench, "Coolant sensor", "skew 1");
+    bench_fault(bench, "Coolant sensor", "ok");
+    assert_false(conducts(bench, "Gray fuse link"));
+    bench_fault(bench, "Gray fuse link", "ok");
+    assert_true(conducts(bench, "Gray fuse link"));
+}
+
+TEST(a_short_to_battery_runs_the_fan_or_burns_itself_out_on_a_ground)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+
+    bench_fault(bench, "Black/Red wire", "short-to-battery");
+    assert_output(bench, "Fan1Speed", 100);
+    bench_fault(bench, "Dark Green wire", "short-to-battery");
+    bench_hold(bench, "CoolantTemp", 110);
+    assert_output(bench, "Relay1", 1);
+    assert_true(conducts(bench, "GAGES fuse"));
+}
+
+TEST(an_unplugged_relay_takes_its_contacts_with_it)
+{
+    struct bench *bench = bench_start("geo-no-ac");
+
+    bench_hold(bench, "CoolantTemp", 95);
+    bench->now_us += 50 * US_PER_MS;
+    node_set_unplugged(&bench->node, bench->now_us, part(bench, "Relay1"), true);
+    assert_output(bench, "Fan1Speed", 0);
+    assert_int_equal(decivolts(bench, "relay1.return"), 0);
+    assert_true(conducts(bench, "Relay1"));
+    node_set_unplugged(&bench->node, bench->now_us, part(bench, "Fan1"), true);
+    node_set_unplugged(&bench->node, bench->now_us, part(bench, "Relay1"), false);
+    assert_int_equal(decivolts(bench, "radiator"), 126);
+}
+
+TEST(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    assert_true(beeps(bench, "relay.702", "ground"));
+    assert_true(beeps(bench, "ecm.335", "relay.D"));
+    assert_false(beeps(bench, "ecm.ac", "ground"));
+    assert_false(conducts(bench, "Coolant sensor"));
+    bench_fault(bench, "Circuit 150", "open");
+    assert_false(beeps(bench, "relay.702", "ground"));
+    assert_true(beeps(bench, "relay.702", "fan.150"));
+}
+
+/* Battery, a fuse, then `parts` from net 2 on. Returns the energised coils. */
+static part_set energised_in(const struct part *parts, uint8_t count)
+{
+    static struct circuit circuit;
+    struct circuit_state circuit_state;
+
+    circuit = (struct circuit){{{.kind = PART_FUSE, .from = NET_BATTERY, .to = 2}}, .net_count = 4};
+    for (circuit.part_count = 1; circuit.part_count <= count; circuit.part_count++) {
+        circuit.parts[circuit.part_count] = parts[circuit.part_count - 1];
+    }
+    circuit_start(&circuit_state, &circuit);
+    circuit_settle(&circuit_state, 0);
+    return circuit_state.energised;
+}
+
+TEST(a_coil_needs_60_percent_of_the_battery)
+{
+    const struct part upper = {.kind = PART_COIL, .from = 2, .to = 3};
+    const struct part lower = {.kind = PART_COIL, .from = 3, .to = NET_GROUND};
+
+    assert_int_equal(energised_in((struct part[]){upper, lower}, 2), 0);
+    assert_int_equal(energised_in((struct part[]){upper, upper, lower, lower, lower}, 5), 0x6);
+}
+
+TEST(a_relay_that_cuts_its_own_feed_does_not_hang_the_solver)
+{
+    const struct part buzzer[] = {{.kind = PART_COIL, .from = 3, .to = NET_GROUND},
+                                  {.kind = PART_CONTACT_NC, .from = 2, .to = 3, .coil = 1}};
+
+    assert_int_equal(energised_in(buzzer, 2) & ~part_bit(1), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_unbalanced_bridge_solves_as_by_hand),
+        cmocka_unit_test(a_control_circuit_is_near_battery_when_off_and_low_when_on),
+        cmocka_unit_test(a_failed_motor_reads_zero_and_stops_the_one_in_series),
+        cmocka_unit_test(a_lifted_ground_floats_up_to_the_battery),
+        cmocka_unit_test(a_weld_freezes_the_whole_armature_and_not_the_coil),
+        cmocka_unit_test(a_stuck_switch_or_driver_ignores_its_condition),
+        cmocka_unit_test(a_short_blows_the_nearest_fuse_until_it_is_repaired),
+        cmocka_unit_test(a_fuse_stays_blown_after_the_relay_has_opened_and_through_other_repairs),
+        cmocka_unit_test(a_short_to_battery_runs_the_fan_or_burns_itself_out_on_a_ground),
+        cmocka_unit_test(an_unplugged_relay_takes_its_contacts_with_it),
+        cmocka_unit_test(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors),
+        cmocka_unit_test(a_coil_needs_60_percent_of_the_battery),
+        cmocka_unit_test(a_relay_that_cuts_its_own_feed_does_not_hang_the_solver),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,120 @@
+#include <math.h>
+
+#include "core/node/input_binding.h"
+#include "support/frames.h"
+#include "support/unit.h"
+
+enum {
+    NO_READING = -1,
+};
+
+static struct signal_layout byte_at(uint16_t byte)
+{
+    return (struct signal_layout){.start_bit = (uint16_t)(byte * 8), .length_bits = 8, .factor = 1};
+}
+
+/* Byte 1 is a temperature: twice the raw value, less 40. */
+static struct input_binding temperature(void)
+{
+    return (struct input_binding){
+        .layout = {8, 8, false, SIGNAL_UNSIGNED, 2, -40}, .min = -38, .max = 200};
+}
+
+static struct sample sample;
+
+static int quality_of(const struct input_binding *binding, const char *frame_text)
+{
+    struct frame frame = frame_from_text(frame_text);
+
+    return input_binding_read(binding, &frame, &sample) ? (int)sample.quality : NO_READING;
+}
+
+TEST(the_dbc_range_includes_its_ends)
+{
+    struct input_binding binding = temperature();
+
+    assert_int_equal(quality_of(&binding, "100#0000"), SAMPLE_TOO_LOW);
+    assert_int_equal(quality_of(&binding, "100#0001"), SAMPLE_VALID);
+    assert_true(sample.value == -38);
+    assert_int_equal(quality_of(&binding, "100#0078"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#0079"), SAMPLE_TOO_HIGH);
+    assert_true(sample.value == 202);
+}
+
+TEST(a_short_frame_or_a_float_that_is_no_number_is_invalid)
+{
+    struct input_binding binding = temperature();
+
+    assert_int_equal(quality_of(&binding, "100#32"), SAMPLE_INVALID);
+    assert_true(isnan(sample.value));
+    binding.layout = (struct signal_layout){7, 32, true, SIGNAL_FLOAT, 1, 0};
+    assert_int_equal(quality_of(&binding, "100#7FC00000"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#7F800000"), SAMPLE_INVALID);
+}
+
+TEST(marked_values_are_invalid_or_no_reading_at_all)
+{
+    struct input_binding binding = temperature();
+
+    binding.invalid = (struct raw_ranges){{{5, 5}, {10, 12}, {20, 20}}, 2};
+    binding.no_reading = (struct raw_ranges){{{255, 255}}, 1};
+    assert_int_equal(quality_of(&binding, "100#0005"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#0009"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#000A"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#000C"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#000D"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#0014"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#00FF"), NO_READING);
+}
+
+TEST(every_multiplexor_must_select_the_signal)
+{
+    struct input_binding binding = temperature();
+
+    binding.multiplexors[0] = (struct signal_test){byte_at(0), {{{1, 2}}, 1}};
+    binding.multiplexors[1] = (struct signal_test){byte_at(2), {{{7, 7}}, 1}};
+    binding.multiplexor_count = 2;
+    assert_int_equal(quality_of(&binding, "100#024007"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#034007"), NO_READING);
+    assert_int_equal(quality_of(&binding, "100#024008"), NO_READING);
+    assert_int_equal(quality_of(&binding, "100#0240"), NO_READING);
+}
+
+TEST(a_validity_signal_must_be_there_and_good)
+{
+    struct input_binding binding = temperature();
+
+    binding.validity = (struct signal_test){byte_at(2), {{{3, 3}}, 1}};
+    assert_int_equal(quality_of(&binding, "100#004003"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#004002"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#0040"), SAMPLE_INVALID);
+}
+
+TEST(translations_replace_the_scale_and_leave_other_values_invalid)
+{
+    struct input_binding binding = temperature();
+
+    binding.translations[0] = (struct translation){4, IGNITION_RUN};
+    binding.translations[1] = (struct translation){8, IGNITION_START};
+    for (binding.translation_count = 1; binding.translation_count <= 2;
+         binding.translation_count++) {
+        assert_int_equal(quality_of(&binding, "100#0004"), SAMPLE_VALID);
+        assert_true(sample.value == IGNITION_RUN);
+        assert_int_equal(quality_of(&binding, "100#0008"),
+                         binding.translation_count == 2 ? SAMPLE_VALID : SAMPLE_INVALID);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_dbc_range_includes_its_ends),
+        cmocka_unit_test(a_short_frame_or_a_float_that_is_no_number_is_invalid),
+        cmocka_unit_test(marked_values_are_invalid_or_no_reading_at_all),
+        cmocka_unit_test(every_multiplexor_must_select_the_signal),
+        cmocka_unit_test(a_validity_signal_must_be_there_and_good),
+        cmocka_unit_test(translations_replace_the_scale_and_leave_other_values_invalid),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

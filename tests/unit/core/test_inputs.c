@@ -1,0 +1,187 @@
+/* What the node assumes of an input that it has not heard, or has not heard lately. */
+#include <math.h>
+
+#include "support/bench.h"
+
+static enum sample_quality quality_of(enum input input, double value)
+{
+    return sample_checked(input, (struct sample){SAMPLE_VALID, value}).quality;
+}
+
+TEST(each_input_has_its_valid_range)
+{
+    const double ranges[INPUT_COUNT][2] = {
+        [INPUT_COOLANT_TEMP] = {-39, 149},  [INPUT_AC_REQUEST] = {0, 1},
+        [INPUT_VEHICLE_SPEED] = {0, 300},   [INPUT_AC_PRESSURE] = {0, 4000},
+        [INPUT_IGNITION] = {0, 3},          [INPUT_ALDL_GROUNDED] = {0, 1},
+        [INPUT_AC_CLUTCH] = {0, 1},         [INPUT_BLOWER_ON] = {0, 1},
+        [INPUT_ENGINE_SPEED] = {0, 10000},  [INPUT_INTAKE_AIR_TEMP] = {-39, 149},
+        [INPUT_CONTROL1_VOLTAGE] = {0, 20}, [INPUT_CONTROL2_VOLTAGE] = {0, 20},
+    };
+
+    for (enum input input = 0; input < INPUT_COUNT; input++) {
+        assert_int_equal(quality_of(input, ranges[input][0] - 0.001), SAMPLE_TOO_LOW);
+        assert_int_equal(quality_of(input, ranges[input][0]), SAMPLE_VALID);
+        assert_int_equal(quality_of(input, ranges[input][1]), SAMPLE_VALID);
+        assert_int_equal(quality_of(input, ranges[input][1] + 0.001), SAMPLE_TOO_HIGH);
+        assert_int_equal(quality_of(input, NAN), SAMPLE_INVALID);
+    }
+    assert_int_equal(quality_of(INPUT_IGNITION, 1.5), SAMPLE_INVALID);
+    assert_int_equal(sample_checked(INPUT_AC_REQUEST, (struct sample){SAMPLE_INVALID, 9}).quality,
+                     SAMPLE_INVALID);
+}
+
+TEST(an_unseen_or_stale_input_has_its_fallback)
+{
+    const struct {
+        enum input input;
+        double unseen;
+        double sent;
+        double stale;
+    } cases[] = {
+        {INPUT_COOLANT_TEMP, -INFINITY, 110, 110},
+        {INPUT_AC_REQUEST, 0, 1, 0},
+        {INPUT_VEHICLE_SPEED, 0, 90, 0},
+        {INPUT_IGNITION, IGNITION_RUN, IGNITION_OFF, IGNITION_OFF},
+        {INPUT_ALDL_GROUNDED, 0, 1, 1},
+        {INPUT_AC_CLUTCH, 1, 0, 1},
+        {INPUT_BLOWER_ON, 1, 0, 1},
+        {INPUT_ENGINE_SPEED, INFINITY, 0, INFINITY},
+        {INPUT_INTAKE_AIR_TEMP, INFINITY, 20, INFINITY},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        enum input input = cases[i].input;
+        struct reading readings[INPUT_COUNT];
+        struct instant instant = instant_at(999);
+
+        readings[input] = reading_unseen(1000);
+        assert_true(reading_in_use(readings, input, &instant) == cases[i].unseen);
+        reading_take(&readings[input], (struct sample){SAMPLE_VALID, cases[i].sent}, 0);
+        reading_take(&readings[input], (struct sample){SAMPLE_TOO_HIGH, 99999}, 500);
+        assert_true(reading_in_use(readings, input, &instant) == cases[i].sent);
+        instant.now_us = 1000;
+        assert_true(reading_in_use(readings, input, &instant) == cases[i].stale);
+    }
+}
+
+TEST(losing_the_speed_ends_ram_air)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    bench_hold(bench, "VehicleSpeed", 100);
+    bench_hold(bench, "AcRequest", 1);
+    bench_stop(bench, "VehicleSpeed");
+    assert_change_after_ms(bench, 1000, "Relay1", 0, 1);
+}
+
+TEST(a_failed_pressure_sensor_reads_high_with_the_clutch_on_and_else_zero)
+{
+    struct bench *bench = bench_start("diesel");
+
+    bench_hold(bench, "AcRequest", 1);
+    bench_send(bench, "AcPressure", 1000);
+    assert_change_after_ms(bench, 1000, "Relay1", 0, 1);
+    assert_active_codes(bench, dtc_bit(DTC_P0530));
+    bench_hold(bench, "AcClutch", 0);
+    assert_output(bench, "Relay1", 0);
+    bench_hold(bench, "AcPressure", 2000);
+    assert_output(bench, "Relay1", 1);
+}
+
+TEST(a_stale_pressure_keeps_its_value_until_its_code_sets)
+{
+    struct bench *bench = bench_launch(&(struct setup_request){.profile = "diesel"}, NULL);
+
+    bench_send(bench, "AcPressure", 2000);
+    assert_change_after_ms(bench, 3000, "Relay1", 1, 0);
+}
+
+TEST(without_timeouts_one_frame_lasts_and_silence_is_no_fault)
+{
+    struct bench *bench =
+        bench_launch(&(struct setup_request){.profile = "lumina-apv", .no_timeouts = true}, NULL);
+
+    bench_send(bench, "AcRequest", 1);
+    bench_wait_ms(bench, 60000);
+    assert_output(bench, "ReasonAc", 1);
+    assert_output(bench, "DtcCount", 0);
+}
+
+TEST(a_constant_input_is_never_lost)
+{
+    const char *inputs[] = {"CoolantTemp=110", "VehicleSpeed=0", "AcRequest=0"};
+    struct bench *bench =
+        bench_launch(&(struct setup_request){.binding.inputs = {inputs, 3}}, NULL);
+
+    assert_output(bench, "ReasonCoolant", 1);
+    bench_wait_ms(bench, 10000);
+    assert_output(bench, "DtcCount", 0);
+}
+
+TEST(an_input_that_is_bound_to_nothing_is_not_watched)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench->setup->node.plan.inputs[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
+    node_restart(&bench->node, bench->now_us);
+    bench_hold(bench, "VehicleSpeed", 350);
+    bench_wait_ms(bench, 10000);
+    assert_output(bench, "DtcCount", 0);
+    assert_true(isnan(bench->node.control.readings[INPUT_VEHICLE_SPEED].value));
+    assert_int_equal(
+        control_watched_codes(&bench->node.control) & codes_of_input(INPUT_VEHICLE_SPEED), 0);
+}
+
+TEST(traffic_turns_the_key_on_and_750_ms_of_silence_turn_it_off)
+{
+    const char *input = "Ignition=traffic";
+    struct bench *bench = bench_launch(
+        &(struct setup_request){.profile = "geo", .binding.inputs = {&input, 1}}, NULL);
+
+    assert_change_after_ms(bench, 750, "MainRelay", 1, 0);
+    bench_wait_ms(bench, 10000);
+    node_receive(&bench->node, bench->now_us, &(struct frame){.type = FRAME_ERROR});
+    assert_output(bench, "MainRelay", 0);
+    bench_receive(bench, "123#");
+    assert_output(bench, "MainRelay", 1);
+    bench_wait_ms(bench, 749);
+    bench_receive(bench, "123#");
+    assert_change_after_ms(bench, 750, "MainRelay", 1, 0);
+    assert_output(bench, "DtcCount", 0);
+}
+
+TEST(a_skewed_sensor_shifts_the_coolant_reading_alone)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+
+    bench_fault(bench, "Coolant sensor", "skew -20");
+    bench_fault(bench, "Red wire", "open");
+    bench_hold(bench, "CoolantTemp", 127);
+    assert_output(bench, "Relay1", 0);
+    bench_hold(bench, "VehicleSpeed", 50);
+    assert_true(bench->node.control.readings[INPUT_VEHICLE_SPEED].value == 50);
+    bench_hold(bench, "CoolantTemp", 127.1);
+    assert_output(bench, "Relay1", 1);
+    bench_fault(bench, "Coolant sensor", "ok");
+    bench_hold(bench, "CoolantTemp", 103.1);
+    assert_true(bench->node.control.readings[INPUT_COOLANT_TEMP].value == 103.1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_input_has_its_valid_range),
+        cmocka_unit_test(an_unseen_or_stale_input_has_its_fallback),
+        cmocka_unit_test(losing_the_speed_ends_ram_air),
+        cmocka_unit_test(a_failed_pressure_sensor_reads_high_with_the_clutch_on_and_else_zero),
+        cmocka_unit_test(a_stale_pressure_keeps_its_value_until_its_code_sets),
+        cmocka_unit_test(without_timeouts_one_frame_lasts_and_silence_is_no_fault),
+        cmocka_unit_test(a_constant_input_is_never_lost),
+        cmocka_unit_test(an_input_that_is_bound_to_nothing_is_not_watched),
+        cmocka_unit_test(traffic_turns_the_key_on_and_750_ms_of_silence_turn_it_off),
+        cmocka_unit_test(a_skewed_sensor_shifts_the_coolant_reading_alone),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,367 @@
+/* When each trouble code sets and heals, and what it does to the fan. */
+#include "support/bench.h"
+
+#define assert_sets_after_ms(bench, duration_ms, codes)                                            \
+    do {                                                                                           \
+        bench_wait_ms(bench, (duration_ms)-1);                                                     \
+        assert_active_codes(bench, 0);                                                             \
+        bench_wait_ms(bench, 1);                                                                   \
+        assert_active_codes(bench, codes);                                                         \
+    } while (0)
+
+static struct bench *silent_bench(const char *profile)
+{
+    return bench_launch(&(struct setup_request){.profile = profile}, NULL);
+}
+
+TEST(coolant_is_lost_after_1_second_and_heals_after_5)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    bench_wait_ms(bench, 37);
+    bench_send(bench, "CoolantTemp", 70);
+    bench_stop(bench, "CoolantTemp");
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_U0100));
+    assert_output(bench, "Fan1Speed", 100);
+    assert_output(bench, "ReasonDtc", 1);
+    assert_output(bench, "Mil", 1);
+    assert_output(bench, "DtcCode", 0xC100);
+    bench_wait_ms(bench, 9000);
+    bench_hold(bench, "CoolantTemp", 70);
+    assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
+    assert_output(bench, "Fan1Speed", 0);
+    assert_output(bench, "DtcCount", 1);
+}
+
+TEST(one_bad_frame_starts_the_healing_over)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    bench_hold(bench, "CoolantTemp", 150);
+    bench_wait_ms(bench, 1000);
+    bench_hold(bench, "CoolantTemp", 70);
+    bench_wait_ms(bench, 4000);
+    bench_send(bench, "CoolantTemp", 150);
+    bench_send(bench, "CoolantTemp", 70);
+    assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
+}
+
+TEST(what_a_vehicle_watches_is_lost_3_seconds_after_launch)
+{
+    const dtc_set coolant = dtc_bit(DTC_U0100);
+    const dtc_set ac = coolant | dtc_bit(DTC_U0164);
+    const dtc_set speed = ac | dtc_bit(DTC_U0121);
+    const struct {
+        const char *profile;
+        dtc_set codes;
+        int32_t fan_percent;
+    } cases[] = {
+        {"geo", ac, 100},
+        {"geo-no-ac", coolant, 100},
+        {"gm-3relay", speed, 100},
+        {"lumina-apv", speed, 100},
+        {"truck-7.4l", coolant, 100},
+        {"l29", speed, 100},
+        {"l31-l35", coolant, 0},
+        {"diesel", ac, 0},
+        {"l65", ac, 100},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        struct bench *bench = silent_bench(cases[i].profile);
+
+        assert_sets_after_ms(bench, 3000, cases[i].codes);
+        assert_output(bench, "Fan1Speed", cases[i].fan_percent);
+        assert_output(bench, "Mil", cases[i].fan_percent > 0);
+    }
+}
+
+TEST(each_range_has_its_code_and_only_coolant_forces_the_fan)
+{
+    const struct {
+        const char *input;
+        double valid;
+        double invalid;
+        enum dtc dtc;
+        int32_t failsafe;
+    } cases[] = {
+        {"CoolantTemp", 149, 149.1, DTC_P0117, 1},  {"CoolantTemp", -39, -39.1, DTC_P0118, 1},
+        {"VehicleSpeed", 300, 300.1, DTC_P0500, 0}, {"AcRequest", 1, 2, DTC_U0424, 0},
+        {"AcPressure", 4000, 4001, DTC_P0530, 0},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        struct bench *bench = bench_start("l29");
+
+        bench_hold(bench, cases[i].input, cases[i].valid);
+        bench_wait_ms(bench, 1537);
+        bench_hold(bench, cases[i].input, cases[i].invalid);
+        assert_sets_after_ms(bench, 1000, dtc_bit(cases[i].dtc));
+        assert_output(bench, "Failsafe", cases[i].failsafe);
+    }
+}
+
+TEST(every_coolant_code_forces_every_fan_that_depends_on_coolant)
+{
+    const char *const profiles[] = {"geo",        "geo-no-ac", "gm-3relay", "lumina-apv",
+                                    "truck-7.4l", "l29",       "l65"};
+    const char *const frames[] = {"6E0#", "6E0#0000", "6E0#09C4", "6E0#0708"};
+    const enum dtc codes[] = {DTC_P0115, DTC_P0118, DTC_P0117, DTC_P0217};
+
+    for (size_t i = 0; i < sizeof profiles / sizeof profiles[0] * 4; i++) {
+        struct bench *bench = bench_launch(
+            &(struct setup_request){.profile = profiles[i / 4], .no_timeouts = true}, NULL);
+
+        bench_receive(bench, frames[i % 4]);
+        bench_wait_ms(bench, 8000);
+        assert_active_codes(bench, dtc_bit(codes[i % 4]));
+        assert_output(bench, "Failsafe", 1);
+        assert_output(bench, "Fan1Speed", 100);
+    }
+}
+
+TEST(an_invalid_value_is_never_used)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+
+    bench_hold(bench, "CoolantTemp", 180);
+    assert_output(bench, "Relay1", 0);
+    bench_hold(bench, "CoolantTemp", 110);
+    bench_hold(bench, "CoolantTemp", -45);
+    assert_output(bench, "Relay1", 1);
+}
+
+static struct bench *invalid_for_600_ms_then_good_for(int64_t good_ms)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_hold(bench, "CoolantTemp", 180);
+    bench_wait_ms(bench, 600);
+    bench_hold(bench, "CoolantTemp", 70);
+    bench_wait_ms(bench, good_ms);
+    bench_hold(bench, "CoolantTemp", -45);
+    return bench;
+}
+
+TEST(time_spent_invalid_adds_up_until_a_whole_second_is_good)
+{
+    struct bench *bench = invalid_for_600_ms_then_good_for(999);
+
+    assert_sets_after_ms(bench, 400, dtc_bit(DTC_P0118));
+    bench = invalid_for_600_ms_then_good_for(1000);
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0118));
+}
+
+TEST(being_lost_wins_a_tie_and_ends_being_invalid)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_stop(bench, "CoolantTemp");
+    bench_send(bench, "CoolantTemp", 180);
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_U0100));
+    bench_hold(bench, "CoolantTemp", 180);
+    assert_change_after_ms(bench, 1000, "DtcCount", 1, 2);
+}
+
+TEST(overheating_sets_after_5_seconds_above_125_degrees_and_holds_until_120)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    bench_hold(bench, "CoolantTemp", 125);
+    bench_wait_ms(bench, 6037);
+    bench_hold(bench, "CoolantTemp", 125.1);
+    bench_hold(bench, "CoolantTemp", 120.1);
+    assert_sets_after_ms(bench, 5000, dtc_bit(DTC_P0217));
+    bench_wait_ms(bench, 6000);
+    bench_hold(bench, "CoolantTemp", 120);
+    assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
+}
+
+TEST(a_stale_hot_reading_is_no_overheating)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_stop(bench, "CoolantTemp");
+    bench_send(bench, "CoolantTemp", 130);
+    bench_wait_ms(bench, 10000);
+    assert_active_codes(bench, dtc_bit(DTC_U0100));
+    assert_output(bench, "ReasonCoolant", 1);
+}
+
+TEST(a_control_wire_that_is_low_with_its_driver_off_holds_its_code_until_key_off)
+{
+    const struct {
+        const char *profile;
+        const char *wire;
+        enum dtc dtc;
+    } cases[] = {
+        {"gm-3relay", "Control circuit 1", DTC_P0480},
+        {"gm-3relay", "Control circuit 2", DTC_P0481},
+        {"lumina-apv", "Circuit 335", DTC_P0480},
+        {"l29", "Control wire", DTC_P0480},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        struct bench *bench = bench_start(cases[i].profile);
+
+        bench_wait_ms(bench, 37);
+        bench_fault(bench, cases[i].wire, "open");
+        assert_sets_after_ms(bench, 1000, dtc_bit(cases[i].dtc));
+        bench_fault(bench, cases[i].wire, "ok");
+        bench_wait_ms(bench, 10000);
+        assert_output(bench, "Failsafe", 1);
+        bench_cycle_key(bench, 5000);
+        assert_active_codes(bench, 0);
+    }
+}
+
+TEST(a_control_wire_shorted_to_battery_shows_only_with_its_driver_on)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_fault(bench, "Control wire", "short-to-battery");
+    bench_wait_ms(bench, 5000);
+    bench_hold(bench, "CoolantTemp", 110);
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0480));
+    assert_output(bench, "Relay1", 0);
+}
+
+TEST(a_measured_control_voltage_replaces_the_circuits_own_while_it_is_fresh)
+{
+    struct bench *bench = bench_start("gm-3relay");
+
+    bench_hold(bench, "Control2Voltage", 4);
+    bench_hold(bench, "Control1Voltage", 4);
+    bench_wait_ms(bench, 2000);
+    bench_hold(bench, "CoolantTemp", 108);
+    bench_wait_ms(bench, 2000);
+    bench_hold(bench, "Control1Voltage", 4.01);
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0480));
+
+    bench = bench_start("gm-3relay");
+    bench_hold(bench, "Control1Voltage", 12);
+    bench_hold(bench, "Control2Voltage", 3.99);
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0481));
+
+    bench = bench_start("l29");
+    bench_send(bench, "Control1Voltage", 0);
+    bench_wait_ms(bench, 5000);
+    assert_active_codes(bench, 0);
+}
+
+TEST(switch_only_vehicles_watch_no_control_wire)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+
+    bench_fault(bench, "Dark Green wire", "open");
+    bench_hold(bench, "Control1Voltage", 0);
+    bench_wait_ms(bench, 5000);
+    assert_active_codes(bench, 0);
+}
+
+TEST(monitors_pause_with_the_key_off_and_for_3_seconds_after_it_turns)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_hold(bench, "Ignition", IGNITION_ACCESSORY);
+    bench_stop(bench, "CoolantTemp");
+    bench_wait_ms(bench, 10037);
+    bench_hold(bench, "Ignition", IGNITION_START);
+    bench_wait_ms(bench, 2000);
+    bench_hold(bench, "Ignition", IGNITION_RUN);
+    assert_sets_after_ms(bench, 3000, dtc_bit(DTC_U0100));
+}
+
+static void assert_timer_restarts(struct bench *bench, int64_t timer_ms, enum dtc dtc)
+{
+    bench_wait_ms(bench, 900);
+    bench_hold(bench, "Ignition", IGNITION_START);
+    assert_sets_after_ms(bench, 3000 + timer_ms, dtc_bit(dtc));
+}
+
+TEST(timers_start_afresh_after_a_pause)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_hold(bench, "CoolantTemp", 180);
+    assert_timer_restarts(bench, 1000, DTC_P0117);
+    bench_hold(bench, "CoolantTemp", 70);
+    bench_wait_ms(bench, 4000);
+    bench_hold(bench, "Ignition", IGNITION_RUN);
+    assert_change_after_ms(bench, 3000 + 5000, "Failsafe", 1, 0);
+
+    bench = bench_start("l29");
+    bench_hold(bench, "CoolantTemp", 130);
+    assert_timer_restarts(bench, 5000, DTC_P0217);
+
+    bench = bench_start("l29");
+    bench_fault(bench, "Control wire", "open");
+    assert_timer_restarts(bench, 1000, DTC_P0480);
+}
+
+TEST(key_off_ends_the_failsafe_and_a_lasting_fault_sets_again)
+{
+    struct bench *bench = silent_bench("truck-7.4l");
+
+    bench_wait_ms(bench, 3000);
+    bench_hold(bench, "Ignition", IGNITION_OFF);
+    assert_output(bench, "Failsafe", 0);
+    assert_output(bench, "DtcCount", 1);
+    bench_hold(bench, "Ignition", IGNITION_RUN);
+    assert_sets_after_ms(bench, 3000, dtc_bit(DTC_U0100));
+}
+
+TEST(stored_codes_take_turns_and_a_new_one_comes_first)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_stop(bench, "VehicleSpeed");
+    bench_stop(bench, "AcRequest");
+    assert_change_after_ms(bench, 1000, "DtcCode", 0, 0xC121);
+    assert_change_after_ms(bench, 1000, "DtcCode", 0xC121, 0xC164);
+    bench_wait_ms(bench, 499);
+    bench_hold(bench, "CoolantTemp", 180);
+    assert_change_after_ms(bench, 501, "DtcCode", 0xC164, 0xC121);
+    assert_change_after_ms(bench, 499, "DtcCode", 0xC121, 0x0117);
+    assert_output(bench, "DtcCount", 3);
+    assert_change_after_ms(bench, 501, "DtcCode", 0x0117, 0xC121);
+}
+
+TEST(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_stop(bench, "VehicleSpeed");
+    bench_wait_ms(bench, 500);
+    bench_hold(bench, "CoolantTemp", 180);
+    bench_wait_ms(bench, 1000);
+    assert_change_after_ms(bench, 1500, "DtcCode", 0x0117, 0xC121);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(coolant_is_lost_after_1_second_and_heals_after_5),
+        cmocka_unit_test(one_bad_frame_starts_the_healing_over),
+        cmocka_unit_test(what_a_vehicle_watches_is_lost_3_seconds_after_launch),
+        cmocka_unit_test(each_range_has_its_code_and_only_coolant_forces_the_fan),
+        cmocka_unit_test(every_coolant_code_forces_every_fan_that_depends_on_coolant),
+        cmocka_unit_test(an_invalid_value_is_never_used),
+        cmocka_unit_test(time_spent_invalid_adds_up_until_a_whole_second_is_good),
+        cmocka_unit_test(being_lost_wins_a_tie_and_ends_being_invalid),
+        cmocka_unit_test(overheating_sets_after_5_seconds_above_125_degrees_and_holds_until_120),
+        cmocka_unit_test(a_stale_hot_reading_is_no_overheating),
+        cmocka_unit_test(
+            a_control_wire_that_is_low_with_its_driver_off_holds_its_code_until_key_off),
+        cmocka_unit_test(a_control_wire_shorted_to_battery_shows_only_with_its_driver_on),
+        cmocka_unit_test(a_measured_control_voltage_replaces_the_circuits_own_while_it_is_fresh),
+        cmocka_unit_test(switch_only_vehicles_watch_no_control_wire),
+        cmocka_unit_test(monitors_pause_with_the_key_off_and_for_3_seconds_after_it_turns),
+        cmocka_unit_test(timers_start_afresh_after_a_pause),
+        cmocka_unit_test(key_off_ends_the_failsafe_and_a_lasting_fault_sets_again),
+        cmocka_unit_test(stored_codes_take_turns_and_a_new_one_comes_first),
+        cmocka_unit_test(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
