@@ -17,13 +17,15 @@ struct report;
 /* All texts are copied, and stay text on the page. */
 struct report *report_create(const char *title);
 
-/* Adds an observer to a node that has started and not yet advanced. One run at a time. */
-void report_begin_run(struct report *report, struct node *node, const struct setup *setup,
-                      const char *title);
+/* Returns an observer for a node that has not yet advanced. It is all that the report sees of the
+ * run, so it can be fed from a bus too. One run at a time. */
+struct node_observer report_begin_run(struct report *report, const struct setup *setup,
+                                      const char *title);
 
-/* The run ends at the node's present time; after this the node must not advance, and the node and
- * the setup may go. `remarks` may be NULL, or lines to show under the title: a failure, say. */
-void report_end_run(struct report *report, enum run_verdict verdict, const char *remarks);
+/* After this the observer must not be called, and the setup may go. `remarks` may be NULL, or
+ * lines to show under the title: a failure, say. */
+void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
+                    const char *remarks);
 
 /* The caller checks the stream for errors. */
 void report_write(struct report *report, FILE *stream);
