@@ -7,9 +7,11 @@
 #include "host/text/names.h"
 
 extern const struct command command_decode;
+extern const struct command command_replay;
 extern const struct command command_show;
 
 static const struct command *const commands[] = {
+    &command_replay,
     &command_decode,
     &command_show,
 };

@@ -1,0 +1,101 @@
+#include "host/replay/replay.h"
+
+#include <string.h>
+
+#include "cli/output_file.h"
+#include "cli/shared_options.h"
+#include "host/store/store.h"
+#include "host/text/units.h"
+
+static const struct cli_option option_out = {
+    "--out", "FILE", "write the frames that the node sent; \"-\" prints only them", false};
+static const struct cli_option option_tail = {"--tail", "SECONDS",
+                                              "keep the node running after the last frame", false};
+static const struct cli_option option_iface = {"--iface", "NAME",
+                                               "read only this interface or channel", false};
+static const struct cli_option option_strict = {"--strict", NULL,
+                                                "stop at a line that cannot be read", false};
+static const struct cli_option option_nvm = {
+    "--nvm", "FILE", "start from this fault memory, which is left unchanged", false};
+
+static bool check_outputs(const struct arguments *arguments, struct problem *problem)
+{
+    static const struct cli_option *const files[] = {&option_out, &option_report, &option_nvm,
+                                                     NULL};
+    const char *out = option_value(arguments, &option_out);
+    const char *report = option_value(arguments, &option_report);
+
+    if (out != NULL && report != NULL && strcmp(out, "-") == 0 && strcmp(report, "-") == 0) {
+        return fail(problem, "--out and --report cannot both go to standard output");
+    }
+    return check_output_option(arguments, &option_out, files, problem) &&
+           check_output_option(arguments, &option_report, files, problem);
+}
+
+static bool replay_to_files(const struct arguments *arguments, struct replay_request request,
+                            struct problem *problem)
+{
+    struct output_file out = {0};
+    struct output_file page = {0};
+    bool done = output_open(&out, option_value(arguments, &option_out), problem) &&
+                output_open(&page, option_value(arguments, &option_report), problem);
+
+    request.sent_frames = out.stream;
+    request.timeline = out.stream == stdout || page.stream == stdout ? NULL : stdout;
+    request.report = page.stream != NULL ? report_create("fanecu replay") : NULL;
+    done = done && replay_log(&request, problem);
+    if (done && request.report != NULL) {
+        report_write(request.report, page.stream);
+    }
+    report_free(request.report);
+    done = output_close(&out, done, problem);
+    return output_close(&page, done, problem);
+}
+
+static enum exit_status replay(const struct arguments *arguments, struct problem *problem)
+{
+    const char *tail = option_value(arguments, &option_tail);
+    const char *nvm = option_value(arguments, &option_nvm);
+    struct fault_memory memory;
+    struct replay_request request = {
+        .memory = nvm != NULL ? &memory : NULL,
+        .log.path = operands(arguments).items[0],
+        .log.iface = option_value(arguments, &option_iface),
+        .log.strict = option_given(arguments, &option_strict),
+        .json = option_given(arguments, &option_json),
+    };
+
+    if (tail != NULL && !parse_duration(tail, &request.tail_us, problem)) {
+        return exit_status_of(fail_in(problem, option_tail.name, 0), problem);
+    }
+    if (!check_outputs(arguments, problem) || (nvm != NULL && !store_read(nvm, &memory, problem))) {
+        return exit_status_of(false, problem);
+    }
+    struct setup_request setup_request = setup_request_from(arguments);
+    struct setup *setup = setup_load(&setup_request, problem);
+
+    if (setup == NULL) {
+        return exit_status_of(false, problem);
+    }
+    request.setup = setup;
+
+    bool done = replay_to_files(arguments, request, problem);
+
+    setup_free(setup);
+    return exit_status_of(done, problem);
+}
+
+const struct command command_replay = {
+    .name = "replay",
+    .operand = "LOG",
+    .summary = "Run a log through the node, and print what the fan would have done",
+    .details = "LOG is anything that candump prints with timestamps, Vector ASC, PEAK TRC or\n"
+               "SavvyCAN CSV, plain or gzip. \"-\" is standard input.\n",
+    .examples = "  fanecu replay examples/drive.log --report drive.html\n"
+                "  fanecu replay car.asc --dbc car.dbc --input CoolantTemp=EMS2.TEMP_ENG\n"
+                "  fanecu replay recording.log --out -\n",
+    .options = (const struct cli_option *const[]){&option_out, &option_report, &option_tail,
+                                                  &option_iface, &option_strict, &option_nvm, NULL},
+    .builds_node = true,
+    .run = replay,
+};
