@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/shared_options.h"
 #include "host/config/bindings_own.h"
@@ -123,10 +124,12 @@ static void warn_of_what_is_left_out(const struct dbc_set *dbcs)
 
     for (size_t i = 0; i < dbcs->message_count; i++) {
         const struct dbc_message *message = dbcs->messages[i];
+        /* Vector's editor parks unused signals there. */
+        bool lacks_id = message->id > FRAME_EXTENDED_ID_MAX &&
+                        strcmp(message->name, "VECTOR__INDEPENDENT_SIG_MSG") != 0;
 
         for (size_t j = 0; j < message->signal_count; j++) {
-            bool unreadable =
-                message->id == DBC_UNREADABLE_ID || message->signals[j].layout.length_bits == 0;
+            bool unreadable = lacks_id || message->signals[j].layout.length_bits == 0;
 
             if (unreadable && count++ == 0) {
                 dbc_check_signal(message, &message->signals[j], &first);

@@ -6,12 +6,14 @@
 #include "host/text/allocate.h"
 #include "host/text/names.h"
 
+extern const struct command command_check;
 extern const struct command command_decode;
 extern const struct command command_replay;
 extern const struct command command_show;
 
 static const struct command *const commands[] = {
     &command_replay,
+    &command_check,
     &command_decode,
     &command_show,
 };

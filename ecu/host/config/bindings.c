@@ -10,7 +10,7 @@
 #include "host/config/bindings_own.h"
 #include "host/config/bindings_signal.h"
 #include "host/config/lookup.h"
-#include "host/text/allocate.h"
+#include "host/text/assignment.h"
 #include "host/text/embedded.h"
 #include "host/text/file.h"
 #include "host/text/names.h"
@@ -20,7 +20,7 @@ struct binder {
     struct bindings *bindings;
     struct frame_plan *plan;
     struct map map;
-    const char *options[INPUT_COUNT]; /* each input's --input, whole */
+    struct assignment options[INPUT_COUNT]; /* each input's --input; empty for none */
     struct dbc_place chosen[INPUT_COUNT];
 };
 
@@ -65,22 +65,19 @@ static bool load_dbcs(struct binder *binder, struct text_list files, struct prob
                                    : load_own_dbc(dbcs, problem);
 }
 
-static bool note_option(struct binder *binder, const char *option, struct problem *problem)
+static bool note_option(struct binder *binder, const char *text, struct problem *problem)
 {
-    size_t name_length = strcspn(option, "=");
-    char name[64];
+    struct assignment option;
     enum input input;
 
-    if (option[name_length] == '\0' || option[name_length + 1] == '\0') {
-        return fail(problem, "--input %s: write INPUT=MESSAGE.SIGNAL or INPUT=NUMBER", option);
+    if (!parse_assignment(text, "--input INPUT=MESSAGE.SIGNAL or INPUT=NUMBER", &option, problem)) {
+        return false;
     }
-    snprintf(name, sizeof name, "%.*s", (int)name_length, option);
-    if (!find_input(trim(name), &input, problem)) {
-        return fail(problem, "--input %s: %s", option, problem->text);
+    if (!find_input(option.key, &input, problem)) {
+        return fail(problem, "--input %s: %s", text, problem->text);
     }
-    if (binder->options[input] != NULL) {
-        return fail(problem, "--input %s: %s is given twice; keep one", option,
-                    input_infos[input].name);
+    if (binder->options[input].key[0] != '\0') {
+        return fail(problem, "--input %s: %s is given twice; keep one", text, option.key);
     }
     binder->options[input] = option;
     return true;
@@ -106,7 +103,6 @@ static bool read_source(struct binder *binder, enum input input, const char *tex
     char *label = binder->bindings->input_names[input];
     size_t label_bytes = sizeof binder->bindings->input_names[input];
 
-    text += strspn(text, " \t");
     if (names_match(text, "traffic")) {
         binding->source = SOURCE_TRAFFIC;
         snprintf(label, label_bytes, "traffic");
@@ -141,16 +137,16 @@ static bool choose_source(struct binder *binder, enum input input, struct proble
 {
     struct map_rule *rule = &binder->map.rules[input];
     const struct ini_entry *from = rule->given[MAP_FROM];
-    const char *option = binder->options[input];
+    const struct assignment *option = &binder->options[input];
 
-    if (option == NULL) {
+    if (option->key[0] == '\0') {
         return from == NULL || read_source(binder, input, from->value, problem) ||
                fail_in(problem, binder->map.name, from->line);
     }
-    if (!read_source(binder, input, strchr(option, '=') + 1, problem)) {
-        return fail(problem, "--input %s: %s", option, problem->text);
+    if (!read_source(binder, input, option->value, problem)) {
+        return fail(problem, "--input %s=%s: %s", option->key, option->value, problem->text);
     }
-    bool same_signal = from == NULL || names_match(from->value, strchr(option, '=') + 1);
+    bool same_signal = from == NULL || names_match(from->value, option->value);
 
     if (!same_signal || binder->chosen[input].signal == NULL) {
         *rule = (struct map_rule){0};
@@ -289,8 +285,8 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
         if (other != NULL) {
             return fail_at(problem, other->file_name, other->line,
                            "%s has ID %03X, on which the node would send diagnostic replies. Add "
-                           "--no-diag, or move ours with --set (\"fanecu check\" lists the keys)",
-                           other->name, (unsigned)other->id);
+                           "--no-diag, or move ours with --set diag.reply_id%s=ID",
+                           other->name, (unsigned)other->id, extended ? "_29" : "");
         }
     }
     return true;

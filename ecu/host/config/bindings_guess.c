@@ -8,40 +8,52 @@
 #include "host/text/units.h"
 
 #define TEMPERATURE "temp temperature tmp te t"
-#define SPEED "speed spd v velocity"
-#define AIR_CONDITIONING "ac acn aircon cond conditioning conditioner"
+#define REQUEST "rq req request"
+#define PRESSURE "p pr pres press pressure"
+#define CLUTCH "clutch rly relay"
+#define AC "ac acn aircon"
+#define CONDITIONING "cond conditioning conditioner"
 
-/* A name fits if it has a word of each list. */
+enum {
+    CLUE_LISTS_MAX = 3,
+};
+
+/* A name fits if it has a word of each list. The first clue that fits counts. */
 static const struct clue {
     enum input input;
     int score;
-    const char *first;
-    const char *second; /* or NULL */
+    const char *lists[CLUE_LISTS_MAX];
 } clues[] = {
-    {INPUT_COOLANT_TEMP, 30, "coolant clnt cool water", TEMPERATURE},
-    {INPUT_COOLANT_TEMP, 25, "coolant ect clt", NULL},
-    {INPUT_COOLANT_TEMP, 20, "eng engine motor", TEMPERATURE},
-    {INPUT_AC_REQUEST, 30, AIR_CONDITIONING, "rq req request"},
-    {INPUT_AC_REQUEST, 20, AIR_CONDITIONING, "on switch sw swi button active"},
-    {INPUT_VEHICLE_SPEED, 30, "vehicle veh car road", SPEED},
-    {INPUT_VEHICLE_SPEED, 30, "vs vss", NULL},
-    {INPUT_VEHICLE_SPEED, 12, "speed", NULL},
-    {INPUT_AC_PRESSURE, 30, AIR_CONDITIONING " refrigerant", "p pr pres press pressure"},
-    {INPUT_IGNITION, 30, "ignition ign igk", NULL},
-    {INPUT_IGNITION, 25, "power", "mode"},
-    {INPUT_AC_CLUTCH, 30, AIR_CONDITIONING " compressor", "clutch rly relay"},
-    {INPUT_BLOWER_ON, 30, "blower blwr", "on"},
-    {INPUT_ENGINE_SPEED, 30, "eng engine", "rpm speed spd n"},
-    {INPUT_ENGINE_SPEED, 20, "rpm n", NULL},
-    {INPUT_INTAKE_AIR_TEMP, 30, "intake manifold", TEMPERATURE},
-    {INPUT_INTAKE_AIR_TEMP, 25, "iat", NULL},
+    {INPUT_COOLANT_TEMP, 30, {"coolant clnt cool water", TEMPERATURE}},
+    {INPUT_COOLANT_TEMP, 25, {"coolant ect clt"}},
+    {INPUT_COOLANT_TEMP, -10, {"air"}},
+    {INPUT_COOLANT_TEMP, 20, {"eng engine motor", TEMPERATURE}},
+    {INPUT_AC_REQUEST, 30, {AC, REQUEST}},
+    {INPUT_AC_REQUEST, 30, {"air", CONDITIONING, REQUEST}},
+    {INPUT_AC_REQUEST, 20, {AC, "on switch sw swi button active"}},
+    {INPUT_VEHICLE_SPEED, 30, {"vehicle veh car road", "speed spd v velocity"}},
+    {INPUT_VEHICLE_SPEED, 30, {"vs vss"}},
+    {INPUT_VEHICLE_SPEED, -10, {"eng engine motor"}},
+    {INPUT_VEHICLE_SPEED, 12, {"speed"}},
+    {INPUT_AC_PRESSURE, 30, {AC " refrigerant", PRESSURE}},
+    {INPUT_AC_PRESSURE, 30, {"air", CONDITIONING, PRESSURE}},
+    {INPUT_IGNITION, 30, {"ignition ign igk"}},
+    {INPUT_IGNITION, 25, {"power", "mode"}},
+    {INPUT_AC_CLUTCH, 30, {AC " compressor", CLUTCH}},
+    {INPUT_AC_CLUTCH, 30, {"air", CONDITIONING, CLUTCH}},
+    {INPUT_BLOWER_ON, 30, {"blower blwr", "on"}},
+    {INPUT_ENGINE_SPEED, 30, {"eng engine", "rpm speed spd n"}},
+    {INPUT_ENGINE_SPEED, 20, {"rpm n"}},
+    {INPUT_INTAKE_AIR_TEMP, 30, {"intake manifold", TEMPERATURE}},
+    {INPUT_INTAKE_AIR_TEMP, 25, {"air", "in", TEMPERATURE}},
+    {INPUT_INTAKE_AIR_TEMP, 25, {"iat"}},
 };
 
 /* These make it another thing's value, or only something about the value. */
 static const char unlikely_words[] =
-    "oil batt battery inverter trans cabin target tgt trg set desired dsrd limit lim max min idle "
-    "warn warning lamp diag valid validity qf checksum cs counter cnt cruise acc display dsply "
-    "left right lat lateral rel relative error fault rec";
+    "oil batt battery inverter trans cabin exh exhaust precond rec target tgt trg set desired dsrd "
+    "limit lim max min mx mn idle idl warn warning lamp diag valid validity qf checksum cs counter "
+    "cnt cruise acc display dsply left right lat lateral rel relative error fault";
 static const char likely_words[] = "eng engine actual actl status";
 
 static int count_in(const struct words *words, const char *list)
@@ -54,13 +66,22 @@ static int count_in(const struct words *words, const char *list)
     return count;
 }
 
+static bool clue_fits(const struct clue *clue, const struct words *words)
+{
+    for (size_t i = 0; i < CLUE_LISTS_MAX && clue->lists[i] != NULL; i++) {
+        if (count_in(words, clue->lists[i]) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static int score_name(const char *name, enum input input)
 {
     struct words words = words_of(name);
 
     for (size_t i = 0; i < COUNT_OF(clues); i++) {
-        if (clues[i].input == input && count_in(&words, clues[i].first) > 0 &&
-            (clues[i].second == NULL || count_in(&words, clues[i].second) > 0)) {
+        if (clues[i].input == input && clue_fits(&clues[i], &words)) {
             return clues[i].score + 3 * count_in(&words, likely_words) -
                    30 * count_in(&words, unlikely_words) - (int)words.count;
         }
@@ -68,40 +89,43 @@ static int score_name(const char *name, enum input input)
     return 0;
 }
 
-static int score_signal(struct dbc_place place, enum input input)
+/* A score of 0 or less rules it out. */
+static struct guess judge(struct dbc_place place, enum input input)
 {
     enum quantity quantity = input_infos[input].quantity;
-    int score = score_name(place.signal->name, input);
+    struct guess guess = {place, score_name(place.signal->name, input), false};
     int bits = place.signal->layout.length_bits;
     struct problem ignored;
     struct unit unit;
 
-    if (score <= 0 || !dbc_check_signal(place.message, place.signal, &ignored)) {
-        return 0;
+    if (guess.score <= 0 || !dbc_check_signal(place.message, place.signal, &ignored) ||
+        (quantity == QUANTITY_STATE ? bits > 8 : bits < 7)) {
+        return (struct guess){0};
     }
-    if (quantity == QUANTITY_STATE) {
-        return bits <= 8 ? score : 0;
+    if (quantity == QUANTITY_STATE || unit_is_empty(place.signal->unit)) {
+        return guess;
     }
-    if (unit_is_empty(place.signal->unit)) {
-        return bits >= 7 ? score : 0;
+    if (parse_unit(place.signal->unit, QUANTITY_COUNT, &unit, &ignored)) {
+        guess.score = unit.quantity == quantity ? guess.score + 10 : 0;
+    } else {
+        guess.score -= 15;
+        guess.needs_unit = true;
     }
-    return parse_unit(place.signal->unit, quantity, &unit, &ignored) ? score + 10 : 0;
+    return guess;
 }
 
-static void rank(struct guesses *guesses, struct dbc_place place, int score)
+static void rank(struct guesses *guesses, struct guess guess)
 {
-    size_t at = guesses->count;
+    for (size_t i = 0; i < guesses->count; i++) {
+        if (guess.score > guesses->items[i].score) {
+            struct guess displaced = guesses->items[i];
 
-    guesses->count += guesses->count < GUESSES_MAX;
-    for (; at > 0 && guesses->scores[at - 1] < score; at--) {
-        if (at < GUESSES_MAX) {
-            guesses->places[at] = guesses->places[at - 1];
-            guesses->scores[at] = guesses->scores[at - 1];
+            guesses->items[i] = guess;
+            guess = displaced;
         }
     }
-    if (at < GUESSES_MAX) {
-        guesses->places[at] = place;
-        guesses->scores[at] = score;
+    if (guess.score > 0 && guesses->count < GUESSES_MAX) {
+        guesses->items[guesses->count++] = guess;
     }
 }
 
@@ -110,13 +134,10 @@ struct guesses guess_signals(const struct dbc_set *dbcs, enum input input)
     struct guesses guesses = {0};
 
     for (size_t i = 0; i < dbcs->message_count; i++) {
-        for (size_t j = 0; j < dbcs->messages[i]->signal_count; j++) {
-            struct dbc_place place = {dbcs->messages[i], &dbcs->messages[i]->signals[j]};
-            int score = score_signal(place, input);
+        const struct dbc_message *message = dbcs->messages[i];
 
-            if (score > 0) {
-                rank(&guesses, place, score);
-            }
+        for (size_t j = 0; j < message->signal_count; j++) {
+            rank(&guesses, judge((struct dbc_place){message, &message->signals[j]}, input));
         }
     }
     return guesses;

@@ -9,9 +9,14 @@ enum {
     GUESSES_MAX = 3,
 };
 
+struct guess {
+    struct dbc_place place;
+    int score;
+    bool needs_unit; /* its own is unknown, so only a map can bind it */
+};
+
 struct guesses {
-    struct dbc_place places[GUESSES_MAX]; /* the likeliest first; each would bind as it is */
-    int scores[GUESSES_MAX];
+    struct guess items[GUESSES_MAX]; /* the likeliest first */
     size_t count;
 };
 

@@ -144,16 +144,6 @@ static bool parse_source(const char *text, int *source, struct problem *problem)
     return true;
 }
 
-static bool parse_timeout(const char *text, int64_t *timeout_us, struct problem *problem)
-{
-    if (names_match(text, "none")) {
-        *timeout_us = NEVER_US;
-        return true;
-    }
-    return parse_duration(text, timeout_us, problem) &&
-           (*timeout_us > 0 || fail(problem, "a timeout must be above 0, or \"none\""));
-}
-
 /* Names and the unit are left for when the DBC files are known. */
 static bool parse_value(enum map_key key, char *text, enum input input, struct map_rule *rule,
                         struct problem *problem)

@@ -88,15 +88,10 @@ void settings_set_defaults(struct setup *setup)
 
 static bool set_timeout(struct input_binding *binding, const char *text, struct problem *problem)
 {
-    if (names_match(text, "none")) {
-        binding->timeout_us = NEVER_US;
-        return true;
-    }
-    if (binding->source != SOURCE_SIGNAL) {
+    if (binding->source != SOURCE_SIGNAL && !names_match(text, "none")) {
         return fail(problem, "no signal feeds this input, so it has no timeout; bind it first");
     }
-    return parse_duration(text, &binding->timeout_us, problem) &&
-           (binding->timeout_us > 0 || fail(problem, "a timeout is above 0 s, or \"none\""));
+    return parse_timeout(text, &binding->timeout_us, problem);
 }
 
 static bool set_id(uint32_t *id, bool extended, const char *text, struct problem *problem)

@@ -8,8 +8,6 @@
 #include "core/can/signal.h"
 #include "host/text/problem.h"
 
-#define DBC_UNREADABLE_ID UINT32_MAX
-
 enum {
     DBC_FILE_BYTES_MAX = 32 * 1024 * 1024,
     DBC_LINE_BYTES_MAX = 256 * 1024,

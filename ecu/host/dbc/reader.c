@@ -48,7 +48,7 @@ void note_skipped(struct dbc *dbc, long line, const char *text)
 
 bool split_id(uint64_t number, uint32_t *id)
 {
-    *id = number > UINT32_MAX ? DBC_UNREADABLE_ID : (uint32_t)number & ~EXTENDED_FLAG;
+    *id = number > UINT32_MAX ? UINT32_MAX : (uint32_t)number & ~EXTENDED_FLAG;
     return number > FRAME_STANDARD_ID_MAX; /* with the flag or, in many files, without */
 }
 

@@ -189,3 +189,13 @@ bool parse_duration(const char *text, int64_t *duration_us, struct problem *prob
     *duration_us = llround(seconds * US_PER_S);
     return true;
 }
+
+bool parse_timeout(const char *text, int64_t *timeout_us, struct problem *problem)
+{
+    if (names_match(text, "none")) {
+        *timeout_us = NEVER_US;
+        return true;
+    }
+    return parse_duration(text, timeout_us, problem) &&
+           (*timeout_us > 0 || fail(problem, "a timeout is above 0 s, or \"none\""));
+}

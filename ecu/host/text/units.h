@@ -29,3 +29,6 @@ bool parse_quantity(const char *text, enum quantity *quantity, double *value,
 
 /* "50 s", "100ms", "7 min"; seconds with no unit. From 0 to 1000 hours. */
 bool parse_duration(const char *text, int64_t *duration_us, struct problem *problem);
+
+/* A duration above 0, or "none" for NEVER_US. */
+bool parse_timeout(const char *text, int64_t *timeout_us, struct problem *problem);

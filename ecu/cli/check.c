@@ -1,0 +1,246 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/check_guesses.h"
+#include "cli/shared_options.h"
+#include "host/config/faults.h"
+#include "host/config/settings.h"
+#include "host/dbc/j1939.h"
+#include "host/text/escape.h"
+
+struct listing {
+    const struct setup *setup;
+    bool as_json;
+};
+
+struct id_text {
+    char text[32];
+};
+
+static struct id_text id_text(struct id_filter filter)
+{
+    uint32_t pgn = (filter.id & j1939_pgn_mask(filter.id)) >> 8;
+    struct id_text out;
+
+    if (filter.mask == FRAME_EXTENDED_ID_MAX) {
+        snprintf(out.text, sizeof out.text, "%0*" PRIX32, filter.extended ? 8 : 3, filter.id);
+    } else if ((filter.mask & J1939_SOURCE_MASK) != 0) {
+        snprintf(out.text, sizeof out.text, "PGN %04" PRIX32 " from %02" PRIX32, pgn,
+                 filter.id & J1939_SOURCE_MASK);
+    } else {
+        snprintf(out.text, sizeof out.text, "PGN %04" PRIX32, pgn);
+    }
+    return out;
+}
+
+static double seconds(int64_t time_us)
+{
+    return (double)time_us / US_PER_S;
+}
+
+static void heading(const struct listing *listing, const char *text)
+{
+    if (!listing->as_json) {
+        printf("\n%s\n", text);
+    }
+}
+
+static void list_profile(const struct listing *listing)
+{
+    const struct vehicle *vehicle = &listing->setup->vehicle;
+
+    if (listing->as_json) {
+        print_json_line(stdout,
+                        json_pack("{sssoso}", "type", "profile", "name", json_text(vehicle->name),
+                                  "title", json_text(vehicle->title)));
+    } else {
+        printf_for_terminal(stdout, "Profile %s: %s\n", vehicle->name, vehicle->title);
+    }
+}
+
+static json_t *input_as_json(enum input input, const struct input_binding *binding,
+                             const char *from)
+{
+    json_t *object = json_pack(
+        "{sssssoso}", "type", "input", "name", input_infos[input].name, "from",
+        binding->source == SOURCE_NONE ? json_null() : json_text(from), "timeout_s",
+        binding->timeout_us == NEVER_US ? json_null() : json_real(seconds(binding->timeout_us)));
+
+    if (binding->source == SOURCE_SIGNAL) {
+        json_object_update_new(object, json_pack("{sIsIsb}", "id", (json_int_t)binding->filter.id,
+                                                 "mask", (json_int_t)binding->filter.mask,
+                                                 "extended", binding->filter.extended));
+    }
+    return object;
+}
+
+static void list_input(const struct listing *listing, enum input input)
+{
+    const struct input_binding *binding = &listing->setup->node.plan.inputs[input];
+    const char *name = input_infos[input].name;
+    const char *from = listing->setup->bindings.input_names[input];
+
+    if (listing->as_json) {
+        print_json_line(stdout, input_as_json(input, binding, from));
+    } else if (binding->source != SOURCE_SIGNAL) {
+        printf("  %-16s %s\n", name, binding->source == SOURCE_NONE ? "not bound" : from);
+    } else if (binding->timeout_us == NEVER_US) {
+        printf_for_terminal(stdout, "  %-16s %-42s %-9s no timeout\n", name, from,
+                            id_text(binding->filter).text);
+    } else {
+        printf_for_terminal(stdout, "  %-16s %-42s %-9s timeout %g s\n", name, from,
+                            id_text(binding->filter).text, seconds(binding->timeout_us));
+    }
+}
+
+/* A cycle of 0 is for a reply. */
+static void list_sent(const struct listing *listing, const char *name, struct id_filter id,
+                      int64_t cycle_us)
+{
+    if (listing->as_json) {
+        print_json_line(stdout,
+                        json_pack("{sssosIsbso}", "type", "sent", "name", json_text(name), "id",
+                                  (json_int_t)id.id, "extended", id.extended, "cycle_s",
+                                  cycle_us > 0 ? json_real(seconds(cycle_us)) : json_null()));
+    } else if (cycle_us > 0) {
+        printf_for_terminal(stdout, "  %-9s %s, every %g ms\n", id_text(id).text, name,
+                            seconds(cycle_us) * 1000);
+    } else {
+        printf("  %-9s %s\n", id_text(id).text, name);
+    }
+}
+
+static void list_sent_ids(const struct listing *listing)
+{
+    const struct node_setup *node = &listing->setup->node;
+
+    heading(listing, "IDs that the node sends:");
+    for (size_t i = 0; i < node->plan.message_count; i++) {
+        const struct output_message *message = &node->plan.messages[i];
+
+        list_sent(listing, listing->setup->bindings.message_names[i],
+                  id_filter_exact(message->id, message->extended), message->cycle_us);
+    }
+    for (size_t i = 0; node->diag.enabled && i < ADDRESSING_COUNT; i++) {
+        list_sent(listing, "diagnostic replies",
+                  id_filter_exact(node->diag.ids[i].reply, i == ADDRESSING_29_BIT), 0);
+    }
+}
+
+static void list_settings(const struct listing *listing)
+{
+    struct setting setting;
+
+    heading(listing, "Settings (--set KEY=VALUE):");
+    for (size_t i = 0; setting_at(listing->setup, i, &setting); i++) {
+        bool has_provenance = setting.provenance[0] != '\0';
+
+        if (listing->as_json) {
+            print_json_line(stdout,
+                            json_pack("{sssososs?}", "type", "setting", "key",
+                                      json_text(setting.key), "value", json_text(setting.value),
+                                      "provenance", has_provenance ? setting.provenance : NULL));
+        } else {
+            printf_for_terminal(stdout, "  %-28s %-*s%s\n", setting.key, has_provenance ? 18 : 0,
+                                setting.value, setting.provenance);
+        }
+    }
+}
+
+static void list_part(const struct listing *listing, const struct part *part)
+{
+    struct text_list faults = fault_words(part->kind);
+
+    if (listing->as_json) {
+        json_t *words = json_array();
+
+        for (size_t i = 0; i < faults.count; i++) {
+            json_array_append_new(words, json_string(faults.items[i]));
+        }
+        print_json_line(stdout, json_pack("{sssosssbso}", "type", "part", "name",
+                                          json_text(part->name), "kind", part_kind_word(part->kind),
+                                          "assumed", part->assumed, "faults", words));
+        return;
+    }
+    printf_for_terminal(stdout, "  %-42s %-9s", part->name, part_kind_word(part->kind));
+    for (size_t i = 0; i < faults.count; i++) {
+        printf("%s%s", i > 0 ? ", " : "", faults.items[i]);
+    }
+    puts(part->assumed ? " (an assumed part)" : "");
+}
+
+static void list_circuit(const struct listing *listing)
+{
+    const struct circuit *circuit = &listing->setup->node.profile.circuit;
+
+    heading(listing, "Parts (--fault PART=FAULT):");
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        if (fault_words(circuit->parts[i].kind).count > 0) {
+            list_part(listing, &circuit->parts[i]);
+        }
+    }
+    heading(listing, "Nets (for a scenario's meter):");
+    for (size_t i = 0; i < circuit->net_count; i++) {
+        if (listing->as_json) {
+            print_json_line(stdout, json_pack("{ssso}", "type", "net", "name",
+                                              json_text(circuit->net_names[i])));
+        } else {
+            printf_for_terminal(stdout, "  %s\n", circuit->net_names[i]);
+        }
+    }
+}
+
+static void list_everything(const struct listing *listing)
+{
+    struct problem clash;
+
+    list_profile(listing);
+    heading(listing, "Inputs:");
+    for (enum input input = 0; input < INPUT_COUNT; input++) {
+        list_input(listing, input);
+    }
+    list_sent_ids(listing);
+    list_settings(listing);
+    list_circuit(listing);
+    fflush(stdout);
+    if (!bindings_check_sent_ids(&listing->setup->bindings, &listing->setup->node, &clash)) {
+        tell_user("warning: this suits replay, but run would refuse it: %s", clash.text);
+    }
+}
+
+static enum exit_status check(const struct arguments *arguments, struct problem *problem)
+{
+    struct setup_request request = setup_request_from(arguments);
+
+    request.binding.may_lack_coolant = true;
+    struct setup *setup = setup_load(&request, problem);
+
+    if (setup == NULL) {
+        return exit_status_of(false, problem);
+    }
+    struct listing listing = {setup, option_given(arguments, &option_json)};
+    bool bound = setup->node.plan.inputs[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
+
+    if (bound) {
+        list_everything(&listing);
+    } else {
+        print_guesses(setup, &request.binding, listing.as_json);
+        fail(problem, "nothing feeds CoolantTemp yet; add --input CoolantTemp=MESSAGE.SIGNAL, or "
+                      "--map");
+    }
+    setup_free(setup);
+    return exit_status_of(bound, problem);
+}
+
+const struct command command_check = {
+    .name = "check",
+    .summary = "Load everything, and show the inputs, IDs, settings and parts",
+    .details = "With your own DBC file and no binding, it lists the likely signals instead, and\n"
+               "prints the options to paste.\n",
+    .examples = "  fanecu check --profile geo\n"
+                "  fanecu check --dbc car.dbc\n"
+                "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
+    .builds_node = true,
+    .run = check,
+};

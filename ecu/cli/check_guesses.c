@@ -1,0 +1,121 @@
+#include "cli/check_guesses.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "host/config/bindings_guess.h"
+#include "host/text/escape.h"
+
+struct option_text {
+    char text[512];
+};
+
+static struct option_text assignment(enum input input, struct dbc_place place)
+{
+    struct option_text out;
+
+    snprintf(out.text, sizeof out.text, "%.16s=%.240s.%.240s", input_infos[input].name,
+             place.message->name, place.signal->name);
+    return out;
+}
+
+static void print_guess(enum input input, const struct guesses *guesses, size_t rank, bool as_json)
+{
+    struct dbc_place place = guesses->items[rank].place;
+    struct option_text option = assignment(input, place);
+    const char *from = strchr(option.text, '=') + 1;
+
+    if (as_json) {
+        print_json_line(stdout,
+                        json_pack("{sssssoso}", "type", "guess", "name", input_infos[input].name,
+                                  "from", json_text(from), "unit", json_text(place.signal->unit)));
+    } else {
+        printf_for_terminal(stdout, "  %-16s %-52s %2d-bit %s%s\n",
+                            rank == 0 ? input_infos[input].name : "", from,
+                            place.signal->layout.length_bits, place.signal->unit,
+                            guesses->items[rank].needs_unit ? " (a map must state its unit)" : "");
+    }
+}
+
+/* Quoted where a shell would otherwise read more into it. */
+static void print_option(const char *option, const char *value)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./";
+    const char *quote = value[strspn(value, plain)] == '\0' ? "" : "'";
+
+    printf(" %s %s", option, quote);
+    while (*value != '\0') {
+        size_t length = strcspn(value, "'");
+
+        printf_for_terminal(stdout, "%.*s%s", (int)length, value, value[length] ? "'\\''" : "");
+        value += length + (value[length] != '\0');
+    }
+    fputs(quote, stdout);
+}
+
+static void print_all(const char *option, struct text_list values)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        print_option(option, values.items[i]);
+    }
+}
+
+/* The first three inputs are enough, and the others often need a map to translate them. */
+static void print_options(const struct binding_request *request,
+                          const struct guesses guesses[INPUT_COUNT])
+{
+    fputs("\nOptions to paste, once \"fanecu decode\" shows that they are right:\n ", stdout);
+    print_all("--dbc", request->dbc_files);
+    print_all("--map", (struct text_list){&request->map, request->map != NULL});
+    print_all("--input", request->inputs);
+    for (enum input input = 0; input <= INPUT_VEHICLE_SPEED; input++) {
+        if (guesses[input].count > 0 && !guesses[input].items[0].needs_unit) {
+            print_option("--input", assignment(input, guesses[input].items[0].place).text);
+        }
+    }
+    putchar('\n');
+}
+
+static void print_advice(const struct setup *setup, const struct binding_request *request,
+                         const struct guesses guesses[INPUT_COUNT])
+{
+    const struct embedded *map = guess_map(&setup->bindings.dbcs);
+    const struct guess *coolant = &guesses[INPUT_COOLANT_TEMP].items[0];
+
+    if (guesses[INPUT_COOLANT_TEMP].count == 0) {
+        puts("\nNo signal looks like the coolant temperature. Find it with \"fanecu decode\", or\n"
+             "hold it constant with --input CoolantTemp=90.");
+    } else {
+        print_options(request, guesses);
+    }
+    if (coolant->needs_unit) {
+        printf_for_terminal(
+            stdout,
+            "\nAlso save these lines, with the right unit, as car.ini, and add --map car.ini:\n"
+            "  [CoolantTemp]\n  from = %s.%s\n  unit = degC\n",
+            coolant->place.message->name, coolant->place.signal->name);
+    }
+    if (map != NULL) {
+        printf("\nOr use the built-in map that fits: --map %s\n", embedded_name(map).text);
+    }
+}
+
+void print_guesses(const struct setup *setup, const struct binding_request *request, bool as_json)
+{
+    struct guesses guesses[INPUT_COUNT] = {0};
+
+    fputs(as_json ? "" : "Likely signals, by name and unit:\n", stdout);
+    for (enum input input = 0; input < INPUT_COUNT; input++) {
+        if (setup->node.plan.inputs[input].source == SOURCE_NONE) {
+            guesses[input] = guess_signals(&setup->bindings.dbcs, input);
+        }
+        for (size_t rank = 0; rank < guesses[input].count; rank++) {
+            print_guess(input, &guesses[input], rank, as_json);
+        }
+    }
+    if (!as_json) {
+        print_advice(setup, request, guesses);
+    }
+    fflush(stdout); /* the error that follows belongs below it */
+}
