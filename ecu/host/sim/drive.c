@@ -34,7 +34,7 @@ static const struct {
     [DRIVE_RECOVERY] = {{"recovery", "Recovery", "the plug is back on, and the readings are good"},
                         .longest_s = 40,
                         .speed_kmh = 100},
-    [DRIVE_OVER] = {{"over", "The end", "the drive is over"}},
+    [DRIVE_OVER] = {{"over", "The end", "add --http 8080 to work the car yourself, in a browser"}},
     [DRIVE_BY_HAND] = {{"by-hand", "By hand", "the script rests while you work the car"}},
 };
 
