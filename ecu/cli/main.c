@@ -12,9 +12,11 @@ extern const struct command command_demo;
 extern const struct command command_replay;
 extern const struct command command_run;
 extern const struct command command_show;
+extern const struct command command_test;
 
 static const struct command *const commands[] = {
-    &command_run, &command_demo, &command_replay, &command_check, &command_decode, &command_show,
+    &command_run,   &command_demo,   &command_replay, &command_test,
+    &command_check, &command_decode, &command_show,
 };
 
 static void print_overview(FILE *stream)

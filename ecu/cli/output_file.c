@@ -55,25 +55,32 @@ static bool is_among(const char *output, struct text_list paths)
     return false;
 }
 
-bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
-                         const struct cli_option *const *others, struct problem *problem)
+bool check_output_spares(const struct arguments *arguments, const struct cli_option *output,
+                         struct text_list inputs, struct problem *problem)
 {
     const char *path = option_value(arguments, output);
 
-    if (path == NULL || strcmp(path, "-") == 0) {
-        return true;
-    }
-    struct setup_request request = setup_request_from(arguments);
-    const char *setup_files[] = {request.profile, request.binding.map};
-    bool taken = is_among(path, operands(arguments)) || is_among(path, request.binding.dbc_files) ||
-                 is_among(path, (struct text_list){setup_files, COUNT_OF(setup_files)});
-
-    for (; *others != NULL && !taken; others++) {
-        taken = *others != output && is_among(path, option_values(arguments, *others));
-    }
-    return !taken ||
+    return path == NULL || strcmp(path, "-") == 0 || !is_among(path, inputs) ||
            fail(problem, "%s %s would overwrite a file that this command uses; choose another name",
                 output->name, path);
+}
+
+bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
+                         const struct cli_option *const *others, struct problem *problem)
+{
+    struct setup_request request = setup_request_from(arguments);
+    const char *setup_files[] = {request.profile, request.binding.map};
+    bool safe =
+        check_output_spares(arguments, output, operands(arguments), problem) &&
+        check_output_spares(arguments, output, request.binding.dbc_files, problem) &&
+        check_output_spares(arguments, output,
+                            (struct text_list){setup_files, COUNT_OF(setup_files)}, problem);
+
+    for (; *others != NULL && safe; others++) {
+        safe = *others == output ||
+               check_output_spares(arguments, output, option_values(arguments, *others), problem);
+    }
+    return safe;
 }
 
 static bool fail_to_write(const char *path, int error, struct problem *problem)

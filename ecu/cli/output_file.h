@@ -12,6 +12,10 @@
 bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
                          const struct cli_option *const *others, struct problem *problem);
 
+/* The same, for inputs that the command line does not name. A path may be NULL. */
+bool check_output_spares(const struct arguments *arguments, const struct cli_option *output,
+                         struct text_list inputs, struct problem *problem);
+
 struct output_file {
     FILE *stream;
     char *path;

@@ -119,6 +119,14 @@ void encode_missing(const struct input_binding *binding, enum input input, uint8
     }
 }
 
+double encoded_value(const struct input_binding *binding, double value)
+{
+    uint8_t data[FRAME_FD_BYTES] = {0};
+
+    write_value(binding, value, data);
+    return read_value(binding, data);
+}
+
 bool can_encode(const struct input_binding *binding, enum input input, double value)
 {
     uint8_t data[FRAME_FD_BYTES] = {0};

@@ -14,5 +14,8 @@ void encode_value(const struct input_binding *binding, double value, uint8_t *da
  * out of range, else the value that the node assumes without it. */
 void encode_missing(const struct input_binding *binding, enum input input, uint8_t *data);
 
+/* What the node reads when encode_value has written the value. */
+double encoded_value(const struct input_binding *binding, double value);
+
 /* Whether the signal holds the value, to within half of its step. A state must be exact. */
 bool can_encode(const struct input_binding *binding, enum input input, double value);

@@ -98,14 +98,14 @@ static void find_deadline(struct sender *sender)
 
 static void change_value(struct sender *sender, enum input input, double value, int64_t due_us)
 {
-    if (value == sender->values[input]) {
-        return;
-    }
+    bool changed = value != sender->values[input];
+
     sender->values[input] = value;
     for (size_t i = 0; i < sender->stream_count; i++) {
         struct sender_stream *stream = &sender->streams[i];
 
-        if (carries(stream, input)) {
+        /* An equal value may still be news, if sender_update has left it waiting. */
+        if (carries(stream, input) && (changed || stream->outdated)) {
             stream->outdated = true;
             stream->due_us = due_us < stream->due_us ? due_us : stream->due_us;
             sender->deadline_us = due_us < sender->deadline_us ? due_us : sender->deadline_us;
@@ -142,6 +142,19 @@ void sender_stop(struct sender *sender, enum input input)
         }
     }
     find_deadline(sender);
+}
+
+enum input sender_companion(const struct sender *sender, enum input input)
+{
+    for (size_t i = 0; i < sender->stream_count; i++) {
+        for (enum input other = 0; other < INPUT_COUNT; other++) {
+            if (other != input && !isnan(sender->values[other]) &&
+                carries(&sender->streams[i], input) && carries(&sender->streams[i], other)) {
+                return other;
+            }
+        }
+    }
+    return INPUT_COUNT;
 }
 
 static void encode_stream(const struct sender *sender, struct sender_stream *stream)

@@ -33,6 +33,9 @@ void sender_update(struct sender *sender, enum input input, double value, int64_
 /* If its frame goes on for another input, it is marked there as missing: see encode_missing. */
 void sender_stop(struct sender *sender, enum input input);
 
+/* Another input that is being sent in a frame with this one; INPUT_COUNT if there is none. */
+enum input sender_companion(const struct sender *sender, enum input input);
+
 /* Returns whether *frame is to be sent now. Call it until it returns false. A late call gets each
  * frame once, never a backlog. */
 bool sender_poll(struct sender *sender, int64_t now_us, struct frame *frame);

@@ -1,0 +1,185 @@
+#include <stdlib.h>
+
+#include "cli/output_file.h"
+#include "cli/shared_options.h"
+#include "host/report/report.h"
+#include "host/scenario/results.h"
+#include "host/scenario/suite.h"
+#include "host/text/allocate.h"
+#include "host/text/escape.h"
+
+static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
+                                               false};
+static const struct cli_option option_on = {
+    "--on", "BUS", "play in real time, against whatever ECU is on this bus", false};
+
+static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
+                                                        NULL};
+static const struct cli_option *const output_options[] = {&option_junit, &option_report, NULL};
+
+struct job {
+    const struct arguments *arguments;
+    const char *bus; /* NULL for virtual time */
+    struct suite suite;
+    struct outcome *outcomes;
+    struct output_file junit_file;
+    struct output_file report_file;
+    struct report *report; /* NULL unless it is asked for */
+    FILE *stream;          /* for the results */
+};
+
+static bool check_output(const struct job *job, const struct cli_option *option,
+                         struct problem *problem)
+{
+    bool safe = check_output_option(job->arguments, option, output_options, problem);
+
+    /* The operands name neither the files in a folder nor a scenario's own profile. */
+    for (size_t i = 0; safe && i < job->suite.count; i++) {
+        const struct scenario *scenario = job->suite.scenarios[i];
+        const char *inputs[] = {scenario->path, scenario->profile};
+
+        safe = check_output_spares(job->arguments, option,
+                                   (struct text_list){inputs, COUNT_OF(inputs)}, problem);
+    }
+    return safe;
+}
+
+static bool open_outputs(struct job *job, struct problem *problem)
+{
+    const struct arguments *arguments = job->arguments;
+
+    if (!check_output(job, &option_junit, problem) || !check_output(job, &option_report, problem) ||
+        !output_open(&job->junit_file, option_value(arguments, &option_junit), problem) ||
+        !output_open(&job->report_file, option_value(arguments, &option_report), problem)) {
+        return false;
+    }
+    int claims = (job->junit_file.stream == stdout) + (job->report_file.stream == stdout) +
+                 (job->bus != NULL && bus_is_pipe(job->bus));
+
+    job->stream = claims > 0 ? stderr : stdout;
+    return claims <= 1 || fail(problem, "only one option can be \"-\"; give the others a file");
+}
+
+static void announce(const struct job *job, const struct outcome *outcome)
+{
+    if (option_given(job->arguments, &option_json)) {
+        print_json_line(job->stream, outcome_json(outcome));
+    } else {
+        print_outcome(job->stream, outcome);
+    }
+    fflush(job->stream);
+}
+
+static void play(struct job *job, size_t index, struct tether *tether)
+{
+    const struct scenario *scenario = job->suite.scenarios[index];
+    struct outcome *outcome = &job->outcomes[index];
+
+    if (job->report == NULL) {
+        scenario_play(scenario, tether, NULL, outcome);
+    } else {
+        struct node_observer observer =
+            report_begin_run(job->report, scenario->setup, scenario->path);
+
+        scenario_play(scenario, tether, &observer, outcome);
+        char *failure = failure_text(outcome);
+
+        report_end_run(job->report, outcome->ended_us,
+                       outcome->failed_step == NULL ? RUN_PASSED : RUN_FAILED, failure);
+        free(failure);
+    }
+    announce(job, outcome);
+}
+
+static bool play_in_virtual_time(struct job *job, struct problem *problem)
+{
+    for (size_t i = 0; i < job->suite.count; i++) {
+        struct node node;
+        struct tether tether;
+
+        node_start(&node, &job->suite.scenarios[i]->setup->node, NULL);
+        tether_open_node(&tether, &node);
+        play(job, i, &tether);
+        tether_close(&tether, problem);
+    }
+    return true;
+}
+
+static bool play_on_bus(struct job *job, struct problem *problem)
+{
+    struct tether tether;
+
+    if (!tether_open_bus(&tether, job->bus, problem)) {
+        return false;
+    }
+    tell_user("playing on %s", bus_name(tether.bus));
+    for (size_t i = 0; i < job->suite.count; i++) {
+        play(job, i, &tether);
+    }
+    return tether_close(&tether, problem);
+}
+
+static void sum_up(const struct job *job, struct results results)
+{
+    if (option_given(job->arguments, &option_json)) {
+        print_json_line(job->stream, totals_json(results));
+    } else {
+        print_totals(job->stream, results);
+    }
+    if (job->junit_file.stream != NULL) {
+        write_junit(job->junit_file.stream, results);
+    }
+    if (job->report != NULL) {
+        report_write(job->report, job->report_file.stream);
+    }
+}
+
+static enum exit_status test(const struct arguments *arguments, struct problem *problem)
+{
+    struct job job = {.arguments = arguments, .bus = option_value(arguments, &option_on)};
+    struct scenario_request request = {setup_request_from(arguments), job.bus != NULL};
+    size_t failures = 0;
+    bool done = suite_load(operands(arguments), &request, &job.suite, problem) &&
+                open_outputs(&job, problem);
+
+    if (done) {
+        job.outcomes = allocate(job.suite.count * sizeof *job.outcomes);
+        job.report = job.report_file.stream != NULL ? report_create("Scenarios") : NULL;
+        done = job.bus != NULL ? play_on_bus(&job, problem) : play_in_virtual_time(&job, problem);
+    }
+    if (done) {
+        struct results results = {job.outcomes, job.suite.count};
+
+        sum_up(&job, results);
+        failures = count_failures(results);
+    }
+    done = output_close(&job.junit_file, done, problem);
+    done = output_close(&job.report_file, done, problem);
+    report_free(job.report);
+    free(job.outcomes);
+    suite_free(&job.suite);
+    return done && failures > 0 ? EXIT_SCENARIO_FAILED : exit_status_of(done, problem);
+}
+
+const struct command command_test = {
+    .name = "test",
+    .operand = "SCENARIO...",
+    .summary = "Run scenario files, or folders of them, in virtual time or on a bus",
+    .details = "A scenario has one step a line:\n"
+               "  profile l29\n"
+               "  set CoolantTemp = 90 degC and VehicleSpeed = 0 and AcRequest = off\n"
+               "  ramp CoolantTemp to 107 over 2 min expecting FanLevel = off\n"
+               "  set CoolantTemp = 108\n"
+               "  expect FanLevel = high and Relay1 = on within 100 ms\n"
+               "  request 01 05 expecting 41 05 94\n"
+               "  fault G200 = lifted\n"
+               "  expect Fan1Speed = 0 for 10 s\n"
+               "The other steps are calibrate, wait, stop, send, key, drive, repair, unplug and\n"
+               "plug. --profile and --set win over the file's own lines.\n",
+    .examples = "  fanecu test examples/hot-idle.scenario\n"
+                "  fanecu test tests/scenarios --junit results.xml --report results.html\n"
+                "  fanecu test examples/hot-idle.scenario --on vcan0\n",
+    .options = test_options,
+    .builds_node = true,
+    .run = test,
+};

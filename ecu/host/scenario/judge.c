@@ -1,0 +1,252 @@
+#include "host/scenario/judge.h"
+
+#include "host/scenario/conditions.h"
+#include "host/scenario/readings.h"
+
+/* On a bus, a frame this soon after an action may have set out before the ECU knew of it. */
+#define REACTION_US (50 * US_PER_MS)
+
+#define SILENCE_MIN_US US_PER_S
+#define CODES_SILENCE_US (2 * TESTER_PATIENCE_US)
+
+enum {
+    SILENCE_CYCLES = 5,
+    NO_CHANNEL = CHANNEL_COUNT,
+};
+
+/* One step's expectations, while they are being judged. */
+struct trial {
+    struct judge *judge;
+    struct rig *rig;
+    const struct expectation *first;
+    const struct expectation *end;
+    int64_t start_us;
+    int64_t news_from_us; /* what was heard earlier is no evidence */
+};
+
+static bool on_bus(const struct rig *rig)
+{
+    return rig->tether->node == NULL;
+}
+
+static size_t channel_of(const struct rig *rig, const struct expectation *expectation)
+{
+    switch (expectation->subject) {
+    case SUBJECT_OUTPUT:
+        return message_carrying(&rig->setup->plan, expectation->which);
+    case SUBJECT_ACTIVE_CODES:
+    case SUBJECT_STORED_CODES:
+        return on_bus(rig) ? CODES_CHANNEL : NO_CHANNEL;
+    case SUBJECT_CAR_COOLANT: /* it is only as good as the fan speeds that the car has heard */
+        return on_bus(rig) ? message_carrying(&rig->setup->plan, OUTPUT_FAN1_SPEED) : NO_CHANNEL;
+    default:
+        return NO_CHANNEL;
+    }
+}
+
+static bool has_news(const struct trial *trial, const struct expectation *expectation)
+{
+    const struct rig *rig = trial->rig;
+    size_t channel = channel_of(rig, expectation);
+
+    if (channel == NO_CHANNEL || rig->heard_us[channel] >= trial->news_from_us) {
+        return true;
+    }
+    /* Our own node holds a change back for up to 10 ms. If it holds none, no time need pass. */
+    return !on_bus(rig) && rig->heard_us[channel] >= 0 &&
+           rig->seen.outputs[expectation->which] ==
+               rig->tether->node->control.status.outputs[expectation->which];
+}
+
+static bool all_have_news(const struct trial *trial)
+{
+    for (const struct expectation *each = trial->first; each < trial->end; each++) {
+        if (!has_news(trial, each)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const struct expectation *first_unmet(const struct trial *trial, bool with_news_only)
+{
+    for (const struct expectation *each = trial->first; each < trial->end; each++) {
+        if (!expectation_is_met(trial->rig, each) && (!with_news_only || has_news(trial, each))) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
+static bool reject(struct judge *judge, const char *expected, struct description actual)
+{
+    judge->mismatch = (struct mismatch){.actual = actual};
+    describe_more(&judge->mismatch.expected, "%s", expected);
+    return false;
+}
+
+static struct description describe_silence(const struct rig *rig, size_t channel)
+{
+    struct description description = {""};
+
+    if (channel == CODES_CHANNEL) {
+        describe_more(&description, "no list of codes in answer to 19 02");
+    } else {
+        const struct output_message *message = &rig->setup->plan.messages[channel];
+
+        describe_more(&description, "no frame %0*X of %d bytes", message->extended ? 8 : 3,
+                      message->id, message->length);
+    }
+    if (rig->heard_us[channel] >= 0) {
+        describe_more(&description, " since %.3f s", (double)rig->heard_us[channel] / US_PER_S);
+    }
+    describe_more(&description, "; is the ECU running, on this bus and with these IDs?");
+    return description;
+}
+
+static bool is_silent(const struct trial *trial, size_t channel)
+{
+    const struct rig *rig = trial->rig;
+    int64_t limit_us = channel == CODES_CHANNEL
+                           ? CODES_SILENCE_US
+                           : later_us(SILENCE_CYCLES * rig->setup->plan.messages[channel].cycle_us,
+                                      SILENCE_MIN_US);
+
+    return rig->tether->now_us - later_us(rig->heard_us[channel], trial->start_us) > limit_us;
+}
+
+static bool check_for_silence(const struct trial *trial)
+{
+    for (const struct expectation *each = trial->first; each < trial->end; each++) {
+        size_t channel = channel_of(trial->rig, each);
+
+        if (channel != NO_CHANNEL && is_silent(trial, channel)) {
+            return reject(trial->judge, each->text, describe_silence(trial->rig, channel));
+        }
+    }
+    return true;
+}
+
+static bool check(const struct trial *trial, bool with_news_only)
+{
+    const struct expectation *unmet = first_unmet(trial, with_news_only);
+
+    if (unmet == NULL) {
+        return true;
+    }
+    size_t channel = channel_of(trial->rig, unmet);
+    bool never_heard = channel != NO_CHANNEL && trial->rig->heard_us[channel] < 0;
+
+    return reject(trial->judge, unmet->text,
+                  never_heard ? describe_silence(trial->rig, channel)
+                              : describe_reading(trial->rig, unmet));
+}
+
+static bool await_news(const struct trial *trial)
+{
+    while (!all_have_news(trial)) {
+        if (!check_for_silence(trial)) {
+            return false;
+        }
+        rig_step(trial->rig, NEVER_US);
+    }
+    return true;
+}
+
+/* An ECU that has died keeps every output as it was, so that proves nothing without a new frame. */
+static bool await_sign_of_life(struct trial *trial)
+{
+    trial->news_from_us = trial->rig->tether->now_us;
+    return !on_bus(trial->rig) || await_news(trial);
+}
+
+static struct trial begin_trial(struct judge *judge, const struct expectation *expectations,
+                                size_t count, int64_t reaction_us)
+{
+    struct rig *rig = judge->rig;
+    struct trial trial = {judge,
+                          rig,
+                          expectations,
+                          expectations + count,
+                          rig->tether->now_us,
+                          rig->tether->now_us + 1};
+
+    if (on_bus(rig)) {
+        trial.news_from_us = later_us(judge->acted_us + reaction_us, judge->timed_us);
+    }
+    for (const struct expectation *each = trial.first; each < trial.end; each++) {
+        if (channel_of(rig, each) == CODES_CHANNEL) {
+            rig->codes_due_us = later_us(trial.start_us, trial.news_from_us);
+        }
+    }
+    return trial;
+}
+
+static bool end_trial(const struct trial *trial, bool passed)
+{
+    trial->rig->codes_due_us = NEVER_US;
+    return passed;
+}
+
+static bool hold_until(struct trial *trial, int64_t end_us)
+{
+    for (bool more = true; more;) {
+        if (!check(trial, true)) {
+            return false;
+        }
+        more = rig_step(trial->rig, end_us - 1);
+        if (on_bus(trial->rig) && !check_for_silence(trial)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool judge_throughout(struct judge *judge, const struct step *step, int64_t end_us)
+{
+    struct trial trial =
+        begin_trial(judge, step->expectations, step->expectation_count, REACTION_US);
+    bool lasts = end_us > trial.start_us;
+
+    return end_trial(&trial, (!lasts || hold_until(&trial, end_us)) && await_news(&trial) &&
+                                 check(&trial, false) && (!lasts || await_sign_of_life(&trial)));
+}
+
+bool judge_within(struct judge *judge, const struct step *step)
+{
+    struct trial trial = begin_trial(judge, step->expectations, step->expectation_count, 0);
+
+    while (!(first_unmet(&trial, false) == NULL && all_have_news(&trial)) &&
+           rig_step(trial.rig, trial.start_us + step->duration_us)) {
+    }
+    /* What was true all along needs no frame in time, but it does need one. */
+    return end_trial(&trial, check(&trial, false) && await_news(&trial) && check(&trial, false));
+}
+
+static bool await_any_output(struct judge *judge, char *expected)
+{
+    const struct frame_plan *plan = &judge->rig->setup->plan;
+    struct expectation any = {.subject = SUBJECT_OUTPUT, .text = expected};
+
+    while (any.which < OUTPUT_COUNT && message_carrying(plan, any.which) == plan->message_count) {
+        any.which++;
+    }
+    struct trial trial = begin_trial(judge, &any, any.which < OUTPUT_COUNT, 0);
+
+    return await_sign_of_life(&trial);
+}
+
+bool judge_request(struct judge *judge, const struct query *query)
+{
+    struct rig *rig = judge->rig;
+    struct message request = {.length = query->request.count};
+
+    for (size_t i = 0; i < request.length; i++) {
+        request.bytes[i] = (uint8_t)query->request.bytes[i];
+    }
+    rig_ask(rig, query->addressing, query->functional, &request);
+    if (!reply_matches(&rig->tester, &query->reply)) {
+        return reject(judge, query->reply_text, describe_reply(&rig->tester));
+    }
+    return query->reply.count > 0 || await_any_output(judge, query->reply_text);
+}

@@ -1,0 +1,54 @@
+/* The wire between a scenario and the ECU under test: to a node in this process, in virtual time,
+ * or to whatever is on a bus, in real time. Either way, frames come back one by one, in order. */
+#pragma once
+
+#include "host/bus/bus.h"
+
+struct arrival {
+    int64_t time_us;
+    struct frame frame;
+};
+
+struct tether {
+    struct node *node; /* NULL on a bus */
+    int64_t now_us;    /* how far tether_receive has got, which on a bus may trail the clock */
+
+    struct arrival *arrivals;
+    size_t arrival_count;
+    size_t arrival_room;
+    size_t next_arrival;
+
+    struct bus *bus;
+    struct ev_loop *loop;
+    ev_timer alarm;
+    int64_t zero_clock_us;
+};
+
+static inline int64_t earlier_us(int64_t a_us, int64_t b_us)
+{
+    return a_us < b_us ? a_us : b_us;
+}
+
+static inline int64_t later_us(int64_t a_us, int64_t b_us)
+{
+    return a_us > b_us ? a_us : b_us;
+}
+
+/* The tether must not move while it is open. The node must be at time zero. */
+void tether_open_node(struct tether *tether, struct node *node);
+bool tether_open_bus(struct tether *tether, const char *bus_name, struct problem *problem);
+
+/* Returns false if the bus ended by failing. */
+bool tether_close(struct tether *tether, struct problem *problem);
+
+/* On a bus: makes the present time zero, and forgets the frames from before it. */
+void tether_restart_clock(struct tether *tether);
+
+/* What the clock says; in virtual time, now_us. */
+int64_t tether_present_us(const struct tether *tether);
+
+void tether_send(struct tether *tether, const struct frame *frame, enum delivery delivery);
+
+/* Moves now_us towards `until_us`, and stops at the next frame, good until the next call. It may
+ * also stop short with no frame, where the caller should look at the node or the clock. */
+const struct frame *tether_receive(struct tether *tether, int64_t until_us);

@@ -1,0 +1,262 @@
+#include "host/scenario/values.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/diag/message.h"
+#include "host/config/lookup.h"
+#include "host/sim/car.h"
+#include "host/sim/encode.h"
+#include "host/text/allocate.h"
+#include "host/text/names.h"
+#include "host/text/units.h"
+
+#define ON_OFF "off, on"
+#define CAR_COOLANT_MIN_DEGC (-40.0)
+#define CAR_COOLANT_MAX_DEGC 135.0
+
+/* A whole number, or one of the `names`, which count from 0. */
+static bool parse_state(const char *text, const char *names, double *value, struct problem *problem)
+{
+    const char *name = names;
+
+    for (int state = 0; *name != '\0'; state++) {
+        size_t length = strcspn(name, ",");
+
+        if (strlen(text) == length && strncasecmp(text, name, length) == 0) {
+            *value = state;
+            return true;
+        }
+        name += length + strspn(name + length, ", ");
+    }
+    if (parse_number(text, value, problem) && *value == rint(*value)) {
+        return true;
+    }
+    return fail(problem, "\"%s\" does not fit here; write a whole number%s%s", text,
+                *names != '\0' ? ", or one of: " : "", names);
+}
+
+static bool parse_percent(char *text, double *value, struct problem *problem)
+{
+    size_t length = strlen(text);
+
+    if (length > 0 && text[length - 1] == '%') {
+        text[length - 1] = '\0';
+    }
+    return parse_state(trim(text), "", value, problem);
+}
+
+static bool check_range(double value, double min, double max, const char *name,
+                        struct problem *problem)
+{
+    return (value >= min && value <= max) ||
+           fail(problem, "%s runs from %g to %g, so it cannot be %g", name, min, max, value);
+}
+
+/* Only such a number can be exact: "225 psi" is no round number of kilopascals. */
+static bool is_in_own_unit(const char *text, enum quantity quantity)
+{
+    const char *unit_text = text + strspn(text, "+-0123456789., \t");
+    struct problem ignored;
+    struct unit unit;
+
+    return !parse_unit(unit_text, quantity, &unit, &ignored) ||
+           (unit.factor == 1 && unit.offset == 0);
+}
+
+/* Whether the value has digits below the leading digit of the step. */
+static bool is_finer_than(double value, double step)
+{
+    double place = pow(10, floor(without_float_noise(log10(fmin(fabs(step), 1)))));
+
+    return without_float_noise(remainder(value, place)) != 0;
+}
+
+bool take_input_value(struct phrase *phrase, const struct input_binding *binding, enum input input,
+                      double *value)
+{
+    enum quantity quantity = input_infos[input].quantity;
+    const char *names = input == INPUT_IGNITION ? "off, accessory, run, start" : ON_OFF;
+    struct phrase_text typed;
+
+    if (!phrase_take_text(phrase, "a value", CLAUSE_WORDS, &typed) ||
+        !(quantity == QUANTITY_STATE
+              ? parse_state(typed.text, names, value, phrase->problem)
+              : parse_quantity(typed.text, &quantity, value, phrase->problem))) {
+        return false;
+    }
+    double sent = encoded_value(binding, *value);
+
+    if (!can_encode(binding, input, *value) ||
+        (without_float_noise(sent - *value) != 0 && binding->layout.type != SIGNAL_FLOAT &&
+         is_in_own_unit(typed.text, quantity) && is_finer_than(*value, binding->layout.factor))) {
+        return fail(phrase->problem, "the signal of %s cannot carry %s; the nearest is %.10g%s%s",
+                    input_infos[input].name, typed.text, sent,
+                    quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));
+    }
+    return true;
+}
+
+static bool parse_code(const char *text, double *value, struct problem *problem)
+{
+    enum dtc dtc;
+
+    if (names_match(text, "none") || strcmp(text, "0") == 0) {
+        *value = 0;
+        return true;
+    }
+    if (!find_dtc(text, &dtc, problem)) {
+        return false;
+    }
+    *value = dtc_infos[dtc].obd_code;
+    return true;
+}
+
+bool take_output_value(struct phrase *phrase, enum output output, double *value)
+{
+    struct problem *problem = phrase->problem;
+    const char *name = output_names[output];
+    struct phrase_text typed;
+
+    if (!phrase_take_text(phrase, "a value", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    switch (output) {
+    case OUTPUT_DTC_CODE:
+        return parse_code(typed.text, value, problem);
+    case OUTPUT_DTC_COUNT:
+        return parse_state(typed.text, "", value, problem) &&
+               check_range(*value, 0, UINT8_MAX, name, problem);
+    case OUTPUT_FAN1_SPEED:
+    case OUTPUT_FAN2_SPEED:
+        return parse_percent(typed.text, value, problem) &&
+               check_range(*value, 0, 100, name, problem);
+    case OUTPUT_FAN_LEVEL:
+        return parse_state(typed.text, "off, low, high", value, problem) &&
+               check_range(*value, FAN_OFF, FAN_HIGH, name, problem);
+    default:
+        return parse_state(typed.text, ON_OFF, value, problem) &&
+               check_range(*value, 0, 1, name, problem);
+    }
+}
+
+bool take_car_value(struct phrase *phrase, struct assignment *assignment)
+{
+    static const struct car_control_info coolant = {"coolant", QUANTITY_DEGC, CAR_COOLANT_MIN_DEGC,
+                                                    CAR_COOLANT_MAX_DEGC, 0};
+    const struct car_control_info *info =
+        assignment->target == TARGET_CAR_COOLANT ? &coolant : &car_control_infos[assignment->which];
+    enum quantity quantity = info->quantity;
+    double *value = &assignment->value;
+    struct phrase_text typed;
+    bool parsed;
+
+    if (!phrase_take_text(phrase, "a value", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    if (quantity != QUANTITY_STATE) {
+        parsed = parse_quantity(typed.text, &quantity, value, phrase->problem);
+    } else if (info->max == 1) {
+        parsed = parse_state(typed.text, ON_OFF, value, phrase->problem);
+    } else {
+        parsed = parse_percent(typed.text, value, phrase->problem);
+    }
+    return parsed && check_range(*value, info->min, info->max, info->name, phrase->problem);
+}
+
+bool take_measured_value(struct phrase *phrase, enum quantity quantity, double *value)
+{
+    struct phrase_text typed;
+
+    if (!phrase_take_text(phrase, "a value", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    if (quantity == QUANTITY_VOLTS && names_match(typed.text, "battery")) {
+        *value = BATTERY_VOLTS;
+        return true;
+    }
+    if (!parse_quantity(typed.text, &quantity, value, phrase->problem)) {
+        return false;
+    }
+    return !is_in_own_unit(typed.text, quantity) || !is_finer_than(*value, 0.1) ||
+           fail(phrase->problem, "this reading comes in steps of 0.1 %s; round \"%s\" to one",
+                unit_symbol(quantity), typed.text);
+}
+
+bool take_duration(struct phrase *phrase, int64_t *duration_us)
+{
+    struct phrase_text typed;
+    struct problem ignored;
+    double number;
+
+    if (!phrase_take_text(phrase, "a time", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    if (parse_number(typed.text, &number, &ignored)) {
+        return fail(phrase->problem, "the time \"%s\" needs a unit: ms, s, min or h", typed.text);
+    }
+    return parse_duration(typed.text, duration_us, phrase->problem) &&
+           (*duration_us > 0 ||
+            fail(phrase->problem, "the time \"%s\" must be longer than zero", typed.text));
+}
+
+static bool add_byte(struct byte_pattern *pattern, long byte, struct problem *problem)
+{
+    if (pattern->count == MESSAGE_BYTES_MAX) {
+        return fail(problem, "a diagnostic message holds at most %d bytes", MESSAGE_BYTES_MAX);
+    }
+    pattern->bytes = grow_array(pattern->bytes, pattern->count, sizeof *pattern->bytes);
+    pattern->bytes[pattern->count++] = (int16_t)byte;
+    return true;
+}
+
+static bool add_text(const struct word *word, struct byte_pattern *pattern, struct problem *problem)
+{
+    for (size_t i = 0; i < word->length; i++) {
+        if (!add_byte(pattern, (unsigned char)word->start[i], problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_hex(const struct word *word, bool is_reply, struct byte_pattern *pattern,
+                    struct problem *problem)
+{
+    size_t prefix = word->length > 2 && strncasecmp(word->start, "0x", 2) == 0 ? 2 : 0;
+
+    for (size_t at = prefix; at < word->length; at += 2) {
+        char pair[] = {word->start[at], word->start[at + 1], '\0'};
+        bool any = is_reply && strcmp(pair, "??") == 0;
+
+        if (!any && !(isxdigit((unsigned char)pair[0]) && isxdigit((unsigned char)pair[1]))) {
+            return fail(problem, "\"%.*s\" is not bytes; write two hexadecimal digits for each%s",
+                        word->length < 80 ? (int)word->length : 80, word->start,
+                        is_reply ? ", ?? for any byte, or ... at the end for any rest"
+                                 : ", and then \"expecting\" and the reply");
+        }
+        if (!add_byte(pattern, any ? ANY_BYTE : strtol(pair, NULL, 16), problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool take_byte_pattern(struct phrase *phrase, bool is_reply, struct byte_pattern *pattern)
+{
+    while (phrase->next < phrase->count && !phrase_is_at(phrase, "to expecting ... \u2026")) {
+        const struct word *word = &phrase->words[phrase->next++];
+
+        if (!(word->quoted ? add_text(word, pattern, phrase->problem)
+                           : add_hex(word, is_reply, pattern, phrase->problem))) {
+            return false;
+        }
+    }
+    if (pattern->count == 0) {
+        return phrase_lacks(phrase, "a byte");
+    }
+    pattern->open_ended = is_reply && phrase_take(phrase, "... \u2026");
+    return true;
+}
