@@ -28,6 +28,10 @@ foreach(source IN LISTS unit_sources)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300)
 endforeach()
 
+add_test(NAME scenarios COMMAND fanecu test tests/scenarios examples
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(scenarios PROPERTIES LABELS scenarios TIMEOUT 300)
+
 # Each of these folders is a pytest suite, and its own label. Debian's Python has the modules.
 set(FANECU_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the pytest suites")
 function(add_pytest_suite folder)
