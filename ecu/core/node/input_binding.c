@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static bool ranges_hold(const struct raw_ranges *ranges, double raw)
+bool raw_ranges_hold(const struct raw_ranges *ranges, double raw)
 {
     for (size_t i = 0; i < ranges->count; i++) {
         if (raw >= ranges->ranges[i].low && raw <= ranges->ranges[i].high) {
@@ -22,7 +22,7 @@ static double read_raw(const struct signal_layout *layout, const struct frame *f
 
 static bool passes(const struct signal_test *test, const struct frame *frame)
 {
-    return ranges_hold(&test->accepted, read_raw(&test->layout, frame));
+    return raw_ranges_hold(&test->accepted, read_raw(&test->layout, frame));
 }
 
 static struct sample translate(const struct input_binding *binding, double raw)
@@ -55,10 +55,10 @@ bool input_binding_read(const struct input_binding *binding, const struct frame 
     }
     double raw = read_raw(&binding->layout, frame);
 
-    if (ranges_hold(&binding->no_reading, raw)) {
+    if (raw_ranges_hold(&binding->no_reading, raw)) {
         return false;
     }
-    if (!isfinite(raw) || ranges_hold(&binding->invalid, raw) ||
+    if (!isfinite(raw) || raw_ranges_hold(&binding->invalid, raw) ||
         (binding->validity.accepted.count > 0 && !passes(&binding->validity, frame))) {
         *sample = (struct sample){SAMPLE_INVALID, NAN};
     } else {

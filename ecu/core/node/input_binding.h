@@ -20,6 +20,8 @@ struct raw_ranges {
     uint8_t count;
 };
 
+bool raw_ranges_hold(const struct raw_ranges *ranges, double raw);
+
 /* Another signal of the same frame, and the values that it must have. */
 struct signal_test {
     struct signal_layout layout;

@@ -16,19 +16,9 @@ static void write_raw(const struct signal_layout *layout, uint8_t *data, double 
     signal_encode(&unscaled, data, raw);
 }
 
-static bool ranges_hold(const struct raw_ranges *ranges, double raw)
-{
-    for (size_t i = 0; i < ranges->count; i++) {
-        if (raw >= ranges->ranges[i].low && raw <= ranges->ranges[i].high) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool test_passes(const struct signal_test *test, const uint8_t *data)
 {
-    return ranges_hold(&test->accepted, read_raw(&test->layout, data));
+    return raw_ranges_hold(&test->accepted, read_raw(&test->layout, data));
 }
 
 static void make_test_pass(const struct signal_test *test, uint8_t *data)
@@ -135,7 +125,7 @@ bool can_encode(const struct input_binding *binding, enum input input, double va
         binding->layout.type == SIGNAL_FLOAT ? fabs(value) * 1e-6 : fabs(binding->layout.factor);
 
     write_value(binding, value, data);
-    return !ranges_hold(&binding->no_reading, read_raw(&binding->layout, data)) &&
+    return !raw_ranges_hold(&binding->no_reading, read_raw(&binding->layout, data)) &&
            without_float_noise(fabs(read_value(binding, data) - value) - (exact ? 0 : step / 2)) <=
                0;
 }
