@@ -2,6 +2,7 @@
  * is all that matters in a log. */
 #pragma once
 
+#include "host/log/quick.h"
 #include "host/log/source.h"
 
 enum {
@@ -22,7 +23,7 @@ struct lines {
     unsigned unit; /* the one being put together */
     size_t unit_filled;
 
-    char buffer[LINES_BUFFER_BYTES + 1];
+    char buffer[LINES_BUFFER_BYTES + 1 + QUICK_OVERREAD_BYTES];
 };
 
 /* Without its line feed, and with a NUL after it. It may hold NULs too. */

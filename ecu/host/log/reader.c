@@ -36,6 +36,8 @@ struct log_reader {
     line_reader *read_line; /* NULL until the format is known */
     struct dialect dialect;
     bool stamp_may_be_gap;
+    bool may_take_shortcut;
+    struct quick_head head;
     bool has_frames; /* on any interface */
     bool has_wanted_frames;
     char other_ifaces[256];
@@ -250,22 +252,20 @@ static bool take_first_frame(struct log_reader *reader, const struct log_entry *
            (!reader->stamp_may_be_gap || settle_stamps(reader, entry->time_us, problem));
 }
 
-static bool is_wanted(struct log_reader *reader, const struct log_entry *entry)
+static void note_other_iface(struct log_reader *reader, const char *iface)
 {
-    if (reader->request.iface == NULL || strcmp(entry->iface, reader->request.iface) == 0) {
-        reader->has_wanted_frames = true;
-        return true;
-    }
-    if (!reader->has_wanted_frames && entry->iface[0] != '\0') {
-        char listed[LOG_IFACE_BYTES + 4];
-        size_t used = strlen(reader->other_ifaces);
+    char listed[LOG_IFACE_BYTES + 4];
+    size_t used = strlen(reader->other_ifaces);
 
-        snprintf(listed, sizeof listed, " \"%s\"", entry->iface);
-        if (strstr(reader->other_ifaces, listed) == NULL) {
-            snprintf(reader->other_ifaces + used, sizeof reader->other_ifaces - used, "%s", listed);
-        }
+    snprintf(listed, sizeof listed, " \"%s\"", iface);
+    if (iface[0] != '\0' && strstr(reader->other_ifaces, listed) == NULL) {
+        snprintf(reader->other_ifaces + used, sizeof reader->other_ifaces - used, "%s", listed);
     }
-    return false;
+}
+
+static bool is_wanted(const struct log_reader *reader, const struct log_entry *entry)
+{
+    return reader->request.iface == NULL || strcmp(entry->iface, reader->request.iface) == 0;
 }
 
 static bool finish(struct log_reader *reader, struct problem *problem)
@@ -306,7 +306,9 @@ static bool take_frameless_line(struct log_reader *reader, enum line_kind kind, 
     return true;
 }
 
-enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struct problem *problem)
+/* Out of line, so that the shortcut below need not set up its stack frame. */
+__attribute__((noinline)) static enum log_step
+read_the_long_way(struct log_reader *reader, struct log_entry *entry, struct problem *problem)
 {
     for (bool going = true; going;) {
         struct line line;
@@ -331,10 +333,32 @@ enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struc
         } else if (!reader->has_frames && !take_first_frame(reader, entry, problem)) {
             break;
         } else if (is_wanted(reader, entry)) {
+            reader->has_wanted_frames = true;
             return LOG_FRAME;
+        } else if (!reader->has_wanted_frames) {
+            note_other_iface(reader, entry->iface);
         }
     }
     return LOG_FAILED;
+}
+
+enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struct problem *problem)
+{
+    size_t length;
+
+    while (reader->may_take_shortcut &&
+           (length = quick_read_line(&reader->head, reader->lines.next, entry)) > 0) {
+        reader->lines.next += length;
+        reader->position.line++;
+        if (is_wanted(reader, entry)) {
+            return LOG_FRAME;
+        }
+    }
+    enum log_step step = read_the_long_way(reader, entry, problem);
+
+    reader->may_take_shortcut =
+        reader->read_line == read_candump_line && !reader->dialect.stamps_are_gaps;
+    return step;
 }
 
 const struct log_position *log_position(const struct log_reader *reader)

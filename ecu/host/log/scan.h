@@ -9,7 +9,7 @@
 #include "host/log/entry.h"
 
 enum {
-    NOT_HEX = 0x100,
+    NOT_HEX = 0x1000,        /* above any ID of three digits */
     SECONDS_DIGITS_MAX = 11, /* beyond the year 5000 */
 };
 

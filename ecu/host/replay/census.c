@@ -6,9 +6,6 @@
 
 #include "host/text/allocate.h"
 
-#define KEY_TAKEN UINT32_C(0x40000000)
-#define KEY_EXTENDED UINT32_C(0x80000000)
-
 enum {
     IDS_LISTED = 12,
 };
@@ -35,10 +32,10 @@ static struct id_role role_of(const struct census *census, const struct frame *f
     return role;
 }
 
-struct id_role census_count(struct census *census, const struct frame *frame)
+struct id_role census_search(struct census *census, const struct frame *frame)
 {
-    uint32_t key = frame->id | KEY_TAKEN | (frame->extended ? KEY_EXTENDED : 0);
-    size_t index = (key * UINT32_C(2654435761)) >> (32 - CENSUS_SLOT_BITS);
+    uint32_t key = census_key(frame);
+    size_t index = census_home(key);
 
     while (census->slots[index].key != key && census->slots[index].key != 0) {
         index = (index + 1) % CENSUS_SLOTS;
@@ -79,7 +76,7 @@ void census_describe(const struct census *census, char *text, size_t bytes)
     qsort(slots, CENSUS_SLOTS, sizeof *slots, most_frequent_first);
     for (size_t i = 0; i < count && i < IDS_LISTED && used < bytes; i++) {
         used += (size_t)snprintf(text + used, bytes - used, "%s%0*X%s", i == 0 ? ": " : ", ",
-                                 slots[i].key & KEY_EXTENDED ? 8 : 3,
+                                 slots[i].key & CENSUS_KEY_EXTENDED ? 8 : 3,
                                  slots[i].key & FRAME_EXTENDED_ID_MAX,
                                  i + 1 == IDS_LISTED && count > IDS_LISTED ? ", ..." : "");
     }

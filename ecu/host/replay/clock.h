@@ -31,14 +31,16 @@ static inline enum clock_event log_clock_set(struct log_clock *clock, int64_t lo
     int64_t ahead_us = log_us - clock->offset_us - clock->now_us;
 
     clock->last_log_us = log_us;
-    if (back_us >= CLOCK_RESTART_US || ahead_us > CLOCK_GAP_MAX_US) {
-        clock->now_us += back_us > 0 ? 0 : CLOCK_GAP_MAX_US;
-        clock->offset_us = log_us - clock->now_us;
-        return back_us > 0 ? CLOCK_STEPPED_BACK : CLOCK_LEAPT;
+    if (ahead_us >= 0 && ahead_us <= CLOCK_GAP_MAX_US) {
+        clock->now_us += ahead_us;
+        return CLOCK_RAN;
     }
-    /* After a small step back the node waits for the log, so that frames out of order add no time.
-     */
-    clock->small_steps_back += back_us > 0;
-    clock->now_us += ahead_us > 0 ? ahead_us : 0;
-    return CLOCK_RAN;
+    /* After a small step back the node waits for the log, so frames out of order add no time. */
+    if (ahead_us < 0 && back_us < CLOCK_RESTART_US) {
+        clock->small_steps_back += back_us > 0;
+        return CLOCK_RAN;
+    }
+    clock->now_us += ahead_us < 0 ? 0 : CLOCK_GAP_MAX_US;
+    clock->offset_us = log_us - clock->now_us;
+    return ahead_us < 0 ? CLOCK_STEPPED_BACK : CLOCK_LEAPT;
 }

@@ -142,21 +142,24 @@ static bool take_entry(struct replay *replay, const struct log_entry *entry,
     tally->frames++;
     if (frame->type == FRAME_DATA) {
         role = census_count(&replay->census, frame);
-    }
-    tally->own_frames += role.own;
-    tally->remote_frames += frame->type == FRAME_REMOTE;
-    tally->error_frames += frame->type == FRAME_ERROR;
-    if (role.own || frame->type == FRAME_ERROR) {
+    } else if (frame->type == FRAME_REMOTE) {
+        tally->remote_frames++;
+    } else {
+        tally->error_frames++;
         return true;
     }
-    if (!check_iface(replay, role.inputs, entry, problem)) {
-        return false;
+    if (role.own) {
+        tally->own_frames++;
+        return true;
     }
     if (role.received || replay->hears_all_traffic) {
+        if (!check_iface(replay, role.inputs, entry, problem)) {
+            return false;
+        }
         node_receive(&replay->node, replay->clock.now_us, frame);
     } else if (replay->node.deadline_us <= replay->clock.now_us) {
-        node_advance(&replay->node,
-                     replay->clock.now_us); /* the tally asks when traffic last was */
+        /* Now, so that a code that sets is held against the traffic before it. */
+        node_advance(&replay->node, replay->clock.now_us);
     }
     tally->traffic_us = replay->clock.now_us;
     return true;
