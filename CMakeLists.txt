@@ -15,7 +15,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET inih jansson libmicrohttpd zlib)
 find_library(EV_LIBRARY ev REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ecu/core/*.c)
-add_library(fanecu_core STATIC ${core_sources})
+add_library(fanecu_core ${core_sources})
 target_include_directories(fanecu_core PUBLIC ecu)
 target_link_libraries(fanecu_core PUBLIC m)
 
@@ -23,7 +23,7 @@ file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ecu/host/*.c)
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
   ecu/profiles/*.ini dbc/*.dbc dbc/maps/*.ini ecu/host/*.html ecu/host/*.css ecu/host/*.js)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded_files})
-add_library(fanecu_host STATIC ${host_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
+add_library(fanecu_host ${host_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_compile_definitions(fanecu_host PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
   FANECU_VERSION="${PROJECT_VERSION}" FANECU_DEFAULT_PROFILE="l29")
 target_link_libraries(fanecu_host PUBLIC fanecu_core PkgConfig::LIBS ${EV_LIBRARY} Threads::Threads)

@@ -17,6 +17,8 @@ target_include_directories(test_support PUBLIC unit)
 target_link_libraries(test_support PUBLIC fanecu_host PkgConfig::CMOCKA)
 
 # Each test_*.c is a cmocka program. Its folder is its label: core or host.
+add_custom_target(core_tests)
+add_custom_target(host_tests)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*/test_*.c)
 foreach(source IN LISTS unit_sources)
   get_filename_component(name ${source} NAME_WE)
@@ -26,6 +28,7 @@ foreach(source IN LISTS unit_sources)
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300)
+  add_dependencies(${label}_tests ${name})
 endforeach()
 
 add_test(NAME scenarios COMMAND fanecu test tests/scenarios examples

@@ -1,0 +1,93 @@
+"""See scripts/mutate."""
+import os
+import sys
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from mutants import Mutant, mutants_of
+from planted import PLANTED_BUGS
+from trial import built, failure_of
+
+TARGET_PERCENT = 95
+EQUIVALENT = Path(__file__).with_name("equivalent.txt")
+
+
+def try_planted_bugs(build):
+    missed = 0
+    for test, file, right, wrong in PLANTED_BUGS:
+        path = Path("ecu/core") / file
+        ((number, line),) = [
+            (number, line)
+            for number, line in enumerate(path.read_text().split("\n"), 1)
+            if right in line
+        ]
+        with built(Mutant(path, number, line.replace(right, wrong))) as library:
+            assert library, f"the bug for {test} does not compile"
+            caught = f"[  FAILED  ] {test}" in (
+                failure_of(build / "tests/test_properties", library) or ""
+            )
+        print(f"{'caught' if caught else 'MISSED'} by {test}: {file}: {wrong}")
+        missed += not caught
+    return missed == 0
+
+
+def try_mutants(build, paths):
+    programs = [
+        build / "tests" / source.stem for source in sorted(Path("tests/unit/core").glob("test_*.c"))
+    ]
+    for program in programs:
+        assert failure_of(program, "") is None, f"{program} fails with no mutant"
+    programs.sort(key=lambda program: program.name == "test_properties")
+    kills = defaultdict(Counter)
+
+    def fate_of(mutant):
+        with built(mutant) as library:
+            if library is None:
+                return "stillborn"
+            # The program that killed this file's other mutants is the likeliest to kill this one.
+            for program in sorted(programs, key=lambda program: -kills[mutant.path][program]):
+                if failure_of(program, library) is not None:
+                    kills[mutant.path][program] += 1
+                    return "killed"
+        if mutant.name in equivalent:
+            return "equivalent"
+        print(f"survived at line {mutant.line_number}: {mutant.name}", flush=True)
+        return "survived"
+
+    equivalent = {
+        line.strip() for line in EQUIVALENT.read_text().splitlines() if line.startswith("  ")
+    }
+    mutants = [mutant for path in paths for mutant in mutants_of(path)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        fates = list(pool.map(fate_of, mutants))
+
+    for kind, suffixes in ("core", {".c", ".h"}), ("profiles", {".ini"}):
+        tally = Counter(
+            fate for mutant, fate in zip(mutants, fates) if mutant.path.suffix in suffixes
+        )
+        print(
+            f"{kind}: {tally['killed']} killed, {tally['equivalent']} equivalent, "
+            f"{tally['survived']} unexplained; {tally['stillborn']} did not compile"
+        )
+    percent = 100 * fates.count("killed") / max(1, len(fates) - fates.count("stillborn"))
+    print(f"{percent:.1f} % killed")
+    listed = {name for name in equivalent if name.split(":")[0] in {path.name for path in paths}}
+    outdated = listed - {
+        mutant.name for mutant, fate in zip(mutants, fates) if fate == "equivalent"
+    }
+    for name in sorted(outdated):
+        print(f"listed as equivalent, but killed or gone: {name}")
+    return "survived" not in fates and not outdated and percent >= TARGET_PERCENT
+
+
+def main():
+    build, *arguments = sys.argv[1:]
+    if arguments == ["--planted"]:
+        return try_planted_bugs(Path(build))
+    everything = [*Path("ecu/core").rglob("*.[ch]"), *Path("ecu/profiles").glob("*.ini")]
+    return try_mutants(Path(build), sorted(map(Path, arguments or everything)))
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

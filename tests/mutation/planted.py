@@ -1,0 +1,46 @@
+"""For each property test, a bug that it must catch: (test, file in ecu/core, right, wrong)."""
+
+PLANTED_BUGS = [
+    (
+        "heat_always_gets_the_fan",
+        "control/fan.c",
+        "rule->reason != REASON_COOLANT",
+        "rule->reason != REASON_DTC",
+    ),
+    (
+        "a_forcing_code_always_gets_the_fan",
+        "control/fan.c",
+        "if (has_flag(flags, FLAG_FAILSAFE)) {",
+        "if (has_flag(flags, FLAG_FAILSAFE) && !fan->overridden) {",
+    ),
+    (
+        "no_relay_state_shorts_the_battery",
+        "circuit/network.c",
+        "return !armature_is_pulled(state, wired->coil);",
+        "return true;",
+    ),
+    (
+        "the_minimum_on_time_holds",
+        "control/fan.c",
+        "min_on_until_us = fan->on_since_us +",
+        "min_on_until_us = fan->overridden ? 0 : fan->on_since_us +",
+    ),
+    (
+        "wandering_inside_a_band_switches_nothing",
+        "control/switches.c",
+        "!comparison_holds(threshold_switch->clears, value)",
+        "comparison_holds(threshold_switch->sets, value)",
+    ),
+    (
+        "small_and_large_steps_give_the_same_frames",
+        "node/node.c",
+        "node->now_us = node->deadline_us;",
+        "node->now_us = time_us;",
+    ),
+    (
+        "encode_then_decode_is_the_identity",
+        "can/signal.c",
+        "integer_to_bits(layout, round(raw))",
+        "integer_to_bits(layout, floor(raw))",
+    ),
+]

@@ -1,0 +1,345 @@
+/* What holds for every built-in profile, whatever happens. tests/mutation/planted.py has a bug for
+ * each property, to show that it can fail. */
+#include <math.h>
+#include <string.h>
+
+#include "core/circuit/network.h"
+#include "host/text/embedded.h"
+#include "support/history.h"
+
+#define FRAME_DELAY_US (10 * US_PER_MS)
+
+enum {
+    SEEDS = 4,
+    ACTIONS = 1500,
+};
+
+/* From the manuals, and not from the profiles. */
+static const struct vehicle_facts {
+    const char *profile;
+    double full_fan_degc; /* NAN where the fan does not depend on coolant */
+    int64_t delay_ms;
+} vehicles[] = {
+    {"diesel", NAN, 0},       {"geo-no-ac", 90, 0},   {"geo", 90, 0},
+    {"gm-3relay", 113, 3000}, {"l29", 108, 0},        {"l31-l35", NAN, 0},
+    {"l65", 108, 0},          {"lumina-apv", 107, 0}, {"truck-7.4l", 108, 0},
+};
+
+enum {
+    VEHICLE_COUNT = sizeof vehicles / sizeof vehicles[0],
+};
+
+/* What a bystander on the bus knows. */
+struct witness {
+    const struct vehicle_facts *facts;
+    int64_t key_on_since_us;
+    int64_t ignition_changed_us;
+    double ignition;
+    int64_t hot_since_us;
+    int64_t coolant_heard_us;
+    int64_t coolant_bad_since_us;
+    int64_t fan_on_since_us;
+    int64_t min_on_us;
+    size_t checks; /* so that no property holds for want of a case */
+};
+
+static void witness_sample(void *context, int64_t time_us, enum input input, struct sample sample)
+{
+    struct witness *witness = context;
+
+    if (input == INPUT_IGNITION && sample.value != witness->ignition) {
+        witness->ignition = sample.value;
+        witness->ignition_changed_us = time_us;
+        track_since(&witness->key_on_since_us, sample.value >= 2, time_us);
+    }
+    if (input == INPUT_COOLANT_TEMP) {
+        bool valid = sample.value >= -39 && sample.value <= 149;
+
+        /* After a silence, time spent invalid counts from nothing. */
+        if (valid || time_us - witness->coolant_heard_us >= US_PER_S) {
+            witness->coolant_bad_since_us = NEVER_US;
+        }
+        track_since(&witness->coolant_bad_since_us, !valid, time_us);
+        witness->coolant_heard_us = time_us;
+        if (valid) {
+            track_since(&witness->hot_since_us, sample.value >= witness->facts->full_fan_degc,
+                        time_us);
+        }
+    }
+}
+
+static void witness_change(void *context, int64_t time_us, const struct status *status)
+{
+    struct witness *witness = context;
+    bool on = status->outputs[OUTPUT_FAN_LEVEL] != FAN_OFF;
+
+    if (witness->min_on_us > 0 && !on && witness->fan_on_since_us != NEVER_US &&
+        witness->ignition >= 2) {
+        assert_true(time_us - witness->fan_on_since_us >= witness->min_on_us);
+        witness->checks++;
+    }
+    track_since(&witness->fan_on_since_us, on, time_us);
+}
+
+typedef void check_function(const struct bench *bench, struct witness *witness);
+
+/* Returns the number of checks that applied. */
+static size_t live_through(const struct vehicle_facts *facts, const char *setting,
+                           check_function *check)
+{
+    size_t checks = 0;
+
+    for (uint64_t run = 0; run < SEEDS; run++) {
+        struct setup_request request = {.profile = facts->profile,
+                                        .settings = {&setting, setting != NULL}};
+        struct bench *bench = bench_launch(&request, NULL);
+        struct witness witness = {.facts = facts,
+                                  .ignition = 2,
+                                  .hot_since_us = NEVER_US,
+                                  .coolant_bad_since_us = NEVER_US,
+                                  .fan_on_since_us = NEVER_US,
+                                  .min_on_us = setting != NULL ? 5 * US_PER_S : 0};
+        uint64_t seed = run;
+
+        node_add_observer(&bench->node,
+                          (struct node_observer){&witness, NULL, witness_sample, witness_change});
+        for (int action = 0; action < ACTIONS; action++) {
+            act_at_random(bench, &seed);
+            bench_wait_us(bench, random_pause_us(&seed));
+            check(bench, &witness);
+        }
+        checks += witness.checks;
+    }
+    return checks;
+}
+
+static int64_t later(int64_t a_us, int64_t b_us)
+{
+    return a_us > b_us ? a_us : b_us;
+}
+
+static void require_full_fan_from(const struct bench *bench, struct witness *witness,
+                                  int64_t due_us)
+{
+    if (witness->key_on_since_us == NEVER_US || bench->now_us < due_us + FRAME_DELAY_US) {
+        return;
+    }
+    witness->checks++;
+    if (bench->outputs[OUTPUT_FAN_LEVEL] != FAN_HIGH || bench->outputs[OUTPUT_FAN1_SPEED] != 100) {
+        fail_msg("%s: no full fan at %lld us", witness->facts->profile, (long long)bench->now_us);
+    }
+}
+
+static void check_heat(const struct bench *bench, struct witness *witness)
+{
+    require_full_fan_from(bench, witness,
+                          later(witness->hot_since_us, witness->key_on_since_us) +
+                              witness->facts->delay_ms * US_PER_MS);
+}
+
+static void check_forcing_codes(const struct bench *bench, struct witness *witness)
+{
+    int64_t watching_us = witness->ignition_changed_us + 3 * US_PER_S;
+
+    require_full_fan_from(bench, witness, later(witness->coolant_heard_us + US_PER_S, watching_us));
+    require_full_fan_from(bench, witness,
+                          later(witness->coolant_bad_since_us, watching_us) + US_PER_S);
+}
+
+static void check_fuses(const struct bench *bench, struct witness *witness)
+{
+    (void)witness;
+    assert_int_equal(bench->node.control.circuit.blown, 0);
+}
+
+static void check_where_coolant_matters(check_function *check)
+{
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        if (!isnan(vehicles[i].full_fan_degc)) {
+            assert_true(live_through(&vehicles[i], NULL, check) > 50);
+        }
+    }
+}
+
+TEST(no_built_in_profile_is_left_out)
+{
+    size_t count = 0;
+
+    for (const struct embedded *file = embedded_files; file->folder != NULL; file++) {
+        count += strcmp(file->folder, "profiles") == 0;
+    }
+    assert_int_equal(count, VEHICLE_COUNT);
+}
+
+TEST(heat_always_gets_the_fan)
+{
+    check_where_coolant_matters(check_heat);
+}
+
+TEST(a_forcing_code_always_gets_the_fan)
+{
+    check_where_coolant_matters(check_forcing_codes);
+}
+
+/* Also the states that relays pass through, or stick in. */
+static void try_every_armature(const struct circuit *circuit)
+{
+    struct circuit_state circuit_state;
+    struct network network;
+    part_set coils = 0;
+    uint8_t fuse;
+
+    circuit_start(&circuit_state, circuit);
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        coils |= circuit->parts[i].kind == PART_COIL ? part_bit(i) : 0;
+        circuit_state.faults[i] = circuit->parts[i].kind == PART_SWITCH ? FAULT_CLOSED : FAULT_NONE;
+    }
+    do {
+        network_build(&network, &circuit_state);
+        assert_false(network_find_path(&network, NET_BATTERY, NET_GROUND, 0, &fuse));
+        circuit_state.energised = (circuit_state.energised - coils) & coils; /* the next subset */
+    } while (circuit_state.energised != 0);
+}
+
+TEST(no_relay_state_shorts_the_battery)
+{
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        try_every_armature(&bench_start(vehicles[i].profile)->setup->node.profile.circuit);
+        live_through(&vehicles[i], NULL, check_fuses);
+    }
+}
+
+/* Any vehicle with a computer can be given one. A short one comes up more often. */
+TEST(the_minimum_on_time_holds)
+{
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        if (bench_start(vehicles[i].profile)->setup->node.profile.has_computer) {
+            assert_true(live_through(&vehicles[i], "min_on_time=5 s", check_fuses) > 20);
+        }
+    }
+}
+
+static void wander(const char *profile, struct threshold_switch band, double start, uint64_t *seed)
+{
+    struct bench *bench = bench_start(profile);
+    const char *input = input_infos[band.input].name;
+    int32_t before[OUTPUT_COUNT];
+
+    /* So that each kind of switch has something to switch. */
+    bench_hold(bench, "AcRequest", band.input != INPUT_COOLANT_TEMP);
+    bench_hold(bench, input, start);
+    bench_wait_ms(bench, 60000);
+    memcpy(before, bench->outputs, sizeof before);
+    for (int step = 0; step < 200; step++) {
+        bench_hold(bench, input,
+                   (double)random_between(seed, lround(band.clears.threshold) + 1,
+                                          lround(band.sets.threshold) - 1));
+        bench_wait_us(bench, random_pause_us(seed));
+        assert_memory_equal(bench->outputs, before, OUTPUT_REASON_COOLANT * sizeof before[0]);
+    }
+}
+
+TEST(wandering_inside_a_band_switches_nothing)
+{
+    uint64_t seed = 1;
+
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        const struct profile profile = bench_start(vehicles[i].profile)->setup->node.profile;
+
+        for (size_t index = 0; index < profile.switch_count; index++) {
+            struct threshold_switch band = profile.switches[index];
+
+            if (band.clears.threshold < band.sets.threshold) {
+                wander(vehicles[i].profile, band, band.sets.threshold + 1, &seed);
+                wander(vehicles[i].profile, band, band.clears.threshold + 1, &seed);
+            }
+        }
+    }
+}
+
+static void hash_frame(void *context, int64_t time_us, const struct frame *frame,
+                       enum delivery delivery)
+{
+    uint64_t *hash = context;
+    uint64_t data;
+
+    (void)delivery;
+    memcpy(&data, frame->data, sizeof data);
+    *hash ^= (uint64_t)time_us << 11 ^ frame->id;
+    *hash = random_bits(hash) ^ data;
+}
+
+static uint64_t hash_of_frames(const char *profile, int64_t longest_step_us)
+{
+    struct bench *bench = bench_launch(&(struct setup_request){.profile = profile}, NULL);
+    uint64_t seed = 7;
+    uint64_t step_seed = 8;
+    uint64_t hash = 0;
+
+    node_add_observer(&bench->node, (struct node_observer){&hash, .sent = hash_frame});
+    for (int action = 0; action < ACTIONS; action++) {
+        int64_t end_us = bench->now_us + random_pause_us(&seed);
+
+        act_at_random(bench, &seed);
+        /* Not bench_wait, whose cyclic inputs would cut every step down to 100 ms. */
+        while (bench->now_us < end_us) {
+            int64_t next_us = bench->now_us + random_between(&step_seed, 1, longest_step_us);
+
+            bench->now_us = next_us < end_us ? next_us : end_us;
+            node_advance(&bench->node, bench->now_us);
+        }
+    }
+    return hash;
+}
+
+TEST(small_and_large_steps_give_the_same_frames)
+{
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        assert_int_equal(hash_of_frames(vehicles[i].profile, 20 * US_PER_MS),
+                         hash_of_frames(vehicles[i].profile, 1000 * US_PER_S));
+    }
+}
+
+TEST(encode_then_decode_is_the_identity)
+{
+    static const double factors[] = {1, 0.1, 0.01, 0.75, -0.3, 0.00390625, 250};
+    uint64_t seed = 1;
+
+    for (int round = 0; round < 20000; round++) {
+        struct signal_layout layout = {
+            .start_bit = (uint16_t)random_between(&seed, 0, 440),
+            .length_bits = (uint8_t)random_between(&seed, 1, 40),
+            .big_endian = round % 2 == 1,
+            .type = round % 4 < 2 ? SIGNAL_UNSIGNED : SIGNAL_SIGNED,
+            .factor = factors[round % 7],
+            .offset = (double)random_between(&seed, -500, 500),
+        };
+        uint64_t bits = random_bits(&seed) >> (64 - layout.length_bits);
+        double value = signal_raw_value(&layout, bits) * layout.factor + layout.offset;
+        uint8_t data[FRAME_FD_BYTES];
+        uint8_t before[FRAME_FD_BYTES];
+
+        memset(data, round, sizeof data);
+        memcpy(before, data, sizeof data);
+        signal_encode(&layout, data, value);
+        assert_true(signal_decode(&layout, data) == value);
+        signal_write_bits(&layout, data, signal_read_bits(&layout, before));
+        assert_memory_equal(data, before, sizeof data);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_built_in_profile_is_left_out),
+        cmocka_unit_test(heat_always_gets_the_fan),
+        cmocka_unit_test(a_forcing_code_always_gets_the_fan),
+        cmocka_unit_test(no_relay_state_shorts_the_battery),
+        cmocka_unit_test(the_minimum_on_time_holds),
+        cmocka_unit_test(wandering_inside_a_band_switches_nothing),
+        cmocka_unit_test(small_and_large_steps_give_the_same_frames),
+        cmocka_unit_test(encode_then_decode_is_the_identity),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
