@@ -1,0 +1,43 @@
+/* The --nvm file. What opens must also age, save and open again. */
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "fuzz.h"
+#include "host/store/image.h"
+#include "host/text/allocate.h"
+
+static void try_to_open(const uint8_t *bytes, size_t size)
+{
+    struct fault_memory memory;
+    struct problem problem;
+    struct image image;
+
+    if (image_decode(bytes, size, &memory, &problem)) {
+        fault_memory_begin_cycle(&memory);
+        fault_memory_pass(&memory, DTC_P0118);
+        fault_memory_fail(&memory, &(struct dtc_failure){.dtc = DTC_P0500});
+        image_encode(&memory, &image);
+        if (!image_decode(image.bytes, sizeof image.bytes, &memory, &problem)) {
+            abort();
+        }
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    try_to_open(data, size);
+
+    /* Once more with a true checksum, or the fuzzer would never get past it. */
+    if (size >= IMAGE_CHECKSUM_BYTES) {
+        uint8_t *sealed = memcpy(allocate(size), data, size);
+        uLong checksum = crc32_z(0, sealed, size - IMAGE_CHECKSUM_BYTES);
+
+        for (size_t i = 1; i <= IMAGE_CHECKSUM_BYTES; i++, checksum >>= 8) {
+            sealed[size - i] = (uint8_t)checksum;
+        }
+        try_to_open(sealed, size);
+        free(sealed);
+    }
+    return 0;
+}
