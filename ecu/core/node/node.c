@@ -4,10 +4,6 @@
 
 #include "core/node/identifiers.h"
 
-/* A car that is switched off goes silent. This is shorter than the shortest default timeout, so
- * the key is off before any input is lost. */
-#define KEY_OFF_SILENCE_US (750 * US_PER_MS)
-
 /* Calls one callback of each observer that has it. */
 #define NOTIFY(node, callback, ...)                                                                \
     for (size_t each = 0; each < (node)->observer_count; each++) {                                 \

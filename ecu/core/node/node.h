@@ -8,6 +8,10 @@
 #include "core/node/input_binding.h"
 #include "core/node/publisher.h"
 
+/* A car that is switched off goes silent. This is shorter than the shortest default timeout, so
+ * the key is off before any input is lost. */
+#define KEY_OFF_SILENCE_US (750 * US_PER_MS)
+
 enum {
     NODE_OBSERVERS_MAX = 8,
     NODE_FILTERS_MAX = INPUT_COUNT + OUTPUT_MESSAGES_MAX,

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* The silence that "--input Ignition=traffic" takes for key-off. */
-#define SILENT_BUS_US (750 * US_PER_MS)
-
 enum dtc code_for_lost(enum input input)
 {
     static const enum dtc codes[WATCHED_INPUT_COUNT] = {
@@ -50,7 +47,7 @@ static void note_if_lost(struct tally *tally, enum input input, int64_t time_us)
         return;
     }
     own->lost = true;
-    own->lost_with_all_traffic |= time_us - tally->traffic_us >= SILENT_BUS_US;
+    own->lost_with_all_traffic |= time_us - tally->traffic_us >= KEY_OFF_SILENCE_US;
 }
 
 static void take_status(void *context, int64_t time_us, const struct status *status)
