@@ -45,4 +45,5 @@ function(add_pytest_suite folder)
 endfunction()
 
 add_pytest_suite(cli)
+add_pytest_suite(corpus)
 add_pytest_suite(bus ${PROJECT_SOURCE_DIR}/scripts/can-guest)

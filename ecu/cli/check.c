@@ -63,7 +63,7 @@ static json_t *input_as_json(enum input input, const struct input_binding *bindi
                              const char *from)
 {
     json_t *object = json_pack(
-        "{sssssoso}", "type", "input", "name", input_infos[input].name, "from",
+        "{sssssoso}", "type", "input", "name", input_infos[input].name, "source",
         binding->source == SOURCE_NONE ? json_null() : json_text(from), "timeout_s",
         binding->timeout_us == NEVER_US ? json_null() : json_real(seconds(binding->timeout_us)));
 

@@ -26,9 +26,9 @@ static void print_guess(enum input input, const struct guesses *guesses, size_t 
     const char *from = strchr(option.text, '=') + 1;
 
     if (as_json) {
-        print_json_line(stdout,
-                        json_pack("{sssssoso}", "type", "guess", "name", input_infos[input].name,
-                                  "from", json_text(from), "unit", json_text(place.signal->unit)));
+        print_json_line(stdout, json_pack("{sssssoso}", "type", "guess", "name",
+                                          input_infos[input].name, "source", json_text(from),
+                                          "unit", json_text(place.signal->unit)));
     } else {
         printf_for_terminal(stdout, "  %-16s %-52s %2d-bit %s%s\n",
                             rank == 0 ? input_infos[input].name : "", from,

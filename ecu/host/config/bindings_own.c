@@ -130,8 +130,9 @@ static bool check_other_signal(const struct dbc_message *message, const struct d
 bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT_COUNT],
                       struct problem *problem)
 {
-    if (dbc->orphan.text != NULL) {
-        return fail_at(problem, dbc->file_name, dbc->orphan.line, "%s", dbc->orphan.text);
+    if (dbc->lost.text != NULL) {
+        return fail_at(problem, dbc->file_name, dbc->lost.line,
+                       "%s; correct it, or put // before it", dbc->lost.text);
     }
     for (size_t i = 0; i < dbc->message_count; i++) {
         const struct dbc_message *message = &dbc->messages[i];

@@ -77,7 +77,7 @@ struct dbc {
 
     struct dbc_flaw first_skipped; /* of the lines that belong to no message or signal */
     size_t skipped_count;
-    struct dbc_flaw orphan; /* the first signal outside any message */
+    struct dbc_flaw lost; /* the first of them that is, or may have been, a signal or message */
 
     char **texts; /* owns every text above */
     size_t text_count;

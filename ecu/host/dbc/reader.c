@@ -187,14 +187,20 @@ static void read_signal(struct dbc *dbc, struct dbc_message *message, struct sta
     }
 }
 
+static void skip_line(struct dbc *dbc, long line, const char *why, bool may_lose_signal)
+{
+    note_skipped(dbc, line, why);
+    if (may_lose_signal) {
+        note_flaw(dbc, &dbc->lost, line, "%s", why);
+    }
+}
+
 static bool add_signal(struct reader *reader, struct statement *statement, struct problem *problem)
 {
-    static const char orphan[] = "this signal has no BO_ line directly above its group";
     struct dbc *dbc = reader->dbc;
 
     if (reader->message == NULL) {
-        note_flaw(dbc, &dbc->orphan, statement->line, orphan);
-        note_skipped(dbc, statement->line, orphan);
+        skip_line(dbc, statement->line, "this signal has no BO_ line above it", true);
         return true;
     }
     if (reader->message->signal_count == DBC_MESSAGE_SIGNALS_MAX) {
@@ -214,9 +220,10 @@ static bool read_statement(struct reader *reader, struct statement *statement,
     }
     switch (statement->keyword) {
     case KEYWORD_NONE:
+        skip_line(reader->dbc, statement->line,
+                  "this line starts with no keyword, such as BO_ or SG_", reader->message != NULL);
         /* It may be a misspelt BO_, whose signals must not join the message before. */
         reader->message = NULL;
-        note_skipped(reader->dbc, statement->line, "this line is no DBC statement");
         break;
     case KEYWORD_IGNORED:
         break;

@@ -147,8 +147,8 @@ TEST(signals_after_a_misspelt_message_line_do_not_join_the_message_before)
     const struct dbc *dbc = load(ENG "B0_ 257 Veh: 8 X\n" BYTE("Vss", 0));
 
     assert_int_equal(dbc->messages[0].signal_count, 1);
-    assert_int_equal(dbc->first_skipped.line, 3);
-    assert_int_equal(dbc->orphan.line, 4);
+    assert_int_equal(dbc->lost.line, 3);
+    assert_int_equal(dbc->skipped_count, 2);
 }
 
 TEST(a_flaw_spoils_only_its_own_signal_and_is_told_with_its_line)
