@@ -238,7 +238,7 @@ const struct command command_check = {
     .summary = "Load everything, and show the inputs, IDs, settings and parts",
     .details = "With your own DBC file and no binding, it lists the likely signals instead, and\n"
                "prints the options to paste.\n",
-    .examples = "  fanecu check --profile geo\n"
+    .examples = "  fanecu check --profile my-car.ini\n"
                 "  fanecu check --dbc car.dbc\n"
                 "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
     .builds_node = true,

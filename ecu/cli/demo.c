@@ -151,7 +151,7 @@ const struct command command_demo = {
     .details = "The drive shows warm-up, hot idle, A/C, highway, and a sensor failure with its\n"
                "recovery. The car is illustrative. With --http the drive goes on until stopped.\n",
     .examples = "  fanecu demo\n"
-                "  fanecu demo --profile geo --http 8080\n"
+                "  fanecu demo --profile my-car.ini --http 8080\n"
                 "  fanecu demo --fault Fan1=failed\n"
                 "  fanecu demo --on can0 --loop\n",
     .options = options,

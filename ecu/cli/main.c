@@ -29,7 +29,7 @@ static void print_overview(FILE *stream)
     }
     fputs("\nExamples:\n"
           "  fanecu demo\n"
-          "  fanecu run vcan0 --profile geo\n"
+          "  fanecu run vcan0 --profile my-car.ini\n"
           "  fanecu replay --help\n\n"
           "Exit status: 0 done, 1 a scenario failed, 2 bad usage or input, "
           "3 the bus or the disk failed.\n",

@@ -68,7 +68,7 @@ const struct command command_run = {
                "\n"
                "It prints \"ready on BUS\" to standard error, then a line for each change, until\n"
                "SIGINT, SIGTERM or the end of the pipe.\n",
-    .examples = "  fanecu run vcan0 --profile geo\n"
+    .examples = "  fanecu run vcan0 --profile my-car.ini\n"
                 "  fanecu run can0 --nvm faults.nvm --record bench.log\n"
                 "  fanecu run tcp:29536 --no-timeouts\n"
                 "  echo '(0.0) can0 6E0#0640' | fanecu run -\n",

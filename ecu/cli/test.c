@@ -166,7 +166,7 @@ const struct command command_test = {
     .operand = "SCENARIO...",
     .summary = "Run scenario files, or folders of them, in virtual time or on a bus",
     .details = "A scenario has one step a line:\n"
-               "  profile l29\n"
+               "  profile " FANECU_DEFAULT_PROFILE "\n"
                "  set CoolantTemp = 90 degC and VehicleSpeed = 0 and AcRequest = off\n"
                "  ramp CoolantTemp to 107 over 2 min expecting FanLevel = off\n"
                "  set CoolantTemp = 108\n"

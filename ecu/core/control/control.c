@@ -20,19 +20,45 @@ void control_start(struct control *control, const struct control_setup *setup,
     fault_memory_begin_cycle(&control->memory);
 }
 
-struct sample control_take_sample(struct control *control, enum input input, struct sample sample,
-                                  int64_t now_us)
+/* A good reading after a good one, on the same side of every threshold, only puts timeouts off. */
+static bool is_routine(const struct control *control, enum input input, struct sample sample,
+                       int64_t now_us)
+{
+    const struct profile *profile = control->setup.profile;
+    const struct reading *last = &control->readings[input];
+    struct instant instant = instant_at(now_us);
+
+    if (sample.quality != SAMPLE_VALID || last->quality != SAMPLE_VALID ||
+        !reading_is_fresh(last, &instant) ||
+        (input == INPUT_COOLANT_TEMP && control->status.outputs[OUTPUT_REASON_AFTER_RUN])) {
+        return false;
+    }
+    if (input_infos[input].quantity == QUANTITY_STATE ||
+        input_infos[input].quantity == QUANTITY_VOLTS) {
+        return sample.value == last->value;
+    }
+    return !switches_would_move(&control->switches, profile, input, sample.value) &&
+           (input != INPUT_COOLANT_TEMP ||
+            switch_step(&profile->monitors.overheat, control->monitors.overheated, sample.value) ==
+                control->monitors.overheated);
+}
+
+bool control_take_sample(struct control *control, enum input input, struct sample *sample,
+                         int64_t now_us)
 {
     bool is_coolant = input == INPUT_COOLANT_TEMP;
 
-    sample.value =
-        without_float_noise(sample.value + (is_coolant ? control->coolant_skew_degc : 0));
-    sample = sample_checked(input, sample);
-    reading_take(&control->readings[input], sample, now_us);
-    if (is_coolant && sample.quality == SAMPLE_VALID) {
-        fan_take_coolant(&control->fan, control->setup.profile, sample.value);
+    if (is_coolant) {
+        sample->value = without_float_noise(sample->value + control->coolant_skew_degc);
     }
-    return sample;
+    *sample = sample_checked(input, *sample);
+    bool routine = is_routine(control, input, *sample, now_us);
+
+    reading_take(&control->readings[input], *sample, now_us);
+    if (is_coolant && sample->quality == SAMPLE_VALID) {
+        fan_take_coolant(&control->fan, control->setup.profile, sample->value);
+    }
+    return !routine;
 }
 
 void control_set_fault(struct control *control, const struct fault *fault)

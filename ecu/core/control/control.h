@@ -42,9 +42,11 @@ struct control {
 void control_start(struct control *control, const struct control_setup *setup,
                    const struct fault_memory *memory, int64_t now_us);
 
-/* Returns the sample as it was taken: skewed by a faulty sensor, and held against its range. */
-struct sample control_take_sample(struct control *control, enum input input, struct sample sample,
-                                  int64_t now_us);
+/* Leaves the sample as it was taken: skewed by a faulty sensor, and held against its range.
+ * Returns whether a step is needed. For most samples it is not, and replay's speed rests on that.
+ */
+bool control_take_sample(struct control *control, enum input input, struct sample *sample,
+                         int64_t now_us);
 
 void control_set_fault(struct control *control, const struct fault *fault);
 

@@ -81,3 +81,18 @@ void switches_step(struct switches *switches, const struct profile *profile,
     }
     switches->flags = flags;
 }
+
+bool switches_would_move(const struct switches *switches, const struct profile *profile,
+                         enum input input, double value)
+{
+    for (size_t i = 0; i < profile->switch_count; i++) {
+        const struct threshold_switch *next = &profile->switches[i];
+        bool set = has_flag(switches->flags, next->flag);
+
+        if (next->input == input && switch_step(next, set, value) != set) {
+            return true;
+        }
+    }
+    return input == INPUT_ENGINE_SPEED &&
+           (value > RUNNING_ABOVE_RPM) != has_flag(switches->flags, FLAG_ENGINE_RUNNING);
+}

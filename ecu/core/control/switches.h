@@ -18,3 +18,7 @@ void switches_start(struct switches *switches);
 void switches_step(struct switches *switches, const struct profile *profile,
                    const struct reading readings[INPUT_COUNT], dtc_set active_codes,
                    struct instant *instant);
+
+/* Whether this new value of an analogue input would change a flag. */
+bool switches_would_move(const struct switches *switches, const struct profile *profile,
+                         enum input input, double value);

@@ -16,7 +16,7 @@
 
 static void take_value(struct node *node, enum input input, double value)
 {
-    control_take_sample(&node->control, input, (struct sample){SAMPLE_VALID, value}, node->now_us);
+    control_take_sample(&node->control, input, &(struct sample){SAMPLE_VALID, value}, node->now_us);
 }
 
 static void boot(struct node *node, const struct fault_memory *memory)
@@ -121,10 +121,10 @@ void node_advance(struct node *node, int64_t time_us)
     node->now_us = time_us;
 }
 
-/* Returns whether the frame said anything about an input. */
+/* Returns whether the frame gave the node work. */
 static bool take_inputs(struct node *node, const struct frame *frame)
 {
-    bool taken = false;
+    bool has_work = false;
 
     for (enum input input = 0; input < INPUT_COUNT; input++) {
         const struct input_binding *binding = &node->setup->plan.inputs[input];
@@ -132,12 +132,11 @@ static bool take_inputs(struct node *node, const struct frame *frame)
 
         if (id_filter_matches(&binding->filter, frame) && binding->source == SOURCE_SIGNAL &&
             input_binding_read(binding, frame, &sample)) {
-            sample = control_take_sample(&node->control, input, sample, node->now_us);
+            has_work |= control_take_sample(&node->control, input, &sample, node->now_us);
             NOTIFY(node, sampled, input, sample)
-            taken = true;
         }
     }
-    return taken;
+    return has_work;
 }
 
 /* Returns whether the frame turned the key on. */

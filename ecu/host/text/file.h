@@ -8,8 +8,8 @@
 
 char *load_text_file(const char *path, size_t max_bytes, struct problem *problem);
 
-/* For a NAME|FILE option. A bare name such as "l29" is the built-in file of that folder, even if
- * a file has it too; one with its ending, such as "l29.ini", is the file if there is one.
+/* For a NAME|FILE option. A bare name is the built-in file of that folder, even if
+ * a file has it too; one with its ending, such as ".ini", is the file if there is one.
  * `noun` is what the error calls it: "profile". */
 char *load_builtin_or_file(const char *folder, const char *noun, const char *name, size_t max_bytes,
                            struct problem *problem);

@@ -281,6 +281,10 @@ static uint64_t hash_of_frames(const char *profile, int64_t longest_step_us)
         int64_t end_us = bench->now_us + random_pause_us(&seed);
 
         act_at_random(bench, &seed);
+        if (longest_step_us < US_PER_S) {
+            /* This changes nothing, but makes the node do work that it would have skipped. */
+            node_set_unplugged(&bench->node, bench->now_us, 0, false);
+        }
         /* Not bench_wait, whose cyclic inputs would cut every step down to 100 ms. */
         while (bench->now_us < end_us) {
             int64_t next_us = bench->now_us + random_between(&step_seed, 1, longest_step_us);
