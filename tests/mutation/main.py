@@ -32,12 +32,21 @@ def try_planted_bugs(build):
     return missed == 0
 
 
+def check_unchanged_passes(path, programs):
+    """Otherwise every mutant would seem to be killed."""
+    with built(Mutant(path, 1, path.read_text().split("\n")[0])) as library:
+        assert library, f"{path} does not compile as it is"
+        for program in programs:
+            assert failure_of(program, library) is None, f"{program} fails with {path} as it is"
+
+
 def try_mutants(build, paths):
+    paths = [path for path in paths if mutants_of(path)]
     programs = [
         build / "tests" / source.stem for source in sorted(Path("tests/unit/core").glob("test_*.c"))
     ]
-    for program in programs:
-        assert failure_of(program, "") is None, f"{program} fails with no mutant"
+    for path in paths:
+        check_unchanged_passes(path, programs if path == paths[0] else programs[:1])
     programs.sort(key=lambda program: program.name == "test_properties")
     kills = defaultdict(Counter)
 

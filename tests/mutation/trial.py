@@ -1,6 +1,7 @@
 """Builds one mutant as a library, and runs test programs with it preloaded."""
 import functools
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 COMPILE = ["gcc", "-std=c11", "-w", "-shared", "-fPIC", "-ffp-contract=off"]
-TIME_LIMIT_S = 20
+CPU_LIMIT_S = 10
 
 
 @functools.cache
@@ -54,15 +55,12 @@ def built(mutant):
 
 
 def failure_of(program, library):
-    """What the test program printed if it failed or hung, else None."""
-    try:
-        result = subprocess.run(
-            [program],
-            env={**os.environ, "LD_PRELOAD": str(library)},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=TIME_LIMIT_S,
-        )
-    except subprocess.TimeoutExpired:
-        return "hung"
-    return result.stdout.decode(errors="replace") if result.returncode != 0 else None
+    """What the test program printed if it failed, else None."""
+    environment = {**os.environ, "LD_PRELOAD": str(library)}
+    with subprocess.Popen(
+        [program], env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        # CPU time, so that a busy machine cannot pass for an endless loop.
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (CPU_LIMIT_S, CPU_LIMIT_S))
+        output = process.stdout.read().decode(errors="replace")
+    return output if process.returncode != 0 else None

@@ -1,5 +1,6 @@
 #include "host/config/calibration.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,7 +120,9 @@ bool calibration_define(struct calibrations *calibrations, const char *key, char
         }
         calibration = &calibrations->items[calibrations->count++];
         *calibration = (struct calibration){.quantity = QUANTITY_COUNT};
-        snprintf(calibration->key, sizeof calibration->key, "%s", key);
+        for (size_t i = 0; key[i] != '\0'; i++) {
+            calibration->key[i] = (char)tolower((unsigned char)key[i]);
+        }
     }
     calibration->line = line;
     calibration->provenance = cut_provenance(text);
