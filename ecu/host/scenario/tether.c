@@ -13,7 +13,7 @@ static void keep_arrival(struct tether *tether, int64_t time_us, const struct fr
         tether->arrivals =
             grow_array(tether->arrivals, tether->arrival_room++, sizeof *tether->arrivals);
     }
-    tether->arrivals[tether->arrival_count++] = (struct arrival){time_us, *frame};
+    tether->arrivals[tether->arrival_count++] = (struct heard_frame){time_us, *frame};
 }
 
 static void node_sent(void *context, int64_t time_us, const struct frame *frame,

@@ -4,7 +4,7 @@
 
 #include "host/bus/bus.h"
 
-struct arrival {
+struct heard_frame {
     int64_t time_us;
     struct frame frame;
 };
@@ -13,7 +13,7 @@ struct tether {
     struct node *node; /* NULL on a bus */
     int64_t now_us;    /* how far tether_receive has got, which on a bus may trail the clock */
 
-    struct arrival *arrivals;
+    struct heard_frame *arrivals;
     size_t arrival_count;
     size_t arrival_room;
     size_t next_arrival;

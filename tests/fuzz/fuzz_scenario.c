@@ -1,0 +1,68 @@
+/* Reads a scenario, plays it in virtual time if it is short, and writes its outcome every way. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz.h"
+#include "host/scenario/results.h"
+
+#define LONGEST_PLAY_US (60 * US_PER_S)
+
+/* The folder in the path below does not exist, so only a path of its own could lead to a file. */
+static bool names_a_path(const char *text)
+{
+    for (; (text = strcasestr(text, "profile")) != NULL; text++) {
+        if (text[strcspn(text, "/\n")] == '/') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_short(const struct scenario *scenario)
+{
+    int64_t total_us = 0;
+
+    for (size_t i = 0; i < scenario->step_count; i++) {
+        total_us += scenario->steps[i].duration_us;
+    }
+    return total_us <= LONGEST_PLAY_US;
+}
+
+static void play(const struct scenario *scenario)
+{
+    FILE *nowhere = fopen("/dev/null", "we");
+    struct problem problem;
+    struct outcome outcome;
+    struct tether tether;
+    struct node node;
+
+    if (nowhere == NULL) {
+        abort();
+    }
+    node_start(&node, &scenario->setup->node, NULL);
+    tether_open_node(&tether, &node);
+    scenario_play(scenario, &tether, NULL, &outcome);
+    tether_close(&tether, &problem);
+    print_outcome(nowhere, &outcome);
+    write_junit(nowhere, (struct results){&outcome, 1});
+    json_decref(outcome_json(&outcome));
+    fclose(nowhere);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = fuzz_text(data, size);
+    struct problem problem;
+
+    if (text != NULL && !names_a_path(text)) {
+        struct scenario *scenario = scenario_parse("/nonexistent/a.scenario", text,
+                                                   &(struct scenario_request){0}, &problem);
+
+        if (scenario != NULL && is_short(scenario)) {
+            play(scenario);
+        }
+        scenario_free(scenario);
+    }
+    free(text);
+    return 0;
+}
