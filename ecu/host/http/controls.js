@@ -4,7 +4,7 @@ import { byId, html, setList, setText } from "./dom.js";
 
 const carInputs = () => [...byId("controls").querySelectorAll("input[name]")];
 
-// Inputs that the user has moved and the node has not yet confirmed. A poll must not move them back.
+// Moved by the user and not yet confirmed by the node, so a poll must not move them back.
 const unconfirmed = new Set();
 
 function showSliderValue(slider) {
@@ -49,15 +49,14 @@ function partOptions(parts) {
   return kinds.map((kind) => html("optgroup", { label: kind }, ...optionsOf(kind)));
 }
 
-function buildFaults(allParts, send) {
-  const parts = allParts.filter(({ faults }) => faults.length > 0);
+function buildFaults(parts, send) {
   const [part, fault, skew] = ["part", "fault", "skew"].map(byId);
 
   fault.onchange = () => {
     byId("skew-label").hidden = skew.disabled = fault.value !== "skew";
   };
   part.onchange = () => {
-    const words = parts.find(({ name }) => name === part.value)?.faults ?? [];
+    const words = parts.find(({ name }) => name === part.value).faults;
     fault.replaceChildren(...words.map((word) => new Option(word)));
     fault.onchange();
   };
@@ -68,10 +67,12 @@ function buildFaults(allParts, send) {
   };
   byId("faults").onclick = ({ target }) => {
     if (target.matches("button")) {
+      byId("faults").focus(); // the button is about to go
       send("api/faults", { part: target.value, fault: "ok" });
     }
   };
   part.replaceChildren(...partOptions(parts));
+  part.value = (parts.find(({ kind }) => kind === "fuse") ?? parts[0]).name;
   part.onchange();
 }
 
@@ -104,7 +105,7 @@ function showCar(car) {
 }
 
 export function showControls({ faults, car }) {
-  setList(byId("faults"), faults, faultRow, "Every part is sound.");
+  setList(byId("faults"), faults, faultRow, "None injected.");
   if (car !== null) {
     showCar(car);
   }

@@ -6,18 +6,26 @@ const SHORTEST_S = 60;
 const LONGEST_S = 600;
 const POINTS_MAX = 4000;
 const UNWATCHED_MS = 3000; // polls further apart leave a gap: we do not know what happened in it
-const MARGIN = { left: 38, right: 84, title: 20, axis: 22 };
+const MARGIN = { left: 38, numbers: 42, names: 140, title: 20, axis: 22 };
+const NAMES_NEED_WIDTH = 560;
 const LABEL_HEIGHT = 12;
 const TICK_STEPS_S = [10, 15, 30, 60, 120, 300];
 
 let lanes = [];
 let points = [];
 
-const thresholdsOf = (vehicle, input) =>
-  vehicle.switches.filter((each) => each.input === input).flatMap(({ name, sets, clears }) => [
-    { value: sets, label: name },
-    { value: clears, label: "until" },
-  ]);
+// From the top down, with one line where two switches share a value.
+function thresholdsOf(vehicle, input) {
+  const events = new Map();
+  const add = (value, event) => events.set(value, [...(events.get(value) ?? []), event]);
+  for (const { name, sets, clears } of vehicle.switches.filter((each) => each.input === input)) {
+    add(sets, `${name} on`);
+    add(clears, `${name} off`);
+  }
+  return [...events]
+    .map(([value, words]) => ({ value, label: words.join(", ").replaceAll("_", " ") }))
+    .sort((a, b) => b.value - a.value);
+}
 
 function inputLane(vehicle, input) {
   const valid = ({ inputs }) => (inputs[input].state === "valid" ? inputs[input].value : null);
@@ -31,7 +39,7 @@ function inputLane(vehicle, input) {
     lane.height = 104;
     lane.series[0].style = "line hot";
     if (vehicle.controls !== null) {
-      lane.title += " (dotted: the truth, where the sensor fails)";
+      lane.title += " (dotted: true value)";
       lane.series.unshift({ style: "line truth", read: ({ car }) => car.true_coolant });
     }
   }
@@ -41,7 +49,7 @@ function inputLane(vehicle, input) {
 function fanLane(vehicle) {
   const signals = Object.keys(vehicle.fans);
   return {
-    title: signals.length > 1 ? "Fan speed, % (dashed: the second fan)" : "Fan speed, %",
+    title: signals.length > 1 ? "Fan speed, % (dashed: fan 2)" : "Fan speed, %",
     height: 36,
     range: [0, 100],
     thresholds: [],
@@ -117,12 +125,14 @@ function drawSeries(series, x, y) {
   return svg("path", { class: series.style, d: runs.map(pathOf).join("") });
 }
 
+const hasRoomForNames = () => byId("plot").clientWidth >= NAMES_NEED_WIDTH;
+
 function drawThresholds(thresholds, right, y) {
   let labelY = -Infinity;
-  return [...thresholds].sort((a, b) => b.value - a.value).flatMap(({ value, label }) => {
+  return thresholds.flatMap(({ value, label }) => {
     labelY = Math.max(y(value), labelY + LABEL_HEIGHT);
     const path = `M${MARGIN.left} ${y(value)}H${right}L${right + 6} ${labelY}`;
-    const text = `${Number(value.toFixed(value < 200 ? 1 : 0))} ${label.replaceAll("_", " ")}`;
+    const text = `${Number(value.toFixed(value < 200 ? 1 : 0))} ${hasRoomForNames() ? label : ""}`;
     return [
       svg("path", { class: "threshold", d: path }),
       svg("text", { x: right + 8, y: labelY + 4 }, text),
@@ -157,13 +167,11 @@ function drawTicks(start, span, room, x, y) {
   return ticks;
 }
 
-export function showPlot(state) {
-  remember(state);
-
+function draw() {
   const plot = byId("plot");
-  const right = plot.clientWidth - MARGIN.right;
+  const right = plot.clientWidth - (hasRoomForNames() ? MARGIN.names : MARGIN.numbers);
   const start = points[0].time;
-  const span = Math.max(state.time - start, SHORTEST_S);
+  const span = Math.max(points.at(-1).time - start, SHORTEST_S);
   const room = right - MARGIN.left;
   const x = (time) => Math.round((MARGIN.left + (room * (time - start)) / span) * 10) / 10;
   const shapes = [];
@@ -176,3 +184,10 @@ export function showPlot(state) {
   plot.setAttribute("height", bottom + MARGIN.axis);
   plot.replaceChildren(...shapes, ...drawTicks(start, span, room, x, bottom + LABEL_HEIGHT));
 }
+
+export function showPlot(state) {
+  remember(state);
+  draw();
+}
+
+addEventListener("resize", () => points.length > 0 && draw());

@@ -10,7 +10,7 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
 let fans = [];
 
 function buildFan([signal, name]) {
-  const figure = byId("fan").content.firstElementChild.cloneNode(true);
+  const figure = document.importNode(byId("fan").content.firstElementChild, true);
   figure.id = signal;
   figure.querySelector("span").textContent = name;
   const turning = figure.querySelector(".rotor").animate(
@@ -31,7 +31,8 @@ function turn({ turning }, percent) {
 }
 
 const buildRelay = ([signal, name]) =>
-  html("li", { id: signal }, html("span", { class: "name" }, name), html("span", { class: "badge" }));
+  html("li", { id: signal },
+    html("span", { class: "name" }, name), html("span", { class: "badge" }));
 
 const buildInput = (input) =>
   html("div", { id: input }, html("dt", {}, inputLabel(input)), html("dd", {}));
@@ -55,7 +56,7 @@ function setBadge(badge, text, tone) {
   badge.className = `badge ${tone}`;
 }
 
-function reasonText(vehicle, { outputs, key_on }) {
+function reasonText(vehicle, { outputs, key_on, active_dtcs }) {
   const reasons = Object.keys(vehicle.reasons).filter((signal) => outputs[signal]);
   if (fans.length === 0) {
     return "This vehicle has no electric fan.";
@@ -63,7 +64,10 @@ function reasonText(vehicle, { outputs, key_on }) {
   if (reasons.length === 0) {
     return key_on ? "Nothing asks for the fan." : "The key is off.";
   }
-  return `Reason: ${reasons.map((signal) => vehicle.reasons[signal]).join(", ")}.`;
+  const forcing = active_dtcs.filter((code) => vehicle.dtcs[code].forces_fan).join(", ");
+  const wordsOf = (signal) =>
+    vehicle.reasons[signal] + (signal === "ReasonDtc" ? ` (${forcing})` : "");
+  return `Reason: ${reasons.map(wordsOf).join(", ")}.`;
 }
 
 // The level is only a command. With a fault in the wiring the motors may do otherwise.
@@ -78,11 +82,12 @@ function mismatchText({ outputs, faults }) {
 function showCooling(vehicle, state) {
   const { outputs } = state;
   const mismatch = mismatchText(state);
+  const holdS = Math.ceil(state.hold_s);
 
-  setText(byId("level"), LEVELS[outputs.FanLevel] + (outputs.Failsafe ? ": failsafe" : ""));
+  setText(byId("level"), LEVELS[outputs.FanLevel]);
   byId("level").classList.toggle("bad", Boolean(outputs.Failsafe || mismatch));
   setText(byId("reason"), reasonText(vehicle, state) + mismatch);
-  setText(byId("hold"), state.hold_s > 0 ? `A timer holds it for ${Math.ceil(state.hold_s)} s.` : "");
+  setText(byId("hold"), holdS > 0 ? `A timer holds it for ${holdS} s.` : "");
   for (const fan of fans) {
     const percent = outputs[fan.signal];
     setText(fan.figure.querySelector("strong"), `${percent} %`);
@@ -129,7 +134,7 @@ function showCodes(vehicle, { outputs, active_dtcs, stored_dtcs }) {
 }
 
 export function showReadouts(vehicle, state) {
-  setText(byId("clock"), clockText(state.time));
+  setText(byId("clock"), `t = ${clockText(state.time)}`);
   showCooling(vehicle, state);
   showInputs(vehicle, state);
   showCodes(vehicle, state);
