@@ -47,7 +47,7 @@ const INPUT_LABELS = {
   CoolantTemp: "Coolant",
   AcRequest: "A/C request",
   VehicleSpeed: "Speed",
-  AcPressure: "Head pressure",
+  AcPressure: "A/C pressure",
   Ignition: "Key",
   EngineSpeed: "Engine",
   IntakeAirTemp: "Intake air",

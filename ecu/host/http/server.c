@@ -53,7 +53,7 @@ struct http_reply http_error(unsigned status, const char *message)
 
 static struct MHD_Response *response_for(const struct http_reply *reply)
 {
-    if (reply->json == NULL) {
+    if (reply->text != NULL) {
         return MHD_create_response_from_buffer(strlen(reply->text), (void *)reply->text,
                                                MHD_RESPMEM_PERSISTENT);
     }
@@ -77,7 +77,7 @@ static struct MHD_Response *response_for(const struct http_reply *reply)
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply reply)
 {
-    const char *type = reply.json != NULL ? "application/json" : reply.text_type;
+    const char *type = reply.text != NULL ? reply.text_type : "application/json";
     struct MHD_Response *response = response_for(&reply);
 
     if (response == NULL) {

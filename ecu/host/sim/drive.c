@@ -8,34 +8,40 @@ enum {
 /* The stories tell only what the car does. What the fan does is for the node to show. */
 static const struct {
     struct phase_words words;
-    int longest_s;
     double speed_kmh;
     double load_percent;
+    int longest_s;
     bool ac;
     bool sensor_open;
 } script[] = {
-    [DRIVE_WARM_UP] = {{"warm-up", "Warm-up", "a cold start, then uphill through town at 40 km/h"},
+    [DRIVE_WARM_UP] = {.words = {"warm-up", "Warm-up",
+                                 "a cold start, then uphill through town at 40 km/h"},
                        .longest_s = 360,
                        .speed_kmh = 40,
                        .load_percent = 100},
-    [DRIVE_HOT_IDLE] = {{"hot-idle", "Hot idle", "stuck in traffic, with no wind in the radiator"},
+    [DRIVE_HOT_IDLE] = {.words = {"hot-idle", "Hot idle",
+                                  "stuck in traffic, with no wind in the radiator"},
                         .longest_s = 720},
-    [DRIVE_AC] = {{"ac", "A/C", "still standing, and the compressor builds head pressure"},
+    [DRIVE_AC] = {.words = {"ac", "A/C", "still standing, and the compressor builds head pressure"},
                   .longest_s = 120,
                   .ac = true},
-    [DRIVE_HIGHWAY] = {{"highway", "Highway", "A/C off, 100 km/h, and ram air cools the radiator"},
+    [DRIVE_HIGHWAY] = {.words = {"highway", "Highway",
+                                 "A/C off, 100 km/h, and ram air cools the radiator"},
                        .longest_s = 100,
                        .speed_kmh = 100},
-    [DRIVE_SENSOR_FAILURE] = {{"sensor-failure", "Sensor failure",
-                               "the coolant sensor's plug falls off, so it reads -40 degC"},
-                              .longest_s = 60,
-                              .speed_kmh = 100,
-                              .sensor_open = true},
-    [DRIVE_RECOVERY] = {{"recovery", "Recovery", "the plug is back on, and the readings are good"},
+    [DRIVE_SENSOR_FAILURE] =
+        {.words = {"sensor-failure", "Sensor failure",
+                   "the coolant sensor's plug falls off, so it reads -40 degC"},
+         .longest_s = 60,
+         .speed_kmh = 100,
+         .sensor_open = true},
+    [DRIVE_RECOVERY] = {.words = {"recovery", "Recovery",
+                                  "the plug is back on, and the readings are good"},
                         .longest_s = 40,
                         .speed_kmh = 100},
-    [DRIVE_OVER] = {{"over", "The end", "add --http 8080 to work the car yourself, in a browser"}},
-    [DRIVE_BY_HAND] = {{"by-hand", "By hand", "the script rests while you work the car"}},
+    [DRIVE_OVER] = {.words = {"over", "The end",
+                              "add --http 8080 to work the car yourself, in a browser"}},
+    [DRIVE_BY_HAND] = {.words = {"by-hand", "By hand", "the script rests while you work the car"}},
 };
 
 struct phase_words drive_words(const struct drive *drive)
