@@ -3,10 +3,12 @@ import functools
 import json
 import signal
 import subprocess
+import time
 
 import pytest
 
 from harness import FANECU, ROOT, fanecu
+from running import Running, SlcanClient
 
 FAST = ("--speed", "1000000")
 PHASES = ["warm-up", "hot-idle", "ac", "highway", "sensor-failure", "recovery", "over"]
@@ -127,6 +129,16 @@ def test_on_a_bus_both_the_car_and_the_node_send():
     assert seen == wanted
     assert "== Warm-up" in timeline
     assert demo.returncode == 0
+
+
+def test_a_scan_tool_on_the_bus_reads_a_car_that_lives_in_real_time():
+    began = time.monotonic()
+    with Running("demo", "--on", "tcp:0", "--loop") as demo, SlcanClient(demo.port) as tool:
+        tool.wait_for("^6E2#0(0[2-9A-F]|1)")
+        tool.send("7DF#02010D0000000000")
+        speed_kmh = int(tool.wait_for("^7E8#03410D(..)")[1], 16)
+    # It gains 10 km/h a second.
+    assert 3 <= speed_kmh <= 10 * (time.monotonic() - began)
 
 
 @pytest.mark.parametrize("options, cause", [
