@@ -1,0 +1,52 @@
+/* Reads a profile and, if it is accepted, drives it through heat, faults and a key cycle. */
+#include <stdlib.h>
+
+#include "core/control/control.h"
+#include "fuzz.h"
+#include "host/config/faults.h"
+#include "host/config/vehicle.h"
+
+static void drive(const struct profile *profile, size_t variation)
+{
+    static struct control control;
+    struct control_setup setup = {.profile = profile};
+    struct fault_memory memory;
+    struct problem problem;
+
+    fault_memory_init(&memory);
+    for (size_t input = 0; input < INPUT_COUNT; input++) {
+        setup.bound[input] = true;
+        setup.timeouts_us[input] = US_PER_S;
+    }
+    control_start(&control, &setup, &memory, 0);
+    for (size_t step = 0; step < 12; step++) {
+        struct instant instant = instant_at((int64_t)step * US_PER_S);
+        const struct part *part =
+            &profile->circuit.parts[(variation + step * 5) % profile->circuit.part_count];
+        struct text_list words = fault_words(part->kind);
+        struct sample sample = {SAMPLE_VALID, step < 4 ? 130 : (double)(step % 3)};
+        struct fault fault;
+
+        control_take_sample(&control, step < 8 ? (enum input)step : INPUT_IGNITION, &sample,
+                            instant.now_us);
+        if (parse_fault(profile, part->name, words.items[step % words.count], &fault, &problem)) {
+            control_set_fault(&control, &fault);
+        }
+        control_step(&control, &instant);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct vehicle vehicle;
+    static struct profile profile;
+    struct problem problem;
+    char *text = fuzz_text(data, size);
+
+    if (text != NULL &&
+        vehicle_parse("fuzz.ini", text, (struct text_list){0}, &vehicle, &profile, &problem)) {
+        drive(&profile, size);
+    }
+    free(text);
+    return 0;
+}
