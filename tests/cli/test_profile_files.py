@@ -149,3 +149,27 @@ def test_a_message_passes_no_escape_sequence_to_the_terminal(tmp_path):
 def test_show_prints_each_profile_as_it_is(path):
     assert fanecu("show", path.stem).stdout == path.read_text()
     assert path.stem in fanecu("show").stdout
+
+
+def test_a_version_1_profile_keeps_its_meaning(tmp_path):
+    scenario = tmp_path / "v1.scenario"
+    scenario.write_text(
+        """
+        set CoolantTemp = 99.9 and VehicleSpeed = 0 and AcRequest = off
+        expect FanLevel = off for 30 s
+        set AcRequest = on
+        expect Fan1Speed = 50 and Fan2Speed = 50 and ReasonAc = 1 within 1010 ms
+        set BlowerOn = off
+        expect ReasonMinOn = 1 within 10 ms
+        expect FanLevel = off within 10 s
+        set CoolantTemp = 110.1
+        expect FanLevel = high and Fan1Speed = 100 and Fan2Speed = 0 within 510 ms
+        set CoolantTemp = 130.1
+        expect active P0217 and Relay3 = on within 3010 ms
+        set Ignition = off
+        expect ReasonAfterRun = 1 within 10 ms
+        expect FanLevel = high for 59 s
+        expect FanLevel = off within 1010 ms
+        """
+    )
+    fanecu("test", scenario, "--profile", ROOT / "tests/formats/v1/profile.ini")
