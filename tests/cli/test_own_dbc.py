@@ -114,6 +114,15 @@ def test_a_copy_may_drop_signals_and_sit_beside_a_vehicles_file(tmp_path):
     assert frames[-1] == (0.5, "010", b"\x10")
 
 
+def test_a_vehicles_frame_is_never_taken_for_an_input_of_ours(tmp_path):
+    car = tmp_path / "car.dbc"
+    car.write_text("BO_ 1764 Wipers: 8 Bcm\n")
+
+    result = fanecu("check", "--dbc", edited(tmp_path), "--dbc", car, status=2)
+
+    assert f"Key has the same ID as Wipers at {car}:1" in result.stderr
+
+
 def test_a_renamed_input_binds_by_option(tmp_path):
     path = edited(tmp_path, ("CoolantTemp", "Ect"))
 
@@ -131,6 +140,7 @@ def test_a_renamed_input_binds_by_option(tmp_path):
     ("FanCommand: 8 FanEcu", "FanCommand: 9 FanEcu", "no frame has the length of FanCommand"),
     ("FanCommand: 8 FanEcu", "FanCommand: 8 FanEco", "message FanCommand holds FanLevel"),
     ("BO_ 1729 FanDiagnostics:", "BO_ 1761 FanDiagnostics:", "FanDiagnostics has the same ID as"),
+    ("BO_ 1760 Coolant:", "BO_ 1761 Coolant:", "Coolant has the same ID as AcSwitch"),
     ("BO_ 1762 Speed:", "BO_ 6E2 Speed:", "message Speed: cannot read this line"),
     ('(0.1,0) [0|400] "km/h"', '(0.1,0) [0|400] "knots"', 'signal Speed.VehicleSpeed: "knots"'),
 ])

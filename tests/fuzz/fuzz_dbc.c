@@ -54,7 +54,7 @@ static void bind_by_name(const struct dbc_set *set)
     struct problem problem;
 
     plan.message_count = 0;
-    bind_own_outputs(&set->files[0], &bindings, &plan, &problem);
+    bind_own_outputs(set, &bindings, &plan, &problem);
     check_own_inputs(&set->files[0], places, &problem);
     find_own_input(set, INPUT_COOLANT_TEMP, places, &problem);
     dbc_find_signal(set, "Coolant.CoolantTemp", places, &problem);

@@ -182,20 +182,20 @@ static bool bind_outputs(struct binder *binder, struct problem *problem)
     const struct dbc_set *dbcs = &binder->bindings->dbcs;
 
     for (size_t i = 0; i < dbcs->file_count; i++) {
-        const struct dbc *dbc = &dbcs->files[i];
-
-        if (declares_own_node(dbc) &&
-            (!check_own_inputs(dbc, binder->chosen, problem) ||
-             !bind_own_outputs(dbc, binder->bindings, binder->plan, problem))) {
+        if (declares_own_node(&dbcs->files[i]) &&
+            !check_own_inputs(&dbcs->files[i], binder->chosen, problem)) {
             return false;
         }
+    }
+    if (!bind_own_outputs(dbcs, binder->bindings, binder->plan, problem)) {
+        return false;
     }
     if (binder->plan->message_count > 0) {
         return true;
     }
     struct dbc_set own = {0};
     bool bound = load_own_dbc(&own, problem) &&
-                 bind_own_outputs(&own.files[0], binder->bindings, binder->plan, problem);
+                 bind_own_outputs(&own, binder->bindings, binder->plan, problem);
 
     dbc_set_free(&own);
     return bound;
@@ -273,7 +273,8 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
             return fail_at(problem, other->file_name, other->line,
                            "%s has ID %03X, on which the node would send %s. To move ours: "
                            "\"fanecu show fanecu.dbc > ours.dbc\", change each %u in it to a free "
-                           "ID, and add --dbc ours.dbc. Or use --listen-only",
+                           "ID, delete the input messages that nothing will send, and add --dbc "
+                           "ours.dbc. Or use --listen-only",
                            other->name, (unsigned)ours->id, bindings->message_names[i],
                            (unsigned)ours->id);
         }

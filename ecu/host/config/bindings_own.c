@@ -45,6 +45,29 @@ static bool is_received(const struct dbc_signal *signal)
     return dbc_lists_node(signal->receivers, OWN_NODE);
 }
 
+static bool share_an_id(const struct dbc_message *one, const struct dbc_message *other)
+{
+    return one != other && one->id == other->id && one->extended == other->extended;
+}
+
+/* The node cannot tell two messages with one ID apart. Another file may have a use for an ID that
+ * it sends on, since a replay sends nothing: bindings_check_sent_ids guards a bus. */
+static bool check_id_is_free(const struct dbc_set *dbcs, const struct dbc_message *message,
+                             struct problem *problem)
+{
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *other = dbcs->messages[i];
+
+        if (share_an_id(message, other) && (other->file_name == message->file_name ||
+                                            is_own_output(message) == is_own_output(other))) {
+            return fail_at(problem, message->file_name, message->line,
+                           "%s has the same ID as %s at %s:%ld; give it another, or remove it",
+                           message->name, other->name, other->file_name, other->line);
+        }
+    }
+    return true;
+}
+
 /* Where a whole vehicle's file has a name twice, the one that the node receives counts. */
 static void offer_input(struct dbc_place candidate, struct dbc_place *best, struct dbc_place *rival)
 {
@@ -91,7 +114,8 @@ bool find_own_input(const struct dbc_set *dbcs, enum input input, struct dbc_pla
                        name, place->message->file_name, place->signal->line, name,
                        place->message->name, place->signal->name);
     }
-    return dbc_check_signal(place->message, place->signal, problem);
+    return dbc_check_signal(place->message, place->signal, problem) &&
+           check_id_is_free(dbcs, place->message, problem);
 }
 
 static bool is_chosen(const struct dbc_message *message, const struct dbc_place chosen[INPUT_COUNT])
@@ -241,37 +265,22 @@ static bool bind_message(const struct dbc_message *message, struct output_messag
     return true;
 }
 
-static bool check_id_is_free(const struct dbc *dbc, const struct dbc_message *message,
-                             struct problem *problem)
+bool bind_own_outputs(const struct dbc_set *dbcs, struct bindings *bindings,
+                      struct frame_plan *plan, struct problem *problem)
 {
-    for (size_t i = 0; i < dbc->message_count; i++) {
-        const struct dbc_message *other = &dbc->messages[i];
-
-        if (other != message && other->id == message->id && other->extended == message->extended) {
-            return fail_at(problem, dbc->file_name, message->line,
-                           "%s has the same ID as %s on line %ld; give each its own", message->name,
-                           other->name, other->line);
-        }
-    }
-    return true;
-}
-
-bool bind_own_outputs(const struct dbc *dbc, struct bindings *bindings, struct frame_plan *plan,
-                      struct problem *problem)
-{
-    for (size_t i = 0; i < dbc->message_count; i++) {
-        const struct dbc_message *message = &dbc->messages[i];
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *message = dbcs->messages[i];
 
         if (!is_own_output(message)) {
             continue;
         }
         if (plan->message_count == OUTPUT_MESSAGES_MAX) {
-            return fail_at(problem, dbc->file_name, message->line,
+            return fail_at(problem, message->file_name, message->line,
                            "%s is over the limit of %d messages that " OWN_NODE " sends",
                            message->name, OUTPUT_MESSAGES_MAX);
         }
         if (!bind_message(message, &plan->messages[plan->message_count], problem) ||
-            !check_id_is_free(dbc, message, problem)) {
+            !check_id_is_free(dbcs, message, problem)) {
             return false;
         }
         snprintf(bindings->message_names[plan->message_count++], sizeof bindings->message_names[0],

@@ -8,7 +8,7 @@ bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem);
 
 bool declares_own_node(const struct dbc *dbc);
 
-/* In a file that declares the node: whether the node is the one to send it. */
+/* The node is its sender. */
 bool is_own_output(const struct dbc_message *message);
 
 /* Leaves the place empty if no such file has a signal of the input's name. */
@@ -20,6 +20,6 @@ bool find_own_input(const struct dbc_set *dbcs, enum input input, struct dbc_pla
 bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT_COUNT],
                       struct problem *problem);
 
-/* Adds the file's output messages to the plan. */
-bool bind_own_outputs(const struct dbc *dbc, struct bindings *bindings, struct frame_plan *plan,
-                      struct problem *problem);
+/* Adds the messages that the node sends to the plan. */
+bool bind_own_outputs(const struct dbc_set *dbcs, struct bindings *bindings,
+                      struct frame_plan *plan, struct problem *problem);

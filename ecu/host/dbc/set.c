@@ -173,6 +173,26 @@ static bool fail_for_path(const struct dbc_set *set, const char *message_name,
                    search.found.message->name, search.found.signal->name);
 }
 
+static bool fail_for_bare_name(const struct dbc_set *set, const char *name, struct problem *problem)
+{
+    struct nearest nearest = nearest_to(name);
+    struct dbc_place best = {0};
+
+    for (size_t i = 0; i < set->message_count; i++) {
+        for (size_t j = 0; j < set->messages[i]->signal_count; j++) {
+            size_t distance = nearest.distance;
+
+            nearest_offer(&nearest, set->messages[i]->signals[j].name);
+            if (nearest.distance < distance) {
+                best = (struct dbc_place){set->messages[i], &set->messages[i]->signals[j]};
+            }
+        }
+    }
+    fail(problem, "\"%s\" is neither MESSAGE.SIGNAL nor a number", name);
+    return best.signal != NULL && fail(problem, "%s; did you mean %s.%s?", problem->text,
+                                       best.message->name, best.signal->name);
+}
+
 bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_place *place,
                      struct problem *problem)
 {
@@ -182,8 +202,7 @@ bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_pla
     char *dot = strchr(copy, '.');
 
     if (dot == NULL) {
-        fail_for_path(set, copy, copy, problem);
-        return fail(problem, "%s (a signal is written MESSAGE.SIGNAL)", problem->text);
+        return fail_for_bare_name(set, copy, problem);
     }
     *dot = '\0';
     const char *message_name = trim(copy);
