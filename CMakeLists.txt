@@ -32,6 +32,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS ecu/cli/*.c)
 add_executable(fanecu ${cli_sources})
 target_link_libraries(fanecu PRIVATE fanecu_host)
 
+include(cmake/Package.cmake)
+
 if(FANECU_TESTS OR FANECU_FUZZ)
   enable_testing()
   add_subdirectory(tests)
