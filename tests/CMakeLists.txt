@@ -49,3 +49,6 @@ add_pytest_suite(corpus)
 add_pytest_suite(bus ${PROJECT_SOURCE_DIR}/scripts/can-guest)
 add_pytest_suite(browser)
 add_pytest_suite(package)
+
+add_library(refuse_sends MODULE bus/refuse_sends.c)
+target_compile_definitions(refuse_sends PRIVATE _GNU_SOURCE)

@@ -1,10 +1,12 @@
 """A fanecu that keeps running while a test talks to it, and the frames to talk with."""
+import os
 import re
 import signal
 import socket
 import subprocess
 import threading
 import time
+from pathlib import Path
 
 from harness import FANECU
 
@@ -78,6 +80,15 @@ class Process:
         self.process.send_signal(number)
         self.wait(status)
 
+    def status_count(self, field):
+        """A number from /proc/PID/status, such as VmHWM in kB or voluntary_ctxt_switches."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"^{field}:\s*(\d+)", status, re.MULTILINE)[1])
+
+    def cpu_s(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def __enter__(self):
         return self
 
@@ -112,6 +123,17 @@ class Running(Process):
             super().__exit__()
 
 
+def to_slcan(*frames):
+    parts = (frame.split("#") for frame in frames)
+    return "".join(f"{'T' if len(identifier) > 3 else 't'}{identifier}{len(data) // 2}{data}\r"
+                   for identifier, data in parts).encode()
+
+
+def from_slcan(line):
+    digits = 8 if line[0] == "T" else 3
+    return f"{line[1:1 + digits]}#{line[2 + digits:].rstrip()}"
+
+
 class SlcanClient(Lines):
     """An open client of a tcp: bus. It sends, and collects in .lines, frames like "6E0#0640"."""
 
@@ -124,17 +146,12 @@ class SlcanClient(Lines):
 
     def _frames(self):
         try:
-            for line in self.socket.makefile(newline="\r"):
-                digits = 8 if line[0] == "T" else 3
-                yield f"{line[1:1 + digits]}#{line[2 + digits:-1]}"
+            yield from map(from_slcan, self.socket.makefile(newline="\r"))
         except ConnectionError:
             return
 
     def send(self, *frames):
-        text = ""
-        for identifier, data in (frame.split("#") for frame in frames):
-            text += f"{'T' if len(identifier) > 3 else 't'}{identifier}{len(data) // 2}{data}\r"
-        self.socket.sendall(text.encode())
+        self.socket.sendall(to_slcan(*frames))
 
     def __enter__(self):
         return self
