@@ -21,6 +21,15 @@ static const struct curve {
     {INPUT_AC_PRESSURE, "A/C pressure, kPa", "ac", 84},
 };
 
+static const struct {
+    const char *name; /* short enough for a phone's margin */
+    const char *style;
+} reason_lanes[REASON_COUNT] = {
+    [REASON_COOLANT] = {"Coolant", "heat"},     [REASON_AC] = {"A/C", "ac"},
+    [REASON_DTC] = {"Failsafe", "code"},        [REASON_MIN_ON] = {"Minimum on", "relay"},
+    [REASON_AFTER_RUN] = {"After-run", "heat"}, [REASON_SERVICE] = {"Service", "relay"},
+};
+
 static const char *const relation_signs[] = {
     [ABOVE] = "&gt;", [AT_OR_ABOVE] = "&ge;", [BELOW] = "&lt;", [AT_OR_BELOW] = "&le;"};
 
@@ -96,6 +105,22 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
     }
 }
 
+static void write_reason_lanes(const struct time_axis *axis, const struct history *history)
+{
+    const char *caption = "<h3>Reasons for the fan</h3>\n";
+
+    for (size_t reason = 0; reason < REASON_COUNT; reason++) {
+        size_t output = OUTPUT_REASON_COOLANT + reason;
+
+        if (history->totals.outputs[output].count > 0) {
+            fputs(caption, axis->stream);
+            caption = "";
+            write_lane(axis, reason_lanes[reason].name, reason_lanes[reason].style,
+                       &history->outputs[output]);
+        }
+    }
+}
+
 static void write_code_lanes(const struct time_axis *axis, const struct history *history)
 {
     const char *caption = "<h3>Trouble codes <span>while active</span></h3>\n";
@@ -122,9 +147,12 @@ void write_figure(FILE *stream, const struct history *history, const struct setu
         }
     }
     fputs("<h3>Switches</h3>\n", stream);
-    write_lane(&axis, "Key on", "relay", &history->key_on);
+    if (history->key_on.whole.low == 0) {
+        write_lane(&axis, "Key on", "relay", &history->key_on);
+    }
     write_lane(&axis, "AcRequest", "ac", &history->ac_request);
     write_fan_lanes(&axis, history);
+    write_reason_lanes(&axis, history);
     write_code_lanes(&axis, history);
     draw_time_axis(&axis);
     fputs("</figure>\n", stream);
