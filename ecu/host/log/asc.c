@@ -176,7 +176,11 @@ enum line_kind read_asc_line(struct dialect *dialect, const char *line, struct l
     struct word channel = take_word(&at);
 
     if (!fd_form && channel.length > 0 && !word_number(channel, 10, &number)) {
-        return LINE_OTHER; /* a status, a variable, another kind of bus... */
+        take_word(&at);
+        /* Else it is a status, a variable, another kind of bus... */
+        return take_word_if(&at, "Rx|Tx") && take_word_if(&at, "d|r")
+                   ? frame_unless(dialect, "the channel must be a number")
+                   : LINE_OTHER;
     }
     if (frame_unless(dialect, set_iface(entry, channel)) == LINE_BAD) {
         return LINE_BAD;

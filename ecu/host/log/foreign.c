@@ -42,7 +42,7 @@ static const struct sign first_bytes[] = {
     {"\x1F\x8B", UNPACK("gzip twice", "gzip -dc FILE")},
 };
 
-/* Shell patterns, for a line without its indent. */
+/* Shell patterns, for a line without its indent. The surest come first. */
 static const struct sign lines[] = {
     {"\\*\\*\\*BUSMASTER*", "it is a BUSMASTER log" WITH_SAVVYCAN},
     {"*Kvaser Memorator*", "it is a Kvaser text log" WITH_SAVVYCAN},
@@ -82,13 +82,13 @@ const char *foreign_by_first_bytes(const char *bytes, size_t size)
     return NULL;
 }
 
-const char *foreign_by_line(const char *line)
+const char *foreign_by_line(const char *line, const char *so_far)
 {
     char start[128] = ""; /* no more, because patterns are slow on long lines */
 
     strncat(start, skip_blanks(line), sizeof start - 1);
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        if (fnmatch(lines[i].pattern, start, 0) == 0) {
+        if (lines[i].advice == so_far || fnmatch(lines[i].pattern, start, 0) == 0) {
             return lines[i].advice;
         }
     }

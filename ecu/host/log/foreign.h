@@ -5,4 +5,6 @@
 #include <stddef.h>
 
 const char *foreign_by_first_bytes(const char *bytes, size_t size);
-const char *foreign_by_line(const char *line);
+
+/* Keeps `so_far`, which the earlier lines gave, unless this line is a surer sign. */
+const char *foreign_by_line(const char *line, const char *so_far);

@@ -89,6 +89,11 @@ static enum line_kind detect_format(struct log_reader *reader, const char *line,
             reader->position.format = formats[i].name;
             reader->dialect = dialect;
             reader->stamp_may_be_gap = stamp_may_be_gap(line);
+            if (kind == LINE_FRAME && reader->read_line == read_asc_line) {
+                tell_user("%s: it has no \"base\" line, so it is read as \"base hex  timestamps "
+                          "absolute\"",
+                          reader->position.name);
+            }
             return kind;
         }
         /* To ASC, anything that starts with a number is an event. */
@@ -186,12 +191,14 @@ static bool fail_as_unreadable(const struct log_reader *reader, struct problem *
                                                   : "only headers, events and blank lines");
     }
     const char *first = complaints->first[0].text;
-    bool titled = strncmp(first, title_flaw, strlen(title_flaw)) == 0;
 
+    if (reader->position.format == NULL && strncmp(first, title_flaw, strlen(title_flaw)) == 0) {
+        return fail_at(problem, name, complaints->first[0].line,
+                       "no frame can be read in it; it starts%s\n  %s", first + strlen(title_flaw),
+                       formats_read);
+    }
     return fail_at(problem, name, complaints->first[0].line,
-                   "no frame can be read in %ld line%s; %s%s\n  %s", reader->position.line,
-                   reader->position.line == 1 ? "" : "s", titled ? "the first is" : "here ",
-                   titled ? first + strlen(title_flaw) : first, formats_read);
+                   "%s; no frame can be read in the rest either", first);
 }
 
 /* This and the take_ functions return whether the reading goes on. */
@@ -213,8 +220,8 @@ static bool take_bad_line(struct log_reader *reader, const char *flaw, const cha
 {
     struct log_position *position = &reader->position;
 
-    if (position->format == NULL && reader->advice == NULL) {
-        reader->advice = foreign_by_line(line);
+    if (position->format == NULL) {
+        reader->advice = foreign_by_line(line, reader->advice);
     }
     position->bad_lines += flaw != title_flaw;
     complaints_add(&reader->complaints, position->line, flaw, line);

@@ -89,6 +89,18 @@ static bool read_header(struct dialect *dialect, const char *line)
     return false;
 }
 
+/* A spreadsheet may add ".0". ".000" is not taken for that, because it could be thousands. */
+static struct word without_zero_fraction(struct word word)
+{
+    for (size_t length = 2; length <= 3 && length < word.length; length++) {
+        if (word_is((struct word){word.text + word.length - length, length}, ".0|,0|.00|,00")) {
+            word.length -= length;
+            break;
+        }
+    }
+    return word;
+}
+
 /* The field that is `skipped` to the right of a column; empty if there is none. */
 static struct word field(const struct dialect *dialect, const struct fields *fields, char letter,
                          size_t skipped)
@@ -96,7 +108,8 @@ static struct word field(const struct dialect *dialect, const struct fields *fie
     const char *column = strchr(dialect->columns, letter);
     size_t index = column != NULL ? (size_t)(column - dialect->columns) + skipped : FIELDS_MAX;
 
-    return index < fields->count ? fields->words[index] : (struct word){.text = ""};
+    return index < fields->count ? without_zero_fraction(fields->words[index])
+                                 : (struct word){.text = ""};
 }
 
 static bool parse_hex(struct word word, uint32_t *number)
@@ -114,7 +127,7 @@ static bool parse_microseconds(struct word word, int64_t *time_us)
     size_t digits = take_decimal(&at, &number);
 
     *time_us = (int64_t)(number & INT64_MAX);
-    return digits > 0 && digits == word.length && digits <= MICROSECOND_DIGITS_MAX;
+    return digits > 0 && digits <= MICROSECOND_DIGITS_MAX && digits == word.length;
 }
 
 static const char *read_data(const struct dialect *dialect, const struct fields *fields,
