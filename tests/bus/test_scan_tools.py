@@ -24,6 +24,7 @@ def car():
 
 
 def expect(car, pattern):
+    """Waits for a frame that has yet to come."""
     car.wait_for(pattern, start=len(car.lines))
 
 
@@ -129,10 +130,11 @@ def test_scapys_obd_scanner_finds_exactly_what_the_docs_list(car):
     car.send(SENSOR_OPEN)
     expect(car, FAN_HIGH)
     with scapy_socket(obd.OBD) as socket:
-        stock = scanner.OBD_Scanner(socket).default_test_case_clss
+        cases = [FreezeFrameEnumerator if case is scanner.OBD_S02_Enumerator else case
+                 for case in scanner.OBD_Scanner(socket).default_test_case_clss]
         # Five requests meet silence, and each costs this whole timeout.
-        scan = scanner.OBD_Scanner(socket, timeout=2, exit_if_no_answer_received=True, test_cases=[
-            FreezeFrameEnumerator if case is scanner.OBD_S02_Enumerator else case for case in stock])
+        scan = scanner.OBD_Scanner(socket, test_cases=cases, timeout=2,
+                                   exit_if_no_answer_received=True)
         scan.scan()
     found = {bytes(result.req)[:2] for enumerator in scan.enumerators
              for result in enumerator.results_with_positive_response}

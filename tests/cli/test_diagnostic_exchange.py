@@ -9,7 +9,7 @@ NODE = ("--profile", "gm-3relay", "--set", f"vin={VIN}", *HASTY)
 
 
 def frames_of(request):
-    """A request of one frame, functional for OBD-II, and a flow control in case the reply is long."""
+    """One frame, functional for OBD-II, and a flow control in case the reply is long."""
     data = bytes.fromhex(request)
     single = (bytes([len(data)]) + data).ljust(8, b"\0").hex()
     return [f"{'7DF' if data[0] < 0x10 else '7E0'}#{single}", "7E0#3000000000000000"]

@@ -136,7 +136,7 @@ TEST(only_data_frames_on_its_own_ids_concern_the_server)
 TEST(the_ids_and_the_vin_can_be_set)
 {
     const char *const settings[] = {"diag.functional_id=0x700", "diag.request_id=0x7E3",
-                                    "diag.reply_id=0x7EB", "vin=" TEST_VIN};
+                                    "diag.reply_id=0x7EB", ("vin=" TEST_VIN)};
     struct bench *bench = bench_launch(&(struct setup_request){.settings = {settings, 4}}, NULL);
 
     assert_reply(bench, "3E 00", "");
