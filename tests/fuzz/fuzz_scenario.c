@@ -5,7 +5,7 @@
 #include "fuzz.h"
 #include "host/scenario/results.h"
 
-#define LONGEST_PLAY_US (60 * US_PER_S)
+#define LONGEST_PLAY_US (20 * US_PER_S)
 
 /* The folder in the path below does not exist, so only a path of its own could lead to a file. */
 static bool names_a_path(const char *text)

@@ -1,12 +1,9 @@
 #include "host/scenario/conditions.h"
 
-#include <string.h>
-
 #include "host/config/faults.h"
 #include "host/config/lookup.h"
 #include "host/scenario/values.h"
 #include "host/text/allocate.h"
-#include "host/text/names.h"
 
 bool need_own_node(const struct reading_context *context, const char *what, struct problem *problem)
 {

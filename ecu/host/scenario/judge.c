@@ -18,8 +18,8 @@ enum {
 struct trial {
     struct judge *judge;
     struct rig *rig;
-    const struct expectation *first;
-    const struct expectation *end;
+    const struct expectation *expectations;
+    size_t count;
     int64_t start_us;
     int64_t news_from_us; /* what was heard earlier is no evidence */
 };
@@ -60,7 +60,9 @@ static bool has_news(const struct trial *trial, const struct expectation *expect
 
 static bool all_have_news(const struct trial *trial)
 {
-    for (const struct expectation *each = trial->first; each < trial->end; each++) {
+    for (size_t i = 0; i < trial->count; i++) {
+        const struct expectation *each = &trial->expectations[i];
+
         if (!has_news(trial, each)) {
             return false;
         }
@@ -68,14 +70,14 @@ static bool all_have_news(const struct trial *trial)
     return true;
 }
 
-static const struct expectation *first_unmet(const struct trial *trial, bool with_news_only)
+static bool all_are_met(const struct trial *trial)
 {
-    for (const struct expectation *each = trial->first; each < trial->end; each++) {
-        if (!expectation_is_met(trial->rig, each) && (!with_news_only || has_news(trial, each))) {
-            return each;
+    for (size_t i = 0; i < trial->count; i++) {
+        if (!expectation_is_met(trial->rig, &trial->expectations[i])) {
+            return false;
         }
     }
-    return NULL;
+    return true;
 }
 
 static bool reject(struct judge *judge, const char *expected, struct description actual)
@@ -117,7 +119,8 @@ static bool is_silent(const struct trial *trial, size_t channel)
 
 static bool check_for_silence(const struct trial *trial)
 {
-    for (const struct expectation *each = trial->first; each < trial->end; each++) {
+    for (size_t i = 0; i < trial->count; i++) {
+        const struct expectation *each = &trial->expectations[i];
         size_t channel = channel_of(trial->rig, each);
 
         if (channel != NO_CHANNEL && is_silent(trial, channel)) {
@@ -127,19 +130,26 @@ static bool check_for_silence(const struct trial *trial)
     return true;
 }
 
-static bool check(const struct trial *trial, bool with_news_only)
+static bool reject_unmet(const struct trial *trial, const struct expectation *unmet)
 {
-    const struct expectation *unmet = first_unmet(trial, with_news_only);
-
-    if (unmet == NULL) {
-        return true;
-    }
     size_t channel = channel_of(trial->rig, unmet);
     bool never_heard = channel != NO_CHANNEL && trial->rig->heard_us[channel] < 0;
 
     return reject(trial->judge, unmet->text,
                   never_heard ? describe_silence(trial->rig, channel)
                               : describe_reading(trial->rig, unmet));
+}
+
+static bool check(const struct trial *trial, bool with_news_only)
+{
+    for (size_t i = 0; i < trial->count; i++) {
+        const struct expectation *each = &trial->expectations[i];
+
+        if (!expectation_is_met(trial->rig, each) && (!with_news_only || has_news(trial, each))) {
+            return reject_unmet(trial, each);
+        }
+    }
+    return true;
 }
 
 static bool await_news(const struct trial *trial)
@@ -164,17 +174,19 @@ static struct trial begin_trial(struct judge *judge, const struct expectation *e
                                 size_t count, int64_t reaction_us)
 {
     struct rig *rig = judge->rig;
-    struct trial trial = {judge,
-                          rig,
-                          expectations,
-                          expectations + count,
-                          rig->tether->now_us,
-                          rig->tether->now_us + 1};
+    struct trial trial = {.judge = judge,
+                          .rig = rig,
+                          .expectations = expectations,
+                          .count = count,
+                          .start_us = rig->tether->now_us,
+                          .news_from_us = rig->tether->now_us + 1};
 
     if (on_bus(rig)) {
         trial.news_from_us = later_us(judge->acted_us + reaction_us, judge->timed_us);
     }
-    for (const struct expectation *each = trial.first; each < trial.end; each++) {
+    for (size_t i = 0; i < trial.count; i++) {
+        const struct expectation *each = &trial.expectations[i];
+
         if (channel_of(rig, each) == CODES_CHANNEL) {
             rig->codes_due_us = later_us(trial.start_us, trial.news_from_us);
         }
@@ -216,17 +228,17 @@ bool judge_within(struct judge *judge, const struct step *step)
 {
     struct trial trial = begin_trial(judge, step->expectations, step->expectation_count, 0);
 
-    while (!(first_unmet(&trial, false) == NULL && all_have_news(&trial)) &&
+    while (!(all_are_met(&trial) && all_have_news(&trial)) &&
            rig_step(trial.rig, trial.start_us + step->duration_us)) {
     }
     /* What was true all along needs no frame in time, but it does need one. */
     return end_trial(&trial, check(&trial, false) && await_news(&trial) && check(&trial, false));
 }
 
-static bool await_any_output(struct judge *judge, char *expected)
+static bool await_any_output(struct judge *judge, const struct query *query)
 {
     const struct frame_plan *plan = &judge->rig->setup->plan;
-    struct expectation any = {.subject = SUBJECT_OUTPUT, .text = expected};
+    struct expectation any = {.subject = SUBJECT_OUTPUT, .text = query->reply_text};
 
     while (any.which < OUTPUT_COUNT && message_carrying(plan, any.which) == plan->message_count) {
         any.which++;
@@ -248,5 +260,5 @@ bool judge_request(struct judge *judge, const struct query *query)
     if (!reply_matches(&rig->tester, &query->reply)) {
         return reject(judge, query->reply_text, describe_reply(&rig->tester));
     }
-    return query->reply.count > 0 || await_any_output(judge, query->reply_text);
+    return query->reply.count > 0 || await_any_output(judge, query);
 }

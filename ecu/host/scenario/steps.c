@@ -2,11 +2,11 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "host/config/faults.h"
 #include "host/config/lookup.h"
 #include "host/log/candump.h"
+#include "host/scenario/query.h"
 #include "host/scenario/values.h"
 #include "host/sim/car.h"
 #include "host/sim/encode.h"
@@ -228,51 +228,9 @@ static bool read_expect(struct step_reader *reader, struct phrase *phrase, struc
     return !phrase_take(phrase, "within for") || take_duration(phrase, &step->duration_us);
 }
 
-static bool read_address(const struct diag_setup *diag, struct phrase *phrase, struct query *query)
-{
-    const struct diag_ids *ids = diag->ids;
-    struct phrase_text typed;
-    char *end;
-
-    if (!phrase_take_word(phrase, "an ID", &typed)) {
-        return false;
-    }
-    unsigned long id = strtoul(typed.text, &end, 16);
-
-    for (enum addressing addressing = 0; addressing < ADDRESSING_COUNT; addressing++) {
-        if (*end == '\0' && (id == ids[addressing].request || id == ids[addressing].functional)) {
-            query->addressing = addressing;
-            query->functional = id != ids[addressing].request;
-            return true;
-        }
-    }
-    return fail(phrase->problem, "\"%s\" is not a request ID; write %03X, %03X, %08X or %08X",
-                typed.text, ids[ADDRESSING_11_BIT].request, ids[ADDRESSING_11_BIT].functional,
-                ids[ADDRESSING_29_BIT].request, ids[ADDRESSING_29_BIT].functional);
-}
-
 static bool read_request(struct step_reader *reader, struct phrase *phrase, struct step *step)
 {
-    struct query *query = &step->query;
-
-    if (!take_byte_pattern(phrase, false, &query->request) ||
-        (phrase_take(phrase, "to") &&
-         !read_address(&reader->context.setup->node.diag, phrase, query)) ||
-        !phrase_need(phrase, "expecting")) {
-        return false;
-    }
-    if (query->functional && query->request.count >= FRAME_CLASSIC_BYTES) {
-        return fail(phrase->problem, "a request to all ECUs holds at most 7 bytes; "
-                                     "leave out \"to\" and its ID");
-    }
-    size_t first = phrase->next;
-
-    if (!(phrase_take(phrase, "no") ? phrase_need(phrase, "reply")
-                                    : take_byte_pattern(phrase, true, &query->reply))) {
-        return false;
-    }
-    query->reply_text = phrase_copy(phrase, first, phrase->next);
-    return true;
+    return read_query(&reader->context.setup->node.diag, phrase, &step->query);
 }
 
 static bool read_part(struct step_reader *reader, struct phrase *phrase, struct step *step)

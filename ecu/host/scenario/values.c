@@ -1,15 +1,11 @@
 #include "host/scenario/values.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/diag/message.h"
 #include "host/config/lookup.h"
 #include "host/sim/car.h"
 #include "host/sim/encode.h"
-#include "host/text/allocate.h"
 #include "host/text/names.h"
 #include "host/text/units.h"
 
@@ -213,63 +209,4 @@ bool take_duration(struct phrase *phrase, int64_t *duration_us)
     return parse_duration(typed.text, duration_us, phrase->problem) &&
            (*duration_us > 0 ||
             fail(phrase->problem, "the time \"%s\" must be longer than zero", typed.text));
-}
-
-static bool add_byte(struct byte_pattern *pattern, long byte, struct problem *problem)
-{
-    if (pattern->count == MESSAGE_BYTES_MAX) {
-        return fail(problem, "a diagnostic message holds at most %d bytes", MESSAGE_BYTES_MAX);
-    }
-    pattern->bytes = grow_array(pattern->bytes, pattern->count, sizeof *pattern->bytes);
-    pattern->bytes[pattern->count++] = (int16_t)byte;
-    return true;
-}
-
-static bool add_text(const struct word *word, struct byte_pattern *pattern, struct problem *problem)
-{
-    for (size_t i = 0; i < word->length; i++) {
-        if (!add_byte(pattern, (unsigned char)word->start[i], problem)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool add_hex(const struct word *word, bool is_reply, struct byte_pattern *pattern,
-                    struct problem *problem)
-{
-    size_t prefix = word->length > 2 && strncasecmp(word->start, "0x", 2) == 0 ? 2 : 0;
-
-    for (size_t at = prefix; at < word->length; at += 2) {
-        char pair[] = {word->start[at], word->start[at + 1], '\0'};
-        bool any = is_reply && strcmp(pair, "??") == 0;
-
-        if (!any && !(isxdigit((unsigned char)pair[0]) && isxdigit((unsigned char)pair[1]))) {
-            return fail(problem, "\"%.*s\" is not bytes; write two hexadecimal digits for each%s",
-                        word->length < 80 ? (int)word->length : 80, word->start,
-                        is_reply ? ", ?? for any byte, or ... at the end for any rest"
-                                 : ", and then \"expecting\" and the reply");
-        }
-        if (!add_byte(pattern, any ? ANY_BYTE : strtol(pair, NULL, 16), problem)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool take_byte_pattern(struct phrase *phrase, bool is_reply, struct byte_pattern *pattern)
-{
-    while (phrase->next < phrase->count && !phrase_is_at(phrase, "to expecting ... \u2026")) {
-        const struct word *word = &phrase->words[phrase->next++];
-
-        if (!(word->quoted ? add_text(word, pattern, phrase->problem)
-                           : add_hex(word, is_reply, pattern, phrase->problem))) {
-            return false;
-        }
-    }
-    if (pattern->count == 0) {
-        return phrase_lacks(phrase, "a byte");
-    }
-    pattern->open_ended = is_reply && phrase_take(phrase, "... \u2026");
-    return true;
 }

@@ -1,4 +1,4 @@
-/* The values in a scenario's lines: numbers with units, states by name, times and bytes. */
+/* The values in a scenario's lines: numbers with units, states by name, and times. */
 #pragma once
 
 #include "host/scenario/phrase.h"
@@ -18,6 +18,3 @@ bool take_measured_value(struct phrase *phrase, enum quantity quantity, double *
 
 /* Longer than zero, and with its unit. */
 bool take_duration(struct phrase *phrase, int64_t *duration_us);
-
-/* Hexadecimal bytes and quoted text; in a reply, also "??" for any byte and "..." for any rest. */
-bool take_byte_pattern(struct phrase *phrase, bool is_reply, struct byte_pattern *pattern);
