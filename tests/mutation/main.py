@@ -57,7 +57,9 @@ def try_mutants(build, paths):
             # The program that killed this file's other mutants is the likeliest to kill this one.
             for program in sorted(programs, key=lambda program: -kills[mutant.path][program]):
                 if failure_of(program, library) is not None:
-                    kills[mutant.path][program] += 1
+                    kills[mutant.path][program] += (
+                        program != programs[-1]
+                    )  # the slow one stays last
                     return "killed"
         if mutant.name in equivalent:
             return "equivalent"

@@ -8,8 +8,15 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-COMPILE = ["gcc", "-std=c11", "-w", "-shared", "-fPIC", "-ffp-contract=off"]
-CPU_LIMIT_S = 10
+COMPILE = ["gcc", "-O1", "-std=c11", "-w", "-shared", "-fPIC", "-ffp-contract=off"]
+# An index past its array fails here as it would in the sanitizer build.
+COMPILE += [
+    "-fsanitize=bounds-strict,shift,float-cast-overflow",
+    "-fsanitize-undefined-trap-on-error",
+]
+# check_unchanged_passes shows that these are enough.
+CPU_LIMIT_S = 3
+PROPERTIES_CPU_LIMIT_S = 15
 
 
 @functools.cache
@@ -56,11 +63,12 @@ def built(mutant):
 
 def failure_of(program, library):
     """What the test program printed if it failed, else None."""
+    limit_s = PROPERTIES_CPU_LIMIT_S if program.name == "test_properties" else CPU_LIMIT_S
     environment = {**os.environ, "LD_PRELOAD": str(library)}
     with subprocess.Popen(
         [program], env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
         # CPU time, so that a busy machine cannot pass for an endless loop.
-        resource.prlimit(process.pid, resource.RLIMIT_CPU, (CPU_LIMIT_S, CPU_LIMIT_S))
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit_s, limit_s))
         output = process.stdout.read().decode(errors="replace")
     return output if process.returncode != 0 else None

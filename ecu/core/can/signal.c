@@ -30,7 +30,7 @@ static struct chunk chunk_at(const struct signal_layout *layout, unsigned bit)
 
 static uint64_t low_bits(unsigned count)
 {
-    return UINT64_MAX >> (64 - count);
+    return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
 size_t signal_end_byte(const struct signal_layout *layout)
@@ -98,7 +98,7 @@ double signal_raw_value(const struct signal_layout *layout, uint64_t bits)
     if (layout->type == SIGNAL_FLOAT) {
         return float_from_bits(bits, layout->length_bits);
     }
-    if (layout->type == SIGNAL_SIGNED && bits >> (layout->length_bits - 1) != 0) {
+    if (layout->type == SIGNAL_SIGNED && bits > low_bits(layout->length_bits) / 2) {
         return -(double)((~bits & low_bits(layout->length_bits)) + 1);
     }
     return (double)bits;

@@ -1,5 +1,7 @@
 #include "core/control/control.h"
 
+#include <math.h>
+
 #include "core/can/signal.h"
 
 /* A computer's digital input reads high above this. */
@@ -105,15 +107,15 @@ static struct evidence gather_evidence(const struct control *control, flag_set f
     struct evidence evidence = {.readings = control->readings,
                                 .ignition = control->switches.ignition};
 
-    for (size_t i = 0; i < DRIVER_COUNT; i++) {
+    for (unsigned i = 0; i < DRIVER_COUNT; i++) {
         if (profile->drivers[i] != NO_PART) {
             const struct part *driver = &profile->circuit.parts[profile->drivers[i]];
-            const struct reading *measured = &control->readings[INPUT_CONTROL1_VOLTAGE + i];
+            double measured_volts =
+                reading_in_use(control->readings, INPUT_CONTROL1_VOLTAGE + i, instant);
 
             evidence.wires[i].driver_on = condition_holds(driver->when, flags);
-            evidence.wires[i].volts = reading_is_fresh(measured, instant)
-                                          ? measured->value
-                                          : control->circuit.volts[driver->from];
+            evidence.wires[i].volts =
+                isnan(measured_volts) ? control->circuit.volts[driver->from] : measured_volts;
         }
     }
     return evidence;

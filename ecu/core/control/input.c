@@ -3,18 +3,18 @@
 #include <math.h>
 
 const struct input_info input_infos[INPUT_COUNT] = {
-    [INPUT_COOLANT_TEMP] = {"CoolantTemp", QUANTITY_DEGC, -39, 149, -INFINITY, true},
-    [INPUT_AC_REQUEST] = {"AcRequest", QUANTITY_STATE, 0, 1, 0, false},
-    [INPUT_VEHICLE_SPEED] = {"VehicleSpeed", QUANTITY_KMH, 0, 300, 0, false},
-    [INPUT_AC_PRESSURE] = {"AcPressure", QUANTITY_KPA, 0, 4000, NAN, true},
-    [INPUT_IGNITION] = {"Ignition", QUANTITY_STATE, 0, 3, IGNITION_RUN, true},
-    [INPUT_ALDL_GROUNDED] = {"AldlGrounded", QUANTITY_STATE, 0, 1, 0, true},
-    [INPUT_AC_CLUTCH] = {"AcClutch", QUANTITY_STATE, 0, 1, 1, false},
-    [INPUT_BLOWER_ON] = {"BlowerOn", QUANTITY_STATE, 0, 1, 1, false},
-    [INPUT_ENGINE_SPEED] = {"EngineSpeed", QUANTITY_RPM, 0, 10000, INFINITY, false},
-    [INPUT_INTAKE_AIR_TEMP] = {"IntakeAirTemp", QUANTITY_DEGC, -39, 149, INFINITY, false},
-    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", QUANTITY_VOLTS, 0, 20, NAN, false},
-    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", QUANTITY_VOLTS, 0, 20, NAN, false},
+    [INPUT_COOLANT_TEMP] = {"CoolantTemp", QUANTITY_DEGC, true, -39, 149, -INFINITY},
+    [INPUT_AC_REQUEST] = {"AcRequest", QUANTITY_STATE, false, 0, 1, 0},
+    [INPUT_VEHICLE_SPEED] = {"VehicleSpeed", QUANTITY_KMH, false, 0, 300, 0},
+    [INPUT_AC_PRESSURE] = {"AcPressure", QUANTITY_KPA, true, 0, 4000, NAN},
+    [INPUT_IGNITION] = {"Ignition", QUANTITY_STATE, true, 0, 3, IGNITION_RUN},
+    [INPUT_ALDL_GROUNDED] = {"AldlGrounded", QUANTITY_STATE, true, 0, 1, 0},
+    [INPUT_AC_CLUTCH] = {"AcClutch", QUANTITY_STATE, false, 0, 1, 1},
+    [INPUT_BLOWER_ON] = {"BlowerOn", QUANTITY_STATE, false, 0, 1, 1},
+    [INPUT_ENGINE_SPEED] = {"EngineSpeed", QUANTITY_RPM, false, 0, 10000, INFINITY},
+    [INPUT_INTAKE_AIR_TEMP] = {"IntakeAirTemp", QUANTITY_DEGC, false, -39, 149, INFINITY},
+    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", QUANTITY_VOLTS, false, 0, 20, NAN},
+    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", QUANTITY_VOLTS, false, 0, 20, NAN},
 };
 
 struct sample sample_checked(enum input input, struct sample sample)

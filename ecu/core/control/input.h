@@ -46,11 +46,11 @@ enum quantity {
 struct input_info {
     char name[16];
     enum quantity quantity;
+    bool holds_when_stale;
     double valid_min;
     double valid_max;
     double
         fallback; /* until first seen; infinite for "hot" and the like, NAN for "ask elsewhere" */
-    bool holds_when_stale;
 };
 
 extern const struct input_info input_infos[INPUT_COUNT];

@@ -47,14 +47,17 @@ static flag_set cabin_flags(const struct profile *profile, const struct reading 
 }
 
 static double pressure_in_use_kpa(const struct switches *switches, const struct profile *profile,
-                                  const struct reading *pressure, dtc_set active_codes,
+                                  const struct reading *readings, dtc_set active_codes,
                                   struct instant *instant)
 {
-    if ((active_codes & dtc_bit(DTC_P0530)) != 0 && !reading_is_fresh(pressure, instant)) {
+    if ((active_codes & dtc_bit(DTC_P0530)) != 0 &&
+        !reading_is_fresh(&readings[INPUT_AC_PRESSURE], instant)) {
         return switches->clutch_since_us != NEVER_US ? INFINITY : 0;
     }
-    if (pressure->valid_us != NEVER_US) {
-        return pressure->value;
+    double heard_kpa = reading_in_use(readings, INPUT_AC_PRESSURE, instant);
+
+    if (!isnan(heard_kpa)) {
+        return heard_kpa;
     }
     return has_come(instant, switches->clutch_since_us + PRESSURE_BUILD_UP_US)
                ? profile->assumed_pressure_kpa
@@ -72,8 +75,7 @@ void switches_step(struct switches *switches, const struct profile *profile,
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *next = &profile->switches[i];
         double value = next->input == INPUT_AC_PRESSURE
-                           ? pressure_in_use_kpa(switches, profile, &readings[INPUT_AC_PRESSURE],
-                                                 active_codes, instant)
+                           ? pressure_in_use_kpa(switches, profile, readings, active_codes, instant)
                            : reading_in_use(readings, next->input, instant);
 
         flags |=

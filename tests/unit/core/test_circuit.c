@@ -1,5 +1,6 @@
 /* The circuit under faults, and the meter. Expected values are Ohm's and Kirchhoff's. */
 #include <math.h>
+#include <string.h>
 
 #include "core/circuit/meter.h"
 #include "core/circuit/solver.h"
@@ -59,9 +60,10 @@ TEST(an_unbalanced_bridge_solves_as_by_hand)
                                     {3, 2, .ohms = 1},
                                     {5, 6, .ohms = 1}},
                                    7};
-    double volts[CIRCUIT_NETS_MAX];
+    double volts[CIRCUIT_NETS_MAX] = {[NET_GROUND] = -1, [7] = -1};
 
     solve_volts(&bridge, 7, volts);
+    assert_true(volts[NET_GROUND] == 0 && volts[7] == -1);
     assert_int_equal(lround(volts[2] * 1000), 5815);
     assert_int_equal(lround(volts[3] * 1000), 4846);
     assert_true(volts[4] == volts[3]);
@@ -183,6 +185,7 @@ TEST(an_unplugged_relay_takes_its_contacts_with_it)
     node_set_unplugged(&bench->node, bench->now_us, part(bench, "Fan1"), true);
     node_set_unplugged(&bench->node, bench->now_us, part(bench, "Relay1"), false);
     assert_int_equal(decivolts(bench, "radiator"), 126);
+    assert_int_equal(bench->node.control.status.outputs[OUTPUT_FAN1_SPEED], 0);
 }
 
 TEST(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors)
@@ -198,36 +201,106 @@ TEST(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors)
     assert_true(beeps(bench, "relay.702", "fan.150"));
 }
 
-/* Battery, a fuse, then `parts` from net 2 on. Returns the energised coils. */
-static part_set energised_in(const struct part *parts, uint8_t count)
+/* `parts`, then a fuse from the battery to net 2. The slot after it must never be read. */
+static struct circuit_state settled(const struct part *parts, uint8_t count)
 {
     static struct circuit circuit;
     struct circuit_state circuit_state;
 
-    circuit = (struct circuit){{{.kind = PART_FUSE, .from = NET_BATTERY, .to = 2}}, .net_count = 4};
-    for (circuit.part_count = 1; circuit.part_count <= count; circuit.part_count++) {
-        circuit.parts[circuit.part_count] = parts[circuit.part_count - 1];
-    }
+    circuit = (struct circuit){.part_count = (uint8_t)(count + 1), .net_count = 4};
+    memcpy(circuit.parts, parts, count * sizeof *parts);
+    circuit.parts[count] = (struct part){.kind = PART_FUSE, .from = NET_BATTERY, .to = 2};
+    circuit.parts[count + 1] = (struct part){.kind = PART_WIRE, .from = 2, .to = NET_GROUND};
     circuit_start(&circuit_state, &circuit);
     circuit_settle(&circuit_state, 0);
-    return circuit_state.energised;
+    return circuit_state;
+}
+
+static struct part upper(enum part_kind kind)
+{
+    return (struct part){.kind = kind, .from = 2, .to = 3};
+}
+
+static struct part lower(enum part_kind kind)
+{
+    return (struct part){.kind = kind, .from = 3, .to = NET_GROUND};
+}
+
+static void assert_divides(enum part_kind above, enum part_kind below, double share)
+{
+    double volts = settled((struct part[]){upper(above), lower(below)}, 2).volts[3];
+
+    assert_true(fabs(volts / (12.6 * share) - 1) < 1e-6);
+}
+
+TEST(parts_have_the_resistances_that_the_docs_give)
+{
+    assert_divides(PART_COIL, PART_DRIVER, 1.0 / 81);
+    assert_divides(PART_COIL, PART_MOTOR, 1.0 / 81);
+    assert_divides(PART_RESISTOR, PART_COIL, 80.0 / 10080);
 }
 
 TEST(a_coil_needs_60_percent_of_the_battery)
 {
-    const struct part upper = {.kind = PART_COIL, .from = 2, .to = 3};
-    const struct part lower = {.kind = PART_COIL, .from = 3, .to = NET_GROUND};
+    const struct part up = upper(PART_COIL);
+    const struct part down = lower(PART_COIL);
 
-    assert_int_equal(energised_in((struct part[]){upper, lower}, 2), 0);
-    assert_int_equal(energised_in((struct part[]){upper, upper, lower, lower, lower}, 5), 0x6);
+    assert_int_equal(settled((struct part[]){up, down}, 2).energised, 0);
+    assert_int_equal(settled((struct part[]){up, up, down, down, down}, 5).energised, 0x3);
 }
 
 TEST(a_relay_that_cuts_its_own_feed_does_not_hang_the_solver)
 {
-    const struct part buzzer[] = {{.kind = PART_COIL, .from = 3, .to = NET_GROUND},
-                                  {.kind = PART_CONTACT_NC, .from = 2, .to = 3, .coil = 1}};
+    assert_int_equal(settled((struct part[]){lower(PART_COIL), upper(PART_CONTACT_NC)}, 2).blown,
+                     0);
+}
 
-    assert_int_equal(energised_in(buzzer, 2) & ~part_bit(1), 0);
+TEST(the_first_part_is_like_any_other)
+{
+    struct part parts[] = {upper(PART_SWITCH), lower(PART_MOTOR)};
+
+    parts[0].when.all_of = 4;
+    struct circuit_state circuit = settled(parts, 2);
+
+    circuit_set_unplugged(&circuit, 1, false);
+    circuit_settle(&circuit, 4);
+    assert_int_equal(circuit.percent[1], 100);
+
+    circuit = settled(
+        (struct part[]){{.kind = PART_CONTACT_NO, .from = 2, .to = 3, .coil = 1}, lower(PART_COIL)},
+        2);
+    circuit_set_fault(&circuit, 0, FAULT_CLOSED);
+    circuit_settle(&circuit, 0);
+    assert_int_equal(circuit.energised, 0x2);
+    circuit_set_fault(&circuit, 0, FAULT_NONE);
+    circuit_set_fault(&circuit, 1, FAULT_CLOSED);
+    circuit_set_fault(&circuit, 1, FAULT_NONE);
+    assert_int_equal(circuit.blown, 0);
+}
+
+TEST(the_solver_runs_only_when_something_that_matters_has_changed)
+{
+    struct circuit_state circuit = settled((struct part[]){upper(PART_WIRE), lower(PART_MOTOR)}, 2);
+
+    circuit.volts[3] = -1;
+    circuit_settle(&circuit, 0xFF);
+    assert_true(circuit.volts[3] == -1);
+}
+
+TEST(a_circuit_may_use_every_net_and_part)
+{
+    static struct circuit chain = {.part_count = CIRCUIT_PARTS_MAX, .net_count = CIRCUIT_NETS_MAX};
+    struct circuit_state circuit;
+
+    /* Equal motors from the battery through every net to ground, and one fuse that goes nowhere. */
+    for (uint8_t net = NET_BATTERY; net < CIRCUIT_NETS_MAX; net++) {
+        chain.parts[net] = (struct part){
+            .kind = PART_MOTOR, .from = net, .to = (uint8_t)((net + 1) % CIRCUIT_NETS_MAX)};
+    }
+    circuit_start(&circuit, &chain);
+    circuit_settle(&circuit, 0);
+    assert_int_equal(lround(circuit.volts[63] * 1000), 200);
+    assert_true(meter_continuity(&circuit, 2, 33));
 }
 
 int main(void)
@@ -244,8 +317,12 @@ int main(void)
         cmocka_unit_test(a_short_to_battery_runs_the_fan_or_burns_itself_out_on_a_ground),
         cmocka_unit_test(an_unplugged_relay_takes_its_contacts_with_it),
         cmocka_unit_test(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors),
+        cmocka_unit_test(parts_have_the_resistances_that_the_docs_give),
         cmocka_unit_test(a_coil_needs_60_percent_of_the_battery),
         cmocka_unit_test(a_relay_that_cuts_its_own_feed_does_not_hang_the_solver),
+        cmocka_unit_test(the_first_part_is_like_any_other),
+        cmocka_unit_test(the_solver_runs_only_when_something_that_matters_has_changed),
+        cmocka_unit_test(a_circuit_may_use_every_net_and_part),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

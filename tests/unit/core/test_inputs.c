@@ -123,14 +123,16 @@ TEST(an_input_that_is_bound_to_nothing_is_not_watched)
 {
     struct bench *bench = bench_start("l29");
 
+    bench->setup->node.plan.inputs[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
     bench->setup->node.plan.inputs[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
     node_restart(&bench->node, bench->now_us);
     bench_hold(bench, "VehicleSpeed", 350);
     bench_wait_ms(bench, 10000);
     assert_output(bench, "DtcCount", 0);
     assert_true(isnan(bench->node.control.readings[INPUT_VEHICLE_SPEED].value));
-    assert_int_equal(
-        control_watched_codes(&bench->node.control) & codes_of_input(INPUT_VEHICLE_SPEED), 0);
+    assert_int_equal(control_watched_codes(&bench->node.control),
+                     dtc_bit(DTC_P0217) | dtc_bit(DTC_P0480) | dtc_bit(DTC_U0164) |
+                         dtc_bit(DTC_U0424) | dtc_bit(DTC_P0530));
 }
 
 TEST(traffic_turns_the_key_on_and_750_ms_of_silence_turn_it_off)

@@ -26,6 +26,7 @@ TEST(coolant_is_lost_after_1_second_and_heals_after_5)
     assert_output(bench, "ReasonDtc", 1);
     assert_output(bench, "Mil", 1);
     assert_output(bench, "DtcCode", 0xC100);
+    assert_int_equal(bench->node.control.status.stored_codes, dtc_bit(DTC_U0100));
     bench_wait_ms(bench, 9000);
     bench_hold(bench, "CoolantTemp", 70);
     assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
@@ -327,6 +328,35 @@ TEST(stored_codes_take_turns_and_a_new_one_comes_first)
     assert_change_after_ms(bench, 501, "DtcCode", 0x0117, 0xC121);
 }
 
+TEST(every_code_gets_its_turn_in_order_with_no_frame_to_wake_the_node)
+{
+    struct lamp lamp = {0};
+    struct instant instant = instant_at(0);
+
+    lamp_show_codes(&lamp, ALL_CODES, ALL_CODES, &instant);
+    for (unsigned turn = 0; turn <= DTC_COUNT; turn++) {
+        assert_int_equal(lamp.shown_code, turn % DTC_COUNT);
+        assert_int_equal(instant.wake_us, (turn + 1) * US_PER_S);
+        instant = instant_at(instant.wake_us);
+        lamp_show_codes(&lamp, ALL_CODES, 0, &instant);
+    }
+    lamp_show_codes(&lamp, dtc_bit(DTC_P0530), 0, &instant);
+    assert_int_equal(lamp.shown_code, DTC_P0530);
+}
+
+TEST(a_clear_does_not_put_off_the_healing)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    bench_hold(bench, "CoolantTemp", 180);
+    bench_wait_ms(bench, 1000);
+    bench_hold(bench, "CoolantTemp", 70);
+    bench_wait_ms(bench, 2000);
+    control_clear_codes(&bench->node.control, ALL_CODES);
+    assert_change_after_ms(bench, 3000, "Failsafe", 1, 0);
+    assert_output(bench, "DtcCount", 0);
+}
+
 TEST(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too)
 {
     struct bench *bench = bench_start("l29");
@@ -360,6 +390,8 @@ int main(void)
         cmocka_unit_test(timers_start_afresh_after_a_pause),
         cmocka_unit_test(key_off_ends_the_failsafe_and_a_lasting_fault_sets_again),
         cmocka_unit_test(stored_codes_take_turns_and_a_new_one_comes_first),
+        cmocka_unit_test(every_code_gets_its_turn_in_order_with_no_frame_to_wake_the_node),
+        cmocka_unit_test(a_clear_does_not_put_off_the_healing),
         cmocka_unit_test(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too),
     };
 

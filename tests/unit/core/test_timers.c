@@ -203,10 +203,46 @@ TEST(a_new_reading_at_99_degrees_ends_the_after_run)
     bench_hold(bench, "CoolantTemp", 99.1);
     bench_wait_ms(bench, 200);
     assert_output(bench, "Relay1", 1);
+    bench_wait_ms(bench, 37);
     bench_hold(bench, "CoolantTemp", 99);
     assert_output(bench, "Relay1", 0);
     bench_hold(bench, "CoolantTemp", 110);
     assert_output(bench, "Relay1", 0);
+}
+
+TEST(a_new_cool_reading_ends_the_failsafes_after_run_at_once)
+{
+    struct bench *bench = lumina_after_ms(MINUTES_MS(5), 100);
+
+    bench_fault(bench, "Circuit 335", "short-to-ground");
+    bench_wait_ms(bench, 1037);
+    bench_hold(bench, "Ignition", IGNITION_OFF);
+    assert_output(bench, "ReasonAfterRun", 1);
+    bench_hold(bench, "CoolantTemp", 99);
+    assert_output(bench, "ReasonAfterRun", 0);
+}
+
+TEST(timers_count_from_a_restart_and_not_from_time_zero)
+{
+    struct bench *bench = lumina_after_ms(MINUTES_MS(6), 110);
+
+    node_restart(&bench->node, bench->now_us);
+    bench_wait_ms(bench, 1000);
+    assert_false(runs_after_key_off(bench));
+
+    const char *inputs[] = {"CoolantTemp=110", "AcRequest=1"};
+    struct setup_request request = {.profile = "diesel", .binding.inputs = {inputs, 2}};
+
+    bench = bench_launch(&request, NULL);
+    bench_wait_ms(bench, 60000);
+    node_restart(&bench->node, bench->now_us);
+    assert_change_after_ms(bench, 1000, "Relay1", 0, 1);
+
+    request.profile = "l29";
+    bench = bench_launch(&request, NULL);
+    bench_wait_ms(bench, 60000);
+    node_restart(&bench->node, bench->now_us);
+    assert_int_equal(bench->node.control.status.hold_until_us, 110 * US_PER_S);
 }
 
 TEST(key_on_ends_the_after_run_and_starts_the_running_time_afresh)
@@ -238,6 +274,8 @@ int main(void)
         cmocka_unit_test(lumina_after_run_needs_intake_air_above_50_degrees),
         cmocka_unit_test(lumina_after_run_needs_heat_or_the_failsafe),
         cmocka_unit_test(a_new_reading_at_99_degrees_ends_the_after_run),
+        cmocka_unit_test(a_new_cool_reading_ends_the_failsafes_after_run_at_once),
+        cmocka_unit_test(timers_count_from_a_restart_and_not_from_time_zero),
         cmocka_unit_test(key_on_ends_the_after_run_and_starts_the_running_time_afresh),
     };
 
