@@ -4,9 +4,8 @@
 
 #define TIMEOUT_US US_PER_S /* N_Bs and N_Cr */
 
-/* A frame's first byte. */
+/* A frame's first byte. A single frame's is its length. */
 enum {
-    SINGLE_FRAME = 0x00,
     FIRST_FRAME = 0x10,
     CONSECUTIVE_FRAME = 0x20,
     FLOW_CONTROL = 0x30,
@@ -42,7 +41,7 @@ static size_t single_header_bytes(const struct frame *frame)
 bool isotp_read_single(const struct frame *frame, struct message *message)
 {
     size_t header = single_header_bytes(frame);
-    size_t length = frame->length > header ? read_big_endian(frame->data, header) : 0;
+    size_t length = read_big_endian(frame->data, header);
 
     /* Any other type of frame reads as a length that is too great. */
     if (length == 0 || header + length > frame->length) {
@@ -146,7 +145,7 @@ const struct message *isotp_receive(struct isotp_link *link, const struct frame 
         receiver->missing_bytes = 0;
         return &receiver->message;
     }
-    switch (frame->length == 0 ? SINGLE_FRAME : frame->data[0] & TYPE_BITS) {
+    switch (frame->data[0] & TYPE_BITS) {
     case FIRST_FRAME:
         take_first(receiver, frame, now_us);
         return NULL;

@@ -1,5 +1,5 @@
 /* ISO-TP (ISO 15765-2) with normal addressing: one connection to a tester, in both directions.
- * It takes frames of any length, padded or not, and sends frames of 8 bytes. */
+ * It takes any frame that is not empty, padded or not, and sends frames of 8 bytes. */
 #pragma once
 
 #include "core/can/frame.h"

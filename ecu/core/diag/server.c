@@ -45,7 +45,8 @@ bool diag_receive(struct diag_server *server, struct control *control, const str
     struct isotp_link *link = &server->links[addressing];
     bool functional = frame->id == ids->functional;
 
-    if (frame->type != FRAME_DATA || (!functional && frame->id != ids->request)) {
+    if (frame->type != FRAME_DATA || frame->length == 0 ||
+        (!functional && frame->id != ids->request)) {
         return false;
     }
     struct message single;

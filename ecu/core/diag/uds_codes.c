@@ -47,23 +47,24 @@ static void add_entry(struct entries *entries, const struct fault_memory *memory
 }
 
 /* The codes that the vehicle can set, and any that another left in the same fault memory. */
-static void list_entries(const struct control *control, struct entries *entries)
+static struct entries list_entries(const struct control *control)
 {
     const struct fault_memory *memory = &control->memory;
     dtc_set codes = control_watched_codes(control) | fault_memory_stored(memory);
+    struct entries entries = {0};
 
-    entries->count = 0;
     for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
         if ((codes & dtc_bit(dtc)) == 0) {
             continue;
         }
         if (dtc == DTC_P0480 || dtc == DTC_P0481) {
-            add_entry(entries, memory, dtc, FAILURE_SHORT_TO_BATTERY);
-            add_entry(entries, memory, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
+            add_entry(&entries, memory, dtc, FAILURE_SHORT_TO_BATTERY);
+            add_entry(&entries, memory, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
         } else {
-            add_entry(entries, memory, dtc, FAILURE_UNSPECIFIED);
+            add_entry(&entries, memory, dtc, FAILURE_UNSPECIFIED);
         }
     }
+    return entries;
 }
 
 static const struct entry *find_entry(const struct entries *entries, const uint8_t *code)
@@ -169,9 +170,8 @@ static enum refusal report_one_code(struct exchange *exchange, const struct entr
 enum refusal uds_read_codes(struct exchange *exchange)
 {
     enum report report = sub_function_of(exchange);
-    struct entries entries;
+    struct entries entries = list_entries(exchange->control);
 
-    list_entries(exchange->control, &entries);
     switch (report) {
     case COUNT_BY_STATUS:
     case LIST_BY_STATUS:
@@ -194,9 +194,7 @@ enum refusal uds_clear_codes(struct exchange *exchange)
         control_clear_codes(exchange->control, ALL_CODES);
         return ACCEPTED;
     }
-    struct entries entries;
-
-    list_entries(exchange->control, &entries);
+    struct entries entries = list_entries(exchange->control);
     const struct entry *entry = find_entry(&entries, exchange->request + 1);
 
     if (entry == NULL) {

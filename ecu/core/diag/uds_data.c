@@ -121,14 +121,12 @@ static enum refusal apply_option(struct exchange *exchange, enum control_option 
     if (exchange->request_bytes != CONTROL_REQUEST_BYTES + (option == ADJUST ? 1U : 0U)) {
         return INCORRECT_LENGTH;
     }
-    if (option == ADJUST) {
-        return command_fan(control, exchange->request[CONTROL_REQUEST_BYTES]);
+    if (option == RETURN_CONTROL || option == RESET_TO_DEFAULT) {
+        control_release_fan(control);
+        return ACCEPTED;
     }
-    if (option == FREEZE_STATE) {
-        return command_fan(control, control->status.outputs[OUTPUT_FAN_LEVEL]);
-    }
-    control_release_fan(control);
-    return ACCEPTED;
+    return command_fan(control, option == FREEZE_STATE ? control->status.outputs[OUTPUT_FAN_LEVEL]
+                                                       : exchange->request[CONTROL_REQUEST_BYTES]);
 }
 
 enum refusal uds_control_fan(struct exchange *exchange)

@@ -24,8 +24,6 @@ TEST(a_request_is_answered_padded_or_not)
 
     bench_receive(bench, "7E0#023E00");
     bench_receive(bench, "7E0#023E00AAAAAAAAAA");
-    assert_false(bench->diag_frames[0].frame.fd);
-    assert_int_equal(bench->diag_frames[0].frame.type, FRAME_DATA);
     assert_frames(bench, "7E8#027E00AAAAAAAAAA, 7E8#027E00AAAAAAAAAA");
 }
 
@@ -128,9 +126,23 @@ TEST(only_data_frames_on_its_own_ids_concern_the_server)
     assert_false(server_takes(bench, "000007E0#023E00", FRAME_DATA));
     assert_false(server_takes(bench, "7E0#023E00", FRAME_REMOTE));
     assert_false(server_takes(bench, "7DF#023E00", FRAME_ERROR));
+    assert_false(server_takes(bench, "7E0#", FRAME_DATA));
     bench_wait_ms(bench, 200);
     assert_frames(bench, "");
     assert_true(server_takes(bench, "7E0#023E00", FRAME_DATA));
+}
+
+TEST(a_reply_owes_nothing_to_what_its_frame_held_before)
+{
+    struct bench *bench = tester_start("l29");
+    struct instant instant = instant_at(bench->now_us);
+    struct frame reply = {.type = FRAME_ERROR, .extended = true, .fd = true, .length = 64};
+
+    server_takes(bench, "7E0#023E00", FRAME_DATA);
+    assert_int_equal(diag_poll(&bench->node.diag, &bench->node.control, &instant, &reply),
+                     DIAG_FRAME);
+    assert_string_equal(frame_to_text(&reply).text, "7E8#027E00AAAAAAAAAA");
+    assert_true(reply.type == FRAME_DATA && !reply.fd);
 }
 
 TEST(the_ids_and_the_vin_can_be_set)
@@ -171,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_29_bit_tester_is_answered_on_29_bits_beside_an_11_bit_one),
         cmocka_unit_test(a_can_fd_tester_is_answered_in_can_fd),
         cmocka_unit_test(only_data_frames_on_its_own_ids_concern_the_server),
+        cmocka_unit_test(a_reply_owes_nothing_to_what_its_frame_held_before),
         cmocka_unit_test(the_ids_and_the_vin_can_be_set),
         cmocka_unit_test(no_diag_leaves_the_ids_to_a_real_ecm),
     };

@@ -79,7 +79,6 @@ TEST(a_single_frame_is_taken_padded_or_not)
 TEST(frames_that_make_no_sense_are_ignored)
 {
     const char *const frames[] = {
-        "",
         "01",
         "00 3E00",
         "03 3E00",
@@ -214,7 +213,7 @@ TEST(a_longer_reply_waits_for_flow_control)
     reset();
     assert_hex(send_count(8), "1008 010203040506");
     assert_true(isotp_is_busy(&connection));
-    assert_answer("", "");
+    assert_answer("30", "");
     assert_answer("3000", "");
     assert_answer("300000", "21 0708 AAAAAAAAAA");
     assert_false(isotp_is_busy(&connection));

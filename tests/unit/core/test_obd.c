@@ -109,6 +109,14 @@ TEST(mode_09_names_the_vehicle_the_calibration_and_the_ecu)
     assert_functional_reply(bench, "09 0A", "49 0A 01 46414E00 2D 46616E436F6E74726F6C 0000000000");
 }
 
+TEST(what_lies_behind_the_end_of_a_text_stays_out_of_the_reply)
+{
+    struct message reply = {0};
+
+    message_put_text(&reply, "A\0BC", 4);
+    assert_hex(hex_of(reply.bytes, reply.length), "41000000");
+}
+
 TEST(a_list_of_codes_starts_with_their_count)
 {
     struct bench *bench = tester_start("l29");
@@ -125,6 +133,12 @@ TEST(a_list_of_codes_starts_with_their_count)
     bench_receive(bench, "7E0#300000");
     assert_frames(bench, "7E8#1008430301170118, 7E8#21C100AAAAAAAAAA");
     assert_functional_reply(bench, "01 01", "41 01 83040000");
+    for (int i = 0; i < 11; i++) {
+        bench_receive(bench, "6E0#");
+        bench_wait_ms(bench, 100);
+    }
+    assert_functional_reply(bench, "03", "43 04 0115 0117 0118 C100");
+    assert_functional_reply(bench, "01 01", "41 01 84040000");
 }
 
 TEST(a_speed_code_is_pending_then_confirmed_and_never_lights_the_lamp)
@@ -219,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_pid_whose_input_is_bound_to_nothing_is_not_offered),
         cmocka_unit_test(what_is_malformed_or_unsupported_gets_silence),
         cmocka_unit_test(mode_09_names_the_vehicle_the_calibration_and_the_ecu),
+        cmocka_unit_test(what_lies_behind_the_end_of_a_text_stays_out_of_the_reply),
         cmocka_unit_test(a_list_of_codes_starts_with_their_count),
         cmocka_unit_test(a_speed_code_is_pending_then_confirmed_and_never_lights_the_lamp),
         cmocka_unit_test(mode_02_shows_the_car_as_it_was_when_the_code_set),
