@@ -9,8 +9,10 @@ import os
 import subprocess
 from collections.abc import Iterator
 
-import can
 import pytest
+from can.bus import BusABC
+from can.interfaces.slcan import slcanBus
+from can.interfaces.socketcan.socketcan import SocketcanBus
 
 
 @pytest.fixture
@@ -40,12 +42,12 @@ def bus_name(options: list[str]) -> Iterator[str]:
 
 
 @pytest.fixture
-def bus(bus_name: str) -> Iterator[can.BusABC]:
+def bus(bus_name: str) -> Iterator[BusABC]:
+    opened: BusABC
     if bus_name.startswith("tcp:"):
         port = bus_name.rpartition(":")[2]
-        opened = can.Bus(interface="slcan", channel=f"socket://127.0.0.1:{port}",
-                         sleep_after_open=0)
+        opened = slcanBus(f"socket://127.0.0.1:{port}", sleep_after_open=0)
     else:
-        opened = can.Bus(interface="socketcan", channel=bus_name)
+        opened = SocketcanBus(bus_name)
     with opened:
         yield opened

@@ -61,7 +61,7 @@ static bool set_filters(int fd, const struct inbox *inbox)
     size_t count = inbox->filters != NULL ? inbox->filter_count : 1;
     struct can_filter *filters = allocate((count + 1) * sizeof *filters); /* zeroes match all */
 
-    for (size_t i = 0; i < inbox->filter_count; i++) {
+    for (size_t i = 0; inbox->filters != NULL && i < count; i++) {
         const struct id_filter *filter = &inbox->filters[i];
 
         filters[i].can_id = filter->id | (filter->extended ? CAN_EFF_FLAG : 0);

@@ -44,6 +44,17 @@ static bool is_hiccup(const struct trouble *trouble, enum mishap mishap)
     return mishap == MISHAP_NOT_SENT && trouble->last_us - trouble->first_us < QUIET_US;
 }
 
+static bool is_news(const struct trouble *trouble, enum mishap mishap)
+{
+    if (is_hiccup(trouble, mishap) && trouble->hiccup_told) {
+        return false;
+    }
+    /* An adapter that is back, but on a bad bus, must not go on being "gone". */
+    bool is_back = trouble->told >= MISHAP_DOWN && trouble->last_us - trouble->away_us >= QUIET_US;
+
+    return mishap > trouble->told || is_back;
+}
+
 void trouble_note(struct trouble *trouble, enum mishap mishap, int64_t now_us)
 {
     if (!trouble->in_spell) {
@@ -51,7 +62,10 @@ void trouble_note(struct trouble *trouble, enum mishap mishap, int64_t now_us)
         trouble->first_us = now_us;
     }
     trouble->last_us = now_us;
-    if (mishap > trouble->told && !(is_hiccup(trouble, mishap) && trouble->hiccup_told)) {
+    if (mishap >= MISHAP_DOWN) {
+        trouble->away_us = now_us;
+    }
+    if (is_news(trouble, mishap)) {
         trouble->told = mishap;
         tell(trouble->interface, mishap);
     }

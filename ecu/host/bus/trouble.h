@@ -19,6 +19,7 @@ struct trouble {
     bool in_spell;
     int64_t first_us;
     int64_t last_us;
+    int64_t away_us; /* when it was last down or gone */
     enum mishap told;
     bool hiccup_told;
     bool controller_ails; /* by its own word, though sends may seem to work */

@@ -103,6 +103,10 @@ static ssize_t add_lines(void *context, const char *bytes, size_t count)
         memcpy(spool->filling + spool->filled_bytes, bytes, count);
         spool->filled_bytes += count;
     }
+    /* The turn after a long stall can make more than fits before the next flush. */
+    if (spool->filled_bytes > BUFFER_BYTES / 16) {
+        pthread_cond_broadcast(&spool->changed);
+    }
     pthread_mutex_unlock(&spool->lock);
     return (ssize_t)count;
 }
