@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -91,6 +92,45 @@ static bool fail_to_write(const char *path, int error, struct problem *problem)
     return fail_outside(problem, "%s: cannot write it: %s", path, strerror(error));
 }
 
+/* The files that are being written. A command writes two at most. */
+static const char *volatile partial_paths[2];
+
+static void remove_partials_and_die(int signal_number)
+{
+    for (size_t i = 0; i < COUNT_OF(partial_paths); i++) {
+        if (partial_paths[i] != NULL) {
+            unlink(partial_paths[i]);
+        }
+    }
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+static void replace_partial_path(const char *old, const char *new)
+{
+    for (size_t i = 0; i < COUNT_OF(partial_paths); i++) {
+        if (partial_paths[i] == old) {
+            partial_paths[i] = new;
+            return;
+        }
+    }
+}
+
+/* Ctrl-C, or a pipe into "head", should leave no litter. */
+static void remove_if_killed(const char *path)
+{
+    static const int fatal_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+
+    replace_partial_path(NULL, path);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        sighandler_t before = signal(fatal_signals[i], remove_partials_and_die);
+
+        if (before != SIG_DFL) {
+            signal(fatal_signals[i], before);
+        }
+    }
+}
+
 /* Returns NULL where no file can be made beside the real one. */
 static FILE *open_partial(struct output_file *file, const struct stat *older)
 {
@@ -109,6 +149,7 @@ static FILE *open_partial(struct output_file *file, const struct stat *older)
         fchmod(fileno(stream), older->st_mode & 0777);
     }
     file->partial_path = path;
+    remove_if_killed(path);
     return stream;
 }
 
@@ -156,6 +197,7 @@ bool output_close(struct output_file *file, bool keep, struct problem *problem)
     if (file->partial_path != NULL && !keep) {
         unlink(file->partial_path);
     }
+    replace_partial_path(file->partial_path, NULL);
     free(file->partial_path);
     free(file->path);
     *file = (struct output_file){0};

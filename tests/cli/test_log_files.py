@@ -127,7 +127,7 @@ def test_a_bad_line_is_counted_and_told_with_its_number(bad, cause):
 
 
 def test_a_flood_of_bad_lines_is_summed_up():
-    replay = Replay((line(0, coolant(90)) + "nonsense\n") * 500)
+    replay = Replay("".join(line(second, coolant(90)) + "nonsense\n" for second in range(500)))
     assert replay.summary["bad_lines"] == 500
     assert len(replay.warnings.splitlines()) == 11 and "500 lines" in replay.warnings
 

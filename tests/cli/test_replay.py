@@ -1,9 +1,10 @@
 """replay: time, options, the summary and its hints."""
 import os
+import subprocess
 
 import pytest
 
-from harness import ROOT, fanecu
+from harness import FANECU, ROOT, fanecu
 from logs import Replay, coolant, healthy, line, sent_lines, time_of
 
 
@@ -110,8 +111,9 @@ def test_a_step_back_of_a_second_starts_an_operation_cycle():
     assert replay.summary["outputs_on"]["FanLevel"]["total_s"] == 2  # not the 50 s of its timer
 
 
-def test_gaps_that_look_like_times_are_not_passed_over_in_silence():
-    log = "".join(line(0.1 + 0.01 * (-1) ** count, coolant(90)) for count in range(20))
+@pytest.mark.parametrize("jitter_s", [0, 0.01])
+def test_gaps_that_look_like_times_are_not_passed_over_in_silence(jitter_s):
+    log = "".join(line(0.1 + jitter_s * (-1) ** count, coolant(90)) for count in range(20))
     assert "gaps between frames" in Replay(log).warnings
 
 
@@ -156,6 +158,12 @@ def test_an_input_that_was_not_logged_gets_the_constant_that_avoids_the_code():
     assert Replay(log, "--input", "VehicleSpeed=0").summary["dtcs"] == {}
 
 
+def test_an_input_that_starts_late_gets_the_option_that_avoids_the_code():
+    log = healthy(0, 5, without="6E2") + healthy(5.1, 6)
+    assert "U0121: VehicleSpeed first comes after 5.1 s" in Replay(log).hints
+    assert Replay(log, "--no-timeouts").summary["dtcs"] == {}
+
+
 def test_a_code_in_the_tail_gets_the_option_that_avoids_it():
     assert "--no-timeouts" in Replay(healthy(0, 5), "--tail", "5").hints
     assert Replay(healthy(0, 5), "--tail", "5", "--no-timeouts").summary["dtcs"] == {}
@@ -198,6 +206,16 @@ def test_a_replay_that_fails_leaves_an_older_result(tmp_path):
     assert out.read_text() == "older" and os.listdir(tmp_path) == ["out.log"]
     fanecu("replay", "-", "--out", out, input=healthy(0, 1))
     assert out.read_text().splitlines() == sent_lines(healthy(0, 1))
+
+
+def test_a_replay_that_is_ended_leaves_no_file_behind(tmp_path):
+    command = [FANECU, "replay", "-", "--out", "-", "--report", tmp_path / "report.html"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write((healthy(0, 0) + healthy(30, 30)).encode())
+        process.stdin.flush()
+        process.stdout.readline()
+        process.terminate()
+    assert os.listdir(tmp_path) == []
 
 
 def test_a_full_disk_and_a_wrong_path_are_told_apart(tmp_path):

@@ -1,6 +1,7 @@
 #include "host/log/foreign.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "host/log/scan.h"
@@ -84,9 +85,9 @@ const char *foreign_by_first_bytes(const char *bytes, size_t size)
 
 const char *foreign_by_line(const char *line, const char *so_far)
 {
-    char start[128] = ""; /* no more, because patterns are slow on long lines */
+    char start[128]; /* no more, because patterns are slow on long lines */
 
-    strncat(start, skip_blanks(line), sizeof start - 1);
+    snprintf(start, sizeof start, "%s", skip_blanks(line));
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         if (lines[i].advice == so_far || fnmatch(lines[i].pattern, start, 0) == 0) {
             return lines[i].advice;

@@ -2,40 +2,25 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/log/complaints.h"
 #include "host/log/foreign.h"
-#include "host/log/format.h"
-#include "host/log/lines.h"
-#include "host/log/scan.h"
+#include "host/log/interpreter.h"
 #include "host/log/stamps.h"
 #include "host/text/allocate.h"
-#include "host/text/encoding.h"
 
 enum {
     LINES_BEFORE_FORMAT_MAX = 1000,
 };
 
-static const struct {
-    const char *name;
-    line_reader *read_line;
-} formats[] = {
-    {"candump", read_candump_line},
-    {"Vector ASC", read_asc_line},
-    {"PEAK TRC", read_trc_line},
-    {"SavvyCAN CSV", read_savvycan_line},
-};
-
-static const char title_flaw[] = "it is no frame, so it is taken as a title";
 static const char formats_read[] = "the logs that can be read are candump's, Vector ASC, PEAK TRC "
                                    "and SavvyCAN CSV; python-can and SavvyCAN convert most others";
 
 struct log_reader {
     struct log_request request;
     struct log_position position;
-    line_reader *read_line; /* NULL until the format is known */
-    struct dialect dialect;
-    bool stamp_may_be_gap;
+    struct interpreter interpreter;
     bool may_take_shortcut;
     struct quick_head head;
     bool has_frames; /* on any interface */
@@ -73,116 +58,12 @@ struct log_reader *log_open(const struct log_request *request, struct problem *p
     return reader;
 }
 
-static enum line_kind detect_format(struct log_reader *reader, const char *line,
-                                    struct log_entry *entry)
-{
-    char first = *skip_blanks(line);
-    const char *flaw = title_flaw;
-    bool harmless = false;
-
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        struct dialect dialect = {0};
-        enum line_kind kind = formats[i].read_line(&dialect, line, entry);
-
-        if (kind != LINE_BAD && kind != LINE_OTHER) {
-            reader->read_line = formats[i].read_line;
-            reader->position.format = formats[i].name;
-            reader->dialect = dialect;
-            reader->stamp_may_be_gap = stamp_may_be_gap(line);
-            if (kind == LINE_FRAME && reader->read_line == read_asc_line) {
-                tell_user("%s: it has no \"base\" line, so it is read as \"base hex  timestamps "
-                          "absolute\"",
-                          reader->position.name);
-            }
-            return kind;
-        }
-        /* To ASC, anything that starts with a number is an event. */
-        harmless = harmless || (kind == LINE_OTHER && !is_digit(first));
-        flaw = first == '(' && formats[i].read_line == read_candump_line ? dialect.flaw : flaw;
-    }
-    return harmless ? LINE_OTHER : frame_unless(&reader->dialect, flaw);
-}
-
-static enum line_kind read_text(struct log_reader *reader, const char *line,
-                                struct log_entry *entry)
-{
-    return reader->read_line != NULL ? reader->read_line(&reader->dialect, line, entry)
-                                     : detect_format(reader, line, entry);
-}
-
-/* Those of "candump -c". */
-static void remove_colours(char *text)
-{
-    char *out = text;
-
-    while (*text != '\0') {
-        size_t length =
-            text[0] == '\033' && text[1] == '[' ? 2 + strspn(text + 2, "0123456789;") : 0;
-
-        if (length > 0 && text[length] == 'm') {
-            text += length + 1;
-        } else {
-            *out++ = *text++;
-        }
-    }
-    *out = '\0';
-}
-
-static bool is_blank_or_comment(const char *line)
-{
-    const char *at = skip_blanks(line);
-
-    return at[0] == '\0' || at[0] == '#' || at[0] == ';' || (at[0] == '/' && at[1] == '/');
-}
-
-/* Reads a line with colours, a byte-order mark or the like once it is rid of them. */
-static enum line_kind read_unusual_line(struct log_reader *reader, struct line line,
-                                        struct log_entry *entry)
-{
-    struct problem ignored;
-    char *text = decode_text(line.text, line.length, &ignored);
-
-    if (text == NULL) {
-        return frame_unless(&reader->dialect, "it holds zero bytes, as after a power loss");
-    }
-    remove_colours(text);
-
-    enum line_kind kind = read_text(reader, text, entry);
-
-    kind = kind == LINE_BAD && is_blank_or_comment(text) ? LINE_OTHER : kind;
-    free(text);
-    return kind;
-}
-
-static bool is_plain(struct line line)
-{
-    unsigned char odd = 0;
-
-    for (size_t i = 0; i < line.length; i++) {
-        char character = line.text[i];
-
-        odd |= (character < ' ' || character > '~') && !is_blank(character);
-    }
-    return odd == 0;
-}
-
-static enum line_kind read_line(struct log_reader *reader, struct line line,
-                                struct log_entry *entry)
-{
-    if (!is_plain(line)) {
-        return read_unusual_line(reader, line, entry);
-    }
-    enum line_kind kind = read_text(reader, line.text, entry);
-
-    return kind == LINE_BAD && is_blank_or_comment(line.text) ? LINE_OTHER : kind;
-}
-
 static bool fail_as_unreadable(const struct log_reader *reader, struct problem *problem)
 {
     const char *name = reader->position.name;
     const struct complaints *complaints = &reader->complaints;
 
-    if (reader->position.format == NULL && reader->advice != NULL) {
+    if (reader->interpreter.read_line == NULL && reader->advice != NULL) {
         return fail_at(problem, name, 0, "%s", reader->advice);
     }
     if (complaints->count == 0) {
@@ -192,7 +73,8 @@ static bool fail_as_unreadable(const struct log_reader *reader, struct problem *
     }
     const char *first = complaints->first[0].text;
 
-    if (reader->position.format == NULL && strncmp(first, title_flaw, strlen(title_flaw)) == 0) {
+    if (reader->interpreter.read_line == NULL &&
+        strncmp(first, title_flaw, strlen(title_flaw)) == 0) {
         return fail_at(problem, name, complaints->first[0].line,
                        "no frame can be read in it; it starts%s\n  %s", first + strlen(title_flaw),
                        formats_read);
@@ -220,7 +102,7 @@ static bool take_bad_line(struct log_reader *reader, const char *flaw, const cha
 {
     struct log_position *position = &reader->position;
 
-    if (position->format == NULL) {
+    if (reader->interpreter.read_line == NULL) {
         reader->advice = foreign_by_line(line, reader->advice);
     }
     position->bad_lines += flaw != title_flaw;
@@ -238,8 +120,8 @@ static bool settle_stamps(struct log_reader *reader, int64_t first_us, struct pr
     enum stamp_style style = judge_stamps(first_us, reader->lines.next);
 
     if (style == STAMPS_ARE_GAPS) {
-        reader->dialect.stamps_are_gaps = true;
-        reader->dialect.clock_us = first_us;
+        reader->interpreter.dialect.stamps_are_gaps = true;
+        reader->interpreter.dialect.clock_us = first_us;
         tell_user("%s: its times do not keep rising, so each is taken as the gap since the frame "
                   "before (candump -td)",
                   name);
@@ -255,8 +137,12 @@ static bool take_first_frame(struct log_reader *reader, const struct log_entry *
                              struct problem *problem)
 {
     reader->has_frames = true;
-    return pass_on_complaints(reader, problem) &&
-           (!reader->stamp_may_be_gap || settle_stamps(reader, entry->time_us, problem));
+    if (reader->interpreter.lacks_asc_header) {
+        tell_user("%s: it has no \"base\" line, so it is read as \"base hex  timestamps absolute\"",
+                  reader->position.name);
+    }
+    return pass_on_complaints(reader, problem) && (!reader->interpreter.stamp_may_be_gap ||
+                                                   settle_stamps(reader, entry->time_us, problem));
 }
 
 static void note_other_iface(struct log_reader *reader, const char *iface)
@@ -301,12 +187,14 @@ static bool take_frameless_line(struct log_reader *reader, enum line_kind kind, 
     const struct log_position *position = &reader->position;
 
     if (kind == LINE_REFUSED) {
-        return fail_at(problem, position->name, position->line, "%s", reader->dialect.flaw);
+        return fail_at(problem, position->name, position->line, "%s",
+                       reader->interpreter.dialect.flaw);
     }
-    if (kind == LINE_BAD && !take_bad_line(reader, reader->dialect.flaw, line.text, problem)) {
+    if (kind == LINE_BAD &&
+        !take_bad_line(reader, reader->interpreter.dialect.flaw, line.text, problem)) {
         return false;
     }
-    if (position->format == NULL &&
+    if (reader->interpreter.read_line == NULL &&
         (reader->complaints.count >= LINES_BEFORE_FORMAT_MAX || line.length > LOG_LINE_BYTES_MAX)) {
         return fail_as_unreadable(reader, problem);
     }
@@ -330,10 +218,10 @@ read_the_long_way(struct log_reader *reader, struct log_entry *entry, struct pro
         }
         reader->position.line++;
 
-        enum line_kind kind =
-            step == LINES_LINE
-                ? read_line(reader, line, entry)
-                : frame_unless(&reader->dialect, "it is longer than the limit of 16384 bytes");
+        enum line_kind kind = step == LINES_LINE
+                                  ? interpret_line(&reader->interpreter, line, entry)
+                                  : frame_unless(&reader->interpreter.dialect,
+                                                 "it is longer than the limit of 16384 bytes");
 
         if (kind != LINE_FRAME) {
             going = take_frameless_line(reader, kind, line, problem);
@@ -363,8 +251,8 @@ enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struc
     }
     enum log_step step = read_the_long_way(reader, entry, problem);
 
-    reader->may_take_shortcut =
-        reader->read_line == read_candump_line && !reader->dialect.stamps_are_gaps;
+    reader->may_take_shortcut = reader->interpreter.read_line == read_candump_line &&
+                                !reader->interpreter.dialect.stamps_are_gaps;
     return step;
 }
 

@@ -14,8 +14,7 @@ struct log_request {
 
 /* How far the reading has got. */
 struct log_position {
-    const char *name;   /* the path, or "standard input" */
-    const char *format; /* "candump log", "Vector ASC"...; NULL until it is known */
+    const char *name; /* the path, or "standard input" */
     long line;
     long bad_lines;
 };

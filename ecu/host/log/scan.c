@@ -1,10 +1,10 @@
 #include "host/log/scan.h"
 
-#define DIGIT(character, value) [character] = NOT_HEX ^ (value)
+#define IS(value) (NOT_HEX ^ (value))
 
 const uint16_t flipped_hex_values[256] = {
-    DIGIT('0', 0),  DIGIT('1', 1),  DIGIT('2', 2),  DIGIT('3', 3),  DIGIT('4', 4),  DIGIT('5', 5),
-    DIGIT('6', 6),  DIGIT('7', 7),  DIGIT('8', 8),  DIGIT('9', 9),  DIGIT('A', 10), DIGIT('B', 11),
-    DIGIT('C', 12), DIGIT('D', 13), DIGIT('E', 14), DIGIT('F', 15), DIGIT('a', 10), DIGIT('b', 11),
-    DIGIT('c', 12), DIGIT('d', 13), DIGIT('e', 14), DIGIT('f', 15),
+    ['0'] = IS(0),  ['1'] = IS(1),  ['2'] = IS(2),  ['3'] = IS(3),  ['4'] = IS(4),  ['5'] = IS(5),
+    ['6'] = IS(6),  ['7'] = IS(7),  ['8'] = IS(8),  ['9'] = IS(9),  ['A'] = IS(10), ['B'] = IS(11),
+    ['C'] = IS(12), ['D'] = IS(13), ['E'] = IS(14), ['F'] = IS(15), ['a'] = IS(10), ['b'] = IS(11),
+    ['c'] = IS(12), ['d'] = IS(13), ['e'] = IS(14), ['f'] = IS(15),
 };

@@ -11,6 +11,7 @@ struct trend {
     size_t rises;
     size_t falls;
     size_t repeats;
+    size_t zeroes;
 };
 
 bool stamp_may_be_gap(const char *line)
@@ -43,6 +44,7 @@ static struct trend trend_of(int64_t before_us, const char *text)
         trend.rises += stamp_us > before_us;
         trend.falls += stamp_us < before_us;
         trend.repeats += stamp_us == before_us && stamp_us > 0;
+        trend.zeroes += stamp_us == 0;
         before_us = stamp_us;
     }
     return trend;
@@ -51,9 +53,10 @@ static struct trend trend_of(int64_t before_us, const char *text)
 enum stamp_style judge_stamps(int64_t first_us, const char *text)
 {
     struct trend trend = trend_of(first_us, text);
+    bool steady = trend.rises <= 1 && trend.repeats > 1 && trend.zeroes == 0;
 
     /* Gaps fall about as often as they rise, unless one steady sender makes them all alike. */
-    if (trend.falls > 0 ? trend.falls * 4 >= trend.rises : trend.rises <= 1 && trend.repeats > 1) {
+    if (trend.falls > 0 ? trend.falls * 4 >= trend.rises : steady) {
         return STAMPS_ARE_GAPS;
     }
     bool same_either_way = first_us == 0 && trend.rises <= 1 && trend.repeats == 0;

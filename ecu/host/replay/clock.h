@@ -11,6 +11,7 @@ struct log_clock {
     int64_t now_us;    /* the node's */
     int64_t offset_us; /* the log's time less the node's */
     int64_t last_log_us;
+    long steps_forward;
     long small_steps_back;
 };
 
@@ -32,6 +33,7 @@ static inline enum clock_event log_clock_set(struct log_clock *clock, int64_t lo
 
     clock->last_log_us = log_us;
     if (ahead_us >= 0 && ahead_us <= CLOCK_GAP_MAX_US) {
+        clock->steps_forward += ahead_us > 0;
         clock->now_us += ahead_us;
         return CLOCK_RAN;
     }

@@ -13,6 +13,7 @@
 
 enum {
     CLOCK_WARNINGS_MAX = 10,
+    STILL_FRAMES_MIN = 20, /* fewer may well share a time */
 };
 
 struct replay {
@@ -169,14 +170,16 @@ static void warn_of_clock(const struct replay *replay)
 {
     const char *name = replay->position->name;
     long steps_back = replay->clock.small_steps_back;
+    long frames = replay->tally.frames;
 
     if (replay->clock_warnings > CLOCK_WARNINGS_MAX) {
         tell_user("%s: time steps back or jumps %ld times in all", name, replay->clock_warnings);
     }
-    if (steps_back > 2 && steps_back * 4 > replay->tally.frames) {
-        tell_user("%s: time steps back at %ld of %ld frames, which count as no time passing; if "
-                  "the stamps are gaps between frames, record the log again with absolute ones",
-                  name, steps_back, replay->tally.frames);
+    if ((steps_back > 2 && steps_back * 4 > frames) ||
+        (frames >= STILL_FRAMES_MIN && replay->clock.steps_forward + replay->clock_warnings <= 1)) {
+        tell_user("%s: time stands still or steps back at many of its frames; if the stamps are "
+                  "gaps between frames, record the log again with absolute ones",
+                  name);
     }
 }
 

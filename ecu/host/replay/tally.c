@@ -22,7 +22,9 @@ static void take_sample(void *context, int64_t time_us, enum input input, struct
     if (tally->setup->plan.inputs[input].source != SOURCE_SIGNAL) {
         return;
     }
-    if (own->frames++ > 0 && time_us - own->last_us > own->longest_gap_us) {
+    if (own->frames++ == 0) {
+        own->first_us = time_us;
+    } else if (time_us - own->last_us > own->longest_gap_us) {
         own->longest_gap_us = time_us - own->last_us;
     }
     own->last_us = time_us;
@@ -47,6 +49,7 @@ static void note_if_lost(struct tally *tally, enum input input, int64_t time_us)
         return;
     }
     own->lost = true;
+    own->lost_before_first_frame |= own->frames == 0;
     own->lost_with_all_traffic |= time_us - tally->traffic_us >= KEY_OFF_SILENCE_US;
 }
 

@@ -9,13 +9,15 @@ struct input_tally {
     long invalid_frames;
     double min; /* of the valid values; NAN with none */
     double max;
+    int64_t first_us;
     int64_t last_us;
     int64_t longest_gap_us;
 
     /* These are about the times at which the node set the input's code for "lost". */
     bool lost;
     bool lost_with_all_traffic; /* the whole bus was silent */
-    bool lost_after_the_end;    /* in --tail */
+    bool lost_before_first_frame;
+    bool lost_after_the_end; /* in --tail */
 };
 
 /* The replay fills in the counts of frames, and the times of the last traffic and of the end. */

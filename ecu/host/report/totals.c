@@ -1,6 +1,7 @@
 #include "host/report/totals.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static void add_to(struct spells *spells, bool was_on, bool is_on, int64_t since_us, int64_t now_us)
@@ -35,7 +36,7 @@ struct duration_text duration_text(int64_t duration_us)
     int64_t seconds = (duration_us + US_PER_S / 2) / US_PER_S;
 
     if (seconds < 100) {
-        snprintf(out.text, sizeof out.text, "%.3g s", (double)(duration_us / 100) / 1e4);
+        snprintf(out.text, sizeof out.text, "%.3g s", round((double)duration_us / 100) / 1e4);
     } else if (seconds < 3600) {
         snprintf(out.text, sizeof out.text, seconds % 60 ? "%d min %d s" : "%d min",
                  (int)(seconds / 60), (int)(seconds % 60));
