@@ -65,6 +65,47 @@ TEST(an_unseen_or_stale_input_has_its_fallback)
     }
 }
 
+TEST(only_a_sample_that_moves_something_needs_a_step)
+{
+    const struct {
+        double first;
+        double second;
+        enum input input;
+        bool needs_step;
+    } cases[] = {
+        {70, 107, INPUT_COOLANT_TEMP, false},    {70, 107.1, INPUT_COOLANT_TEMP, true},
+        {110, 125, INPUT_COOLANT_TEMP, false},   {110, 125.1, INPUT_COOLANT_TEMP, true},
+        {70, 150, INPUT_COOLANT_TEMP, true},     {150, 70, INPUT_COOLANT_TEMP, true},
+        {100, 200, INPUT_VEHICLE_SPEED, false},  {100, 0, INPUT_VEHICLE_SPEED, true},
+        {800, 401, INPUT_ENGINE_SPEED, false},   {800, 400, INPUT_ENGINE_SPEED, true},
+        {1, 1, INPUT_AC_REQUEST, false},         {1, 0, INPUT_AC_REQUEST, true},
+        {12, 12, INPUT_CONTROL1_VOLTAGE, false}, {12, 11, INPUT_CONTROL1_VOLTAGE, true},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        struct bench *bench = bench_start("l29");
+        struct sample sample = {SAMPLE_VALID, cases[i].second};
+
+        bench_send(bench, input_infos[cases[i].input].name, cases[i].first);
+        assert_int_equal(
+            control_take_sample(&bench->node.control, cases[i].input, &sample, bench->now_us),
+            cases[i].needs_step);
+    }
+}
+
+TEST(with_the_clutch_off_the_pressure_is_taken_as_zero)
+{
+    const char *settings[] = {"pressure_on=0.5 kPa", "pressure_off=0 kPa"};
+    struct bench *bench =
+        bench_launch(&(struct setup_request){.profile = "diesel", .settings = {settings, 2}}, NULL);
+
+    assert_output(bench, "Relay1", 0);
+    bench_send(bench, "AcPressure", 0);
+    bench_wait_ms(bench, 4000);
+    assert_true(bench->node.control.status.active_codes & dtc_bit(DTC_P0530));
+    assert_output(bench, "Relay1", 0);
+}
+
 TEST(losing_the_speed_ends_ram_air)
 {
     struct bench *bench = bench_start("lumina-apv");
@@ -175,6 +216,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_input_has_its_valid_range),
         cmocka_unit_test(an_unseen_or_stale_input_has_its_fallback),
+        cmocka_unit_test(only_a_sample_that_moves_something_needs_a_step),
+        cmocka_unit_test(with_the_clutch_off_the_pressure_is_taken_as_zero),
         cmocka_unit_test(losing_the_speed_ends_ram_air),
         cmocka_unit_test(a_failed_pressure_sensor_reads_high_with_the_clutch_on_and_else_zero),
         cmocka_unit_test(a_stale_pressure_keeps_its_value_until_its_code_sets),

@@ -312,6 +312,53 @@ TEST(key_off_ends_the_failsafe_and_a_lasting_fault_sets_again)
     assert_sets_after_ms(bench, 3000, dtc_bit(DTC_U0100));
 }
 
+static dtc_set untested_codes(const struct bench *bench)
+{
+    return fault_memory_matching(&bench->node.control.memory, DTC_UNTESTED_THIS_CYCLE) &
+           control_watched_codes(&bench->node.control);
+}
+
+TEST(a_monitor_with_nothing_to_judge_by_passes_nothing)
+{
+    struct bench *bench = silent_bench("truck-7.4l");
+
+    bench_wait_ms(bench, 10000);
+    assert_int_equal(untested_codes(bench), dtc_bit(DTC_P0115) | dtc_bit(DTC_P0117) |
+                                                dtc_bit(DTC_P0118) | dtc_bit(DTC_P0217));
+}
+
+TEST(each_verdict_is_given_once_a_cycle)
+{
+    struct bench *bench = bench_start("truck-7.4l");
+    struct dtc_record *record = &bench->node.control.memory.records[DTC_P0115];
+
+    /* A second pass would wipe this mark. */
+    record->status = DTC_UNTESTED_THIS_CYCLE;
+    bench_hold(bench, "CoolantTemp", 130);
+    bench_wait_ms(bench, 7000);
+    assert_int_equal(record->status, DTC_UNTESTED_THIS_CYCLE);
+
+    bench_stop(bench, "CoolantTemp");
+    bench_send(bench, "Ignition", IGNITION_OFF);
+    bench_send(bench, "Ignition", IGNITION_RUN);
+    for (int frame = 0; frame < 50; frame++) {
+        bench_receive(bench, "6E0#");
+        bench_wait_ms(bench, 100);
+    }
+    assert_int_equal(record->occurrences, 1);
+}
+
+TEST(a_clear_gives_a_control_wire_a_whole_new_trial)
+{
+    struct bench *bench = bench_start("l29");
+
+    bench_fault(bench, "Control wire", "open");
+    bench_wait_ms(bench, 599);
+    control_clear_codes(&bench->node.control, ALL_CODES);
+    bench_wait_ms(bench, 1);
+    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0480));
+}
+
 TEST(stored_codes_take_turns_and_a_new_one_comes_first)
 {
     struct bench *bench = bench_start("l29");
@@ -389,6 +436,9 @@ int main(void)
         cmocka_unit_test(monitors_pause_with_the_key_off_and_for_3_seconds_after_it_turns),
         cmocka_unit_test(timers_start_afresh_after_a_pause),
         cmocka_unit_test(key_off_ends_the_failsafe_and_a_lasting_fault_sets_again),
+        cmocka_unit_test(a_monitor_with_nothing_to_judge_by_passes_nothing),
+        cmocka_unit_test(each_verdict_is_given_once_a_cycle),
+        cmocka_unit_test(a_clear_gives_a_control_wire_a_whole_new_trial),
         cmocka_unit_test(stored_codes_take_turns_and_a_new_one_comes_first),
         cmocka_unit_test(every_code_gets_its_turn_in_order_with_no_frame_to_wake_the_node),
         cmocka_unit_test(a_clear_does_not_put_off_the_healing),

@@ -87,6 +87,46 @@ TEST(a_deadline_comes_before_a_frame_of_the_same_time)
     assert_true(bench->node.control.status.active_codes & dtc_bit(DTC_U0100));
 }
 
+TEST(a_frame_that_changes_nothing_costs_no_step)
+{
+    const char *input = "Ignition=traffic";
+    const char *const frames[] = {"123#", "6E0#04B1"};
+
+    for (size_t i = 0; i < 4; i++) {
+        struct bench *bench =
+            bench_launch(&(struct setup_request){.binding.inputs = {&input, i / 2}}, NULL);
+
+        bench_send(bench, "CoolantTemp", 70);
+        bench->node.deadline_us = 1; /* a step would put this right */
+        bench_receive(bench, frames[i % 2]);
+        assert_int_equal(bench->node.deadline_us, 1);
+    }
+}
+
+TEST(an_output_of_zero_is_encoded_from_the_first_frame_on)
+{
+    const struct output_message message = {
+        .length = 1,
+        .cycle_us = 10,
+        .signals[OUTPUT_FAN_LEVEL] = {.length_bits = 8, .factor = 1, .offset = -5}};
+    struct publisher publisher = {0};
+    struct instant instant = instant_at(0);
+    struct frame frame;
+
+    assert_true(publisher_step(&publisher, &message, (int32_t[OUTPUT_COUNT]){0}, &instant, &frame));
+    assert_int_equal(frame.data[0], 5);
+}
+
+TEST(a_fault_comes_at_its_own_time)
+{
+    struct bench *bench = quiet_bench("geo-no-ac");
+
+    node_set_fault(&bench->node, 150 * US_PER_MS,
+                   &(struct fault){bench->setup->node.profile.relays[0], FAULT_OPEN, 0});
+    assert_int_equal(bench->last_frames[COMMAND].time_us, 150 * US_PER_MS);
+    assert_output(bench, "Fan1Speed", 100);
+}
+
 TEST(a_time_in_the_past_counts_as_now)
 {
     struct bench *bench = bench_start("l29");
@@ -151,6 +191,12 @@ TEST(observers_hear_of_each_sample_and_of_each_change_once)
     assert_int_equal(tally.changes, 2);
     assert_int_equal(tally.samples, 2);
     assert_true(tally.last_value == 110);
+    node_advance(&node, US_PER_S);
+    assert_int_equal(tally.changes, 2);
+    frame = frame_from_text("6E4#00");
+    node.observer_count = 1;
+    node_receive(&node, US_PER_S, &frame);
+    assert_int_equal(tally.changes, 3);
 }
 
 TEST(a_restart_keeps_the_fault_memory_and_the_faults_of_the_launch_alone)
@@ -206,6 +252,9 @@ int main(void)
         cmocka_unit_test(a_change_goes_out_at_once_but_only_one_in_10_ms),
         cmocka_unit_test(an_idle_node_wakes_only_for_its_own_frames),
         cmocka_unit_test(a_deadline_comes_before_a_frame_of_the_same_time),
+        cmocka_unit_test(a_frame_that_changes_nothing_costs_no_step),
+        cmocka_unit_test(an_output_of_zero_is_encoded_from_the_first_frame_on),
+        cmocka_unit_test(a_fault_comes_at_its_own_time),
         cmocka_unit_test(a_time_in_the_past_counts_as_now),
         cmocka_unit_test(only_a_data_frame_with_the_very_identifier_is_an_input),
         cmocka_unit_test(observers_hear_of_each_sample_and_of_each_change_once),

@@ -96,6 +96,28 @@ TEST(the_trucks_run_above_225_until_180_psi)
     assert_band(with_ac("l65", 100, 0), pressure_225_180_psi, FAN_OFF, FAN_HIGH);
 }
 
+/* Whole kilopascals never hit a threshold in psi, so here the signal counts in psi. */
+static void assert_psi_band(const char *profile, double speed_kmh, double on_psi, double off_psi)
+{
+    const double kpa = 6.894757;
+    struct bench *bench = with_ac(profile, speed_kmh, 0);
+
+    bench->setup->node.plan.inputs[INPUT_AC_PRESSURE].layout.factor = kpa;
+    assert_band(bench,
+                (struct band){"AcPressure", on_psi * kpa, (on_psi + 1) * kpa, (off_psi + 1) * kpa,
+                              off_psi * kpa},
+                FAN_OFF, FAN_HIGH);
+}
+
+TEST(a_threshold_in_psi_is_exact)
+{
+    assert_psi_band("gm-3relay", 100, 240, 200);
+    assert_psi_band("lumina-apv", 100, 200, 160);
+    assert_psi_band("l29", 0, 225, 180);
+    assert_psi_band("diesel", 0, 225, 180);
+    assert_psi_band("l65", 0, 225, 180);
+}
+
 TEST(ram_air_cancels_the_ac_above_56_until_below_48_kmh)
 {
     assert_band(with_ac("gm-3relay", 0, 900), ram_air, FAN_LOW, FAN_OFF);
@@ -153,6 +175,7 @@ int main(void)
         cmocka_unit_test(lumina_runs_above_200_until_160_psi_at_any_speed),
         cmocka_unit_test(the_trucks_run_above_107_until_103_degrees),
         cmocka_unit_test(the_trucks_run_above_225_until_180_psi),
+        cmocka_unit_test(a_threshold_in_psi_is_exact),
         cmocka_unit_test(ram_air_cancels_the_ac_above_56_until_below_48_kmh),
         cmocka_unit_test(the_diesel_and_the_l31_ignore_coolant),
         cmocka_unit_test(cars_without_a_pressure_switch_ignore_the_ac),

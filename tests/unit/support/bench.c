@@ -37,8 +37,11 @@ static void take_frame(void *context, int64_t time_us, const struct frame *frame
 }
 
 /* A slot past its count would run the fan, so that any test notices a loop that reads one. */
-static void poison_spare_slots(struct profile *profile)
+static void poison_spare_slots(struct node_setup *setup)
 {
+    struct profile *profile = &setup->profile;
+
+    setup->faults[setup->fault_count] = (struct fault){0, FAULT_SKEW, 50};
     profile->rules[profile->rule_count] = (struct rule){.level = FAN_HIGH};
     profile->senses[profile->sense_count] = (struct sense){FLAG_FAILSAFE, NET_BATTERY};
     profile->switches[profile->switch_count] = (struct threshold_switch){
@@ -58,7 +61,7 @@ struct bench *bench_launch(const struct setup_request *request, const struct fau
     for (size_t input = 0; input < INPUT_COUNT; input++) {
         bench->held[input] = NAN;
     }
-    poison_spare_slots(&bench->setup->node.profile);
+    poison_spare_slots(&bench->setup->node);
     node_start(&bench->node, &bench->setup->node, memory);
     node_add_observer(&bench->node, (struct node_observer){.context = bench, .sent = take_frame});
     node_advance(&bench->node, 0);
