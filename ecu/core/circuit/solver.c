@@ -8,6 +8,7 @@
 /* Nets that closed parts join are one junction. Ground's is 0 and the battery's 1, like the nets.
  */
 struct equations {
+    uint8_t lowest_joined[CIRCUIT_NETS_MAX]; /* the lowest net that each one is joined to */
     uint8_t junction_of[CIRCUIT_NETS_MAX];
     size_t count;
     double siemens[CIRCUIT_NETS_MAX][CIRCUIT_NETS_MAX];
@@ -17,21 +18,20 @@ enum {
     FIRST_UNKNOWN = NET_BATTERY + 1,
 };
 
-/* Each net ends up labelled with the lowest net that it is joined to. */
-static void label_joined_nets(const struct network *network, size_t net_count, uint8_t *labels)
+static void join_nets(struct equations *equations, const struct network *network, size_t net_count)
 {
     for (size_t net = 0; net < net_count; net++) {
-        labels[net] = (uint8_t)net;
+        equations->lowest_joined[net] = (uint8_t)net;
     }
     for (size_t i = 0; i < network->count; i++) {
         const struct branch *branch = &network->branches[i];
-        uint8_t a = labels[branch->from];
-        uint8_t b = labels[branch->to];
+        uint8_t a = equations->lowest_joined[branch->from];
+        uint8_t b = equations->lowest_joined[branch->to];
         uint8_t lower = a < b ? a : b;
 
         for (size_t net = 0; net < net_count && branch->ohms == 0; net++) {
-            if (labels[net] == a || labels[net] == b) {
-                labels[net] = lower;
+            if (equations->lowest_joined[net] == a || equations->lowest_joined[net] == b) {
+                equations->lowest_joined[net] = lower;
             }
         }
     }
@@ -39,13 +39,13 @@ static void label_joined_nets(const struct network *network, size_t net_count, u
 
 static void set_up(struct equations *equations, const struct network *network, size_t net_count)
 {
-    uint8_t labels[CIRCUIT_NETS_MAX];
-
-    label_joined_nets(network, net_count, labels);
+    join_nets(equations, network, net_count);
     equations->count = 0;
     for (size_t net = 0; net < net_count; net++) {
+        size_t lowest = equations->lowest_joined[net];
+
         equations->junction_of[net] =
-            labels[net] == net ? (uint8_t)equations->count++ : equations->junction_of[labels[net]];
+            lowest == net ? (uint8_t)equations->count++ : equations->junction_of[lowest];
     }
     for (size_t row = 0; row < equations->count; row++) {
         memset(equations->siemens[row], 0, sizeof equations->siemens[row]);

@@ -18,7 +18,7 @@ static void ask(struct demand *demand, enum fan_level level, enum reason reason)
 
 void fan_start(struct fan *fan)
 {
-    *fan = (struct fan){.key_was_on = true, .on_since_us = NEVER_US};
+    *fan = (struct fan){.on_since_us = NEVER_US};
     stopwatch_reset(&fan->engine_time);
 }
 

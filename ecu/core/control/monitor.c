@@ -32,12 +32,6 @@ dtc_set codes_of_input(enum input input)
            dtc_bit(input_codes[input].too_low) | dtc_bit(input_codes[input].invalid);
 }
 
-static void restart_input_timers(struct input_monitor *monitor)
-{
-    stopwatch_reset(&monitor->invalid_time);
-    monitor->good_since_us = NEVER_US;
-}
-
 static void restart_wire_timers(struct monitors *monitors, dtc_set codes)
 {
     for (unsigned wire = 0; wire < DRIVER_COUNT; wire++) {
@@ -61,7 +55,7 @@ static void pause_until(struct monitors *monitors, int64_t until_us)
     monitors->paused_until_us = until_us;
     monitors->overheated_since_us = NEVER_US;
     for (size_t input = 0; input < WATCHED_INPUT_COUNT; input++) {
-        restart_input_timers(&monitors->inputs[input]);
+        stopwatch_reset(&monitors->inputs[input].invalid_time);
     }
     restart_wire_timers(monitors, WIRE_CODES);
     restart_pass_timers(monitors, monitors->watched);
@@ -116,7 +110,7 @@ static void watch_input(struct input_monitor *monitor, enum input input,
     }
     if (lost || !heard) {
         findings->untested |= codes_of_input(input);
-        restart_input_timers(monitor);
+        stopwatch_reset(&monitor->invalid_time);
         return;
     }
     stopwatch_run(&monitor->invalid_time, invalid, instant->now_us);

@@ -124,14 +124,15 @@ void node_advance(struct node *node, int64_t time_us)
 /* Returns whether the frame gave the node work. */
 static bool take_inputs(struct node *node, const struct frame *frame)
 {
+    const struct frame_plan *plan = &node->setup->plan;
     bool has_work = false;
 
     for (enum input input = 0; input < INPUT_COUNT; input++) {
-        const struct input_binding *binding = &node->setup->plan.inputs[input];
         struct sample sample;
 
-        if (id_filter_matches(&binding->filter, frame) && binding->source == SOURCE_SIGNAL &&
-            input_binding_read(binding, frame, &sample)) {
+        if (plan->inputs[input].source == SOURCE_SIGNAL &&
+            id_filter_matches(&plan->inputs[input].filter, frame) &&
+            input_binding_read(&plan->inputs[input], frame, &sample)) {
             has_work |= control_take_sample(&node->control, input, &sample, node->now_us);
             NOTIFY(node, sampled, input, sample)
         }

@@ -79,6 +79,17 @@ TEST(a_control_circuit_is_near_battery_when_off_and_low_when_on)
     assert_int_equal(decivolts(bench, "left.return"), 63);
 }
 
+TEST(a_computer_senses_a_net_above_4_volts)
+{
+    struct bench *bench = bench_start("lumina-apv");
+
+    for (int32_t above = 0; above <= 1; above++) {
+        bench->node.control.circuit.volts[net(bench, "ecm.ac")] = above ? 4.01 : 4;
+        bench_wait_ms(bench, 100);
+        assert_output(bench, "ReasonAc", above);
+    }
+}
+
 TEST(a_failed_motor_reads_zero_and_stops_the_one_in_series)
 {
     struct bench *bench = hot("gm-3relay", 108);
@@ -210,8 +221,9 @@ static struct circuit_state settled(const struct part *parts, uint8_t count)
     circuit = (struct circuit){.part_count = (uint8_t)(count + 1), .net_count = 4};
     memcpy(circuit.parts, parts, count * sizeof *parts);
     circuit.parts[count] = (struct part){.kind = PART_FUSE, .from = NET_BATTERY, .to = 2};
-    circuit.parts[count + 1] = (struct part){.kind = PART_WIRE, .from = 2, .to = NET_GROUND};
+    circuit.parts[count + 1] = (struct part){.kind = PART_CONTACT_NO, .from = 2, .coil = 1};
     circuit_start(&circuit_state, &circuit);
+    circuit_state.faults[count + 1] = FAULT_CLOSED;
     circuit_settle(&circuit_state, 0);
     return circuit_state;
 }
@@ -269,6 +281,7 @@ TEST(the_first_part_is_like_any_other)
     circuit = settled(
         (struct part[]){{.kind = PART_CONTACT_NO, .from = 2, .to = 3, .coil = 1}, lower(PART_COIL)},
         2);
+    assert_int_equal(circuit.energised, 0);
     circuit_set_fault(&circuit, 0, FAULT_CLOSED);
     circuit_settle(&circuit, 0);
     assert_int_equal(circuit.energised, 0x2);
@@ -292,15 +305,16 @@ TEST(a_circuit_may_use_every_net_and_part)
     static struct circuit chain = {.part_count = CIRCUIT_PARTS_MAX, .net_count = CIRCUIT_NETS_MAX};
     struct circuit_state circuit;
 
-    /* Equal motors from the battery through every net to ground, and one fuse that goes nowhere. */
+    /* Equal motors from the battery through every net to ground, and a wire that adds nothing. */
     for (uint8_t net = NET_BATTERY; net < CIRCUIT_NETS_MAX; net++) {
         chain.parts[net] = (struct part){
             .kind = PART_MOTOR, .from = net, .to = (uint8_t)((net + 1) % CIRCUIT_NETS_MAX)};
     }
+    chain.parts[0] = (struct part){.kind = PART_WIRE, .from = NET_GROUND, .to = NET_GROUND};
     circuit_start(&circuit, &chain);
     circuit_settle(&circuit, 0);
     assert_int_equal(lround(circuit.volts[63] * 1000), 200);
-    assert_true(meter_continuity(&circuit, 2, 33));
+    assert_true(meter_continuity(&circuit, NET_BATTERY, NET_GROUND));
 }
 
 int main(void)
@@ -308,6 +322,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unbalanced_bridge_solves_as_by_hand),
         cmocka_unit_test(a_control_circuit_is_near_battery_when_off_and_low_when_on),
+        cmocka_unit_test(a_computer_senses_a_net_above_4_volts),
         cmocka_unit_test(a_failed_motor_reads_zero_and_stops_the_one_in_series),
         cmocka_unit_test(a_lifted_ground_floats_up_to_the_battery),
         cmocka_unit_test(a_weld_freezes_the_whole_armature_and_not_the_coil),

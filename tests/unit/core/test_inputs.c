@@ -165,6 +165,7 @@ TEST(an_input_that_is_bound_to_nothing_is_not_watched)
     struct bench *bench = bench_start("l29");
 
     bench->setup->node.plan.inputs[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
+    bench->setup->node.plan.inputs[INPUT_IGNITION].source = SOURCE_NONE;
     bench->setup->node.plan.inputs[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
     node_restart(&bench->node, bench->now_us);
     bench_hold(bench, "VehicleSpeed", 350);

@@ -244,8 +244,8 @@ TEST(a_measured_control_voltage_replaces_the_circuits_own_while_it_is_fresh)
     bench_hold(bench, "Control2Voltage", 3.99);
     assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0481));
 
-    bench = bench_start("l29");
-    bench_send(bench, "Control1Voltage", 0);
+    bench = bench_start("gm-3relay");
+    bench_send(bench, "Control1Voltage", 0); /* and so the other, in the same frame */
     bench_wait_ms(bench, 5000);
     assert_active_codes(bench, 0);
 }
@@ -332,6 +332,7 @@ TEST(each_verdict_is_given_once_a_cycle)
     struct bench *bench = bench_start("truck-7.4l");
     struct dtc_record *record = &bench->node.control.memory.records[DTC_P0115];
 
+    assert_int_equal(untested_codes(bench), 0);
     /* A second pass would wipe this mark. */
     record->status = DTC_UNTESTED_THIS_CYCLE;
     bench_hold(bench, "CoolantTemp", 130);

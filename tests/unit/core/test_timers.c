@@ -149,6 +149,15 @@ TEST(lumina_after_run_lasts_7_minutes_on_a_silent_bus)
     assert_output(bench, "DtcCount", 0);
 }
 
+TEST(there_is_no_after_run_at_launch)
+{
+    struct bench *bench = bench_launch(&(struct setup_request){.profile = "lumina-apv"}, NULL);
+
+    assert_false(runs_after_key_off(bench));
+    bench_send(bench, "CoolantTemp", 20);
+    assert_output(bench, "Relay1", 0);
+}
+
 TEST(lumina_after_run_needs_5_minutes_of_running)
 {
     assert_false(runs_after_key_off(lumina_after_ms(MINUTES_MS(5) - 1, 110)));
@@ -269,6 +278,7 @@ int main(void)
         cmocka_unit_test(a_fan_that_is_already_high_does_not_step_down_for_the_stagger),
         cmocka_unit_test(the_assumed_pressure_builds_in_1_second_and_goes_with_the_clutch),
         cmocka_unit_test(lumina_after_run_lasts_7_minutes_on_a_silent_bus),
+        cmocka_unit_test(there_is_no_after_run_at_launch),
         cmocka_unit_test(lumina_after_run_needs_5_minutes_of_running),
         cmocka_unit_test(running_time_is_time_above_400_rpm_added_up),
         cmocka_unit_test(lumina_after_run_needs_intake_air_above_50_degrees),
