@@ -4,10 +4,10 @@
 
 #include "cli/check_guesses.h"
 #include "cli/shared_options.h"
-#include "host/config/faults.h"
 #include "host/config/settings.h"
 #include "host/dbc/j1939.h"
 #include "host/text/escape.h"
+#include "host/vehicle/faults.h"
 
 struct listing {
     const struct setup *setup;

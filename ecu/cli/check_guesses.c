@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "host/config/bindings_guess.h"
+#include "host/binding/guess.h"
 #include "host/text/escape.h"
 
 struct option_text {

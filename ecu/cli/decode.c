@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/shared_options.h"
-#include "host/config/bindings_own.h"
+#include "host/binding/own_dbc.h"
 #include "host/dbc/catalog.h"
 #include "host/log/reader.h"
 #include "host/text/escape.h"

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "host/config/bindings_guess.h"
-#include "host/config/bindings_own.h"
-#include "host/config/bindings_signal.h"
+#include "host/binding/guess.h"
+#include "host/binding/input_signal.h"
+#include "host/binding/own_dbc.h"
 #include "host/dbc/catalog.h"
 
 static void use_signal(const struct dbc_set *set, struct dbc_place place, const struct frame *frame)

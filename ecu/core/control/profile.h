@@ -1,4 +1,5 @@
-/* A vehicle as data: its switches, fan rules, timers and wiring. host/config/ reads it from a file.
+/* A vehicle as data: its switches, fan rules, timers and wiring. host/vehicle/ reads it from a
+ * file.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Ties one input to a signal on the bus. host/config/ fills it in from a DBC file and a map. */
+/* Ties one input to a signal on the bus. host/binding/ fills it in from a DBC file and a map. */
 #pragma once
 
 #include "core/can/frame.h"

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "host/config/faults.h"
-#include "host/config/ini.h"
 #include "host/config/settings.h"
 #include "host/text/allocate.h"
 #include "host/text/assignment.h"
 #include "host/text/file.h"
+#include "host/text/ini.h"
+#include "host/vehicle/faults.h"
 
 static bool load_vehicle(struct setup *setup, const struct setup_request *request,
                          struct problem *problem)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/node/node.h"
-#include "host/config/bindings.h"
-#include "host/config/vehicle.h"
+#include "host/binding/bindings.h"
+#include "host/vehicle/vehicle.h"
 
 /* All zeroes asks for the default profile on the built-in DBC. */
 struct setup_request {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "host/config/faults.h"
 #include "host/text/names.h"
+#include "host/vehicle/faults.h"
 
 json_t *read_json_object(const char *text, size_t bytes, struct problem *problem)
 {

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "host/config/faults.h"
 #include "host/report/timeline.h"
 #include "host/text/escape.h"
 #include "host/text/units.h"
+#include "host/vehicle/faults.h"
 
 /* Rounded, so that 96.3 is not 96.30000000000001; null for NAN. */
 static json_t *json_measure(double value)

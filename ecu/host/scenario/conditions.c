@@ -1,9 +1,9 @@
 #include "host/scenario/conditions.h"
 
-#include "host/config/faults.h"
-#include "host/config/lookup.h"
 #include "host/scenario/values.h"
 #include "host/text/allocate.h"
+#include "host/text/lookup.h"
+#include "host/vehicle/faults.h"
 
 bool need_own_node(const struct reading_context *context, const char *what, struct problem *problem)
 {

@@ -3,15 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/config/faults.h"
-#include "host/config/lookup.h"
 #include "host/log/candump.h"
 #include "host/scenario/query.h"
 #include "host/scenario/values.h"
 #include "host/sim/car.h"
 #include "host/sim/encode.h"
 #include "host/text/allocate.h"
+#include "host/text/lookup.h"
 #include "host/text/names.h"
+#include "host/vehicle/faults.h"
 
 static const struct input_binding *binding_of(const struct step_reader *reader, enum input input)
 {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/config/lookup.h"
 #include "host/sim/car.h"
 #include "host/sim/encode.h"
+#include "host/text/lookup.h"
 #include "host/text/names.h"
 #include "host/text/units.h"
 

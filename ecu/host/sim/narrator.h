@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "host/config/vehicle.h"
 #include "host/sim/drive.h"
+#include "host/vehicle/vehicle.h"
 
 struct narrator {
     const struct vehicle *vehicle;

@@ -4,7 +4,7 @@
 
 #include "core/circuit/meter.h"
 #include "core/circuit/solver.h"
-#include "host/config/faults.h"
+#include "host/vehicle/faults.h"
 #include "support/bench.h"
 
 static uint8_t part(const struct bench *bench, const char *name)

@@ -7,7 +7,7 @@
 #include "support/frames.h"
 #include "support/unit.h"
 
-#include "host/config/bindings.h"
+#include "host/binding/bindings.h"
 #include "host/text/allocate.h"
 
 #define ECT " SG_ Ect : 0|8@1+ (1,-40) [-40|215] \"C\" FAN\n"

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/config/faults.h"
-#include "host/config/lookup.h"
+#include "host/text/lookup.h"
+#include "host/vehicle/faults.h"
 #include "support/frames.h"
 
 #define INPUT_CYCLE_US (100 * US_PER_MS)

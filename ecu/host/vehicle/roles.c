@@ -1,4 +1,4 @@
-#include "host/config/roles.h"
+#include "host/vehicle/roles.h"
 
 struct role role_at(size_t index)
 {

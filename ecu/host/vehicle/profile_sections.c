@@ -1,12 +1,12 @@
-#include "host/config/profile_sections.h"
+#include "host/vehicle/profile_sections.h"
 
 #include <string.h>
 
-#include "host/config/faults.h"
-#include "host/config/lookup.h"
-#include "host/config/wiring.h"
 #include "host/text/allocate.h"
 #include "host/text/assignment.h"
+#include "host/text/lookup.h"
+#include "host/vehicle/faults.h"
+#include "host/vehicle/wiring.h"
 
 #define RULE_FLAGS (~COMMAND_FLAGS)
 

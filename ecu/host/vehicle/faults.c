@@ -1,13 +1,13 @@
-#include "host/config/faults.h"
+#include "host/vehicle/faults.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "host/config/roles.h"
 #include "host/text/allocate.h"
 #include "host/text/names.h"
 #include "host/text/units.h"
+#include "host/vehicle/roles.h"
 
 #define SKEW_MAX_DEGC 300
 

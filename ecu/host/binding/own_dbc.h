@@ -1,7 +1,7 @@
 /* Binding by name, for DBC files that declare our node: the built-in one, and edited copies. */
 #pragma once
 
-#include "host/config/bindings.h"
+#include "host/binding/bindings.h"
 
 /* Adds the built-in file to the set. */
 bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem);

@@ -1,8 +1,8 @@
 /* Reads the entries of a profile, section by section. */
 #pragma once
 
-#include "host/config/ini.h"
-#include "host/config/profile_reader.h"
+#include "host/text/ini.h"
+#include "host/vehicle/profile_reader.h"
 
 /* The overrides apply between the calibrations and all that uses them. */
 bool read_sections(struct profile_reader *reader, const struct ini_file *file,

@@ -1,11 +1,11 @@
-#include "host/config/map.h"
+#include "host/binding/map.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/config/lookup.h"
 #include "host/text/allocate.h"
+#include "host/text/lookup.h"
 #include "host/text/names.h"
 #include "host/text/units.h"
 

@@ -1,4 +1,4 @@
-#include "host/config/calibration.h"
+#include "host/vehicle/calibration.h"
 
 #include <ctype.h>
 #include <stdio.h>

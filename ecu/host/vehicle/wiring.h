@@ -1,7 +1,7 @@
 /* Reads a profile's [wiring]: NAME = KIND NET NET [when FLAGS] [as ROLE] [assumed]. */
 #pragma once
 
-#include "host/config/profile_reader.h"
+#include "host/vehicle/profile_reader.h"
 
 /* With the nets "ground" and "battery", and the coolant sensor. */
 void wiring_start(struct profile_reader *reader);

@@ -1,4 +1,4 @@
-#include "host/config/bindings.h"
+#include "host/binding/bindings.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/config/bindings_own.h"
-#include "host/config/bindings_signal.h"
-#include "host/config/lookup.h"
+#include "host/binding/input_signal.h"
+#include "host/binding/own_dbc.h"
 #include "host/text/assignment.h"
 #include "host/text/embedded.h"
 #include "host/text/file.h"
+#include "host/text/lookup.h"
 #include "host/text/names.h"
 #include "host/text/units.h"
 

@@ -1,4 +1,4 @@
-#include "host/config/bindings_signal.h"
+#include "host/binding/input_signal.h"
 
 #include <math.h>
 #include <string.h>

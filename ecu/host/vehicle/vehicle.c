@@ -1,13 +1,13 @@
-#include "host/config/vehicle.h"
+#include "host/vehicle/vehicle.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "core/control/monitor.h"
-#include "host/config/profile_sections.h"
-#include "host/config/wiring.h"
 #include "host/text/allocate.h"
+#include "host/vehicle/profile_sections.h"
+#include "host/vehicle/wiring.h"
 
 /* For the calibrations that every vehicle has. */
 static double value_of(struct profile_reader *reader, const char *key)

@@ -1,11 +1,11 @@
-#include "host/config/wiring.h"
+#include "host/vehicle/wiring.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "host/config/faults.h"
-#include "host/config/roles.h"
 #include "host/text/allocate.h"
+#include "host/vehicle/faults.h"
+#include "host/vehicle/roles.h"
 
 enum {
     CONTACT_SUFFIX_LENGTH = sizeof ".no" - 1,

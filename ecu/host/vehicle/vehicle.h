@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/control/profile.h"
-#include "host/config/calibration.h"
 #include "host/text/list.h"
 #include "host/text/problem.h"
+#include "host/vehicle/calibration.h"
 
 struct vehicle {
     char name[64]; /* the profile's, with no folder or ending */

@@ -1,10 +1,10 @@
-#include "host/config/bindings_own.h"
+#include "host/binding/own_dbc.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "host/config/lookup.h"
 #include "host/text/embedded.h"
+#include "host/text/lookup.h"
 #include "host/text/names.h"
 
 #define OWN_NODE "FanEcu"

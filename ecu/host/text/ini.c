@@ -1,4 +1,4 @@
-#include "host/config/ini.h"
+#include "host/text/ini.h"
 
 #include <ctype.h>
 #include <ini.h>

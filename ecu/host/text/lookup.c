@@ -1,4 +1,4 @@
-#include "host/config/lookup.h"
+#include "host/text/lookup.h"
 
 #include "host/text/names.h"
 

@@ -2,7 +2,7 @@
  * and comparisons. They give a cause; vehicle.c adds the file and reader->line. */
 #pragma once
 
-#include "host/config/vehicle.h"
+#include "host/vehicle/vehicle.h"
 
 #define COMMAND_FLAGS (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH) | flag_bit(FLAG_FAN_FORCED))
 

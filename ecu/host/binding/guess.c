@@ -1,8 +1,8 @@
-#include "host/config/bindings_guess.h"
+#include "host/binding/guess.h"
 
 #include <string.h>
 
-#include "host/config/bindings_signal.h"
+#include "host/binding/input_signal.h"
 #include "host/dbc/meaning.h"
 #include "host/text/allocate.h"
 #include "host/text/units.h"

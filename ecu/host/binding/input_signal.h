@@ -1,7 +1,7 @@
 /* Turns one DBC signal, and what a map says about it, into the binding of an input. */
 #pragma once
 
-#include "host/config/map.h"
+#include "host/binding/map.h"
 #include "host/dbc/set.h"
 
 struct signal_source {

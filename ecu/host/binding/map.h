@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/node/input_binding.h"
-#include "host/config/ini.h"
+#include "host/text/ini.h"
 
 enum map_key {
     MAP_FROM,

@@ -1,10 +1,10 @@
-#include "host/config/profile_reader.h"
+#include "host/vehicle/profile_reader.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "host/config/lookup.h"
 #include "host/text/allocate.h"
+#include "host/text/lookup.h"
 #include "host/text/units.h"
 
 static const char *const relation_signs[] = {
