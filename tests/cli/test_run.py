@@ -142,6 +142,10 @@ def test_another_node_on_our_ids_is_reported_once_each():
     assert "fanecu:" not in run_pipe("7E8#00\n", "--no-diag").stderr
 
 
+def test_error_frames_on_a_pipe_are_explained():
+    assert run_pipe("20000040#0000000000000000\n" * 3).stderr.count("restart-ms") == 1
+
+
 def test_it_does_not_send_on_an_id_that_the_users_dbc_has(tmp_path):
     dbc = tmp_path / "car.dbc"
     dbc.write_text('BO_ 256 Engine: 1 X\n SG_ Ect : 0|8@1+ (1,-40) [-40|215] "degC" X\n'

@@ -41,7 +41,8 @@ static void tell(const char *name, enum mishap mishap)
 /* A long reply can overfill the queue of a healthy bus for a moment, time and again. */
 static bool is_hiccup(const struct trouble *trouble, enum mishap mishap)
 {
-    return mishap == MISHAP_NOT_SENT && trouble->last_us - trouble->first_us < QUIET_US;
+    return mishap == MISHAP_NOT_SENT && !trouble->went_passive &&
+           trouble->last_us - trouble->first_us < QUIET_US;
 }
 
 static bool is_news(const struct trouble *trouble, enum mishap mishap)
@@ -82,6 +83,7 @@ void trouble_note_health(struct trouble *trouble, int64_t now_us)
         tell_user("%s works again", trouble->interface);
     }
     trouble->in_spell = false;
+    trouble->went_passive = false;
     trouble->told = MISHAP_NONE;
 }
 
@@ -96,6 +98,7 @@ void trouble_note_error_frame(struct trouble *trouble, const struct frame *frame
         trouble->controller_ails = true;
         trouble_note(trouble, MISHAP_BUS_OFF, now_us);
     } else if ((controller & CAN_ERR_CRTL_TX_PASSIVE) != 0) {
+        trouble->went_passive = true;
         trouble->controller_ails = true;
         trouble_note(trouble, MISHAP_NOT_SENT, now_us);
     } else if ((frame->id & CAN_ERR_RESTARTED) != 0 || (controller & CAN_ERR_CRTL_ACTIVE) != 0) {

@@ -21,6 +21,7 @@ struct trouble {
     int64_t last_us;
     int64_t away_us; /* when it was last down or gone */
     enum mishap told;
+    bool went_passive; /* in this spell */
     bool hiccup_told;
     bool controller_ails; /* by its own word, though sends may seem to work */
     uint64_t frames_lost;
