@@ -51,4 +51,4 @@ add_pytest_suite(browser)
 add_pytest_suite(package)
 
 add_library(refuse_sends MODULE bus/refuse_sends.c)
-target_compile_definitions(refuse_sends PRIVATE _GNU_SOURCE)
+target_link_libraries(refuse_sends PRIVATE fanecu_host)
