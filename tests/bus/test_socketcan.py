@@ -149,6 +149,7 @@ def test_slcand_joins_a_tcp_bus_through_a_pty(controllers):
         assert node.warnings() == []
 
 
+@pytest.mark.heavy
 def test_the_pytest_example_passes_on_vcan():
     subprocess.run([sys.executable, "-B", "-m", "pytest", "-q", ROOT / "examples/pytest"],
                    env={**os.environ, "FANECU_BUS": "vcan0"}, check=True)
