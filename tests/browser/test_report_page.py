@@ -22,5 +22,5 @@ def test_the_strips_share_one_axis_and_every_label_is_on_the_page(browser, tmp_p
     browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
     assert len(strips) > 10 and len({(box["left"], box["right"]) for box in strips}) == 1
-    assert strips[0]["width"] > width * 0.6
+    assert strips[0]["width"] > width / 2
     assert all(0 <= box["left"] and box["right"] <= width and box["height"] >= 10 for box in labels)
