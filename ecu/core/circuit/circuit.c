@@ -62,6 +62,10 @@ static part_set solve(struct circuit_state *state)
     memset(state->percent, 0, sizeof state->percent);
     for (size_t i = 0; i < network.count; i++) {
         const struct branch *branch = &network.branches[i];
+
+        if (branch->ohms == 0) {
+            continue;
+        }
         double across_volts = fabs(state->volts[branch->from] - state->volts[branch->to]);
 
         state->percent[branch->part] = (uint8_t)round(100 * across_volts / BATTERY_VOLTS);

@@ -2,7 +2,7 @@
 
 /* Only their ratios matter: a coil takes nearly all the voltage from a driver, and next to none
  * through a resistor. */
-static const double part_ohms[PART_KIND_COUNT] = {
+static const uint16_t part_ohms[PART_KIND_COUNT] = {
     [PART_DRIVER] = 1,
     [PART_MOTOR] = 1,
     [PART_COIL] = 80,
@@ -71,7 +71,7 @@ void network_build(struct network *network, const struct circuit_state *state)
     network->count = (size_t)(next - network->branches);
 }
 
-bool network_find_path(const struct network *network, uint8_t from, uint8_t to, double max_ohms,
+bool network_find_path(const struct network *network, uint8_t from, uint8_t to, unsigned max_ohms,
                        uint8_t *first_fuse)
 {
     struct {

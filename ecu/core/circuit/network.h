@@ -9,7 +9,7 @@ struct branch {
     uint8_t to;
     uint8_t part;
     bool fusible;
-    double ohms; /* 0 for a closed part */
+    uint16_t ohms; /* 0 for a closed part */
 };
 
 struct network {
@@ -24,5 +24,5 @@ void network_build(struct network *network, const struct circuit_state *state);
 
 /* Looks for a path with no branch over `max_ohms`. If there is one, *first_fuse is the part of its
  * fusible branch nearest to `from`, or NO_PART. */
-bool network_find_path(const struct network *network, uint8_t from, uint8_t to, double max_ohms,
+bool network_find_path(const struct network *network, uint8_t from, uint8_t to, unsigned max_ohms,
                        uint8_t *first_fuse);

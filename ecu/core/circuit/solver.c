@@ -8,7 +8,7 @@
 /* Nets that closed parts join are one junction. Ground's is 0 and the battery's 1, like the nets.
  */
 struct equations {
-    uint8_t lowest_joined[CIRCUIT_NETS_MAX]; /* the lowest net that each one is joined to */
+    uint8_t joined_to[CIRCUIT_NETS_MAX]; /* a lower net of the same junction, else the net itself */
     uint8_t junction_of[CIRCUIT_NETS_MAX];
     size_t count;
     double siemens[CIRCUIT_NETS_MAX][CIRCUIT_NETS_MAX];
@@ -18,21 +18,27 @@ enum {
     FIRST_UNKNOWN = NET_BATTERY + 1,
 };
 
+static uint8_t lowest_joined_to(const struct equations *equations, uint8_t net)
+{
+    while (equations->joined_to[net] != net) {
+        net = equations->joined_to[net];
+    }
+    return net;
+}
+
 static void join_nets(struct equations *equations, const struct network *network, size_t net_count)
 {
     for (size_t net = 0; net < net_count; net++) {
-        equations->lowest_joined[net] = (uint8_t)net;
+        equations->joined_to[net] = (uint8_t)net;
     }
     for (size_t i = 0; i < network->count; i++) {
         const struct branch *branch = &network->branches[i];
-        uint8_t a = equations->lowest_joined[branch->from];
-        uint8_t b = equations->lowest_joined[branch->to];
-        uint8_t lower = a < b ? a : b;
 
-        for (size_t net = 0; net < net_count && branch->ohms == 0; net++) {
-            if (equations->lowest_joined[net] == a || equations->lowest_joined[net] == b) {
-                equations->lowest_joined[net] = lower;
-            }
+        if (branch->ohms == 0) {
+            uint8_t a = lowest_joined_to(equations, branch->from);
+            uint8_t b = lowest_joined_to(equations, branch->to);
+
+            equations->joined_to[a < b ? b : a] = a < b ? a : b;
         }
     }
 }
@@ -42,13 +48,13 @@ static void set_up(struct equations *equations, const struct network *network, s
     join_nets(equations, network, net_count);
     equations->count = 0;
     for (size_t net = 0; net < net_count; net++) {
-        size_t lowest = equations->lowest_joined[net];
+        size_t lower = equations->joined_to[net];
 
         equations->junction_of[net] =
-            lowest == net ? (uint8_t)equations->count++ : equations->junction_of[lowest];
+            lower == net ? (uint8_t)equations->count++ : equations->junction_of[lower];
     }
     for (size_t row = 0; row < equations->count; row++) {
-        memset(equations->siemens[row], 0, sizeof equations->siemens[row]);
+        memset(equations->siemens[row], 0, equations->count * sizeof equations->siemens[row][0]);
         equations->siemens[row][row] = LEAK_SIEMENS;
     }
     for (size_t i = 0; i < network->count; i++) {
@@ -57,10 +63,12 @@ static void set_up(struct equations *equations, const struct network *network, s
         size_t b = equations->junction_of[branch->to];
 
         if (a != b) {
-            equations->siemens[a][a] += 1 / branch->ohms;
-            equations->siemens[b][b] += 1 / branch->ohms;
-            equations->siemens[a][b] -= 1 / branch->ohms;
-            equations->siemens[b][a] -= 1 / branch->ohms;
+            double siemens = 1.0 / branch->ohms;
+
+            equations->siemens[a][a] += siemens;
+            equations->siemens[b][b] += siemens;
+            equations->siemens[a][b] -= siemens;
+            equations->siemens[b][a] -= siemens;
         }
     }
 }

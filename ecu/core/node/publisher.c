@@ -10,15 +10,17 @@
 static void encode(struct publisher *publisher, const struct output_message *message,
                    const int32_t outputs[OUTPUT_COUNT])
 {
-    if (publisher->frames_sent > 0 &&
-        memcmp(publisher->outputs, outputs, sizeof publisher->outputs) == 0) {
+    bool first = publisher->frames_sent == 0;
+
+    if (!first && memcmp(publisher->outputs, outputs, sizeof publisher->outputs) == 0) {
         return;
     }
-    memcpy(publisher->outputs, outputs, sizeof publisher->outputs);
     for (size_t output = 0; output < OUTPUT_COUNT; output++) {
-        if (message->signals[output].length_bits > 0) {
+        if ((first || outputs[output] != publisher->outputs[output]) &&
+            message->signals[output].length_bits > 0) {
             signal_encode(&message->signals[output], publisher->payload, outputs[output]);
         }
+        publisher->outputs[output] = outputs[output];
     }
     publisher->has_news = memcmp(publisher->payload, publisher->sent_payload, message->length) != 0;
 }
