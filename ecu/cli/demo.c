@@ -118,10 +118,8 @@ static enum exit_status demo(const struct arguments *arguments, struct problem *
         .record_path = option_value(arguments, &option_record),
         .json = option_given(arguments, &option_json),
     };
-    const struct cli_option *const no_other_files[] = {NULL};
 
-    if (!read_speed(arguments, &request.speed, problem) ||
-        !check_output_option(arguments, &option_record, no_other_files, problem)) {
+    if (!read_speed(arguments, &request.speed, problem)) {
         return EXIT_BAD_INPUT;
     }
     struct setup *setup = setup_load(&setup_request, problem);
@@ -131,7 +129,9 @@ static enum exit_status demo(const struct arguments *arguments, struct problem *
     }
     request.setup = setup;
 
-    struct live *live = live_open(&request, problem);
+    const struct cli_option *const no_other_files[] = {NULL};
+    bool safe = check_output_option(arguments, &option_record, setup, no_other_files, problem);
+    struct live *live = safe ? live_open(&request, problem) : NULL;
     bool done = live != NULL && play(arguments, &request, live, problem);
 
     if (live != NULL) {

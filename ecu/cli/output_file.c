@@ -10,6 +10,7 @@
 
 #include "cli/shared_options.h"
 #include "host/text/allocate.h"
+#include "host/text/file.h"
 
 static bool is_same_node(const struct stat *one, const struct stat *other)
 {
@@ -67,16 +68,22 @@ bool check_output_spares(const struct arguments *arguments, const struct cli_opt
 }
 
 bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
-                         const struct cli_option *const *others, struct problem *problem)
+                         const struct setup *setup, const struct cli_option *const *others,
+                         struct problem *problem)
 {
+    const struct dbc_set *dbcs = &setup->bindings.dbcs;
     struct setup_request request = setup_request_from(arguments);
     const char *setup_files[] = {request.profile, request.binding.map};
     bool safe =
         check_output_spares(arguments, output, operands(arguments), problem) &&
-        check_output_spares(arguments, output, request.binding.dbc_files, problem) &&
         check_output_spares(arguments, output,
                             (struct text_list){setup_files, COUNT_OF(setup_files)}, problem);
 
+    /* From the setup, because a map may name one. */
+    for (size_t i = 0; i < dbcs->file_count && safe; i++) {
+        safe = check_output_spares(arguments, output,
+                                   (struct text_list){&dbcs->files[i].file_name, 1}, problem);
+    }
     for (; *others != NULL && safe; others++) {
         safe = *others == output ||
                check_output_spares(arguments, output, option_values(arguments, *others), problem);
@@ -84,12 +91,34 @@ bool check_output_option(const struct arguments *arguments, const struct cli_opt
     return safe;
 }
 
-static bool fail_to_write(const char *path, int error, struct problem *problem)
+static bool has_markup_ending(const char *path)
 {
-    if (error == ENOENT || error == ENOTDIR || error == EISDIR || error == EACCES) {
-        return fail_at(problem, path, 0, "cannot write it: %s; check the path", strerror(error));
+    const char *ending = strrchr(path, '.');
+
+    return ending != NULL && (strcasecmp(ending, ".html") == 0 || strcasecmp(ending, ".xml") == 0);
+}
+
+bool check_output_is_markup(const struct arguments *arguments, const struct cli_option *output,
+                            struct problem *problem)
+{
+    const char *path = option_value(arguments, output);
+    struct stat status;
+
+    if (path == NULL || strcmp(path, "-") == 0 || has_markup_ending(path) ||
+        stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return true;
     }
-    return fail_outside(problem, "%s: cannot write it: %s", path, strerror(error));
+    FILE *file = fopen(path, "re");
+    int first = file != NULL ? fgetc(file) : EOF;
+
+    if (file != NULL) {
+        fclose(file);
+    }
+    return first == EOF || first == '<' ||
+           fail(problem,
+                "%s %s would overwrite a file that is no earlier report; choose another name, or "
+                "delete it first",
+                output->name, path);
 }
 
 /* The files that are being written. A command writes two at most. */

@@ -5,14 +5,21 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "host/config/setup.h"
 
 /* Fails if the option names a file that the command also reads or writes: an operand ("-" being
- * standard input), a profile, DBC file or map, or the value of one of `others`, which ends with
- * NULL. An option that was not given passes. */
+ * standard input), the setup's profile, DBC files or map, or the value of one of `others`, which
+ * ends with NULL. An option that was not given passes. */
 bool check_output_option(const struct arguments *arguments, const struct cli_option *output,
-                         const struct cli_option *const *others, struct problem *problem);
+                         const struct setup *setup, const struct cli_option *const *others,
+                         struct problem *problem);
 
-/* The same, for inputs that the command line does not name. A path may be NULL. */
+/* For HTML and XML: fails if the file exists and is neither, by name or content. In "--junit
+ * *.scenario" the shell has made an input the output. */
+bool check_output_is_markup(const struct arguments *arguments, const struct cli_option *output,
+                            struct problem *problem);
+
+/* Like check_output_option, for inputs that the command line does not name. A path may be NULL. */
 bool check_output_spares(const struct arguments *arguments, const struct cli_option *output,
                          struct text_list inputs, struct problem *problem);
 

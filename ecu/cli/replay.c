@@ -18,7 +18,8 @@ static const struct cli_option option_strict = {"--strict", NULL,
 static const struct cli_option option_nvm = {
     "--nvm", "FILE", "start from this fault memory, which is left unchanged", false};
 
-static bool check_outputs(const struct arguments *arguments, struct problem *problem)
+static bool check_outputs(const struct arguments *arguments, const struct setup *setup,
+                          struct problem *problem)
 {
     static const struct cli_option *const files[] = {&option_out, &option_report, &option_nvm,
                                                      NULL};
@@ -28,8 +29,9 @@ static bool check_outputs(const struct arguments *arguments, struct problem *pro
     if (out != NULL && report != NULL && strcmp(out, "-") == 0 && strcmp(report, "-") == 0) {
         return fail(problem, "--out and --report cannot both go to standard output");
     }
-    return check_output_option(arguments, &option_out, files, problem) &&
-           check_output_option(arguments, &option_report, files, problem);
+    return check_output_option(arguments, &option_out, setup, files, problem) &&
+           check_output_option(arguments, &option_report, setup, files, problem) &&
+           check_output_is_markup(arguments, &option_report, problem);
 }
 
 static bool replay_to_files(const struct arguments *arguments, struct replay_request request,
@@ -68,7 +70,7 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
     if (tail != NULL && !parse_duration(tail, &request.tail_us, problem)) {
         return exit_status_of(fail_in(problem, option_tail.name, 0), problem);
     }
-    if (!check_outputs(arguments, problem) || (nvm != NULL && !store_read(nvm, &memory, problem))) {
+    if (nvm != NULL && !store_read(nvm, &memory, problem)) {
         return exit_status_of(false, problem);
     }
     struct setup_request setup_request = setup_request_from(arguments);
@@ -79,7 +81,8 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
     }
     request.setup = setup;
 
-    bool done = replay_to_files(arguments, request, problem);
+    bool done =
+        check_outputs(arguments, setup, problem) && replay_to_files(arguments, request, problem);
 
     setup_free(setup);
     return exit_status_of(done, problem);

@@ -25,7 +25,7 @@ static bool run_node(const struct arguments *arguments, const struct setup *setu
     };
     const struct cli_option *const files[] = {&option_nvm, NULL};
 
-    if (!check_output_option(arguments, &option_record, files, problem)) {
+    if (!check_output_option(arguments, &option_record, setup, files, problem)) {
         return false;
     }
     struct live *live = live_open(&request, problem);

@@ -31,17 +31,19 @@ struct job {
 static bool check_output(const struct job *job, const struct cli_option *option,
                          struct problem *problem)
 {
-    bool safe = check_output_option(job->arguments, option, output_options, problem);
+    bool safe = true;
 
     /* The operands name neither the files in a folder nor a scenario's own profile. */
     for (size_t i = 0; safe && i < job->suite.count; i++) {
         const struct scenario *scenario = job->suite.scenarios[i];
         const char *inputs[] = {scenario->path, scenario->profile};
 
-        safe = check_output_spares(job->arguments, option,
-                                   (struct text_list){inputs, COUNT_OF(inputs)}, problem);
+        safe =
+            check_output_option(job->arguments, option, scenario->setup, output_options, problem) &&
+            check_output_spares(job->arguments, option,
+                                (struct text_list){inputs, COUNT_OF(inputs)}, problem);
     }
-    return safe;
+    return safe && check_output_is_markup(job->arguments, option, problem);
 }
 
 static bool open_outputs(struct job *job, struct problem *problem)

@@ -8,6 +8,7 @@
 
 #include "host/bus/bus.h"
 #include "host/log/candump.h"
+#include "host/text/file.h"
 
 static const char *cause_of(int error)
 {
@@ -21,13 +22,7 @@ static bool create_recording(struct journal *journal, const char *path, struct p
     }
     journal->record_path = path;
     journal->record_fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (journal->record_fd >= 0) {
-        return true;
-    }
-    if (errno == ENOENT || errno == ENOTDIR || errno == EISDIR || errno == EACCES) {
-        return fail_at(problem, path, 0, "cannot write it: %s; check the path", strerror(errno));
-    }
-    return fail_outside(problem, "%s: cannot write it: %s", path, strerror(errno));
+    return journal->record_fd >= 0 || fail_to_write(path, errno, problem);
 }
 
 bool journal_open(struct journal *journal, const struct live_request *request, struct node *node,

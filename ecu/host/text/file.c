@@ -67,3 +67,11 @@ char *load_builtin_or_file(const char *folder, const char *noun, const char *nam
          noun, nearest_hint(&nearest));
     return NULL;
 }
+
+bool fail_to_write(const char *path, int error, struct problem *problem)
+{
+    if (error == ENOENT || error == ENOTDIR || error == EISDIR || error == EACCES) {
+        return fail_at(problem, path, 0, "cannot write it: %s; check the path", strerror(error));
+    }
+    return fail_outside(problem, "%s: cannot write it: %s", path, strerror(error));
+}

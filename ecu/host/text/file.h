@@ -13,3 +13,6 @@ char *load_text_file(const char *path, size_t max_bytes, struct problem *problem
  * `noun` is what the error calls it: "profile". */
 char *load_builtin_or_file(const char *folder, const char *noun, const char *name, size_t max_bytes,
                            struct problem *problem);
+
+/* Words an errno, and tells a wrong path from a failing disk. Returns false. */
+bool fail_to_write(const char *path, int error, struct problem *problem);
