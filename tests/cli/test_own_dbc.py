@@ -143,6 +143,10 @@ def test_a_renamed_input_binds_by_option(tmp_path):
     ("BO_ 1760 Coolant:", "BO_ 1761 Coolant:", "Coolant has the same ID as AcSwitch"),
     ("BO_ 1762 Speed:", "BO_ 6E2 Speed:", "message Speed: cannot read this line"),
     ('(0.1,0) [0|400] "km/h"', '(0.1,0) [0|400] "knots"', 'signal Speed.VehicleSpeed: "knots"'),
+    ("FanLevel : 0|2", "FanLevel : 0|1", "FanLevel cannot hold the value 2"),
+    ("Fan1Speed : 16|8", "Fan1Speed : 16|4", "Fan1Speed cannot hold the value 100"),
+    ("DtcCode : 23|16@0+", "DtcCode : 23|16@0-", "DtcCode cannot hold the value 50212"),
+    ("Relay1 : 8|1@1+ (1,0)", "Relay1 : 8|1@1+ (2,0)", "Relay1 cannot hold the value 1"),
 ])
 def test_a_slip_in_a_copy_is_refused_with_its_line(tmp_path, old, new, message):
     path = edited(tmp_path, (old, new))

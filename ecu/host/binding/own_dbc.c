@@ -1,8 +1,10 @@
 #include "host/binding/own_dbc.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "host/text/allocate.h"
 #include "host/text/embedded.h"
 #include "host/text/lookup.h"
 #include "host/text/names.h"
@@ -173,6 +175,44 @@ bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT
     return true;
 }
 
+static double highest_value_of(enum output output)
+{
+    switch (output) {
+    case OUTPUT_FAN_LEVEL:
+        return FAN_HIGH;
+    case OUTPUT_FAN1_SPEED:
+    case OUTPUT_FAN2_SPEED:
+        return 100;
+    case OUTPUT_DTC_COUNT:
+        return DTC_COUNT;
+    case OUTPUT_DTC_CODE:
+        return dtc_infos[DTC_U0424].obd_code;
+    default:
+        return 1;
+    }
+}
+
+/* Encoding saturates, so a signal that is too small would send wrong values without a word. */
+static bool check_holds(const struct dbc_signal *signal, enum output output,
+                        struct problem *problem)
+{
+    const double values[] = {0, 1, highest_value_of(output)};
+    bool is_percent = output == OUTPUT_FAN1_SPEED || output == OUTPUT_FAN2_SPEED;
+    double tolerance = is_percent ? fabs(signal->layout.factor) / 2 : 0;
+
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        uint8_t data[FRAME_FD_BYTES] = {0};
+
+        signal_encode(&signal->layout, data, values[i]);
+        if (without_float_noise(fabs(signal_decode(&signal->layout, data) - values[i])) >
+            tolerance) {
+            return fail(problem, "%s cannot hold the value %g; give it more bits, or another scale",
+                        signal->name, values[i]);
+        }
+    }
+    return true;
+}
+
 static struct signal_layout *slot_for(struct output_message *out, const struct dbc_signal *signal,
                                       struct problem *problem)
 {
@@ -183,7 +223,9 @@ static struct signal_layout *slot_for(struct output_message *out, const struct d
         return &out->counter;
     }
     if (!ends_with(signal->name, "Crc")) {
-        return find_output(signal->name, &output, problem) ? &out->signals[output] : NULL;
+        return find_output(signal->name, &output, problem) && check_holds(signal, output, problem)
+                   ? &out->signals[output]
+                   : NULL;
     }
     if (layout->length_bits != 8 || layout->start_bit % 8 != (layout->big_endian ? 7 : 0)) {
         fail(problem, "%s must fill one whole byte, like 56|8@1+", signal->name);
