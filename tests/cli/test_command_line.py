@@ -42,6 +42,9 @@ def test_each_command_has_help_with_examples(command):
         ("run - --set coolant_on=110kPa", "not a unit that fits"),
         ("run - --set pressure_on=250", "needs a unit, because the profile has it as 225 psi"),
         ("run - --set CoolantTemp.timeout=0", "above 0 s"),
+        ("run - --set assumed_pressure=1.600", "could mark thousands"),
+        ("run - --input EngineSpeed=2.000rpm", "could mark thousands"),
+        ("run - --set min_on_time=5.000ms", "could mark thousands"),
         ("run - --set vin=123", "17 letters and digits"),
         ("run - --set diag.reply_id=800", "up to 7FF"),
         ("run - --set diag.reply_id=7E0", "two uses for the ID 7E0"),
@@ -82,3 +85,9 @@ def test_output_that_cannot_be_written_is_status_3():
         result = subprocess.run([FANECU, "show"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 3
     assert "cannot write to standard output" in result.stderr
+
+
+@pytest.mark.parametrize("stamp, noticed", [(1700000000000, True), (1700000000000000, False)])
+def test_csv_stamps_that_look_like_milliseconds_get_a_notice(stamp, noticed):
+    log = f"Time Stamp,ID,Extended,Bus,LEN,D1,D2\n{stamp},6E0,false,0,2,06,40\n"
+    assert ("milliseconds" in fanecu("replay", "-", input=log).stderr) == noticed

@@ -68,7 +68,7 @@ def test_a_tenth_vehicle_runs_however_it_was_saved(tmp_path, save):
         ("; My project car:", "My project car:", 1, "above the first [section]"),
         ("194 degF", "210 degF", 5, "coolant_off (210 degF) must be below coolant_on (203 degF)"),
         ("203 degF", "203 degC", 4, "range of CoolantTemp, -39 to 149 degC"),
-        ("203 degF", "203 psi", 4, "range of CoolantTemp"),
+        ("203 degF", "203 psi", 4, "wrong kind of unit for CoolantTemp"),
         ("203 degF", "203", 4, "needs a unit"),
         ("203 degF", "203 degFF", 4, "did you mean degF?"),
         ("203 degF", "1,203 degF", 4, "thousands or decimals"),
@@ -173,3 +173,10 @@ def test_a_version_1_profile_keeps_its_meaning(tmp_path):
         """
     )
     fanecu("test", scenario, "--profile", ROOT / "tests/formats/v1/profile.ini")
+
+
+@pytest.mark.parametrize("comment, noticed", [("; P0480", True), ("; 1 code is left out", False)])
+def test_a_comment_that_looks_like_the_rest_of_a_list_gets_a_notice(tmp_path, comment, noticed):
+    path = saved(tmp_path, MY_CAR.replace("P0480", comment))
+    notice = f'{path}:19: notice: "{comment}" is read as a comment'
+    assert (notice in fanecu("check", "--profile", path).stderr) == noticed

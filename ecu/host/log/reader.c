@@ -10,6 +10,10 @@
 #include "host/log/stamps.h"
 #include "host/text/allocate.h"
 
+/* The years 2001 to 2096. */
+#define UNIX_MS_FIRST INT64_C(1000000000000)
+#define UNIX_MS_LAST INT64_C(4000000000000)
+
 enum {
     LINES_BEFORE_FORMAT_MAX = 1000,
 };
@@ -139,6 +143,12 @@ static bool take_first_frame(struct log_reader *reader, const struct log_entry *
     reader->has_frames = true;
     if (reader->interpreter.lacks_asc_header) {
         tell_user("%s: it has no \"base\" line, so it is read as \"base hex  timestamps absolute\"",
+                  reader->position.name);
+    }
+    if (reader->interpreter.read_line == read_savvycan_line && entry->time_us >= UNIX_MS_FIRST &&
+        entry->time_us < UNIX_MS_LAST) {
+        tell_user("%s: its stamps are read as microseconds, but look like Unix time in "
+                  "milliseconds; if they are, add 000 to each",
                   reader->position.name);
     }
     return pass_on_complaints(reader, problem) && (!reader->interpreter.stamp_may_be_gap ||

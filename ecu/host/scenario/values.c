@@ -70,18 +70,6 @@ static bool is_finer_than(double value, double step)
     return without_float_noise(remainder(value, place)) != 0;
 }
 
-/* "2.000 rpm" is two thousand in much of the world. */
-static bool check_point(const char *text, enum quantity quantity, struct problem *problem)
-{
-    const char *point = strchr(text, '.');
-    bool runs_to_thousands = quantity == QUANTITY_KPA || quantity == QUANTITY_RPM;
-
-    return !runs_to_thousands || point == NULL || strspn(point + 1, "0123456789") != 3 ||
-           !is_in_own_unit(text, quantity) ||
-           fail(problem, "the point in \"%s\" could mark thousands or decimals; leave it out",
-                text);
-}
-
 bool take_input_value(struct phrase *phrase, const struct input_binding *binding, enum input input,
                       double *value)
 {
@@ -90,7 +78,6 @@ bool take_input_value(struct phrase *phrase, const struct input_binding *binding
     struct phrase_text typed;
 
     if (!phrase_take_text(phrase, "a value", CLAUSE_WORDS, &typed) ||
-        !check_point(typed.text, quantity, phrase->problem) ||
         !(quantity == QUANTITY_STATE
               ? parse_state(typed.text, names, value, phrase->problem)
               : parse_quantity(typed.text, &quantity, value, phrase->problem))) {

@@ -11,6 +11,7 @@
 /* inih gives no line numbers, splits a long line in two, joins an indented line to the one before
  * and drops what follows a heading. So it is handed one clean line at a time. */
 struct stream {
+    const char *name;
     const char *rest;
     long line;
     bool failed;
@@ -18,7 +19,23 @@ struct stream {
     struct problem *problem;
 };
 
-static void cut_comment(char *line)
+/* Whether each word has a digit, as in "0xF0..0xFF" or "P0117, P0118". */
+static bool looks_like_list(const char *text)
+{
+    static const char separators[] = " \t,;";
+
+    text += strspn(text, separators);
+    while (strcspn(text, "0123456789") < strcspn(text, separators)) {
+        text += strcspn(text, separators);
+        text += strspn(text, separators);
+        if (*text == '\0') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void cut_comment(const struct stream *stream, char *line)
 {
     bool quoted = false;
 
@@ -27,15 +44,20 @@ static void cut_comment(char *line)
 
         quoted ^= *next == '"';
         if (!quoted && starts_word && (*next == ';' || *next == '#')) {
+            if (*next == ';' && memchr(line, '=', (size_t)(next - line)) && looks_like_list(next)) {
+                tell_user("%s:%ld: notice: \"%s\" is read as a comment; if it is part of the list, "
+                          "use commas",
+                          stream->name, stream->line, next);
+            }
             *next = '\0';
             return;
         }
     }
 }
 
-static char *cleaned(char *line)
+static char *cleaned(const struct stream *stream, char *line)
 {
-    cut_comment(line);
+    cut_comment(stream, line);
     line = trim(line);
     /* A C programmer's habit, or a spreadsheet's empty columns. */
     for (size_t length = strlen(line); length > 0 && strchr(";,", line[length - 1]); length--) {
@@ -72,10 +94,11 @@ static char *next_line(char *buffer, int size, void *context)
         return NULL;
     }
     char *copy = memcpy(allocate(length + 1), stream->rest, length);
-    const char *line = cleaned(copy);
 
     stream->rest += length + (stream->rest[length] == '\n');
     stream->line++;
+    const char *line = cleaned(stream, copy);
+
     stream->failed = !check_line(line, (size_t)size - 1, stream->problem);
     if (!stream->failed) {
         memcpy(buffer, line, strlen(line) + 1);
@@ -110,7 +133,7 @@ static int take_entry(void *context, const char *section, const char *key, const
 
 bool ini_read(const char *name, const char *text, struct ini_file *file, struct problem *problem)
 {
-    struct stream stream = {.rest = text, .file = file, .problem = problem};
+    struct stream stream = {.name = name, .rest = text, .file = file, .problem = problem};
 
     *file = (struct ini_file){0};
     int bad_line = ini_parse_stream(next_line, &stream, take_entry, &stream);

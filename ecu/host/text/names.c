@@ -72,7 +72,7 @@ void nearest_offer(struct nearest *nearest, const char *name)
 {
     /* A name that was cut short is nearer than its many missing letters suggest. */
     bool cut_short = strlen(nearest->typed) >= 3 && strcasestr(name, nearest->typed) != NULL;
-    size_t distance = edit_distance(nearest->typed, name) * (cut_short ? 1 : 8);
+    size_t distance = edit_distance(nearest->typed, name) * (cut_short ? 1 : NEAREST_ONE_LETTER);
 
     if (distance < nearest->distance) {
         nearest->distance = distance;

@@ -7,6 +7,10 @@
 /* Letter case does not matter, and any run of spaces, "_" and "-" counts as one gap. */
 bool names_match(const char *typed, const char *name);
 
+enum {
+    NEAREST_ONE_LETTER = 8, /* as a distance */
+};
+
 struct nearest {
     const char *typed;
     size_t distance;

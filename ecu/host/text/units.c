@@ -97,8 +97,11 @@ bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
     if (quantity == QUANTITY_STATE) {
         return fail(problem, "this value takes no unit; remove \"%s\"", text);
     }
+    /* Among names this short, only a slip of one letter says what was meant. */
+    bool is_slip = strlen(typed) > 2 && nearest.distance <= NEAREST_ONE_LETTER;
+
     return fail(problem, "\"%s\" is not a unit that fits here (%s)%s", text, choices,
-                nearest_hint(&nearest));
+                is_slip ? nearest_hint(&nearest) : "");
 }
 
 /* How much of the text looks like a number, so that a unit can follow with no space. */
@@ -152,6 +155,18 @@ bool parse_number(const char *text, double *number, struct problem *problem)
     return convert_number(text, alone ? length : 0, number, problem);
 }
 
+/* "2.000 rpm" is two thousand in much of the world; "2.000 bar" and "2.000 s" are not. */
+static bool point_may_mark_thousands(const char *text, struct unit unit)
+{
+    size_t whole = strspn(text, digits);
+    bool small_unit = unit.quantity == QUANTITY_KPA || unit.quantity == QUANTITY_RPM
+                          ? unit.factor <= 1
+                          : unit.factor <= 0.001;
+
+    return small_unit && whole >= 1 && whole <= 3 && text[0] != '0' && text[whole] == '.' &&
+           strspn(text + whole + 1, digits) == 3;
+}
+
 bool parse_quantity(const char *text, enum quantity *quantity, double *value,
                     struct problem *problem)
 {
@@ -169,6 +184,12 @@ bool parse_quantity(const char *text, enum quantity *quantity, double *value,
     }
     if (unit.quantity == QUANTITY_COUNT) {
         return fail(problem, "\"%s\" needs a unit, such as degC, km/h, kPa or s", text);
+    }
+    if (point_may_mark_thousands(text, unit)) {
+        return fail(problem,
+                    "the point in \"%s\" could mark thousands or decimals; leave it out, or write "
+                    "fewer decimals",
+                    text);
     }
     *quantity = unit.quantity;
     *value = without_float_noise(number * unit.factor + unit.offset);

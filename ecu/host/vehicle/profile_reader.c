@@ -157,9 +157,10 @@ static const struct calibration *read_comparison(struct profile_reader *reader, 
     }
     if (calibration->quantity != info->quantity || calibration->value < info->valid_min ||
         calibration->value > info->valid_max) {
-        fail(reader->problem, "%s (%s) must lie in the range of %s, %g to %g %s", calibration->key,
-             calibration->written, info->name, info->valid_min, info->valid_max,
-             unit_symbol(info->quantity));
+        fail(reader->problem, "%s (%s) %s %s, %g to %g %s", calibration->key, calibration->written,
+             calibration->quantity != info->quantity ? "has the wrong kind of unit for"
+                                                     : "must lie in the range of",
+             info->name, info->valid_min, info->valid_max, unit_symbol(info->quantity));
         blame_calibration(reader, calibration);
         return NULL;
     }
