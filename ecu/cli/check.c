@@ -7,6 +7,7 @@
 #include "host/config/settings.h"
 #include "host/dbc/j1939.h"
 #include "host/text/escape.h"
+#include "host/text/units.h"
 #include "host/vehicle/faults.h"
 
 struct listing {
@@ -32,11 +33,6 @@ static struct id_text id_text(struct id_filter filter)
         snprintf(out.text, sizeof out.text, "PGN %04" PRIX32, pgn);
     }
     return out;
-}
-
-static double seconds(int64_t time_us)
-{
-    return (double)time_us / US_PER_S;
 }
 
 static void heading(const struct listing *listing, const char *text)
@@ -65,7 +61,7 @@ static json_t *input_as_json(enum input input, const struct input_binding *bindi
     json_t *object = json_pack(
         "{sssssoso}", "type", "input", "name", input_infos[input].name, "source",
         binding->source == SOURCE_NONE ? json_null() : json_text(from), "timeout_s",
-        binding->timeout_us == NEVER_US ? json_null() : json_real(seconds(binding->timeout_us)));
+        binding->timeout_us == NEVER_US ? json_null() : json_real(in_seconds(binding->timeout_us)));
 
     if (binding->source == SOURCE_SIGNAL) {
         json_object_update_new(object, json_pack("{sIsIsb}", "id", (json_int_t)binding->filter.id,
@@ -90,7 +86,7 @@ static void list_input(const struct listing *listing, enum input input)
                             id_text(binding->filter).text);
     } else {
         printf_for_terminal(stdout, "  %-16s %-42s %-9s timeout %g s\n", name, from,
-                            id_text(binding->filter).text, seconds(binding->timeout_us));
+                            id_text(binding->filter).text, in_seconds(binding->timeout_us));
     }
 }
 
@@ -102,10 +98,10 @@ static void list_sent(const struct listing *listing, const char *name, struct id
         print_json_line(stdout,
                         json_pack("{sssosIsbso}", "type", "sent", "name", json_text(name), "id",
                                   (json_int_t)id.id, "extended", id.extended, "cycle_s",
-                                  cycle_us > 0 ? json_real(seconds(cycle_us)) : json_null()));
+                                  cycle_us > 0 ? json_real(in_seconds(cycle_us)) : json_null()));
     } else if (cycle_us > 0) {
         printf_for_terminal(stdout, "  %-9s %s, every %g ms\n", id_text(id).text, name,
-                            seconds(cycle_us) * 1000);
+                            in_seconds(cycle_us) * 1000);
     } else {
         printf("  %-9s %s\n", id_text(id).text, name);
     }

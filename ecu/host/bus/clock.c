@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "core/can/instant.h"
+#include "host/text/units.h"
 
 static int64_t read_us(clockid_t clock)
 {
@@ -39,6 +40,6 @@ void clock_set_alarm(struct ev_loop *loop, ev_timer *timer, int64_t clock_us)
     /* libev counts from its own last reading, which must not be older than ours. */
     ev_now_update(loop);
     ev_timer_stop(loop, timer);
-    ev_timer_set(timer, wait_us > 0 ? (double)wait_us / US_PER_S : 0, 0);
+    ev_timer_set(timer, wait_us > 0 ? in_seconds(wait_us) : 0, 0);
     ev_timer_start(loop, timer);
 }

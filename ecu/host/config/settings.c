@@ -41,8 +41,7 @@ static void describe_timeout(const struct input_binding *binding, enum input inp
     if (binding->timeout_us == NEVER_US) {
         snprintf(setting->value, sizeof setting->value, "none");
     } else {
-        snprintf(setting->value, sizeof setting->value, "%g s",
-                 (double)binding->timeout_us / US_PER_S);
+        snprintf(setting->value, sizeof setting->value, "%g s", in_seconds(binding->timeout_us));
     }
 }
 

@@ -10,6 +10,7 @@
 #include "host/replay/summary.h"
 #include "host/report/timeline.h"
 #include "host/text/allocate.h"
+#include "host/text/units.h"
 
 enum {
     CLOCK_WARNINGS_MAX = 10,
@@ -31,11 +32,6 @@ struct replay {
     struct tally tally;
     struct census census;
 };
-
-static double seconds(int64_t time_us)
-{
-    return (double)time_us / US_PER_S;
-}
 
 static void write_sent_frame(void *context, int64_t time_us, const struct frame *frame,
                              enum delivery delivery)
@@ -86,12 +82,12 @@ static void warn_of_break(struct replay *replay, enum clock_event event, int64_t
         tell_user("%s:%ld: time steps back by %s; a new operation cycle starts, at %.3f s of the "
                   "timeline",
                   position->name, position->line,
-                  duration_text(before_us - clock->last_log_us).text, seconds(clock->now_us));
+                  duration_text(before_us - clock->last_log_us).text, in_seconds(clock->now_us));
     } else {
         tell_user("%s:%ld: time jumps over a gap of %s; its first 15 min were run and the rest is "
                   "skipped, so the timeline goes on at %.3f s",
                   position->name, position->line,
-                  duration_text(clock->last_log_us - before_us).text, seconds(clock->now_us));
+                  duration_text(clock->last_log_us - before_us).text, in_seconds(clock->now_us));
     }
 }
 

@@ -65,7 +65,7 @@ static void print_codes(FILE *stream, const struct totals *totals)
         if (spells->count > 0) {
             fprintf(stream, "%-9s %s %s: set %ld time%s, first at %.3f s, active for %s\n", heading,
                     dtc_infos[dtc].name, dtc_infos[dtc].meaning, spells->count,
-                    plural(spells->count), (double)spells->first_us / US_PER_S,
+                    plural(spells->count), in_seconds(spells->first_us),
                     duration_text(spells->total_us).text);
             heading = "";
         }

@@ -3,10 +3,11 @@
 #include "host/replay/hints.h"
 #include "host/replay/summary.h"
 #include "host/text/escape.h"
+#include "host/text/units.h"
 
 static json_t *seconds(int64_t time_us)
 {
-    return json_real((double)time_us / US_PER_S);
+    return json_real(in_seconds(time_us));
 }
 
 static json_t *number_or_null(double value)

@@ -6,6 +6,11 @@
 #include "host/text/escape.h"
 #include "host/text/names.h"
 #include "host/text/problem.h"
+#include "host/text/units.h"
+
+struct change_text {
+    char text[1024];
+};
 
 const char *reason_words(enum reason reason)
 {
@@ -68,7 +73,7 @@ static void add_reasons(struct change_text *change, int64_t time_us, const struc
     }
     if (status->hold_until_us > time_us) {
         add(change, " (timer holds the fan for %.1f s)",
-            (double)(status->hold_until_us - time_us) / US_PER_S);
+            in_seconds(status->hold_until_us - time_us));
     }
 }
 
@@ -112,8 +117,10 @@ static bool add_events(struct change_text *change, const struct status *before,
     return strlen(change->text) > length;
 }
 
-bool describe_change(const struct profile *profile, int64_t time_us, const struct status *before,
-                     const struct status *status, struct change_text *change)
+/* `before` is NULL for the first line. Returns whether anything worth a line has changed. */
+static bool describe_change(const struct profile *profile, int64_t time_us,
+                            const struct status *before, const struct status *status,
+                            struct change_text *change)
 {
     static const struct status at_launch = {.flags = 1U << FLAG_KEY_ON};
     bool fan_changed = before == NULL ||
@@ -148,10 +155,10 @@ json_t *status_json(int64_t time_us, const struct status *status)
     for (size_t output = 0; output < OUTPUT_COUNT; output++) {
         json_object_set_new(outputs, output_names[output], json_integer(status->outputs[output]));
     }
-    return json_pack("{s:f, s:o, s:o, s:o, s:b, s:f}", "time", (double)time_us / US_PER_S,
-                     "outputs", outputs, "active_dtcs", codes_json(status->active_codes),
-                     "stored_dtcs", codes_json(status->stored_codes), "key_on",
-                     has_flag(status->flags, FLAG_KEY_ON), "hold_s", (double)hold_us / US_PER_S);
+    return json_pack("{s:f, s:o, s:o, s:o, s:b, s:f}", "time", in_seconds(time_us), "outputs",
+                     outputs, "active_dtcs", codes_json(status->active_codes), "stored_dtcs",
+                     codes_json(status->stored_codes), "key_on",
+                     has_flag(status->flags, FLAG_KEY_ON), "hold_s", in_seconds(hold_us));
 }
 
 static void print_change(void *context, int64_t time_us, const struct status *status)
@@ -164,7 +171,7 @@ static void print_change(void *context, int64_t time_us, const struct status *st
         if (timeline->json) {
             print_json_line(timeline->stream, status_json(time_us, status));
         } else {
-            fprintf(timeline->stream, "%9.3f s  %s\n", (double)time_us / US_PER_S, change.text);
+            fprintf(timeline->stream, "%9.3f s  %s\n", in_seconds(time_us), change.text);
         }
     }
     timeline->printed = *status;

@@ -6,15 +6,6 @@
 
 #include "core/node/node.h"
 
-/* What the fan does and why, on one line with no time; `before` (or NULL) shows which codes are
- * news. Returns false if nothing worth a line has changed. */
-struct change_text {
-    char text[640];
-};
-
-bool describe_change(const struct profile *profile, int64_t time_us, const struct status *before,
-                     const struct status *status, struct change_text *change);
-
 /* "coolant", "A/C", "minimum on time"... */
 const char *reason_words(enum reason reason);
 

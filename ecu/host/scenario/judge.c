@@ -2,6 +2,7 @@
 
 #include "host/scenario/conditions.h"
 #include "host/scenario/readings.h"
+#include "host/text/units.h"
 
 /* On a bus, a frame this soon after an action may have set out before the ECU knew of it. */
 #define REACTION_US (50 * US_PER_MS)
@@ -100,7 +101,7 @@ static struct description describe_silence(const struct rig *rig, size_t channel
                       message->id, message->length);
     }
     if (rig->heard_us[channel] >= 0) {
-        describe_more(&description, " since %.3f s", (double)rig->heard_us[channel] / US_PER_S);
+        describe_more(&description, " since %.3f s", in_seconds(rig->heard_us[channel]));
     }
     describe_more(&description, "; is the ECU running, on this bus and with these IDs?");
     return description;

@@ -1,13 +1,9 @@
 #include "host/scenario/results.h"
 
 #include "host/text/escape.h"
+#include "host/text/units.h"
 
 typedef void (*text_printer)(FILE *stream, const char *text);
-
-static double seconds(int64_t time_us)
-{
-    return (double)time_us / US_PER_S;
-}
 
 size_t count_failures(struct results results)
 {
@@ -34,7 +30,7 @@ static void print_failure(FILE *stream, const struct outcome *outcome, text_prin
     const struct happening *happening;
 
     print_text(stream, outcome->scenario->path);
-    fprintf(stream, ":%ld: at %.3f s: ", outcome->failed_step->line, seconds(outcome->ended_us));
+    fprintf(stream, ":%ld: at %.3f s: ", outcome->failed_step->line, in_seconds(outcome->ended_us));
     print_text(stream, outcome->failed_step->text);
     fputs("\n  expected  ", stream);
     print_text(stream, outcome->mismatch.expected.text);
@@ -42,7 +38,7 @@ static void print_failure(FILE *stream, const struct outcome *outcome, text_prin
     print_text(stream, outcome->mismatch.actual.text);
     fputs(outcome->journal.total > 0 ? "\n  last changes\n" : "\n", stream);
     for (size_t i = 0; (happening = journal_at(&outcome->journal, i)) != NULL; i++) {
-        fprintf(stream, "  %10.3f s  ", seconds(happening->time_us));
+        fprintf(stream, "  %10.3f s  ", in_seconds(happening->time_us));
         print_text(stream, describe_happening(happening).text);
         fputc('\n', stream);
     }
@@ -54,7 +50,7 @@ void print_outcome(FILE *stream, const struct outcome *outcome)
     print_for_terminal(stream, outcome->scenario->path);
     fputs(" (", stream);
     print_for_terminal(stream, outcome->scenario->setup->vehicle.name);
-    fprintf(stream, ", %.1f s)\n", seconds(outcome->ended_us));
+    fprintf(stream, ", %.1f s)\n", in_seconds(outcome->ended_us));
     if (outcome->failed_step != NULL) {
         print_failure(stream, outcome, print_for_terminal);
     }
@@ -78,7 +74,7 @@ void print_totals(FILE *stream, struct results results)
     size_t failures = count_failures(results);
 
     fprintf(stream, "%zu passed, %zu failed, in %.2f s\n", results.count - failures, failures,
-            seconds(total_took_us(results)));
+            in_seconds(total_took_us(results)));
 }
 
 static json_t *failure_json(const struct outcome *outcome)
@@ -88,7 +84,7 @@ static json_t *failure_json(const struct outcome *outcome)
 
     for (size_t i = 0; (happening = journal_at(&outcome->journal, i)) != NULL; i++) {
         json_array_append_new(changes,
-                              json_pack("{sf so}", "time", seconds(happening->time_us), "text",
+                              json_pack("{sf so}", "time", in_seconds(happening->time_us), "text",
                                         json_text(describe_happening(happening).text)));
     }
     return json_pack("{sI so so so so}", "line", (json_int_t)outcome->failed_step->line, "step",
@@ -103,7 +99,7 @@ json_t *outcome_json(const struct outcome *outcome)
 
     return json_pack("{so so sb sf so}", "scenario", json_text(outcome->scenario->path), "profile",
                      json_text(outcome->scenario->setup->vehicle.name), "passed", passed, "time",
-                     seconds(outcome->ended_us), "failure",
+                     in_seconds(outcome->ended_us), "failure",
                      passed ? json_null() : failure_json(outcome));
 }
 
@@ -130,7 +126,7 @@ static void write_test_case(FILE *stream, const struct outcome *outcome)
     write_attribute(stream, "classname", outcome->scenario->setup->vehicle.name);
     write_attribute(stream, "name", outcome->scenario->path);
     write_attribute(stream, "file", outcome->scenario->path);
-    fprintf(stream, " time=\"%.3f\"", seconds(outcome->took_us));
+    fprintf(stream, " time=\"%.3f\"", in_seconds(outcome->took_us));
     if (outcome->failed_step == NULL) {
         fputs("/>\n", stream);
         return;
@@ -148,7 +144,7 @@ static void open_group(FILE *stream, const char *tag, struct results results)
 {
     fprintf(stream,
             "%s name=\"fanecu\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"%.3f\">\n", tag,
-            results.count, count_failures(results), seconds(total_took_us(results)));
+            results.count, count_failures(results), in_seconds(total_took_us(results)));
 }
 
 void write_junit(FILE *stream, struct results results)

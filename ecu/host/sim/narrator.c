@@ -1,6 +1,7 @@
 #include "host/sim/narrator.h"
 
 #include "host/text/escape.h"
+#include "host/text/units.h"
 
 #define GAUGES_EVERY_US (60 * US_PER_S)
 
@@ -41,7 +42,7 @@ static void tell_gauges(const struct car *car, FILE *stream, double time_s)
 void narrate(struct narrator *narrator, FILE *stream, int64_t time_us)
 {
     const char *phase = drive_words(narrator->drive).name;
-    double time_s = (double)time_us / US_PER_S;
+    double time_s = in_seconds(time_us);
 
     if (phase != narrator->told_phase) {
         tell_phase(narrator, stream, time_s);

@@ -11,6 +11,11 @@ struct unit {
     double offset;
 };
 
+static inline double in_seconds(int64_t time_us)
+{
+    return (double)time_us / US_PER_S;
+}
+
 /* The node's own unit: "degC", "km/h"... A state has "". */
 const char *unit_symbol(enum quantity quantity);
 
