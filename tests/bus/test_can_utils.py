@@ -28,3 +28,10 @@ def test_a_cool_engine_gets_full_fan_only_once_its_frames_stop():
             feeders[0].stop(status=None)
             dump.out.wait_for("6C0#020164000401")  # for the DTC's sake alone
             dump.out.wait_for("6C1#0101C100")
+
+
+def test_the_demo_puts_a_living_car_on_the_bus():
+    with Process("candump", "-L", "vcan0") as dump, Running("demo", "--on", "vcan0", "--loop"):
+        dump.out.wait_for("6E0#0320")  # 30 degC, a cold start
+        subprocess.run(["cansend", "vcan0", "7DF#020105"], check=True)
+        dump.out.wait_for("7E8#0341054[6-9]")  # 30 to 33 degC
