@@ -306,9 +306,10 @@ TEST(a_circuit_may_use_every_net_and_part)
     struct circuit_state circuit;
 
     /* Equal motors from the battery through every net to ground, and a wire that adds nothing. */
-    for (uint8_t net = NET_BATTERY; net < CIRCUIT_NETS_MAX; net++) {
-        chain.parts[net] = (struct part){
-            .kind = PART_MOTOR, .from = net, .to = (uint8_t)((net + 1) % CIRCUIT_NETS_MAX)};
+    for (int net = NET_BATTERY; net < CIRCUIT_NETS_MAX; net++) {
+        chain.parts[net] = (struct part){.kind = PART_MOTOR,
+                                         .from = (uint8_t)net,
+                                         .to = (uint8_t)((net + 1) % CIRCUIT_NETS_MAX)};
     }
     chain.parts[0] = (struct part){.kind = PART_WIRE, .from = NET_GROUND, .to = NET_GROUND};
     circuit_start(&circuit, &chain);
