@@ -203,6 +203,22 @@ TEST(the_oldest_confirmed_code_is_foremost_and_else_the_oldest_pending_one)
     assert_int_equal(fault_memory_foremost(&memory), DTC_P0115);
 }
 
+TEST(nothing_past_the_last_record_is_touched)
+{
+    union {
+        struct fault_memory memory;
+        struct dtc_record records[DTC_COUNT + 1];
+    } guarded;
+
+    fault_memory_init(&guarded.memory);
+    guarded.records[DTC_COUNT].clean_cycles = 40;
+    fault_memory_begin_cycle(&guarded.memory);
+    assert_int_equal(fault_memory_matching(&guarded.memory, DTC_FAILED), 0);
+    fault_memory_clear(&guarded.memory, UINT32_MAX);
+    fault_memory_end_cycle(&guarded.memory);
+    assert_int_equal(guarded.records[DTC_COUNT].clean_cycles, 40);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +234,7 @@ int main(void)
         cmocka_unit_test(occurrences_stop_at_255_and_the_first_freeze_frame_stays),
         cmocka_unit_test(another_failure_type_takes_a_new_freeze_frame),
         cmocka_unit_test(the_oldest_confirmed_code_is_foremost_and_else_the_oldest_pending_one),
+        cmocka_unit_test(nothing_past_the_last_record_is_touched),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

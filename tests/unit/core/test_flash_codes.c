@@ -77,6 +77,20 @@ TEST(the_lumina_flashes_its_codes_on_mil_while_the_aldl_terminal_is_grounded)
     assert_lumina_flashes("VehicleSpeed", 301, THRICE(TWELVE) THRICE(TWENTY_FOUR) TWELVE);
 }
 
+TEST(nothing_past_the_last_code_is_flashed)
+{
+    const uint8_t flash_codes[DTC_COUNT + 1] = {[DTC_COUNT] = 99};
+    struct flasher flasher;
+
+    flasher_start(&flasher, 0);
+    for (int64_t second = 0; second < 60; second++) {
+        struct instant instant = instant_at(second * US_PER_S);
+
+        flasher_step(&flasher, flash_codes, UINT32_MAX, &instant);
+        assert_int_equal(flasher.code, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +98,7 @@ int main(void)
         cmocka_unit_test(each_stored_number_follows_three_times_in_rising_order),
         cmocka_unit_test(a_digit_of_0_has_no_flash),
         cmocka_unit_test(the_lumina_flashes_its_codes_on_mil_while_the_aldl_terminal_is_grounded),
+        cmocka_unit_test(nothing_past_the_last_code_is_flashed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

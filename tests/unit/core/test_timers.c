@@ -265,6 +265,16 @@ TEST(key_on_ends_the_after_run_and_starts_the_running_time_afresh)
     assert_false(runs_after_key_off(bench));
 }
 
+TEST(an_engine_that_never_ran_has_no_running_time)
+{
+    const char *input = "Ignition=0";
+    struct bench *bench =
+        bench_launch(&(struct setup_request){.binding.inputs = {&input, 1}}, NULL);
+
+    node_restart(&bench->node, 60 * US_PER_S);
+    assert_int_equal(control_snapshot(&bench->node.control, 60 * US_PER_S).run_time_s, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +297,7 @@ int main(void)
         cmocka_unit_test(a_new_cool_reading_ends_the_failsafes_after_run_at_once),
         cmocka_unit_test(timers_count_from_a_restart_and_not_from_time_zero),
         cmocka_unit_test(key_on_ends_the_after_run_and_starts_the_running_time_afresh),
+        cmocka_unit_test(an_engine_that_never_ran_has_no_running_time),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

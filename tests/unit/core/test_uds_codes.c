@@ -147,6 +147,13 @@ TEST(a_wrong_length_code_or_record_is_refused)
     assert_reply(bench, "19 06 011800 03", "7F 19 31");
 }
 
+TEST(a_vehicle_that_can_set_every_code_counts_fourteen)
+{
+    struct bench *bench = bench_launch(&(struct setup_request){.profile = "gm-3relay"}, NULL);
+
+    assert_reply(bench, "19 01 FF", "59 01 FF 00 000E");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +167,7 @@ int main(void)
         cmocka_unit_test(service_14_clears_every_code_or_just_one),
         cmocka_unit_test(clearing_one_code_leaves_a_control_wires_trial_running),
         cmocka_unit_test(a_wrong_length_code_or_record_is_refused),
+        cmocka_unit_test(a_vehicle_that_can_set_every_code_counts_fourteen),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
