@@ -109,7 +109,8 @@ static const char *read_screen_frame(const char *at, struct frame *frame)
     frame->length = (uint8_t)length;
     if (frame->type == FRAME_DATA && take_word_if(&at, "remote")) {
         frame->type = FRAME_REMOTE;
-        return NULL;
+        frame->fd = false;
+        return length <= FRAME_CLASSIC_BYTES ? NULL : "a remote frame asks for up to 8 bytes";
     }
     if (!take_screen_bytes(&at, frame)) {
         return "it has fewer data bytes than its length says";

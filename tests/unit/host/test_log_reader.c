@@ -198,6 +198,7 @@ TEST(savvycan_csv_survives_a_spreadsheet)
 TEST(a_flawed_line_is_never_read_as_a_frame)
 {
     static const char *const cases[][2] = {
+        {" (1.0)  can0  123  [27]  remote request\n", "up to 8 bytes"},
         {" (1.0)  can0  123   [3]  41 42\n", "fewer data bytes"},
         {" (1.0)  can0  123   [1]  41 42\n", "more than its length"},
         {" (1.0)  can0  123   [9]  41\n", "a length such as"},
