@@ -192,8 +192,7 @@ static bool check_band(struct profile_reader *reader, const struct threshold_swi
                              on->overridden || (off->line == 0 && !off->overridden) ? on : off);
 }
 
-bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed,
-                 uint8_t calibrations[2])
+bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed)
 {
     static const enum relation opposites[] = {
         [ABOVE] = AT_OR_BELOW, [AT_OR_ABOVE] = BELOW, [BELOW] = AT_OR_ABOVE, [AT_OR_BELOW] = ABOVE};
@@ -207,7 +206,6 @@ bool read_switch(struct profile_reader *reader, char *text, struct threshold_swi
                     input_infos[parsed->input].name);
     }
     const struct calibration *on = read_comparison(reader, &text, parsed->input, &parsed->sets);
-    const struct calibration *off = on;
     struct token word = next_token(&text);
 
     if (on == NULL) {
@@ -215,14 +213,14 @@ bool read_switch(struct profile_reader *reader, char *text, struct threshold_swi
     }
     parsed->clears = (struct comparison){opposites[parsed->sets.relation], parsed->sets.threshold};
     if (names_match(word.text, "until")) {
-        off = read_comparison(reader, &text, parsed->input, &parsed->clears);
+        const struct calibration *off =
+            read_comparison(reader, &text, parsed->input, &parsed->clears);
+
         if (off == NULL || !check_band(reader, parsed, on, off)) {
             return false;
         }
         word = next_token(&text);
     }
-    calibrations[0] = (uint8_t)(on - reader->vehicle->calibrations.items);
-    calibrations[1] = (uint8_t)(off - reader->vehicle->calibrations.items);
     return word.text[0] == '\0' ||
            fail(reader->problem, "unexpected \"%s\"; write INPUT > KEY until <= KEY", word.text);
 }

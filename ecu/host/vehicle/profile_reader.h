@@ -32,6 +32,5 @@ struct calibration *use_calibration(struct profile_reader *reader, const char *k
 /* Lays the problem at the place where that number was given. Returns false. */
 bool blame_calibration(struct profile_reader *reader, const struct calibration *calibration);
 
-/* "INPUT > KEY", then perhaps "until <= KEY". `calibrations` gets the index of each. */
-bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed,
-                 uint8_t calibrations[2]);
+/* "INPUT > KEY", then perhaps "until <= KEY". */
+bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed);

@@ -57,8 +57,7 @@ static bool read_threshold_switch(struct profile_reader *reader, const char *key
 
     return has_room(reader, index, PROFILE_SWITCHES_MAX) &&
            define_flag(reader, key, &profile->switches[index].flag) &&
-           read_switch(reader, value, &profile->switches[index],
-                       reader->vehicle->switch_calibrations[index]);
+           read_switch(reader, value, &profile->switches[index]);
 }
 
 static bool read_sense(struct profile_reader *reader, const char *key, char *value)
@@ -103,7 +102,6 @@ static bool read_after_run(struct profile_reader *reader, const char *key, char 
     static const char *const keys[] = {"when", "until", NULL};
     struct after_run *after_run = &reader->profile->after_run;
     struct threshold_switch cooled;
-    uint8_t calibrations[2];
     size_t choice;
 
     if (!choose(reader, key, keys, "a key of [after_run]", &choice)) {
@@ -114,11 +112,11 @@ static bool read_after_run(struct profile_reader *reader, const char *key, char 
                read_condition(reader, value, RULE_FLAGS,
                               &after_run->starts[after_run->start_count++]);
     }
-    if (!read_switch(reader, value, &cooled, calibrations)) {
+    if (!read_switch(reader, value, &cooled)) {
         return false;
     }
     if (cooled.input != INPUT_COOLANT_TEMP || cooled.sets.relation < BELOW ||
-        calibrations[0] != calibrations[1] || after_run->cooled.relation >= BELOW) {
+        cooled.clears.threshold != cooled.sets.threshold || after_run->cooled.relation >= BELOW) {
         return fail(reader->problem, "write one line \"until = CoolantTemp <= KEY\"");
     }
     after_run->cooled = cooled.sets;

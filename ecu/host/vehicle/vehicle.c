@@ -24,7 +24,6 @@ static bool apply_common_calibrations(struct profile_reader *reader)
 {
     struct profile *profile = reader->profile;
     char overheat[] = "CoolantTemp > overheat_on until <= overheat_off";
-    uint8_t calibrations[2];
 
     profile->assumed_pressure_kpa = value_of(reader, "assumed_pressure");
     profile->min_on_us = time_of_us(reader, "min_on_time");
@@ -39,7 +38,7 @@ static bool apply_common_calibrations(struct profile_reader *reader)
         .control_volts = value_of(reader, "control_threshold"),
         .control_fault_us = time_of_us(reader, "control_fault_time"),
     };
-    return read_switch(reader, overheat, &profile->monitors.overheat, calibrations);
+    return read_switch(reader, overheat, &profile->monitors.overheat);
 }
 
 /* A key that nothing uses is most likely a misspelt one, whose default would silently apply. */

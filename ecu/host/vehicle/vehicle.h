@@ -11,7 +11,6 @@ struct vehicle {
     char title[128];
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
-    uint8_t switch_calibrations[PROFILE_SWITCHES_MAX][2]; /* where each switch sets, and clears */
 };
 
 /* `overrides` are KEY=VALUE texts; those that name no calibration are left for the caller. */
