@@ -149,14 +149,10 @@ static void list_part(const struct listing *listing, const struct part *part)
     struct text_list faults = fault_words(part->kind);
 
     if (listing->as_json) {
-        json_t *words = json_array();
+        json_t *object = json_pack("{ss}", "type", "part");
 
-        for (size_t i = 0; i < faults.count; i++) {
-            json_array_append_new(words, json_string(faults.items[i]));
-        }
-        print_json_line(stdout, json_pack("{sssosssbso}", "type", "part", "name",
-                                          json_text(part->name), "kind", part_kind_word(part->kind),
-                                          "assumed", part->assumed, "faults", words));
+        json_object_update_new(object, part_json(part));
+        print_json_line(stdout, object);
         return;
     }
     printf_for_terminal(stdout, "  %-42s %-9s", part->name, part_kind_word(part->kind));
@@ -172,9 +168,7 @@ static void list_circuit(const struct listing *listing)
 
     heading(listing, "Parts (--fault PART=FAULT):");
     for (size_t i = 0; i < circuit->part_count; i++) {
-        if (fault_words(circuit->parts[i].kind).count > 0) {
-            list_part(listing, &circuit->parts[i]);
-        }
+        list_part(listing, &circuit->parts[i]);
     }
     heading(listing, "Nets (for a scenario's meter):");
     for (size_t i = 0; i < circuit->net_count; i++) {

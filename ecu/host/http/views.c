@@ -87,16 +87,7 @@ static json_t *parts(const struct circuit *circuit)
     json_t *list = json_array();
 
     for (size_t i = 0; i < circuit->part_count; i++) {
-        const struct part *part = &circuit->parts[i];
-        struct text_list words = fault_words(part->kind);
-        json_t *faults = json_array();
-
-        for (size_t word = 0; word < words.count; word++) {
-            json_array_append_new(faults, json_text(words.items[word]));
-        }
-        json_array_append_new(list, json_pack("{s:o, s:s, s:b, s:o}", "name", json_text(part->name),
-                                              "kind", part_kind_word(part->kind), "assumed",
-                                              part->assumed, "faults", faults));
+        json_array_append_new(list, part_json(&circuit->parts[i]));
     }
     return list;
 }

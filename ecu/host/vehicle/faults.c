@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "host/text/allocate.h"
+#include "host/text/escape.h"
 #include "host/text/names.h"
 #include "host/text/units.h"
 #include "host/vehicle/roles.h"
@@ -48,6 +49,18 @@ struct text_list fault_words(enum part_kind kind)
         words.count++;
     }
     return words;
+}
+
+json_t *part_json(const struct part *part)
+{
+    struct text_list words = fault_words(part->kind);
+    json_t *faults = json_array();
+
+    for (size_t i = 0; i < words.count; i++) {
+        json_array_append_new(faults, json_string(words.items[i]));
+    }
+    return json_pack("{s:o, s:s, s:b, s:o}", "name", json_text(part->name), "kind",
+                     part_kind_word(part->kind), "assumed", part->assumed, "faults", faults);
 }
 
 const char *fault_word(enum part_kind kind, enum fault_kind fault)

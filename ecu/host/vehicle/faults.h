@@ -1,6 +1,8 @@
 /* Parts, nets and faults by the names that people use. */
 #pragma once
 
+#include <jansson.h>
+
 #include "core/control/profile.h"
 #include "host/text/list.h"
 #include "host/text/problem.h"
@@ -23,3 +25,6 @@ const char *fault_word(enum part_kind kind, enum fault_kind fault);
 
 /* "fuse", "wire", "relay"... */
 const char *part_kind_word(enum part_kind kind);
+
+/* {"name", "kind", "assumed", "faults"}, for both check and the panel. */
+json_t *part_json(const struct part *part);
