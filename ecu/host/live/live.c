@@ -40,11 +40,6 @@ struct live {
     bool signalled;
 };
 
-static int64_t earlier(int64_t a_us, int64_t b_us)
-{
-    return a_us < b_us ? a_us : b_us;
-}
-
 static int64_t time_at(const struct live *live, int64_t clock_us)
 {
     double time_us = (double)(clock_us - live->start_clock_us) * live->request.speed;
@@ -69,7 +64,7 @@ static void advance(struct live *live, int64_t time_us)
         node_advance(&live->node, due_us);
         live->peer.step(live->peer.context, live->node.now_us);
     }
-    node_advance(&live->node, earlier(time_us, live->end_us));
+    node_advance(&live->node, earlier_us(time_us, live->end_us));
 }
 
 static void record(struct live *live, int64_t time_us, const struct frame *frame)
@@ -132,7 +127,7 @@ static void on_bus_ended(void *context)
 {
     struct live *live = context;
 
-    live->end_us = earlier(live->end_us, time_at(live, clock_now_us()) + LINGER_US);
+    live->end_us = earlier_us(live->end_us, time_at(live, clock_now_us()) + LINGER_US);
 }
 
 void live_inject(struct live *live, const struct frame *frame)
@@ -146,7 +141,7 @@ int64_t live_catch_up(struct live *live)
     if (live->bus != NULL) {
         advance(live, time_at(live, bus_catch_up(live->bus)));
     } else {
-        advance(live, earlier(time_at(live, clock_now_us()), live->node.now_us + TURN_MAX_US));
+        advance(live, earlier_us(time_at(live, clock_now_us()), live->node.now_us + TURN_MAX_US));
     }
     return live->node.now_us;
 }
@@ -178,7 +173,8 @@ static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events)
 static void on_before_sleep(struct ev_loop *loop, ev_prepare *watcher, int events)
 {
     struct live *live = watcher->data;
-    int64_t due_us = earlier(earlier(live->node.deadline_us, peer_deadline_us(live)), live->end_us);
+    int64_t due_us =
+        earlier_us(earlier_us(live->node.deadline_us, peer_deadline_us(live)), live->end_us);
 
     (void)events;
     if (live->store != NULL) {

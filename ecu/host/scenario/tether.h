@@ -24,16 +24,6 @@ struct tether {
     int64_t zero_clock_us;
 };
 
-static inline int64_t earlier_us(int64_t a_us, int64_t b_us)
-{
-    return a_us < b_us ? a_us : b_us;
-}
-
-static inline int64_t later_us(int64_t a_us, int64_t b_us)
-{
-    return a_us > b_us ? a_us : b_us;
-}
-
 /* The tether must not move while it is open. The node must be at time zero. */
 void tether_open_node(struct tether *tether, struct node *node);
 bool tether_open_bus(struct tether *tether, const char *bus_name, struct problem *problem);
