@@ -19,9 +19,11 @@ add_library(fanecu_core ${core_sources})
 target_include_directories(fanecu_core PUBLIC ecu)
 target_link_libraries(fanecu_core PUBLIC m)
 
-file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ecu/host/*.c)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS
+  ecu/base/*.c ecu/formats/*.c ecu/setup/*.c ecu/bus/*.c ecu/bench/*.c ecu/scenario/*.c
+  ecu/replay/*.c ecu/views/*.c)
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
-  ecu/profiles/*.ini dbc/*.dbc dbc/maps/*.ini ecu/host/*.html ecu/host/*.css ecu/host/*.js)
+  ecu/profiles/*.ini dbc/*.dbc dbc/maps/*.ini ecu/views/*.html ecu/views/*.css ecu/views/*.js)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded_files})
 add_library(fanecu_host ${host_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_compile_definitions(fanecu_host PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64

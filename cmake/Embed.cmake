@@ -1,4 +1,4 @@
-# embed_files(OUTPUT FILE...) writes the table that host/text/embedded.h declares.
+# embed_files(OUTPUT FILE...) writes the table that base/embedded.h declares.
 # The same file is the script that the build runs.
 
 function(embed_files output)
@@ -11,7 +11,7 @@ function(embed_files output)
 endfunction()
 
 if(CMAKE_SCRIPT_MODE_FILE)
-  set(source "#include \"host/text/embedded.h\"\n\nconst struct embedded embedded_files[] = {\n")
+  set(source "#include \"base/embedded.h\"\n\nconst struct embedded embedded_files[] = {\n")
   foreach(path IN LISTS FILES)
     get_filename_component(name ${path} NAME)
     get_filename_component(folder ${path} DIRECTORY)

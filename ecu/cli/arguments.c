@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/allocate.h"
+#include "base/names.h"
 #include "cli/shared_options.h"
-#include "host/text/allocate.h"
-#include "host/text/names.h"
 
 enum {
     OPTIONS_MAX = 24,

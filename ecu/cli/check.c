@@ -2,13 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/escape.h"
+#include "base/units.h"
 #include "cli/check_guesses.h"
 #include "cli/shared_options.h"
-#include "host/config/settings.h"
-#include "host/dbc/j1939.h"
-#include "host/text/escape.h"
-#include "host/text/units.h"
-#include "host/vehicle/faults.h"
+#include "formats/dbc/j1939.h"
+#include "setup/profile/faults.h"
+#include "setup/settings.h"
 
 struct listing {
     const struct setup *setup;

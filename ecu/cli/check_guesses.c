@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "host/binding/guess.h"
-#include "host/text/escape.h"
+#include "base/escape.h"
+#include "setup/map/guess.h"
 
 struct option_text {
     char text[512];

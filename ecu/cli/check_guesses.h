@@ -2,6 +2,6 @@
  * nothing feeds, and the options that would bind the best of them. */
 #pragma once
 
-#include "host/config/setup.h"
+#include "setup/setup.h"
 
 void print_guesses(const struct setup *setup, const struct binding_request *request, bool as_json);

@@ -1,8 +1,8 @@
 /* What a command is, and how it gets its arguments. Each command has a file of its own. */
 #pragma once
 
-#include "host/text/list.h"
-#include "host/text/problem.h"
+#include "base/list.h"
+#include "base/problem.h"
 
 enum exit_status {
     EXIT_DONE = 0,

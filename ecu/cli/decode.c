@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "cli/shared_options.h"
-#include "host/binding/own_dbc.h"
-#include "host/dbc/catalog.h"
-#include "host/log/reader.h"
-#include "host/text/escape.h"
+#include "formats/dbc/catalog.h"
+#include "formats/log/reader.h"
+#include "setup/map/own_dbc.h"
 
 /* A double holds 15 decimal digits for certain, and scaling can spoil the last of them. */
 #define DIGITS_PRINTED 15

@@ -1,10 +1,10 @@
+#include "base/units.h"
+#include "bench/car_feed.h"
+#include "bench/live.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
-#include "host/http/panel.h"
-#include "host/live/live.h"
-#include "host/sim/car_feed.h"
-#include "host/sim/narrator.h"
-#include "host/text/units.h"
+#include "views/narrator.h"
+#include "views/panel/panel.h"
 
 #define DEFAULT_SPEED 75.0
 #define WATCHABLE_SPEED 10.0
@@ -19,7 +19,7 @@ static const struct cli_option option_loop = {"--loop", NULL, "drive on until st
 
 struct demo {
     struct live *live;
-    struct sender sender;
+    struct restbus restbus;
     struct car_feed feed;
     struct drive drive;
     struct narrator narrator;
@@ -38,8 +38,8 @@ static int64_t demo_deadline_us(void *context)
 {
     const struct demo *demo = context;
 
-    return demo->sender.deadline_us < demo->feed.due_us ? demo->sender.deadline_us
-                                                        : demo->feed.due_us;
+    return demo->restbus.deadline_us < demo->feed.due_us ? demo->restbus.deadline_us
+                                                         : demo->feed.due_us;
 }
 
 static void demo_step(void *context, int64_t time_us)
@@ -53,7 +53,7 @@ static void demo_step(void *context, int64_t time_us)
         car_feed_step(&demo->feed, outputs);
     }
     narrate(&demo->narrator, live_timeline_stream(demo->live), time_us);
-    while (sender_poll(&demo->sender, time_us, &frame)) {
+    while (restbus_poll(&demo->restbus, time_us, &frame)) {
         live_inject(demo->live, &frame);
     }
     if (demo->drive.phase == DRIVE_OVER) {
@@ -93,8 +93,8 @@ static bool play(const struct arguments *arguments, const struct live_request *r
     struct panel *panel = NULL;
 
     node_add_observer(live_node(live), (struct node_observer){&demo, .changed = on_change});
-    sender_start(&demo.sender, &setup->node.plan);
-    car_feed_start(&demo.feed, &setup->node.profile, &demo.sender, 0);
+    restbus_start(&demo.restbus, &setup->node.plan);
+    car_feed_start(&demo.feed, &setup->node.profile, &demo.restbus, 0);
     drive_start(&demo.drive, &demo.feed.car,
                 option_given(arguments, &option_loop) || address != NULL);
     if (address != NULL) {

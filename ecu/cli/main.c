@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/allocate.h"
+#include "base/names.h"
 #include "cli/arguments.h"
-#include "host/text/allocate.h"
-#include "host/text/names.h"
 
 extern const struct command command_check;
 extern const struct command command_decode;

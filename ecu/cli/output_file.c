@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/allocate.h"
+#include "base/file.h"
 #include "cli/shared_options.h"
-#include "host/text/allocate.h"
-#include "host/text/file.h"
 
 static bool is_same_node(const struct stat *one, const struct stat *other)
 {

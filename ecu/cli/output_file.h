@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "host/config/setup.h"
+#include "setup/setup.h"
 
 /* Fails if the option names a file that the command also reads or writes: an operand ("-" being
  * standard input), the setup's profile, DBC files or map, or the value of one of `others`, which

@@ -1,11 +1,11 @@
-#include "host/replay/replay.h"
+#include "replay/replay.h"
 
 #include <string.h>
 
+#include "base/units.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
-#include "host/store/store.h"
-#include "host/text/units.h"
+#include "formats/nvm/nvm.h"
 
 static const struct cli_option option_out = {
     "--out", "FILE", "write the frames that the node sent; \"-\" prints only them", false};
@@ -70,7 +70,7 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
     if (tail != NULL && !parse_duration(tail, &request.tail_us, problem)) {
         return exit_status_of(fail_in(problem, option_tail.name, 0), problem);
     }
-    if (nvm != NULL && !store_read(nvm, &memory, problem)) {
+    if (nvm != NULL && !nvm_read(nvm, &memory, problem)) {
         return exit_status_of(false, problem);
     }
     struct setup_request setup_request = setup_request_from(arguments);

@@ -1,7 +1,7 @@
+#include "bench/live.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
-#include "host/http/panel.h"
-#include "host/live/live.h"
+#include "views/panel/panel.h"
 
 static const struct cli_option option_nvm = {"--nvm", "FILE", "keep the fault memory in this file",
                                              false};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "host/config/setup.h"
+#include "setup/setup.h"
 
 /* Those of every command that builds a node; it ends with NULL. */
 extern const struct cli_option *const shared_options[];

@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/allocate.h"
+#include "base/embedded.h"
+#include "base/names.h"
 #include "cli/command.h"
-#include "host/text/allocate.h"
-#include "host/text/embedded.h"
-#include "host/text/names.h"
 
 static const struct {
     const char *folder;

@@ -1,12 +1,12 @@
 #include <stdlib.h>
 
+#include "base/allocate.h"
+#include "base/escape.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
-#include "host/report/report.h"
-#include "host/scenario/results.h"
-#include "host/scenario/suite.h"
-#include "host/text/allocate.h"
-#include "host/text/escape.h"
+#include "scenario/results.h"
+#include "scenario/suite.h"
+#include "views/report/report.h"
 
 static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
                                                false};
@@ -72,18 +72,18 @@ static void announce(const struct job *job, const struct outcome *outcome)
     fflush(job->stream);
 }
 
-static void play(struct job *job, size_t index, struct tether *tether)
+static void play(struct job *job, size_t index, struct dut_port *dut_port)
 {
     const struct scenario *scenario = job->suite.scenarios[index];
     struct outcome *outcome = &job->outcomes[index];
 
     if (job->report == NULL) {
-        scenario_play(scenario, tether, NULL, outcome);
+        scenario_play(scenario, dut_port, NULL, outcome);
     } else {
         struct node_observer observer =
             report_begin_run(job->report, scenario->setup, scenario->path);
 
-        scenario_play(scenario, tether, &observer, outcome);
+        scenario_play(scenario, dut_port, &observer, outcome);
         char *failure = failure_text(outcome);
 
         report_end_run(job->report, outcome->ended_us,
@@ -97,28 +97,28 @@ static bool play_in_virtual_time(struct job *job, struct problem *problem)
 {
     for (size_t i = 0; i < job->suite.count; i++) {
         struct node node;
-        struct tether tether;
+        struct dut_port dut_port;
 
         node_start(&node, &job->suite.scenarios[i]->setup->node, NULL);
-        tether_open_node(&tether, &node);
-        play(job, i, &tether);
-        tether_close(&tether, problem);
+        dut_port_open_node(&dut_port, &node);
+        play(job, i, &dut_port);
+        dut_port_close(&dut_port, problem);
     }
     return true;
 }
 
 static bool play_on_bus(struct job *job, struct problem *problem)
 {
-    struct tether tether;
+    struct dut_port dut_port;
 
-    if (!tether_open_bus(&tether, job->bus, problem)) {
+    if (!dut_port_open_bus(&dut_port, job->bus, problem)) {
         return false;
     }
-    tell_user("playing on %s", bus_name(tether.bus));
+    tell_user("playing on %s", bus_name(dut_port.bus));
     for (size_t i = 0; i < job->suite.count; i++) {
-        play(job, i, &tether);
+        play(job, i, &dut_port);
     }
-    return tether_close(&tether, problem);
+    return dut_port_close(&dut_port, problem);
 }
 
 static void sum_up(const struct job *job, struct results results)

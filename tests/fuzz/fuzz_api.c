@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "host/config/setup.h"
-#include "host/http/changes.h"
-#include "host/http/guard.h"
+#include "setup/setup.h"
+#include "views/panel/changes.h"
+#include "views/panel/guard.h"
 
 static void try_as_body(const uint8_t *data, size_t size)
 {

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/dbc/catalog.h"
 #include "fuzz.h"
-#include "host/binding/guess.h"
-#include "host/binding/input_signal.h"
-#include "host/binding/own_dbc.h"
-#include "host/dbc/catalog.h"
+#include "setup/map/guess.h"
+#include "setup/map/input_signal.h"
+#include "setup/map/own_dbc.h"
 
 static void use_signal(const struct dbc_set *set, struct dbc_place place, const struct frame *frame)
 {

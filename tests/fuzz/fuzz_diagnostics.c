@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "host/config/setup.h"
+#include "setup/setup.h"
 
 static void check_reply(void *context, int64_t time_us, const struct frame *frame,
                         enum delivery delivery)

@@ -1,11 +1,11 @@
-/* The --nvm file. What opens must also age, save and open again. */
+/* The --nvm file. What opens must also age, except and open again. */
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "base/allocate.h"
+#include "formats/nvm/image.h"
 #include "fuzz.h"
-#include "host/store/image.h"
-#include "host/text/allocate.h"
 
 static void try_to_open(const uint8_t *bytes, size_t size)
 {

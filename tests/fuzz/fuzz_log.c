@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "host/log/reader.h"
+#include "formats/log/reader.h"
 #include "log_lines.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

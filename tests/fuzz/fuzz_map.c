@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "host/binding/input_signal.h"
-#include "host/binding/own_dbc.h"
+#include "setup/map/input_signal.h"
+#include "setup/map/own_dbc.h"
 
 static void apply_rule(const struct map *map, enum input input, const struct dbc_set *set)
 {

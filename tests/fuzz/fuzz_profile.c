@@ -3,8 +3,8 @@
 
 #include "core/control/control.h"
 #include "fuzz.h"
-#include "host/vehicle/faults.h"
-#include "host/vehicle/vehicle.h"
+#include "setup/profile/faults.h"
+#include "setup/profile/vehicle.h"
 
 static void drive(const struct profile *profile, size_t variation)
 {

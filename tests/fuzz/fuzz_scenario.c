@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "host/scenario/results.h"
+#include "scenario/results.h"
 
 #define LONGEST_PLAY_US (20 * US_PER_S)
 
@@ -33,16 +33,16 @@ static void play(const struct scenario *scenario)
     FILE *nowhere = fopen("/dev/null", "we");
     struct problem problem;
     struct outcome outcome;
-    struct tether tether;
+    struct dut_port dut_port;
     struct node node;
 
     if (nowhere == NULL) {
         abort();
     }
     node_start(&node, &scenario->setup->node, NULL);
-    tether_open_node(&tether, &node);
-    scenario_play(scenario, &tether, NULL, &outcome);
-    tether_close(&tether, &problem);
+    dut_port_open_node(&dut_port, &node);
+    scenario_play(scenario, &dut_port, NULL, &outcome);
+    dut_port_close(&dut_port, &problem);
     print_outcome(nowhere, &outcome);
     write_junit(nowhere, (struct results){&outcome, 1});
     json_decref(outcome_json(&outcome));

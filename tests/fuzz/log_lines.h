@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/log/candump.h"
+#include "formats/log/format.h"
 #include "fuzz.h"
-#include "host/log/candump.h"
-#include "host/log/format.h"
 
 /* Whatever a format reads must be a frame that CAN has, and so survive being written and read. */
 static inline void check_entry(const struct log_entry *entry)

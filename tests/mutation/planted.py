@@ -15,7 +15,7 @@ PLANTED_BUGS = [
     ),
     (
         "no_relay_state_shorts_the_battery",
-        "circuit/network.c",
+        "wiring/network.c",
         "return !armature_is_pulled(state, wired->coil);",
         "return true;",
     ),

@@ -194,13 +194,13 @@ static void show_codes(struct control *control, dtc_set new_codes, struct instan
     struct status *status = &control->status;
     dtc_set stored = fault_memory_stored(&control->memory);
 
-    lamp_step(&control->lamp, control->setup.profile, &control->memory, status->flags, instant);
-    lamp_show_codes(&control->lamp, stored, new_codes, instant);
+    mil_step(&control->mil, control->setup.profile, &control->memory, status->flags, instant);
+    mil_show_codes(&control->mil, stored, new_codes, instant);
     status->active_codes = control->monitors.active;
     status->stored_codes = stored;
-    status->outputs[OUTPUT_MIL] = control->lamp.lit;
+    status->outputs[OUTPUT_MIL] = control->mil.lit;
     status->outputs[OUTPUT_DTC_CODE] =
-        stored != 0 ? dtc_infos[control->lamp.shown_code].obd_code : 0;
+        stored != 0 ? dtc_infos[control->mil.shown_code].obd_code : 0;
     status->outputs[OUTPUT_DTC_COUNT] = dtc_count(stored);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/control/fan.h"
-#include "core/control/lamp.h"
+#include "core/control/mil.h"
 #include "core/control/monitor.h"
 #include "core/control/profile.h"
 #include "core/control/switches.h"
@@ -15,7 +15,7 @@ struct control_setup {
     bool bound[INPUT_COUNT];          /* something feeds it, so it can be watched */
 };
 
-/* All that an onlooker can see change. It has no padding, so two compare as bytes. */
+/* All that an bus monitor can see change. It has no padding, so two compare as bytes. */
 struct status {
     int64_t hold_until_us; /* a timer keeps the fan on until then; else 0 */
     int32_t outputs[OUTPUT_COUNT];
@@ -33,7 +33,7 @@ struct control {
     struct circuit_state circuit;
     struct monitors monitors;
     struct fault_memory memory;
-    struct lamp lamp;
+    struct mil mil;
     struct status status;
 };
 

@@ -3,7 +3,7 @@
 #include "core/control/switches.h"
 
 /* This long with no fault wipes out time spent invalid, and passes a code that is not active. */
-#define GOOD_SPELL_US US_PER_S
+#define GOOD_TIME_US US_PER_S
 
 #define WIRE_CODES (dtc_bit(DTC_P0480) | dtc_bit(DTC_P0481))
 
@@ -118,7 +118,7 @@ static void watch_input(struct input_monitor *monitor, enum input input,
     if (invalid) {
         note(findings, invalid_code(input, reading->quality),
              has_come(instant, stopwatch_due_us(&monitor->invalid_time, invalid_limit_us)));
-    } else if (has_come(instant, monitor->good_since_us + GOOD_SPELL_US)) {
+    } else if (has_come(instant, monitor->good_since_us + GOOD_TIME_US)) {
         stopwatch_reset(&monitor->invalid_time);
     }
 }
@@ -170,7 +170,7 @@ static bool has_passed(struct monitors *monitors, enum dtc dtc, const struct fin
     int64_t *since_us = &monitors->fault_free_since_us[dtc];
 
     track_since(since_us, (barred & dtc_bit(dtc)) == 0, instant->now_us);
-    return has_come(instant, *since_us + (active ? heal_us : GOOD_SPELL_US));
+    return has_come(instant, *since_us + (active ? heal_us : GOOD_TIME_US));
 }
 
 static struct verdicts judge(struct monitors *monitors, const struct findings *findings,

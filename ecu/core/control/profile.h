@@ -1,12 +1,12 @@
-/* A vehicle as data: its switches, fan rules, timers and wiring. host/vehicle/ reads it from a
+/* A vehicle as data: its switches, fan rules, timers and wiring. setup/profile/ reads it from a
  * file.
  */
 #pragma once
 
-#include "core/circuit/circuit.h"
 #include "core/control/input.h"
 #include "core/control/output.h"
 #include "core/dtc/code.h"
+#include "core/wiring/circuit.h"
 
 enum flag {
     FLAG_KEY_ON,

@@ -21,7 +21,7 @@ struct uds_state {
 };
 
 /* UDS negative response codes. */
-enum refusal {
+enum nrc {
     ACCEPTED = 0x00,
     SERVICE_NOT_SUPPORTED = 0x11,
     SUB_FUNCTION_NOT_SUPPORTED = 0x12,

@@ -31,7 +31,7 @@ enum info_type {
 enum {
     REQUEST_BYTES_MAX = 7, /* six PIDs, or three with their frame numbers */
     BITMAP_PIDS = 32,
-    LAMP_ON = 0x80,
+    MIL_ON = 0x80,
     COMPONENT_MONITOR_READY = 0x040000,
     STANDARD_OBD_II = 0x01,
     ECU_ACRONYM_BYTES = 4,
@@ -96,7 +96,7 @@ static void put_live_pid(struct exchange *exchange, uint8_t pid)
     } else if (pid == PID_MONITOR_STATUS) {
         uint32_t confirmed = dtc_count(fault_memory_matching(memory, DTC_CONFIRMED));
 
-        message_put(reply, (fault_memory_lights_lamp(memory) ? LAMP_ON : 0) | confirmed, 1);
+        message_put(reply, (fault_memory_lights_mil(memory) ? MIL_ON : 0) | confirmed, 1);
         message_put(reply, COMPONENT_MONITOR_READY, 3);
     } else if (pid == PID_OBD_STANDARD) {
         message_put(reply, STANDARD_OBD_II, 1);

@@ -7,7 +7,7 @@ enum service {
     SESSION_CONTROL = 0x10,
     ECU_RESET = 0x11,
     CLEAR_CODES = 0x14,
-    READ_CODES = 0x19,
+    READ_DTC_INFORMATION = 0x19,
     READ_DATA = 0x22,
     CONTROL_OUTPUT = 0x2F,
     TESTER_PRESENT = 0x3E,
@@ -28,7 +28,7 @@ void uds_end_session(struct uds_state *uds, struct control *control)
 }
 
 /* For a service whose request is its sub-function and nothing more. */
-static enum refusal check_bare_request(const struct exchange *exchange, bool supported)
+static enum nrc check_bare_request(const struct exchange *exchange, bool supported)
 {
     if (!supported) {
         return SUB_FUNCTION_NOT_SUPPORTED;
@@ -36,14 +36,14 @@ static enum refusal check_bare_request(const struct exchange *exchange, bool sup
     return exchange->request_bytes == 2 ? ACCEPTED : INCORRECT_LENGTH;
 }
 
-static enum refusal control_session(struct exchange *exchange)
+static enum nrc control_session(struct exchange *exchange)
 {
     uint8_t session = sub_function_of(exchange);
-    enum refusal refusal =
+    enum nrc nrc =
         check_bare_request(exchange, session == SESSION_DEFAULT || session == SESSION_EXTENDED);
 
-    if (refusal != ACCEPTED) {
-        return refusal;
+    if (nrc != ACCEPTED) {
+        return nrc;
     }
     if (session == SESSION_DEFAULT) {
         uds_end_session(exchange->uds, exchange->control);
@@ -55,16 +55,16 @@ static enum refusal control_session(struct exchange *exchange)
     return ACCEPTED;
 }
 
-static enum refusal reset_ecu(struct exchange *exchange)
+static enum nrc reset_ecu(struct exchange *exchange)
 {
     uint8_t kind = sub_function_of(exchange);
-    enum refusal refusal = check_bare_request(exchange, kind >= RESET_HARD && kind <= RESET_SOFT);
+    enum nrc nrc = check_bare_request(exchange, kind >= RESET_HARD && kind <= RESET_SOFT);
 
-    exchange->uds->reset_due = refusal == ACCEPTED;
-    return refusal;
+    exchange->uds->reset_due = nrc == ACCEPTED;
+    return nrc;
 }
 
-static enum refusal serve_sub_function(struct exchange *exchange, enum service service)
+static enum nrc serve_sub_function(struct exchange *exchange, enum service service)
 {
     if (exchange->request_bytes < 2) {
         return INCORRECT_LENGTH;
@@ -75,26 +75,26 @@ static enum refusal serve_sub_function(struct exchange *exchange, enum service s
         return control_session(exchange);
     case ECU_RESET:
         return reset_ecu(exchange);
-    case READ_CODES:
-        return uds_read_codes(exchange);
+    case READ_DTC_INFORMATION:
+        return uds_read_dtc_information(exchange);
     default:
         return check_bare_request(exchange, sub_function_of(exchange) == 0);
     }
 }
 
-static enum refusal serve(struct exchange *exchange, enum service service)
+static enum nrc serve(struct exchange *exchange, enum service service)
 {
     switch (service) {
     case SESSION_CONTROL:
     case ECU_RESET:
-    case READ_CODES:
+    case READ_DTC_INFORMATION:
     case TESTER_PRESENT: {
-        enum refusal refusal = serve_sub_function(exchange, service);
+        enum nrc nrc = serve_sub_function(exchange, service);
 
-        if (refusal == ACCEPTED && exchange->request[1] != sub_function_of(exchange)) {
+        if (nrc == ACCEPTED && exchange->request[1] != sub_function_of(exchange)) {
             exchange->reply->length = 0;
         }
-        return refusal;
+        return nrc;
     }
     case CLEAR_CODES:
         return uds_clear_codes(exchange);
@@ -109,10 +109,10 @@ static enum refusal serve(struct exchange *exchange, enum service service)
 }
 
 /* A functional request reaches every ECU, and those that it does not concern keep quiet. */
-static bool means_not_for_us(enum refusal refusal)
+static bool means_not_for_us(enum nrc nrc)
 {
-    return refusal == SERVICE_NOT_SUPPORTED || refusal == SUB_FUNCTION_NOT_SUPPORTED ||
-           refusal == REQUEST_OUT_OF_RANGE || refusal == SERVICE_NOT_IN_THIS_SESSION;
+    return nrc == SERVICE_NOT_SUPPORTED || nrc == SUB_FUNCTION_NOT_SUPPORTED ||
+           nrc == REQUEST_OUT_OF_RANGE || nrc == SERVICE_NOT_IN_THIS_SESSION;
 }
 
 void uds_answer(struct exchange *exchange)
@@ -121,15 +121,15 @@ void uds_answer(struct exchange *exchange)
     enum service service = exchange->request[0];
 
     message_put(reply, service | POSITIVE_REPLY, 1);
-    enum refusal refusal = serve(exchange, service);
+    enum nrc nrc = serve(exchange, service);
 
-    if (refusal == ACCEPTED) {
+    if (nrc == ACCEPTED) {
         return;
     }
     reply->length = 0;
-    if (!exchange->functional || !means_not_for_us(refusal)) {
+    if (!exchange->functional || !means_not_for_us(nrc)) {
         message_put(reply, NEGATIVE_REPLY, 1);
         message_put(reply, service, 1);
-        message_put(reply, refusal, 1);
+        message_put(reply, nrc, 1);
     }
 }

@@ -96,8 +96,8 @@ static void put_count(struct message *reply, const struct entries *entries, uint
     message_put(reply, count, 2);
 }
 
-static enum refusal report_list(struct exchange *exchange, const struct entries *entries,
-                                enum report report)
+static enum nrc report_list(struct exchange *exchange, const struct entries *entries,
+                            enum report report)
 {
     bool all = report == LIST_SUPPORTED;
 
@@ -122,8 +122,7 @@ static bool asks_for(uint8_t wanted, uint8_t record_number)
     return wanted == record_number || wanted == ALL_RECORDS;
 }
 
-static enum refusal put_snapshot(struct message *reply, const struct dtc_record *record,
-                                 uint8_t wanted)
+static enum nrc put_snapshot(struct message *reply, const struct dtc_record *record, uint8_t wanted)
 {
     if ((record->status & DTC_STORED) != 0) {
         message_put(reply, RECORD_FREEZE_FRAME, 1);
@@ -132,26 +131,26 @@ static enum refusal put_snapshot(struct message *reply, const struct dtc_record 
     return asks_for(wanted, RECORD_FREEZE_FRAME) ? ACCEPTED : REQUEST_OUT_OF_RANGE;
 }
 
-static enum refusal put_extended_data(struct message *reply, const struct dtc_record *record,
-                                      uint8_t wanted)
+static enum nrc put_extended_data(struct message *reply, const struct dtc_record *record,
+                                  uint8_t wanted)
 {
-    enum refusal refusal = REQUEST_OUT_OF_RANGE;
+    enum nrc nrc = REQUEST_OUT_OF_RANGE;
 
     if (asks_for(wanted, RECORD_OCCURRENCES)) {
         message_put(reply, RECORD_OCCURRENCES, 1);
         message_put(reply, record->occurrences, 1);
-        refusal = ACCEPTED;
+        nrc = ACCEPTED;
     }
     if (asks_for(wanted, RECORD_CLEAN_CYCLES)) {
         message_put(reply, RECORD_CLEAN_CYCLES, 1);
         message_put(reply, record->clean_cycles, 1);
-        refusal = ACCEPTED;
+        nrc = ACCEPTED;
     }
-    return refusal;
+    return nrc;
 }
 
-static enum refusal report_one_code(struct exchange *exchange, const struct entries *entries,
-                                    enum report report)
+static enum nrc report_one_code(struct exchange *exchange, const struct entries *entries,
+                                enum report report)
 {
     if (exchange->request_bytes != 2 + CODE_BYTES + 1) {
         return INCORRECT_LENGTH;
@@ -167,7 +166,7 @@ static enum refusal report_one_code(struct exchange *exchange, const struct entr
                               : put_extended_data(exchange->reply, &entry->record, wanted);
 }
 
-enum refusal uds_read_codes(struct exchange *exchange)
+enum nrc uds_read_dtc_information(struct exchange *exchange)
 {
     enum report report = sub_function_of(exchange);
     struct entries entries = list_entries(exchange->control);
@@ -185,7 +184,7 @@ enum refusal uds_read_codes(struct exchange *exchange)
     }
 }
 
-enum refusal uds_clear_codes(struct exchange *exchange)
+enum nrc uds_clear_codes(struct exchange *exchange)
 {
     if (exchange->request_bytes != 1 + CODE_BYTES) {
         return INCORRECT_LENGTH;

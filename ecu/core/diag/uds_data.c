@@ -88,7 +88,7 @@ static void put_did(struct exchange *exchange, uint32_t did)
     }
 }
 
-enum refusal uds_read_data(struct exchange *exchange)
+enum nrc uds_read_data(struct exchange *exchange)
 {
     if (exchange->request_bytes == 1 || exchange->request_bytes % DID_BYTES == 0) {
         return INCORRECT_LENGTH;
@@ -102,7 +102,7 @@ enum refusal uds_read_data(struct exchange *exchange)
     return exchange->reply->length > 1 ? ACCEPTED : REQUEST_OUT_OF_RANGE;
 }
 
-static enum refusal command_fan(struct control *control, int32_t level)
+static enum nrc command_fan(struct control *control, int32_t level)
 {
     if (level > FAN_HIGH || !control_can_command(control, (enum fan_level)level)) {
         return REQUEST_OUT_OF_RANGE;
@@ -114,7 +114,7 @@ static enum refusal command_fan(struct control *control, int32_t level)
     return ACCEPTED;
 }
 
-static enum refusal apply_option(struct exchange *exchange, enum control_option option)
+static enum nrc apply_option(struct exchange *exchange, enum control_option option)
 {
     struct control *control = exchange->control;
 
@@ -129,7 +129,7 @@ static enum refusal apply_option(struct exchange *exchange, enum control_option 
                                                        : exchange->request[CONTROL_REQUEST_BYTES]);
 }
 
-enum refusal uds_control_fan(struct exchange *exchange)
+enum nrc uds_control_fan(struct exchange *exchange)
 {
     if (exchange->request_bytes < CONTROL_REQUEST_BYTES) {
         return INCORRECT_LENGTH;
@@ -139,11 +139,11 @@ enum refusal uds_control_fan(struct exchange *exchange)
     if (read_big_endian(exchange->request + 1, DID_BYTES) != DID_FAN_LEVEL || option > ADJUST) {
         return REQUEST_OUT_OF_RANGE;
     }
-    enum refusal refusal = apply_option(exchange, option);
+    enum nrc nrc = apply_option(exchange, option);
 
     /* The reply holds the level that came of the command, which heat may have raised. */
     control_step(exchange->control, &exchange->instant);
     put_number(exchange->reply, DID_FAN_LEVEL, option, 1);
     message_put(exchange->reply, (uint32_t)exchange->control->status.outputs[OUTPUT_FAN_LEVEL], 1);
-    return refusal;
+    return nrc;
 }

@@ -1,4 +1,4 @@
-/* Blinks stored codes on the lamp, as a GM computer does with its ALDL terminal grounded. */
+/* Blinks stored codes on the MIL, as a GM computer does with its ALDL terminal grounded. */
 #pragma once
 
 #include "core/can/instant.h"
@@ -12,6 +12,6 @@ struct flasher {
 
 void flasher_start(struct flasher *flasher, int64_t now_us);
 
-/* Whether the lamp is lit now. `flash_codes` has each DTC's two-digit number, or 0 for none. */
+/* Whether the MIL is lit now. `flash_codes` has each DTC's two-digit number, or 0 for none. */
 bool flasher_step(struct flasher *flasher, const uint8_t flash_codes[DTC_COUNT], dtc_set stored,
                   struct instant *instant);

@@ -1,7 +1,7 @@
 #include "core/dtc/memory.h"
 
 enum {
-    CLEAN_CYCLES_TO_LAMP_OFF = 3,
+    CLEAN_CYCLES_TO_MIL_OFF = 3,
     CLEAN_CYCLES_TO_ERASE = 40,
 };
 
@@ -37,10 +37,10 @@ static void count_clean_cycle(struct dtc_record *record)
     if (has(record, DTC_FAILED_SINCE_CLEAR)) {
         record->clean_cycles++;
     }
-    if (record->clean_cycles >= CLEAN_CYCLES_TO_LAMP_OFF) {
-        drop(record, DTC_LIGHTS_LAMP);
+    if (record->clean_cycles >= CLEAN_CYCLES_TO_MIL_OFF) {
+        drop(record, DTC_LIGHTS_MIL);
     }
-    if (!has(record, DTC_LIGHTS_LAMP)) {
+    if (!has(record, DTC_LIGHTS_MIL)) {
         record->permanent = false;
     }
     if (record->clean_cycles >= CLEAN_CYCLES_TO_ERASE) {
@@ -88,7 +88,7 @@ void fault_memory_fail(struct fault_memory *memory, const struct dtc_failure *fa
         record->status |= DTC_CONFIRMED;
     }
     if (failure->forces_fan) {
-        record->status |= DTC_CONFIRMED | DTC_LIGHTS_LAMP;
+        record->status |= DTC_CONFIRMED | DTC_LIGHTS_MIL;
         record->permanent = true;
     }
     if (record->occurrences < UINT8_MAX) {
@@ -166,7 +166,7 @@ dtc_set fault_memory_stored(const struct fault_memory *memory)
     return fault_memory_matching(memory, DTC_STORED);
 }
 
-bool fault_memory_lights_lamp(const struct fault_memory *memory)
+bool fault_memory_lights_mil(const struct fault_memory *memory)
 {
-    return fault_memory_matching(memory, DTC_LIGHTS_LAMP) != 0;
+    return fault_memory_matching(memory, DTC_LIGHTS_MIL) != 0;
 }

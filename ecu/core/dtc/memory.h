@@ -20,7 +20,7 @@ struct freeze_frame {
 struct dtc_failure {
     enum dtc dtc;
     enum failure_type type;
-    bool forces_fan; /* such a code is confirmed and lights the lamp at once */
+    bool forces_fan; /* such a code is confirmed and lights the MIL at once */
     struct freeze_frame freeze_frame;
 };
 
@@ -33,7 +33,7 @@ enum dtc_status {
     DTC_UNTESTED_SINCE_CLEAR = 0x10,
     DTC_FAILED_SINCE_CLEAR = 0x20,
     DTC_UNTESTED_THIS_CYCLE = 0x40,
-    DTC_LIGHTS_LAMP = 0x80,
+    DTC_LIGHTS_MIL = 0x80,
 
     DTC_STORED = DTC_PENDING | DTC_CONFIRMED,
     DTC_UNTESTED = DTC_UNTESTED_SINCE_CLEAR | DTC_UNTESTED_THIS_CYCLE,
@@ -78,4 +78,4 @@ enum dtc fault_memory_foremost(const struct fault_memory *memory);
 
 /* The pending and the confirmed codes. */
 dtc_set fault_memory_stored(const struct fault_memory *memory);
-bool fault_memory_lights_lamp(const struct fault_memory *memory);
+bool fault_memory_lights_mil(const struct fault_memory *memory);

@@ -80,8 +80,8 @@ static void publish(struct node *node, struct instant *instant)
     struct frame frame;
 
     for (size_t i = 0; i < plan->message_count; i++) {
-        if (publisher_step(&node->publishers[i], &plan->messages[i], node->control.status.outputs,
-                           instant, &frame)) {
+        if (tx_scheduler_step(&node->tx_schedulers[i], &plan->messages[i],
+                              node->control.status.outputs, instant, &frame)) {
             NOTIFY(node, sent, &frame, DELIVER_NEWEST)
         }
     }

@@ -3,10 +3,10 @@
  * late the call, and before a frame of the same time. A time in the past counts as now. */
 #pragma once
 
+#include "core/com/input_binding.h"
+#include "core/com/tx_scheduler.h"
 #include "core/control/control.h"
 #include "core/diag/server.h"
-#include "core/node/input_binding.h"
-#include "core/node/publisher.h"
 
 /* A car that is switched off goes silent. This is shorter than the shortest default timeout, so
  * the key is off before any input is lost. */
@@ -56,7 +56,7 @@ struct node {
     struct status reported;
     struct control control;
     struct diag_server diag;
-    struct publisher publishers[OUTPUT_MESSAGES_MAX];
+    struct tx_scheduler tx_schedulers[OUTPUT_MESSAGES_MAX];
 };
 
 /* The setup must outlive the node. `memory` may be NULL for an empty one. Nothing is sent yet:

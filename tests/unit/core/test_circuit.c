@@ -2,51 +2,51 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/circuit/meter.h"
-#include "core/circuit/solver.h"
-#include "host/vehicle/faults.h"
-#include "support/bench.h"
+#include "core/wiring/meter.h"
+#include "core/wiring/solver.h"
+#include "setup/profile/faults.h"
+#include "support/fixture.h"
 
-static uint8_t part(const struct bench *bench, const char *name)
+static uint8_t part(const struct fixture *fixture, const char *name)
 {
     struct problem problem;
     uint8_t found;
 
-    assert_true(find_part(&bench->setup->node.profile, name, &found, &problem));
+    assert_true(find_part(&fixture->setup->node.profile, name, &found, &problem));
     return found;
 }
 
-static uint8_t net(const struct bench *bench, const char *name)
+static uint8_t net(const struct fixture *fixture, const char *name)
 {
     struct problem problem;
     uint8_t found;
 
-    assert_true(find_net(&bench->setup->node.profile.circuit, name, &found, &problem));
+    assert_true(find_net(&fixture->setup->node.profile.circuit, name, &found, &problem));
     return found;
 }
 
-static long decivolts(const struct bench *bench, const char *name)
+static long decivolts(const struct fixture *fixture, const char *name)
 {
-    return lround(10 * bench->node.control.circuit.volts[net(bench, name)]);
+    return lround(10 * fixture->node.control.circuit.volts[net(fixture, name)]);
 }
 
-static bool beeps(const struct bench *bench, const char *from, const char *to)
+static bool beeps(const struct fixture *fixture, const char *from, const char *to)
 {
-    return meter_continuity(&bench->node.control.circuit, net(bench, from), net(bench, to));
+    return meter_continuity(&fixture->node.control.circuit, net(fixture, from), net(fixture, to));
 }
 
-static bool conducts(const struct bench *bench, const char *name)
+static bool conducts(const struct fixture *fixture, const char *name)
 {
-    return meter_continuity_across(&bench->node.control.circuit, part(bench, name));
+    return meter_continuity_across(&fixture->node.control.circuit, part(fixture, name));
 }
 
-static struct bench *hot(const char *profile, double coolant_degc)
+static struct fixture *hot(const char *profile, double coolant_degc)
 {
-    struct bench *bench = bench_start(profile);
+    struct fixture *fixture = fixture_start(profile);
 
-    bench_hold(bench, "CoolantTemp", coolant_degc);
-    bench_wait_ms(bench, 3100);
-    return bench;
+    fixture_hold(fixture, "CoolantTemp", coolant_degc);
+    fixture_wait_ms(fixture, 3100);
+    return fixture;
 }
 
 TEST(an_unbalanced_bridge_solves_as_by_hand)
@@ -72,144 +72,144 @@ TEST(an_unbalanced_bridge_solves_as_by_hand)
 
 TEST(a_control_circuit_is_near_battery_when_off_and_low_when_on)
 {
-    struct bench *bench = hot("gm-3relay", 108);
+    struct fixture *fixture = hot("gm-3relay", 108);
 
-    assert_in_range(decivolts(bench, "control1.ecm"), 0, 5);
-    assert_int_equal(decivolts(bench, "control2.ecm"), 126);
-    assert_int_equal(decivolts(bench, "left.return"), 63);
+    assert_in_range(decivolts(fixture, "control1.ecm"), 0, 5);
+    assert_int_equal(decivolts(fixture, "control2.ecm"), 126);
+    assert_int_equal(decivolts(fixture, "left.return"), 63);
 }
 
 TEST(a_computer_senses_a_net_above_4_volts)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
     for (int32_t above = 0; above <= 1; above++) {
-        bench->node.control.circuit.volts[net(bench, "ecm.ac")] = above ? 4.01 : 4;
-        bench_wait_ms(bench, 100);
-        assert_output(bench, "ReasonAc", above);
+        fixture->node.control.circuit.volts[net(fixture, "ecm.ac")] = above ? 4.01 : 4;
+        fixture_wait_ms(fixture, 100);
+        assert_output(fixture, "ReasonAc", above);
     }
 }
 
 TEST(a_failed_motor_reads_zero_and_stops_the_one_in_series)
 {
-    struct bench *bench = hot("gm-3relay", 108);
+    struct fixture *fixture = hot("gm-3relay", 108);
 
-    bench_fault(bench, "Fan2", "failed");
-    assert_output(bench, "Fan1Speed", 0);
-    assert_output(bench, "Fan2Speed", 0);
-    bench_hold(bench, "CoolantTemp", 115);
-    assert_output(bench, "Fan1Speed", 100);
-    assert_output(bench, "Fan2Speed", 0);
+    fixture_fault(fixture, "Fan2", "failed");
+    assert_output(fixture, "Fan1Speed", 0);
+    assert_output(fixture, "Fan2Speed", 0);
+    fixture_hold(fixture, "CoolantTemp", 115);
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_output(fixture, "Fan2Speed", 0);
 }
 
 TEST(a_lifted_ground_floats_up_to_the_battery)
 {
-    struct bench *bench = hot("l29", 110);
+    struct fixture *fixture = hot("l29", 110);
 
-    bench_fault(bench, "G200", "lifted");
-    assert_output(bench, "Fan1Speed", 0);
-    assert_int_equal(decivolts(bench, "g200"), 126);
+    fixture_fault(fixture, "G200", "lifted");
+    assert_output(fixture, "Fan1Speed", 0);
+    assert_int_equal(decivolts(fixture, "g200"), 126);
 }
 
 TEST(a_weld_freezes_the_whole_armature_and_not_the_coil)
 {
-    struct bench *bench = hot("gm-3relay", 108);
+    struct fixture *fixture = hot("gm-3relay", 108);
 
-    bench_fault(bench, "Relay2.no", "welded");
-    assert_output(bench, "Relay2", 0);
-    assert_output(bench, "Fan1Speed", 100);
-    assert_output(bench, "Fan2Speed", 0);
+    fixture_fault(fixture, "Relay2.no", "welded");
+    assert_output(fixture, "Relay2", 0);
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_output(fixture, "Fan2Speed", 0);
 
-    bench = hot("gm-3relay", 115);
-    bench_fault(bench, "Relay2.nc", "welded");
-    assert_output(bench, "Relay2", 1);
-    assert_output(bench, "Fan1Speed", 0);
-    assert_output(bench, "Fan2Speed", 100);
+    fixture = hot("gm-3relay", 115);
+    fixture_fault(fixture, "Relay2.nc", "welded");
+    assert_output(fixture, "Relay2", 1);
+    assert_output(fixture, "Fan1Speed", 0);
+    assert_output(fixture, "Fan2Speed", 100);
 }
 
 TEST(a_stuck_switch_or_driver_ignores_its_condition)
 {
-    struct bench *bench = bench_start("truck-7.4l");
+    struct fixture *fixture = fixture_start("truck-7.4l");
 
-    bench_fault(bench, "Coolant temperature switch", "stuck-closed");
-    assert_output(bench, "Fan1Speed", 100);
-    assert_output(bench, "FanLevel", FAN_OFF);
-    bench = hot("l29", 110);
-    bench_fault(bench, "Driver1", "stuck-open");
-    assert_output(bench, "Fan1Speed", 0);
+    fixture_fault(fixture, "Coolant temperature switch", "stuck-closed");
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_output(fixture, "FanLevel", FAN_OFF);
+    fixture = hot("l29", 110);
+    fixture_fault(fixture, "Driver1", "stuck-open");
+    assert_output(fixture, "Fan1Speed", 0);
 }
 
 TEST(a_short_blows_the_nearest_fuse_until_it_is_repaired)
 {
-    struct bench *bench = hot("truck-7.4l", 110);
+    struct fixture *fixture = hot("truck-7.4l", 110);
 
-    bench_fault(bench, "Pink/Black wire", "short-to-ground");
-    assert_false(conducts(bench, "GAGES fuse"));
-    assert_true(conducts(bench, "Ignition link"));
-    assert_output(bench, "Relay1", 0);
-    bench_fault(bench, "GAGES fuse", "ok");
-    assert_false(conducts(bench, "GAGES fuse"));
-    bench_fault(bench, "Pink/Black wire", "ok");
-    assert_output(bench, "Fan1Speed", 100);
+    fixture_fault(fixture, "Pink/Black wire", "short-to-ground");
+    assert_false(conducts(fixture, "GAGES fuse"));
+    assert_true(conducts(fixture, "Ignition link"));
+    assert_output(fixture, "Relay1", 0);
+    fixture_fault(fixture, "GAGES fuse", "ok");
+    assert_false(conducts(fixture, "GAGES fuse"));
+    fixture_fault(fixture, "Pink/Black wire", "ok");
+    assert_output(fixture, "Fan1Speed", 100);
 }
 
 TEST(a_fuse_stays_blown_after_the_relay_has_opened_and_through_other_repairs)
 {
-    struct bench *bench = bench_start("truck-7.4l");
+    struct fixture *fixture = fixture_start("truck-7.4l");
 
-    bench_fault(bench, "Black/Red wire", "short-to-ground");
-    assert_true(conducts(bench, "Gray fuse link"));
-    bench_hold(bench, "CoolantTemp", 110);
-    bench_hold(bench, "CoolantTemp", 90);
-    bench_fault(bench, "Black/Red wire", "short-to-ground");
-    bench_fault(bench, "Fan1", "failed");
-    bench_fault(bench, "Fan1", "ok");
-    bench_fault(bench, "Coolant sensor", "skew 1");
-    bench_fault(bench, "Coolant sensor", "ok");
-    assert_false(conducts(bench, "Gray fuse link"));
-    bench_fault(bench, "Gray fuse link", "ok");
-    assert_true(conducts(bench, "Gray fuse link"));
+    fixture_fault(fixture, "Black/Red wire", "short-to-ground");
+    assert_true(conducts(fixture, "Gray fuse link"));
+    fixture_hold(fixture, "CoolantTemp", 110);
+    fixture_hold(fixture, "CoolantTemp", 90);
+    fixture_fault(fixture, "Black/Red wire", "short-to-ground");
+    fixture_fault(fixture, "Fan1", "failed");
+    fixture_fault(fixture, "Fan1", "ok");
+    fixture_fault(fixture, "Coolant sensor", "skew 1");
+    fixture_fault(fixture, "Coolant sensor", "ok");
+    assert_false(conducts(fixture, "Gray fuse link"));
+    fixture_fault(fixture, "Gray fuse link", "ok");
+    assert_true(conducts(fixture, "Gray fuse link"));
 }
 
 TEST(a_short_to_battery_runs_the_fan_or_burns_itself_out_on_a_ground)
 {
-    struct bench *bench = bench_start("truck-7.4l");
+    struct fixture *fixture = fixture_start("truck-7.4l");
 
-    bench_fault(bench, "Black/Red wire", "short-to-battery");
-    assert_output(bench, "Fan1Speed", 100);
-    bench_fault(bench, "Dark Green wire", "short-to-battery");
-    bench_hold(bench, "CoolantTemp", 110);
-    assert_output(bench, "Relay1", 1);
-    assert_true(conducts(bench, "GAGES fuse"));
+    fixture_fault(fixture, "Black/Red wire", "short-to-battery");
+    assert_output(fixture, "Fan1Speed", 100);
+    fixture_fault(fixture, "Dark Green wire", "short-to-battery");
+    fixture_hold(fixture, "CoolantTemp", 110);
+    assert_output(fixture, "Relay1", 1);
+    assert_true(conducts(fixture, "GAGES fuse"));
 }
 
 TEST(an_unplugged_relay_takes_its_contacts_with_it)
 {
-    struct bench *bench = bench_start("geo-no-ac");
+    struct fixture *fixture = fixture_start("geo-no-ac");
 
-    bench_hold(bench, "CoolantTemp", 95);
-    bench->now_us += 50 * US_PER_MS;
-    node_set_unplugged(&bench->node, bench->now_us, part(bench, "Relay1"), true);
-    assert_output(bench, "Fan1Speed", 0);
-    assert_int_equal(decivolts(bench, "relay1.return"), 0);
-    assert_true(conducts(bench, "Relay1"));
-    node_set_unplugged(&bench->node, bench->now_us, part(bench, "Fan1"), true);
-    node_set_unplugged(&bench->node, bench->now_us, part(bench, "Relay1"), false);
-    assert_int_equal(decivolts(bench, "radiator"), 126);
-    assert_int_equal(bench->node.control.status.outputs[OUTPUT_FAN1_SPEED], 0);
+    fixture_hold(fixture, "CoolantTemp", 95);
+    fixture->now_us += 50 * US_PER_MS;
+    node_set_unplugged(&fixture->node, fixture->now_us, part(fixture, "Relay1"), true);
+    assert_output(fixture, "Fan1Speed", 0);
+    assert_int_equal(decivolts(fixture, "relay1.return"), 0);
+    assert_true(conducts(fixture, "Relay1"));
+    node_set_unplugged(&fixture->node, fixture->now_us, part(fixture, "Fan1"), true);
+    node_set_unplugged(&fixture->node, fixture->now_us, part(fixture, "Relay1"), false);
+    assert_int_equal(decivolts(fixture, "radiator"), 126);
+    assert_int_equal(fixture->node.control.status.outputs[OUTPUT_FAN1_SPEED], 0);
 }
 
 TEST(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    assert_true(beeps(bench, "relay.702", "ground"));
-    assert_true(beeps(bench, "ecm.335", "relay.D"));
-    assert_false(beeps(bench, "ecm.ac", "ground"));
-    assert_false(conducts(bench, "Coolant sensor"));
-    bench_fault(bench, "Circuit 150", "open");
-    assert_false(beeps(bench, "relay.702", "ground"));
-    assert_true(beeps(bench, "relay.702", "fan.150"));
+    assert_true(beeps(fixture, "relay.702", "ground"));
+    assert_true(beeps(fixture, "ecm.335", "relay.D"));
+    assert_false(beeps(fixture, "ecm.ac", "ground"));
+    assert_false(conducts(fixture, "Coolant sensor"));
+    fixture_fault(fixture, "Circuit 150", "open");
+    assert_false(beeps(fixture, "relay.702", "ground"));
+    assert_true(beeps(fixture, "relay.702", "fan.150"));
 }
 
 /* `parts`, then a fuse from the battery to net 2. The slot after it must never be read. */

@@ -1,5 +1,5 @@
 /* Status bytes are worked out from their bits: 01 failed, 02 failed this cycle, 04 pending,
- * 08 confirmed, 10 untested since clear, 20 failed since clear, 40 untested this cycle, 80 lamp. */
+ * 08 confirmed, 10 untested since clear, 20 failed since clear, 40 untested this cycle, 80 MIL. */
 #include "core/dtc/memory.h"
 #include "support/unit.h"
 
@@ -39,7 +39,7 @@ TEST(a_new_memory_is_untested_and_a_pass_makes_it_clean)
     assert_int_equal(fault_memory_stored(&memory), 0);
     assert_int_equal(fault_memory_permanent(&memory), 0);
     assert_int_equal(fault_memory_foremost(&memory), DTC_COUNT);
-    assert_false(fault_memory_lights_lamp(&memory));
+    assert_false(fault_memory_lights_mil(&memory));
 
     run_clean_cycles(DTC_P0115, 1);
     assert_status(DTC_P0115, 0x00);
@@ -54,7 +54,7 @@ TEST(a_forcing_code_is_confirmed_permanent_and_lit_at_once)
     start();
     fail_code(DTC_P0115, true, 0);
     assert_status(DTC_P0115, 0xAF);
-    assert_true(fault_memory_lights_lamp(&memory));
+    assert_true(fault_memory_lights_mil(&memory));
     assert_int_equal(fault_memory_stored(&memory), dtc_bit(DTC_P0115));
     assert_int_equal(fault_memory_permanent(&memory), dtc_bit(DTC_P0115));
     fault_memory_pass(&memory, DTC_P0115);
@@ -74,7 +74,7 @@ TEST(any_other_code_is_pending_first_and_confirmed_in_a_second_cycle)
     assert_status(DTC_P0530, 0x65);
     fail_code(DTC_P0530, false, 0);
     assert_status(DTC_P0530, 0x2F);
-    assert_false(fault_memory_lights_lamp(&memory));
+    assert_false(fault_memory_lights_mil(&memory));
     assert_int_equal(fault_memory_permanent(&memory), 0);
 }
 
@@ -90,7 +90,7 @@ TEST(a_clean_cycle_drops_a_pending_code)
     assert_status(DTC_P0530, 0x27);
 }
 
-TEST(the_lamp_goes_off_after_3_clean_cycles_and_the_code_is_erased_after_40)
+TEST(the_mil_goes_off_after_3_clean_cycles_and_the_code_is_erased_after_40)
 {
     start();
     fail_code(DTC_P0115, true, 0);
@@ -119,7 +119,7 @@ TEST(a_new_failure_starts_the_count_of_clean_cycles_again)
     fault_memory_pass(&memory, DTC_P0118);
     run_clean_cycles(DTC_P0118, 2);
     assert_int_equal(memory.records[DTC_P0118].clean_cycles, 2);
-    assert_true(fault_memory_lights_lamp(&memory));
+    assert_true(fault_memory_lights_mil(&memory));
 }
 
 TEST(an_untested_cycle_neither_heals_nor_ages)
@@ -226,7 +226,7 @@ int main(void)
         cmocka_unit_test(a_forcing_code_is_confirmed_permanent_and_lit_at_once),
         cmocka_unit_test(any_other_code_is_pending_first_and_confirmed_in_a_second_cycle),
         cmocka_unit_test(a_clean_cycle_drops_a_pending_code),
-        cmocka_unit_test(the_lamp_goes_off_after_3_clean_cycles_and_the_code_is_erased_after_40),
+        cmocka_unit_test(the_mil_goes_off_after_3_clean_cycles_and_the_code_is_erased_after_40),
         cmocka_unit_test(a_new_failure_starts_the_count_of_clean_cycles_again),
         cmocka_unit_test(an_untested_cycle_neither_heals_nor_ages),
         cmocka_unit_test(a_cycle_counts_once_whether_it_ends_by_the_key_or_by_a_power_loss),

@@ -1,7 +1,7 @@
 #include "core/dtc/flash.h"
 #include "support/tester.h"
 
-/* One character is 0.4 s of the lamp. */
+/* One character is 0.4 s of the MIL. */
 #define TWELVE "#...#.#........"
 #define FOURTEEN "#...#.#.#.#........"
 #define FIFTEEN "#...#.#.#.#.#........"
@@ -34,7 +34,7 @@ static void assert_flashes(dtc_set stored, const char *expected)
     assert_string_equal(seen, expected);
 }
 
-TEST(with_nothing_stored_the_lamp_flashes_12_for_ever)
+TEST(with_nothing_stored_the_mil_flashes_12_for_ever)
 {
     assert_flashes(0, THRICE(THRICE(TWELVE)));
     assert_flashes(dtc_bit(DTC_U0164), THRICE(THRICE(TWELVE)));
@@ -57,15 +57,15 @@ TEST(a_digit_of_0_has_no_flash)
 
 static void assert_lumina_flashes(const char *input, double bad, const char *expected)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
     char seen[512] = "";
 
-    tester_provoke(bench, input, bad);
-    bench_hold(bench, "AldlGrounded", 1);
-    bench_wait_us(bench, SLOT_US / 2);
+    tester_provoke(fixture, input, bad);
+    fixture_hold(fixture, "AldlGrounded", 1);
+    fixture_wait_us(fixture, SLOT_US / 2);
     for (size_t slot = 0; expected[slot] != '\0'; slot++) {
-        seen[slot] = bench_output(bench, "Mil") ? '#' : '.';
-        bench_wait_us(bench, SLOT_US);
+        seen[slot] = fixture_output(fixture, "Mil") ? '#' : '.';
+        fixture_wait_us(fixture, SLOT_US);
     }
     assert_string_equal(seen, expected);
 }
@@ -94,7 +94,7 @@ TEST(nothing_past_the_last_code_is_flashed)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(with_nothing_stored_the_lamp_flashes_12_for_ever),
+        cmocka_unit_test(with_nothing_stored_the_mil_flashes_12_for_ever),
         cmocka_unit_test(each_stored_number_follows_three_times_in_rising_order),
         cmocka_unit_test(a_digit_of_0_has_no_flash),
         cmocka_unit_test(the_lumina_flashes_its_codes_on_mil_while_the_aldl_terminal_is_grounded),

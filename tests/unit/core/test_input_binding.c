@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "core/node/input_binding.h"
+#include "core/com/input_binding.h"
 #include "support/frames.h"
 #include "support/unit.h"
 

@@ -1,7 +1,7 @@
 /* What the node assumes of an input that it has not heard, or has not heard lately. */
 #include <math.h>
 
-#include "support/bench.h"
+#include "support/fixture.h"
 
 static enum sample_quality quality_of(enum input input, double value)
 {
@@ -83,12 +83,12 @@ TEST(only_a_sample_that_moves_something_needs_a_step)
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        struct bench *bench = bench_start("l29");
+        struct fixture *fixture = fixture_start("l29");
         struct sample sample = {SAMPLE_VALID, cases[i].second};
 
-        bench_send(bench, input_infos[cases[i].input].name, cases[i].first);
+        fixture_send(fixture, input_infos[cases[i].input].name, cases[i].first);
         assert_int_equal(
-            control_take_sample(&bench->node.control, cases[i].input, &sample, bench->now_us),
+            control_take_sample(&fixture->node.control, cases[i].input, &sample, fixture->now_us),
             cases[i].needs_step);
     }
 }
@@ -96,83 +96,83 @@ TEST(only_a_sample_that_moves_something_needs_a_step)
 TEST(with_the_clutch_off_the_pressure_is_taken_as_zero)
 {
     const char *settings[] = {"pressure_on=0.5 kPa", "pressure_off=0 kPa"};
-    struct bench *bench =
-        bench_launch(&(struct setup_request){.profile = "diesel", .settings = {settings, 2}}, NULL);
+    struct fixture *fixture = fixture_launch(
+        &(struct setup_request){.profile = "diesel", .settings = {settings, 2}}, NULL);
 
-    assert_output(bench, "Relay1", 0);
-    bench_send(bench, "AcPressure", 0);
-    bench_wait_ms(bench, 4000);
-    assert_true(bench->node.control.status.active_codes & dtc_bit(DTC_P0530));
-    assert_output(bench, "Relay1", 0);
+    assert_output(fixture, "Relay1", 0);
+    fixture_send(fixture, "AcPressure", 0);
+    fixture_wait_ms(fixture, 4000);
+    assert_true(fixture->node.control.status.active_codes & dtc_bit(DTC_P0530));
+    assert_output(fixture, "Relay1", 0);
 }
 
 TEST(losing_the_speed_ends_ram_air)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_hold(bench, "VehicleSpeed", 100);
-    bench_hold(bench, "AcRequest", 1);
-    bench_stop(bench, "VehicleSpeed");
-    assert_change_after_ms(bench, 1000, "Relay1", 0, 1);
+    fixture_hold(fixture, "VehicleSpeed", 100);
+    fixture_hold(fixture, "AcRequest", 1);
+    fixture_stop(fixture, "VehicleSpeed");
+    assert_change_after_ms(fixture, 1000, "Relay1", 0, 1);
 }
 
 TEST(a_failed_pressure_sensor_reads_high_with_the_clutch_on_and_else_zero)
 {
-    struct bench *bench = bench_start("diesel");
+    struct fixture *fixture = fixture_start("diesel");
 
-    bench_hold(bench, "AcRequest", 1);
-    bench_send(bench, "AcPressure", 1000);
-    assert_change_after_ms(bench, 1000, "Relay1", 0, 1);
-    assert_active_codes(bench, dtc_bit(DTC_P0530));
-    bench_hold(bench, "AcClutch", 0);
-    assert_output(bench, "Relay1", 0);
-    bench_hold(bench, "AcPressure", 2000);
-    assert_output(bench, "Relay1", 1);
+    fixture_hold(fixture, "AcRequest", 1);
+    fixture_send(fixture, "AcPressure", 1000);
+    assert_change_after_ms(fixture, 1000, "Relay1", 0, 1);
+    assert_active_codes(fixture, dtc_bit(DTC_P0530));
+    fixture_hold(fixture, "AcClutch", 0);
+    assert_output(fixture, "Relay1", 0);
+    fixture_hold(fixture, "AcPressure", 2000);
+    assert_output(fixture, "Relay1", 1);
 }
 
 TEST(a_stale_pressure_keeps_its_value_until_its_code_sets)
 {
-    struct bench *bench = bench_launch(&(struct setup_request){.profile = "diesel"}, NULL);
+    struct fixture *fixture = fixture_launch(&(struct setup_request){.profile = "diesel"}, NULL);
 
-    bench_send(bench, "AcPressure", 2000);
-    assert_change_after_ms(bench, 3000, "Relay1", 1, 0);
+    fixture_send(fixture, "AcPressure", 2000);
+    assert_change_after_ms(fixture, 3000, "Relay1", 1, 0);
 }
 
 TEST(without_timeouts_one_frame_lasts_and_silence_is_no_fault)
 {
-    struct bench *bench =
-        bench_launch(&(struct setup_request){.profile = "lumina-apv", .no_timeouts = true}, NULL);
+    struct fixture *fixture =
+        fixture_launch(&(struct setup_request){.profile = "lumina-apv", .no_timeouts = true}, NULL);
 
-    bench_send(bench, "AcRequest", 1);
-    bench_wait_ms(bench, 60000);
-    assert_output(bench, "ReasonAc", 1);
-    assert_output(bench, "DtcCount", 0);
+    fixture_send(fixture, "AcRequest", 1);
+    fixture_wait_ms(fixture, 60000);
+    assert_output(fixture, "ReasonAc", 1);
+    assert_output(fixture, "DtcCount", 0);
 }
 
 TEST(a_constant_input_is_never_lost)
 {
     const char *inputs[] = {"CoolantTemp=110", "VehicleSpeed=0", "AcRequest=0"};
-    struct bench *bench =
-        bench_launch(&(struct setup_request){.binding.inputs = {inputs, 3}}, NULL);
+    struct fixture *fixture =
+        fixture_launch(&(struct setup_request){.binding.inputs = {inputs, 3}}, NULL);
 
-    assert_output(bench, "ReasonCoolant", 1);
-    bench_wait_ms(bench, 10000);
-    assert_output(bench, "DtcCount", 0);
+    assert_output(fixture, "ReasonCoolant", 1);
+    fixture_wait_ms(fixture, 10000);
+    assert_output(fixture, "DtcCount", 0);
 }
 
 TEST(an_input_that_is_bound_to_nothing_is_not_watched)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench->setup->node.plan.inputs[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
-    bench->setup->node.plan.inputs[INPUT_IGNITION].source = SOURCE_NONE;
-    bench->setup->node.plan.inputs[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
-    node_restart(&bench->node, bench->now_us);
-    bench_hold(bench, "VehicleSpeed", 350);
-    bench_wait_ms(bench, 10000);
-    assert_output(bench, "DtcCount", 0);
-    assert_true(isnan(bench->node.control.readings[INPUT_VEHICLE_SPEED].value));
-    assert_int_equal(control_watched_codes(&bench->node.control),
+    fixture->setup->node.plan.inputs[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
+    fixture->setup->node.plan.inputs[INPUT_IGNITION].source = SOURCE_NONE;
+    fixture->setup->node.plan.inputs[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
+    node_restart(&fixture->node, fixture->now_us);
+    fixture_hold(fixture, "VehicleSpeed", 350);
+    fixture_wait_ms(fixture, 10000);
+    assert_output(fixture, "DtcCount", 0);
+    assert_true(isnan(fixture->node.control.readings[INPUT_VEHICLE_SPEED].value));
+    assert_int_equal(control_watched_codes(&fixture->node.control),
                      dtc_bit(DTC_P0217) | dtc_bit(DTC_P0480) | dtc_bit(DTC_U0164) |
                          dtc_bit(DTC_U0424) | dtc_bit(DTC_P0530));
 }
@@ -180,36 +180,36 @@ TEST(an_input_that_is_bound_to_nothing_is_not_watched)
 TEST(traffic_turns_the_key_on_and_750_ms_of_silence_turn_it_off)
 {
     const char *input = "Ignition=traffic";
-    struct bench *bench = bench_launch(
+    struct fixture *fixture = fixture_launch(
         &(struct setup_request){.profile = "geo", .binding.inputs = {&input, 1}}, NULL);
 
-    assert_change_after_ms(bench, 750, "MainRelay", 1, 0);
-    bench_wait_ms(bench, 10000);
-    node_receive(&bench->node, bench->now_us, &(struct frame){.type = FRAME_ERROR});
-    assert_output(bench, "MainRelay", 0);
-    bench_receive(bench, "123#");
-    assert_output(bench, "MainRelay", 1);
-    bench_wait_ms(bench, 749);
-    bench_receive(bench, "123#");
-    assert_change_after_ms(bench, 750, "MainRelay", 1, 0);
-    assert_output(bench, "DtcCount", 0);
+    assert_change_after_ms(fixture, 750, "MainRelay", 1, 0);
+    fixture_wait_ms(fixture, 10000);
+    node_receive(&fixture->node, fixture->now_us, &(struct frame){.type = FRAME_ERROR});
+    assert_output(fixture, "MainRelay", 0);
+    fixture_receive(fixture, "123#");
+    assert_output(fixture, "MainRelay", 1);
+    fixture_wait_ms(fixture, 749);
+    fixture_receive(fixture, "123#");
+    assert_change_after_ms(fixture, 750, "MainRelay", 1, 0);
+    assert_output(fixture, "DtcCount", 0);
 }
 
 TEST(a_skewed_sensor_shifts_the_coolant_reading_alone)
 {
-    struct bench *bench = bench_start("truck-7.4l");
+    struct fixture *fixture = fixture_start("truck-7.4l");
 
-    bench_fault(bench, "Coolant sensor", "skew -20");
-    bench_fault(bench, "Red wire", "open");
-    bench_hold(bench, "CoolantTemp", 127);
-    assert_output(bench, "Relay1", 0);
-    bench_hold(bench, "VehicleSpeed", 50);
-    assert_true(bench->node.control.readings[INPUT_VEHICLE_SPEED].value == 50);
-    bench_hold(bench, "CoolantTemp", 127.1);
-    assert_output(bench, "Relay1", 1);
-    bench_fault(bench, "Coolant sensor", "ok");
-    bench_hold(bench, "CoolantTemp", 103.1);
-    assert_true(bench->node.control.readings[INPUT_COOLANT_TEMP].value == 103.1);
+    fixture_fault(fixture, "Coolant sensor", "skew -20");
+    fixture_fault(fixture, "Red wire", "open");
+    fixture_hold(fixture, "CoolantTemp", 127);
+    assert_output(fixture, "Relay1", 0);
+    fixture_hold(fixture, "VehicleSpeed", 50);
+    assert_true(fixture->node.control.readings[INPUT_VEHICLE_SPEED].value == 50);
+    fixture_hold(fixture, "CoolantTemp", 127.1);
+    assert_output(fixture, "Relay1", 1);
+    fixture_fault(fixture, "Coolant sensor", "ok");
+    fixture_hold(fixture, "CoolantTemp", 103.1);
+    assert_true(fixture->node.control.readings[INPUT_COOLANT_TEMP].value == 103.1);
 }
 
 int main(void)

@@ -1,50 +1,50 @@
 /* When each trouble code sets and heals, and what it does to the fan. */
-#include "support/bench.h"
+#include "support/fixture.h"
 
-#define assert_sets_after_ms(bench, duration_ms, codes)                                            \
+#define assert_sets_after_ms(fixture, duration_ms, codes)                                          \
     do {                                                                                           \
-        bench_wait_ms(bench, (duration_ms)-1);                                                     \
-        assert_active_codes(bench, 0);                                                             \
-        bench_wait_ms(bench, 1);                                                                   \
-        assert_active_codes(bench, codes);                                                         \
+        fixture_wait_ms(fixture, (duration_ms)-1);                                                 \
+        assert_active_codes(fixture, 0);                                                           \
+        fixture_wait_ms(fixture, 1);                                                               \
+        assert_active_codes(fixture, codes);                                                       \
     } while (0)
 
-static struct bench *silent_bench(const char *profile)
+static struct fixture *silent_fixture(const char *profile)
 {
-    return bench_launch(&(struct setup_request){.profile = profile}, NULL);
+    return fixture_launch(&(struct setup_request){.profile = profile}, NULL);
 }
 
 TEST(coolant_is_lost_after_1_second_and_heals_after_5)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_wait_ms(bench, 37);
-    bench_send(bench, "CoolantTemp", 70);
-    bench_stop(bench, "CoolantTemp");
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_U0100));
-    assert_output(bench, "Fan1Speed", 100);
-    assert_output(bench, "ReasonDtc", 1);
-    assert_output(bench, "Mil", 1);
-    assert_output(bench, "DtcCode", 0xC100);
-    assert_int_equal(bench->node.control.status.stored_codes, dtc_bit(DTC_U0100));
-    bench_wait_ms(bench, 9000);
-    bench_hold(bench, "CoolantTemp", 70);
-    assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
-    assert_output(bench, "Fan1Speed", 0);
-    assert_output(bench, "DtcCount", 1);
+    fixture_wait_ms(fixture, 37);
+    fixture_send(fixture, "CoolantTemp", 70);
+    fixture_stop(fixture, "CoolantTemp");
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_U0100));
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_output(fixture, "ReasonDtc", 1);
+    assert_output(fixture, "Mil", 1);
+    assert_output(fixture, "DtcCode", 0xC100);
+    assert_int_equal(fixture->node.control.status.stored_codes, dtc_bit(DTC_U0100));
+    fixture_wait_ms(fixture, 9000);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    assert_change_after_ms(fixture, 5000, "Failsafe", 1, 0);
+    assert_output(fixture, "Fan1Speed", 0);
+    assert_output(fixture, "DtcCount", 1);
 }
 
 TEST(one_bad_frame_starts_the_healing_over)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_hold(bench, "CoolantTemp", 150);
-    bench_wait_ms(bench, 1000);
-    bench_hold(bench, "CoolantTemp", 70);
-    bench_wait_ms(bench, 4000);
-    bench_send(bench, "CoolantTemp", 150);
-    bench_send(bench, "CoolantTemp", 70);
-    assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
+    fixture_hold(fixture, "CoolantTemp", 150);
+    fixture_wait_ms(fixture, 1000);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    fixture_wait_ms(fixture, 4000);
+    fixture_send(fixture, "CoolantTemp", 150);
+    fixture_send(fixture, "CoolantTemp", 70);
+    assert_change_after_ms(fixture, 5000, "Failsafe", 1, 0);
 }
 
 TEST(what_a_vehicle_watches_is_lost_3_seconds_after_launch)
@@ -69,11 +69,11 @@ TEST(what_a_vehicle_watches_is_lost_3_seconds_after_launch)
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        struct bench *bench = silent_bench(cases[i].profile);
+        struct fixture *fixture = silent_fixture(cases[i].profile);
 
-        assert_sets_after_ms(bench, 3000, cases[i].codes);
-        assert_output(bench, "Fan1Speed", cases[i].fan_percent);
-        assert_output(bench, "Mil", cases[i].fan_percent > 0);
+        assert_sets_after_ms(fixture, 3000, cases[i].codes);
+        assert_output(fixture, "Fan1Speed", cases[i].fan_percent);
+        assert_output(fixture, "Mil", cases[i].fan_percent > 0);
     }
 }
 
@@ -92,13 +92,13 @@ TEST(each_range_has_its_code_and_only_coolant_forces_the_fan)
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        struct bench *bench = bench_start("l29");
+        struct fixture *fixture = fixture_start("l29");
 
-        bench_hold(bench, cases[i].input, cases[i].valid);
-        bench_wait_ms(bench, 1537);
-        bench_hold(bench, cases[i].input, cases[i].invalid);
-        assert_sets_after_ms(bench, 1000, dtc_bit(cases[i].dtc));
-        assert_output(bench, "Failsafe", cases[i].failsafe);
+        fixture_hold(fixture, cases[i].input, cases[i].valid);
+        fixture_wait_ms(fixture, 1537);
+        fixture_hold(fixture, cases[i].input, cases[i].invalid);
+        assert_sets_after_ms(fixture, 1000, dtc_bit(cases[i].dtc));
+        assert_output(fixture, "Failsafe", cases[i].failsafe);
     }
 }
 
@@ -110,83 +110,83 @@ TEST(every_coolant_code_forces_every_fan_that_depends_on_coolant)
     const enum dtc codes[] = {DTC_P0115, DTC_P0118, DTC_P0117, DTC_P0217};
 
     for (size_t i = 0; i < sizeof profiles / sizeof profiles[0] * 4; i++) {
-        struct bench *bench = bench_launch(
+        struct fixture *fixture = fixture_launch(
             &(struct setup_request){.profile = profiles[i / 4], .no_timeouts = true}, NULL);
 
-        bench_receive(bench, frames[i % 4]);
-        bench_wait_ms(bench, 8000);
-        assert_active_codes(bench, dtc_bit(codes[i % 4]));
-        assert_output(bench, "Failsafe", 1);
-        assert_output(bench, "Fan1Speed", 100);
+        fixture_receive(fixture, frames[i % 4]);
+        fixture_wait_ms(fixture, 8000);
+        assert_active_codes(fixture, dtc_bit(codes[i % 4]));
+        assert_output(fixture, "Failsafe", 1);
+        assert_output(fixture, "Fan1Speed", 100);
     }
 }
 
 TEST(an_invalid_value_is_never_used)
 {
-    struct bench *bench = bench_start("truck-7.4l");
+    struct fixture *fixture = fixture_start("truck-7.4l");
 
-    bench_hold(bench, "CoolantTemp", 180);
-    assert_output(bench, "Relay1", 0);
-    bench_hold(bench, "CoolantTemp", 110);
-    bench_hold(bench, "CoolantTemp", -45);
-    assert_output(bench, "Relay1", 1);
+    fixture_hold(fixture, "CoolantTemp", 180);
+    assert_output(fixture, "Relay1", 0);
+    fixture_hold(fixture, "CoolantTemp", 110);
+    fixture_hold(fixture, "CoolantTemp", -45);
+    assert_output(fixture, "Relay1", 1);
 }
 
-static struct bench *invalid_for_600_ms_then_good_for(int64_t good_ms)
+static struct fixture *invalid_for_600_ms_then_good_for(int64_t good_ms)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_hold(bench, "CoolantTemp", 180);
-    bench_wait_ms(bench, 600);
-    bench_hold(bench, "CoolantTemp", 70);
-    bench_wait_ms(bench, good_ms);
-    bench_hold(bench, "CoolantTemp", -45);
-    return bench;
+    fixture_hold(fixture, "CoolantTemp", 180);
+    fixture_wait_ms(fixture, 600);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    fixture_wait_ms(fixture, good_ms);
+    fixture_hold(fixture, "CoolantTemp", -45);
+    return fixture;
 }
 
 TEST(time_spent_invalid_adds_up_until_a_whole_second_is_good)
 {
-    struct bench *bench = invalid_for_600_ms_then_good_for(999);
+    struct fixture *fixture = invalid_for_600_ms_then_good_for(999);
 
-    assert_sets_after_ms(bench, 400, dtc_bit(DTC_P0118));
-    bench = invalid_for_600_ms_then_good_for(1000);
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0118));
+    assert_sets_after_ms(fixture, 400, dtc_bit(DTC_P0118));
+    fixture = invalid_for_600_ms_then_good_for(1000);
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_P0118));
 }
 
 TEST(being_lost_wins_a_tie_and_ends_being_invalid)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_stop(bench, "CoolantTemp");
-    bench_send(bench, "CoolantTemp", 180);
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_U0100));
-    bench_hold(bench, "CoolantTemp", 180);
-    assert_change_after_ms(bench, 1000, "DtcCount", 1, 2);
+    fixture_stop(fixture, "CoolantTemp");
+    fixture_send(fixture, "CoolantTemp", 180);
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_U0100));
+    fixture_hold(fixture, "CoolantTemp", 180);
+    assert_change_after_ms(fixture, 1000, "DtcCount", 1, 2);
 }
 
 TEST(overheating_sets_after_5_seconds_above_125_degrees_and_holds_until_120)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_hold(bench, "CoolantTemp", 125);
-    bench_wait_ms(bench, 6037);
-    bench_hold(bench, "CoolantTemp", 125.1);
-    bench_hold(bench, "CoolantTemp", 120.1);
-    assert_sets_after_ms(bench, 5000, dtc_bit(DTC_P0217));
-    bench_wait_ms(bench, 6000);
-    bench_hold(bench, "CoolantTemp", 120);
-    assert_change_after_ms(bench, 5000, "Failsafe", 1, 0);
+    fixture_hold(fixture, "CoolantTemp", 125);
+    fixture_wait_ms(fixture, 6037);
+    fixture_hold(fixture, "CoolantTemp", 125.1);
+    fixture_hold(fixture, "CoolantTemp", 120.1);
+    assert_sets_after_ms(fixture, 5000, dtc_bit(DTC_P0217));
+    fixture_wait_ms(fixture, 6000);
+    fixture_hold(fixture, "CoolantTemp", 120);
+    assert_change_after_ms(fixture, 5000, "Failsafe", 1, 0);
 }
 
 TEST(a_stale_hot_reading_is_no_overheating)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_stop(bench, "CoolantTemp");
-    bench_send(bench, "CoolantTemp", 130);
-    bench_wait_ms(bench, 10000);
-    assert_active_codes(bench, dtc_bit(DTC_U0100));
-    assert_output(bench, "ReasonCoolant", 1);
+    fixture_stop(fixture, "CoolantTemp");
+    fixture_send(fixture, "CoolantTemp", 130);
+    fixture_wait_ms(fixture, 10000);
+    assert_active_codes(fixture, dtc_bit(DTC_U0100));
+    assert_output(fixture, "ReasonCoolant", 1);
 }
 
 TEST(a_control_wire_that_is_low_with_its_driver_off_holds_its_code_until_key_off)
@@ -203,217 +203,217 @@ TEST(a_control_wire_that_is_low_with_its_driver_off_holds_its_code_until_key_off
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        struct bench *bench = bench_start(cases[i].profile);
+        struct fixture *fixture = fixture_start(cases[i].profile);
 
-        bench_wait_ms(bench, 37);
-        bench_fault(bench, cases[i].wire, "open");
-        assert_sets_after_ms(bench, 1000, dtc_bit(cases[i].dtc));
-        bench_fault(bench, cases[i].wire, "ok");
-        bench_wait_ms(bench, 10000);
-        assert_output(bench, "Failsafe", 1);
-        bench_cycle_key(bench, 5000);
-        assert_active_codes(bench, 0);
+        fixture_wait_ms(fixture, 37);
+        fixture_fault(fixture, cases[i].wire, "open");
+        assert_sets_after_ms(fixture, 1000, dtc_bit(cases[i].dtc));
+        fixture_fault(fixture, cases[i].wire, "ok");
+        fixture_wait_ms(fixture, 10000);
+        assert_output(fixture, "Failsafe", 1);
+        fixture_cycle_key(fixture, 5000);
+        assert_active_codes(fixture, 0);
     }
 }
 
 TEST(a_control_wire_shorted_to_battery_shows_only_with_its_driver_on)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_fault(bench, "Control wire", "short-to-battery");
-    bench_wait_ms(bench, 5000);
-    bench_hold(bench, "CoolantTemp", 110);
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0480));
-    assert_output(bench, "Relay1", 0);
+    fixture_fault(fixture, "Control wire", "short-to-battery");
+    fixture_wait_ms(fixture, 5000);
+    fixture_hold(fixture, "CoolantTemp", 110);
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_P0480));
+    assert_output(fixture, "Relay1", 0);
 }
 
 TEST(a_measured_control_voltage_replaces_the_circuits_own_while_it_is_fresh)
 {
-    struct bench *bench = bench_start("gm-3relay");
+    struct fixture *fixture = fixture_start("gm-3relay");
 
-    bench_hold(bench, "Control2Voltage", 4);
-    bench_hold(bench, "Control1Voltage", 4);
-    bench_wait_ms(bench, 2000);
-    bench_hold(bench, "CoolantTemp", 108);
-    bench_wait_ms(bench, 2000);
-    bench_hold(bench, "Control1Voltage", 4.01);
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0480));
+    fixture_hold(fixture, "Control2Voltage", 4);
+    fixture_hold(fixture, "Control1Voltage", 4);
+    fixture_wait_ms(fixture, 2000);
+    fixture_hold(fixture, "CoolantTemp", 108);
+    fixture_wait_ms(fixture, 2000);
+    fixture_hold(fixture, "Control1Voltage", 4.01);
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_P0480));
 
-    bench = bench_start("gm-3relay");
-    bench_hold(bench, "Control1Voltage", 12);
-    bench_hold(bench, "Control2Voltage", 3.99);
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0481));
+    fixture = fixture_start("gm-3relay");
+    fixture_hold(fixture, "Control1Voltage", 12);
+    fixture_hold(fixture, "Control2Voltage", 3.99);
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_P0481));
 
-    bench = bench_start("gm-3relay");
-    bench_send(bench, "Control1Voltage", 0); /* and so the other, in the same frame */
-    bench_wait_ms(bench, 5000);
-    assert_active_codes(bench, 0);
+    fixture = fixture_start("gm-3relay");
+    fixture_send(fixture, "Control1Voltage", 0); /* and so the other, in the same frame */
+    fixture_wait_ms(fixture, 5000);
+    assert_active_codes(fixture, 0);
 }
 
 TEST(switch_only_vehicles_watch_no_control_wire)
 {
-    struct bench *bench = bench_start("truck-7.4l");
+    struct fixture *fixture = fixture_start("truck-7.4l");
 
-    bench_fault(bench, "Dark Green wire", "open");
-    bench_hold(bench, "Control1Voltage", 0);
-    bench_wait_ms(bench, 5000);
-    assert_active_codes(bench, 0);
+    fixture_fault(fixture, "Dark Green wire", "open");
+    fixture_hold(fixture, "Control1Voltage", 0);
+    fixture_wait_ms(fixture, 5000);
+    assert_active_codes(fixture, 0);
 }
 
 TEST(monitors_pause_with_the_key_off_and_for_3_seconds_after_it_turns)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_hold(bench, "Ignition", IGNITION_ACCESSORY);
-    bench_stop(bench, "CoolantTemp");
-    bench_wait_ms(bench, 10037);
-    bench_hold(bench, "Ignition", IGNITION_START);
-    bench_wait_ms(bench, 2000);
-    bench_hold(bench, "Ignition", IGNITION_RUN);
-    assert_sets_after_ms(bench, 3000, dtc_bit(DTC_U0100));
+    fixture_hold(fixture, "Ignition", IGNITION_ACCESSORY);
+    fixture_stop(fixture, "CoolantTemp");
+    fixture_wait_ms(fixture, 10037);
+    fixture_hold(fixture, "Ignition", IGNITION_START);
+    fixture_wait_ms(fixture, 2000);
+    fixture_hold(fixture, "Ignition", IGNITION_RUN);
+    assert_sets_after_ms(fixture, 3000, dtc_bit(DTC_U0100));
 }
 
-static void assert_timer_restarts(struct bench *bench, int64_t timer_ms, enum dtc dtc)
+static void assert_timer_restarts(struct fixture *fixture, int64_t timer_ms, enum dtc dtc)
 {
-    bench_wait_ms(bench, 900);
-    bench_hold(bench, "Ignition", IGNITION_START);
-    assert_sets_after_ms(bench, 3000 + timer_ms, dtc_bit(dtc));
+    fixture_wait_ms(fixture, 900);
+    fixture_hold(fixture, "Ignition", IGNITION_START);
+    assert_sets_after_ms(fixture, 3000 + timer_ms, dtc_bit(dtc));
 }
 
 TEST(timers_start_afresh_after_a_pause)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_hold(bench, "CoolantTemp", 180);
-    assert_timer_restarts(bench, 1000, DTC_P0117);
-    bench_hold(bench, "CoolantTemp", 70);
-    bench_wait_ms(bench, 4000);
-    bench_hold(bench, "Ignition", IGNITION_RUN);
-    assert_change_after_ms(bench, 3000 + 5000, "Failsafe", 1, 0);
+    fixture_hold(fixture, "CoolantTemp", 180);
+    assert_timer_restarts(fixture, 1000, DTC_P0117);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    fixture_wait_ms(fixture, 4000);
+    fixture_hold(fixture, "Ignition", IGNITION_RUN);
+    assert_change_after_ms(fixture, 3000 + 5000, "Failsafe", 1, 0);
 
-    bench = bench_start("l29");
-    bench_hold(bench, "CoolantTemp", 130);
-    assert_timer_restarts(bench, 5000, DTC_P0217);
+    fixture = fixture_start("l29");
+    fixture_hold(fixture, "CoolantTemp", 130);
+    assert_timer_restarts(fixture, 5000, DTC_P0217);
 
-    bench = bench_start("l29");
-    bench_fault(bench, "Control wire", "open");
-    assert_timer_restarts(bench, 1000, DTC_P0480);
+    fixture = fixture_start("l29");
+    fixture_fault(fixture, "Control wire", "open");
+    assert_timer_restarts(fixture, 1000, DTC_P0480);
 }
 
 TEST(key_off_ends_the_failsafe_and_a_lasting_fault_sets_again)
 {
-    struct bench *bench = silent_bench("truck-7.4l");
+    struct fixture *fixture = silent_fixture("truck-7.4l");
 
-    bench_wait_ms(bench, 3000);
-    bench_hold(bench, "Ignition", IGNITION_OFF);
-    assert_output(bench, "Failsafe", 0);
-    assert_output(bench, "DtcCount", 1);
-    bench_hold(bench, "Ignition", IGNITION_RUN);
-    assert_sets_after_ms(bench, 3000, dtc_bit(DTC_U0100));
+    fixture_wait_ms(fixture, 3000);
+    fixture_hold(fixture, "Ignition", IGNITION_OFF);
+    assert_output(fixture, "Failsafe", 0);
+    assert_output(fixture, "DtcCount", 1);
+    fixture_hold(fixture, "Ignition", IGNITION_RUN);
+    assert_sets_after_ms(fixture, 3000, dtc_bit(DTC_U0100));
 }
 
-static dtc_set untested_codes(const struct bench *bench)
+static dtc_set untested_codes(const struct fixture *fixture)
 {
-    return fault_memory_matching(&bench->node.control.memory, DTC_UNTESTED_THIS_CYCLE) &
-           control_watched_codes(&bench->node.control);
+    return fault_memory_matching(&fixture->node.control.memory, DTC_UNTESTED_THIS_CYCLE) &
+           control_watched_codes(&fixture->node.control);
 }
 
 TEST(a_monitor_with_nothing_to_judge_by_passes_nothing)
 {
-    struct bench *bench = silent_bench("truck-7.4l");
+    struct fixture *fixture = silent_fixture("truck-7.4l");
 
-    bench_wait_ms(bench, 10000);
-    assert_int_equal(untested_codes(bench), dtc_bit(DTC_P0115) | dtc_bit(DTC_P0117) |
-                                                dtc_bit(DTC_P0118) | dtc_bit(DTC_P0217));
+    fixture_wait_ms(fixture, 10000);
+    assert_int_equal(untested_codes(fixture), dtc_bit(DTC_P0115) | dtc_bit(DTC_P0117) |
+                                                  dtc_bit(DTC_P0118) | dtc_bit(DTC_P0217));
 }
 
 TEST(each_verdict_is_given_once_a_cycle)
 {
-    struct bench *bench = bench_start("truck-7.4l");
-    struct dtc_record *record = &bench->node.control.memory.records[DTC_P0115];
+    struct fixture *fixture = fixture_start("truck-7.4l");
+    struct dtc_record *record = &fixture->node.control.memory.records[DTC_P0115];
 
-    assert_int_equal(untested_codes(bench), 0);
+    assert_int_equal(untested_codes(fixture), 0);
     /* A second pass would wipe this mark. */
     record->status = DTC_UNTESTED_THIS_CYCLE;
-    bench_hold(bench, "CoolantTemp", 130);
-    bench_wait_ms(bench, 7000);
+    fixture_hold(fixture, "CoolantTemp", 130);
+    fixture_wait_ms(fixture, 7000);
     assert_int_equal(record->status, DTC_UNTESTED_THIS_CYCLE);
 
-    bench_stop(bench, "CoolantTemp");
-    bench_send(bench, "Ignition", IGNITION_OFF);
-    bench_send(bench, "Ignition", IGNITION_RUN);
+    fixture_stop(fixture, "CoolantTemp");
+    fixture_send(fixture, "Ignition", IGNITION_OFF);
+    fixture_send(fixture, "Ignition", IGNITION_RUN);
     for (int frame = 0; frame < 50; frame++) {
-        bench_receive(bench, "6E0#");
-        bench_wait_ms(bench, 100);
+        fixture_receive(fixture, "6E0#");
+        fixture_wait_ms(fixture, 100);
     }
     assert_int_equal(record->occurrences, 1);
 }
 
 TEST(a_clear_gives_a_control_wire_a_whole_new_trial)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_fault(bench, "Control wire", "open");
-    bench_wait_ms(bench, 599);
-    control_clear_codes(&bench->node.control, ALL_CODES);
-    bench_wait_ms(bench, 1);
-    assert_sets_after_ms(bench, 1000, dtc_bit(DTC_P0480));
+    fixture_fault(fixture, "Control wire", "open");
+    fixture_wait_ms(fixture, 599);
+    control_clear_codes(&fixture->node.control, ALL_CODES);
+    fixture_wait_ms(fixture, 1);
+    assert_sets_after_ms(fixture, 1000, dtc_bit(DTC_P0480));
 }
 
 TEST(stored_codes_take_turns_and_a_new_one_comes_first)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_stop(bench, "VehicleSpeed");
-    bench_stop(bench, "AcRequest");
-    assert_change_after_ms(bench, 1000, "DtcCode", 0, 0xC121);
-    assert_change_after_ms(bench, 1000, "DtcCode", 0xC121, 0xC164);
-    bench_wait_ms(bench, 499);
-    bench_hold(bench, "CoolantTemp", 180);
-    assert_change_after_ms(bench, 501, "DtcCode", 0xC164, 0xC121);
-    assert_change_after_ms(bench, 499, "DtcCode", 0xC121, 0x0117);
-    assert_output(bench, "DtcCount", 3);
-    assert_change_after_ms(bench, 501, "DtcCode", 0x0117, 0xC121);
+    fixture_stop(fixture, "VehicleSpeed");
+    fixture_stop(fixture, "AcRequest");
+    assert_change_after_ms(fixture, 1000, "DtcCode", 0, 0xC121);
+    assert_change_after_ms(fixture, 1000, "DtcCode", 0xC121, 0xC164);
+    fixture_wait_ms(fixture, 499);
+    fixture_hold(fixture, "CoolantTemp", 180);
+    assert_change_after_ms(fixture, 501, "DtcCode", 0xC164, 0xC121);
+    assert_change_after_ms(fixture, 499, "DtcCode", 0xC121, 0x0117);
+    assert_output(fixture, "DtcCount", 3);
+    assert_change_after_ms(fixture, 501, "DtcCode", 0x0117, 0xC121);
 }
 
 TEST(every_code_gets_its_turn_in_order_with_no_frame_to_wake_the_node)
 {
-    struct lamp lamp = {0};
+    struct mil mil = {0};
     struct instant instant = instant_at(0);
 
-    lamp_show_codes(&lamp, ALL_CODES, ALL_CODES, &instant);
+    mil_show_codes(&mil, ALL_CODES, ALL_CODES, &instant);
     for (unsigned turn = 0; turn <= DTC_COUNT; turn++) {
-        assert_int_equal(lamp.shown_code, turn % DTC_COUNT);
+        assert_int_equal(mil.shown_code, turn % DTC_COUNT);
         assert_int_equal(instant.wake_us, (turn + 1) * US_PER_S);
         instant = instant_at(instant.wake_us);
-        lamp_show_codes(&lamp, ALL_CODES, 0, &instant);
+        mil_show_codes(&mil, ALL_CODES, 0, &instant);
     }
-    lamp_show_codes(&lamp, dtc_bit(DTC_P0530), 0, &instant);
-    assert_int_equal(lamp.shown_code, DTC_P0530);
+    mil_show_codes(&mil, dtc_bit(DTC_P0530), 0, &instant);
+    assert_int_equal(mil.shown_code, DTC_P0530);
 }
 
 TEST(a_clear_does_not_put_off_the_healing)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_hold(bench, "CoolantTemp", 180);
-    bench_wait_ms(bench, 1000);
-    bench_hold(bench, "CoolantTemp", 70);
-    bench_wait_ms(bench, 2000);
-    control_clear_codes(&bench->node.control, ALL_CODES);
-    assert_change_after_ms(bench, 3000, "Failsafe", 1, 0);
-    assert_output(bench, "DtcCount", 0);
+    fixture_hold(fixture, "CoolantTemp", 180);
+    fixture_wait_ms(fixture, 1000);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    fixture_wait_ms(fixture, 2000);
+    control_clear_codes(&fixture->node.control, ALL_CODES);
+    assert_change_after_ms(fixture, 3000, "Failsafe", 1, 0);
+    assert_output(fixture, "DtcCount", 0);
 }
 
 TEST(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
 
-    bench_stop(bench, "VehicleSpeed");
-    bench_wait_ms(bench, 500);
-    bench_hold(bench, "CoolantTemp", 180);
-    bench_wait_ms(bench, 1000);
-    assert_change_after_ms(bench, 1500, "DtcCode", 0x0117, 0xC121);
+    fixture_stop(fixture, "VehicleSpeed");
+    fixture_wait_ms(fixture, 500);
+    fixture_hold(fixture, "CoolantTemp", 180);
+    fixture_wait_ms(fixture, 1000);
+    assert_change_after_ms(fixture, 1500, "DtcCode", 0x0117, 0xC121);
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/node/identifiers.h"
-#include "support/bench.h"
+#include "support/fixture.h"
 #include "support/frames.h"
 
 enum {
@@ -10,14 +10,14 @@ enum {
     DIAGNOSTICS,
 };
 
-static struct bench *quiet_bench(const char *profile)
+static struct fixture *quiet_fixture(const char *profile)
 {
-    return bench_launch(&(struct setup_request){.profile = profile, .no_timeouts = true}, NULL);
+    return fixture_launch(&(struct setup_request){.profile = profile, .no_timeouts = true}, NULL);
 }
 
-static void assert_last_frame(const struct bench *bench, size_t message, const char *text)
+static void assert_last_frame(const struct fixture *fixture, size_t message, const char *text)
 {
-    struct frame_text sent = frame_to_text(&bench->last_frames[message].frame);
+    struct frame_text sent = frame_to_text(&fixture->last_frames[message].frame);
 
     assert_string_equal(sent.text, text);
 }
@@ -25,66 +25,66 @@ static void assert_last_frame(const struct bench *bench, size_t message, const c
 /* The CRCs are from crcmod: mkCrcFun(0x11D, initCrc=0, rev=False, xorOut=0xFF). */
 TEST(frames_go_out_from_time_zero_with_a_counter_and_a_crc)
 {
-    struct bench *bench = quiet_bench("l29");
+    struct fixture *fixture = quiet_fixture("l29");
 
-    assert_last_frame(bench, COMMAND, "6C0#000000000000000A");
-    assert_last_frame(bench, DIAGNOSTICS, "6C1#000000000000000A");
-    bench_send(bench, "CoolantTemp", 110);
-    assert_last_frame(bench, COMMAND, "6C0#020164000100018F");
-    bench_wait_ms(bench, 1500);
-    assert_last_frame(bench, COMMAND, "6C0#0201640001000092");
+    assert_last_frame(fixture, COMMAND, "6C0#000000000000000A");
+    assert_last_frame(fixture, DIAGNOSTICS, "6C1#000000000000000A");
+    fixture_send(fixture, "CoolantTemp", 110);
+    assert_last_frame(fixture, COMMAND, "6C0#020164000100018F");
+    fixture_wait_ms(fixture, 1500);
+    assert_last_frame(fixture, COMMAND, "6C0#0201640001000092");
 }
 
 TEST(the_cycles_are_100_ms_and_1_s_with_the_key_off_too)
 {
-    struct bench *bench = quiet_bench("l29");
+    struct fixture *fixture = quiet_fixture("l29");
 
-    bench_send(bench, "Ignition", IGNITION_OFF);
-    bench_wait_ms(bench, 9999);
-    assert_int_equal(bench->frame_counts[COMMAND], 100);
-    assert_int_equal(bench->frame_counts[DIAGNOSTICS], 10);
-    assert_int_equal(bench->node.deadline_us, 10 * US_PER_S);
+    fixture_send(fixture, "Ignition", IGNITION_OFF);
+    fixture_wait_ms(fixture, 9999);
+    assert_int_equal(fixture->frame_counts[COMMAND], 100);
+    assert_int_equal(fixture->frame_counts[DIAGNOSTICS], 10);
+    assert_int_equal(fixture->node.deadline_us, 10 * US_PER_S);
 }
 
 TEST(a_change_goes_out_at_once_but_only_one_in_10_ms)
 {
-    struct bench *bench = quiet_bench("truck-7.4l");
+    struct fixture *fixture = quiet_fixture("truck-7.4l");
 
-    bench_wait_ms(bench, 30);
-    bench_send(bench, "CoolantTemp", 110);
-    assert_output(bench, "Relay1", 1);
-    bench_send(bench, "CoolantTemp", 90);
-    bench_wait_us(bench, 9999);
-    assert_output(bench, "Relay1", 1);
-    bench_wait_us(bench, 1);
-    assert_output(bench, "Relay1", 0);
+    fixture_wait_ms(fixture, 30);
+    fixture_send(fixture, "CoolantTemp", 110);
+    assert_output(fixture, "Relay1", 1);
+    fixture_send(fixture, "CoolantTemp", 90);
+    fixture_wait_us(fixture, 9999);
+    assert_output(fixture, "Relay1", 1);
+    fixture_wait_us(fixture, 1);
+    assert_output(fixture, "Relay1", 0);
 
     /* A change that is undone within the gap is no news. */
-    bench_send(bench, "CoolantTemp", 110);
-    bench_send(bench, "CoolantTemp", 90);
-    bench_wait_ms(bench, 60);
-    assert_int_equal(bench->frame_counts[COMMAND], 4);
-    assert_int_equal(bench->frame_counts[DIAGNOSTICS], 1);
-    assert_int_equal(bench->last_frames[COMMAND].time_us, 100 * US_PER_MS);
+    fixture_send(fixture, "CoolantTemp", 110);
+    fixture_send(fixture, "CoolantTemp", 90);
+    fixture_wait_ms(fixture, 60);
+    assert_int_equal(fixture->frame_counts[COMMAND], 4);
+    assert_int_equal(fixture->frame_counts[DIAGNOSTICS], 1);
+    assert_int_equal(fixture->last_frames[COMMAND].time_us, 100 * US_PER_MS);
 }
 
 TEST(an_idle_node_wakes_only_for_its_own_frames)
 {
-    struct bench *bench = bench_launch(&(struct setup_request){0}, NULL);
+    struct fixture *fixture = fixture_launch(&(struct setup_request){0}, NULL);
 
     for (int64_t tenth = 1; tenth < 1000; tenth++) {
-        assert_int_equal(bench->node.deadline_us, tenth * 100 * US_PER_MS);
-        node_advance(&bench->node, bench->node.deadline_us);
+        assert_int_equal(fixture->node.deadline_us, tenth * 100 * US_PER_MS);
+        node_advance(&fixture->node, fixture->node.deadline_us);
     }
 }
 
 TEST(a_deadline_comes_before_a_frame_of_the_same_time)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
     struct frame coolant = frame_from_text("6E0#04B0");
 
-    node_receive(&bench->node, 6 * US_PER_S, &coolant);
-    assert_true(bench->node.control.status.active_codes & dtc_bit(DTC_U0100));
+    node_receive(&fixture->node, 6 * US_PER_S, &coolant);
+    assert_true(fixture->node.control.status.active_codes & dtc_bit(DTC_U0100));
 }
 
 TEST(a_frame_that_changes_nothing_costs_no_step)
@@ -93,13 +93,13 @@ TEST(a_frame_that_changes_nothing_costs_no_step)
     const char *const frames[] = {"123#", "6E0#04B1"};
 
     for (size_t i = 0; i < 4; i++) {
-        struct bench *bench =
-            bench_launch(&(struct setup_request){.binding.inputs = {&input, i / 2}}, NULL);
+        struct fixture *fixture =
+            fixture_launch(&(struct setup_request){.binding.inputs = {&input, i / 2}}, NULL);
 
-        bench_send(bench, "CoolantTemp", 70);
-        bench->node.deadline_us = 1; /* a step would put this right */
-        bench_receive(bench, frames[i % 2]);
-        assert_int_equal(bench->node.deadline_us, 1);
+        fixture_send(fixture, "CoolantTemp", 70);
+        fixture->node.deadline_us = 1; /* a step would put this right */
+        fixture_receive(fixture, frames[i % 2]);
+        assert_int_equal(fixture->node.deadline_us, 1);
     }
 }
 
@@ -109,50 +109,51 @@ TEST(an_output_of_zero_is_encoded_from_the_first_frame_on)
         .length = 1,
         .cycle_us = 10,
         .signals[OUTPUT_FAN_LEVEL] = {.length_bits = 8, .factor = 1, .offset = -5}};
-    struct publisher publisher = {0};
+    struct tx_scheduler tx_scheduler = {0};
     struct instant instant = instant_at(0);
     struct frame frame;
 
-    assert_true(publisher_step(&publisher, &message, (int32_t[OUTPUT_COUNT]){0}, &instant, &frame));
+    assert_true(
+        tx_scheduler_step(&tx_scheduler, &message, (int32_t[OUTPUT_COUNT]){0}, &instant, &frame));
     assert_int_equal(frame.data[0], 5);
 }
 
 TEST(a_fault_comes_at_its_own_time)
 {
-    struct bench *bench = quiet_bench("geo-no-ac");
+    struct fixture *fixture = quiet_fixture("geo-no-ac");
 
-    node_set_fault(&bench->node, 150 * US_PER_MS,
-                   &(struct fault){bench->setup->node.profile.relays[0], FAULT_OPEN, 0});
-    assert_int_equal(bench->last_frames[COMMAND].time_us, 150 * US_PER_MS);
-    assert_output(bench, "Fan1Speed", 100);
+    node_set_fault(&fixture->node, 150 * US_PER_MS,
+                   &(struct fault){fixture->setup->node.profile.relays[0], FAULT_OPEN, 0});
+    assert_int_equal(fixture->last_frames[COMMAND].time_us, 150 * US_PER_MS);
+    assert_output(fixture, "Fan1Speed", 100);
 }
 
 TEST(a_time_in_the_past_counts_as_now)
 {
-    struct bench *bench = bench_start("l29");
+    struct fixture *fixture = fixture_start("l29");
     struct frame hot = frame_from_text("6E0#0640");
 
-    node_receive(&bench->node, US_PER_S, &hot);
-    assert_output(bench, "Relay1", 1);
-    assert_int_equal(bench->last_frames[COMMAND].time_us, 5 * US_PER_S);
+    node_receive(&fixture->node, US_PER_S, &hot);
+    assert_output(fixture, "Relay1", 1);
+    assert_int_equal(fixture->last_frames[COMMAND].time_us, 5 * US_PER_S);
 }
 
 TEST(only_a_data_frame_with_the_very_identifier_is_an_input)
 {
-    struct bench *bench = quiet_bench("l29");
+    struct fixture *fixture = quiet_fixture("l29");
     struct frame frame = frame_from_text("6E0#0640");
 
-    bench_receive(bench, "000006E0#0640");
-    bench_receive(bench, "2E0#0640");
+    fixture_receive(fixture, "000006E0#0640");
+    fixture_receive(fixture, "2E0#0640");
     for (frame.type = FRAME_REMOTE; frame.type <= FRAME_ERROR; frame.type++) {
-        node_receive(&bench->node, 0, &frame);
+        node_receive(&fixture->node, 0, &frame);
     }
-    assert_output(bench, "Relay1", 0);
-    bench_receive(bench, "6E0#064000000000000000000000");
-    assert_output(bench, "Relay1", 1);
+    assert_output(fixture, "Relay1", 0);
+    fixture_receive(fixture, "6E0#064000000000000000000000");
+    assert_output(fixture, "Relay1", 1);
 }
 
-struct tally {
+struct replay_statistics {
     int changes;
     int samples;
     double last_value;
@@ -162,61 +163,61 @@ static void count_change(void *context, int64_t time_us, const struct status *st
 {
     (void)time_us;
     (void)status;
-    ((struct tally *)context)->changes++;
+    ((struct replay_statistics *)context)->changes++;
 }
 
 static void count_sample(void *context, int64_t time_us, enum input input, struct sample sample)
 {
-    struct tally *tally = context;
+    struct replay_statistics *statistics = context;
 
     assert_int_equal(time_us, 7);
     assert_int_equal(input, INPUT_COOLANT_TEMP);
-    tally->samples++;
-    tally->last_value = sample.value;
+    statistics->samples++;
+    statistics->last_value = sample.value;
 }
 
 TEST(observers_hear_of_each_sample_and_of_each_change_once)
 {
     struct frame frame = frame_from_text("6E0#0640");
-    struct tally tally = {0};
+    struct replay_statistics statistics = {0};
     static struct node node;
 
-    node_start(&node, &quiet_bench("l29")->setup->node, NULL);
-    node_add_observer(&node, (struct node_observer){&tally, .changed = count_change});
-    node_add_observer(&node, (struct node_observer){&tally, .sampled = count_sample});
+    node_start(&node, &quiet_fixture("l29")->setup->node, NULL);
+    node_add_observer(&node, (struct node_observer){&statistics, .changed = count_change});
+    node_add_observer(&node, (struct node_observer){&statistics, .sampled = count_sample});
     node_advance(&node, 0);
-    assert_int_equal(tally.changes, 1);
+    assert_int_equal(statistics.changes, 1);
     node_receive(&node, 7, &frame);
     node_receive(&node, 7, &frame);
-    assert_int_equal(tally.changes, 2);
-    assert_int_equal(tally.samples, 2);
-    assert_true(tally.last_value == 110);
+    assert_int_equal(statistics.changes, 2);
+    assert_int_equal(statistics.samples, 2);
+    assert_true(statistics.last_value == 110);
     node_advance(&node, US_PER_S);
-    assert_int_equal(tally.changes, 2);
+    assert_int_equal(statistics.changes, 2);
     frame = frame_from_text("6E4#00");
     node.observer_count = 1;
     node_receive(&node, US_PER_S, &frame);
-    assert_int_equal(tally.changes, 3);
+    assert_int_equal(statistics.changes, 3);
 }
 
 TEST(a_restart_keeps_the_fault_memory_and_the_faults_of_the_launch_alone)
 {
     const char *fault = "Fan fuse=blown";
-    struct bench *bench = bench_launch(&(struct setup_request){.faults = {&fault, 1}}, NULL);
+    struct fixture *fixture = fixture_launch(&(struct setup_request){.faults = {&fault, 1}}, NULL);
 
-    bench_fault(bench, "Fan fuse", "ok");
-    bench_wait_ms(bench, 4000);
-    assert_output(bench, "Fan1Speed", 100);
-    bench->now_us += 1050 * US_PER_MS;
-    node_restart(&bench->node, bench->now_us);
-    assert_int_equal(bench->last_frames[COMMAND].time_us, bench->now_us);
-    assert_output(bench, "DtcCount", 3);
-    assert_change_after_ms(bench, 3000, "Relay1", 0, 1);
-    assert_output(bench, "Fan1Speed", 0);
+    fixture_fault(fixture, "Fan fuse", "ok");
+    fixture_wait_ms(fixture, 4000);
+    assert_output(fixture, "Fan1Speed", 100);
+    fixture->now_us += 1050 * US_PER_MS;
+    node_restart(&fixture->node, fixture->now_us);
+    assert_int_equal(fixture->last_frames[COMMAND].time_us, fixture->now_us);
+    assert_output(fixture, "DtcCount", 3);
+    assert_change_after_ms(fixture, 3000, "Relay1", 0, 1);
+    assert_output(fixture, "Fan1Speed", 0);
 
-    struct fault_memory memory = bench->node.control.memory;
+    struct fault_memory memory = fixture->node.control.memory;
 
-    assert_output(bench_launch(&(struct setup_request){0}, &memory), "DtcCount", 3);
+    assert_output(fixture_launch(&(struct setup_request){0}, &memory), "DtcCount", 3);
 }
 
 static void assert_lists(struct id_list list, size_t count, const char *const *frames)
@@ -231,7 +232,7 @@ static void assert_lists(struct id_list list, size_t count, const char *const *f
 
 TEST(the_node_names_the_identifiers_that_it_uses)
 {
-    struct node_setup *setup = &quiet_bench("l29")->setup->node;
+    struct node_setup *setup = &quiet_fixture("l29")->setup->node;
 
     assert_lists(node_received_ids(setup), 16,
                  (const char *[]){"+6E0#", "+6EA#", "+7DF#", "+7E0#", "+18DB33F1#", "+18DA10F1#",

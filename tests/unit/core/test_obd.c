@@ -1,112 +1,113 @@
-#include "host/text/allocate.h"
+#include "base/allocate.h"
 #include "support/tester.h"
 
 /* 70 degC, 2000 rpm, 88 km/h and intake air at 35 degC. */
-static struct bench *start_driving(void)
+static struct fixture *start_driving(void)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    bench_hold(bench, "EngineSpeed", 2000);
-    bench_hold(bench, "VehicleSpeed", 88);
-    bench_hold(bench, "IntakeAirTemp", 35);
-    return bench;
+    fixture_hold(fixture, "EngineSpeed", 2000);
+    fixture_hold(fixture, "VehicleSpeed", 88);
+    fixture_hold(fixture, "IntakeAirTemp", 35);
+    return fixture;
 }
 
 TEST(mode_01_gives_live_data_in_the_standards_units)
 {
-    struct bench *bench = start_driving();
+    struct fixture *fixture = start_driving();
 
-    assert_functional_reply(bench, "01 05", "41 05 6E");
-    assert_functional_reply(bench, "01 0C", "41 0C 1F40");
-    assert_functional_reply(bench, "01 0D", "41 0D 58");
-    assert_functional_reply(bench, "01 0F", "41 0F 4B");
-    assert_functional_reply(bench, "01 1C", "41 1C 01");
-    bench_wait_ms(bench, 295000);
-    assert_reply(bench, "01 1F", "41 1F 012C");
+    assert_functional_reply(fixture, "01 05", "41 05 6E");
+    assert_functional_reply(fixture, "01 0C", "41 0C 1F40");
+    assert_functional_reply(fixture, "01 0D", "41 0D 58");
+    assert_functional_reply(fixture, "01 0F", "41 0F 4B");
+    assert_functional_reply(fixture, "01 1C", "41 1C 01");
+    fixture_wait_ms(fixture, 295000);
+    assert_reply(fixture, "01 1F", "41 1F 012C");
 }
 
 TEST(readings_are_rounded_and_held_to_what_a_pid_can_say)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    assert_reply(bench, "01 0C 0F", "41 0C 0000 0F 00");
-    bench_hold(bench, "CoolantTemp", 90.4);
-    assert_reply(bench, "01 05", "41 05 82");
-    bench_hold(bench, "CoolantTemp", 90.6);
-    assert_reply(bench, "01 05", "41 05 83");
-    bench_hold(bench, "VehicleSpeed", 300);
-    assert_reply(bench, "01 0D", "41 0D FF");
+    assert_reply(fixture, "01 0C 0F", "41 0C 0000 0F 00");
+    fixture_hold(fixture, "CoolantTemp", 90.4);
+    assert_reply(fixture, "01 05", "41 05 82");
+    fixture_hold(fixture, "CoolantTemp", 90.6);
+    assert_reply(fixture, "01 05", "41 05 83");
+    fixture_hold(fixture, "VehicleSpeed", 300);
+    assert_reply(fixture, "01 0D", "41 0D FF");
 }
 
 TEST(up_to_six_pids_share_a_request_and_those_that_we_lack_are_left_out)
 {
-    struct bench *bench = start_driving();
+    struct fixture *fixture = start_driving();
 
-    assert_functional_reply(bench, "01 0D 05 0C 0F 1C 01",
+    assert_functional_reply(fixture, "01 0D 05 0C 0F 1C 01",
                             "41 0D58 056E 0C1F40 0F4B 1C01 0100040000");
-    assert_functional_reply(bench, "01 04 05 FF", "41 05 6E");
-    assert_functional_reply(bench, "01 00 20 40 60 80 A0", "41 00 881A0012");
-    assert_reply(bench, "01 05 05 05 05 05 05 05", "");
+    assert_functional_reply(fixture, "01 04 05 FF", "41 05 6E");
+    assert_functional_reply(fixture, "01 00 20 40 60 80 A0", "41 00 881A0012");
+    assert_reply(fixture, "01 05 05 05 05 05 05 05", "");
 }
 
 /* Asks for each of the 256 PIDs: exactly those in the bitmap must answer. */
-static void assert_bitmap_is_true(struct bench *bench, uint8_t mode, uint32_t bitmap)
+static void assert_bitmap_is_true(struct fixture *fixture, uint8_t mode, uint32_t bitmap)
 {
     uint8_t request[3] = {mode};
     size_t length = mode == 2 ? 3 : 2;
     uint8_t reply[32];
 
-    hex_to_bytes(tester_ask_all(bench, hex_of(request, length).text).text, reply);
+    hex_to_bytes(tester_ask_all(fixture, hex_of(request, length).text).text, reply);
     assert_int_equal(read_big_endian(reply + length, 4), bitmap);
     for (unsigned pid = 1; pid <= 255; pid++) {
         request[1] = (uint8_t)pid;
-        assert_int_equal(tester_ask_all(bench, hex_of(request, length).text).text[0] != '\0',
+        assert_int_equal(tester_ask_all(fixture, hex_of(request, length).text).text[0] != '\0',
                          pid <= 32 && (bitmap << (pid - 1) & 0x80000000) != 0);
     }
 }
 
 TEST(the_bitmaps_tell_the_truth)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    assert_bitmap_is_true(bench, 0x01, 0x881A0012);
-    assert_bitmap_is_true(bench, 0x09, 0x50400000);
-    assert_bitmap_is_true(bench, 0x02, 0x40000000);
-    tester_provoke(bench, "CoolantTemp", -40);
-    assert_bitmap_is_true(bench, 0x02, 0x481A0002);
+    assert_bitmap_is_true(fixture, 0x01, 0x881A0012);
+    assert_bitmap_is_true(fixture, 0x09, 0x50400000);
+    assert_bitmap_is_true(fixture, 0x02, 0x40000000);
+    tester_provoke(fixture, "CoolantTemp", -40);
+    assert_bitmap_is_true(fixture, 0x02, 0x481A0002);
 }
 
 TEST(a_pid_whose_input_is_bound_to_nothing_is_not_offered)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    bench->node.control.setup.bound[INPUT_ENGINE_SPEED] = false;
-    assert_bitmap_is_true(bench, 0x01, 0x880A0012);
-    bench->node.control.setup.bound[INPUT_VEHICLE_SPEED] = false;
-    assert_bitmap_is_true(bench, 0x01, 0x88020012);
-    bench->node.control.setup.bound[INPUT_INTAKE_AIR_TEMP] = false;
-    assert_bitmap_is_true(bench, 0x01, 0x88000012);
+    fixture->node.control.setup.bound[INPUT_ENGINE_SPEED] = false;
+    assert_bitmap_is_true(fixture, 0x01, 0x880A0012);
+    fixture->node.control.setup.bound[INPUT_VEHICLE_SPEED] = false;
+    assert_bitmap_is_true(fixture, 0x01, 0x88020012);
+    fixture->node.control.setup.bound[INPUT_INTAKE_AIR_TEMP] = false;
+    assert_bitmap_is_true(fixture, 0x01, 0x88000012);
 }
 
 TEST(what_is_malformed_or_unsupported_gets_silence)
 {
     const char *const requests[] = {"00", "01", "02",    "02 02", "02 02 01", "03 00", "04 00",
                                     "05", "06", "06 00", "08 00", "09",       "0B",    "0F"};
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
     for (size_t i = 0; i < COUNT_OF(requests); i++) {
-        assert_reply(bench, requests[i], "");
-        assert_functional_reply(bench, requests[i], "");
+        assert_reply(fixture, requests[i], "");
+        assert_functional_reply(fixture, requests[i], "");
     }
 }
 
 TEST(mode_09_names_the_vehicle_the_calibration_and_the_ecu)
 {
-    struct bench *bench = tester_start("lumina-apv");
+    struct fixture *fixture = tester_start("lumina-apv");
 
-    assert_functional_reply(bench, "09 02", "49 02 01" TEST_VIN_HEX);
-    assert_functional_reply(bench, "09 04", "49 04 01 6C756D696E612D617076 000000000000");
-    assert_functional_reply(bench, "09 0A", "49 0A 01 46414E00 2D 46616E436F6E74726F6C 0000000000");
+    assert_functional_reply(fixture, "09 02", "49 02 01" TEST_VIN_HEX);
+    assert_functional_reply(fixture, "09 04", "49 04 01 6C756D696E612D617076 000000000000");
+    assert_functional_reply(fixture, "09 0A",
+                            "49 0A 01 46414E00 2D 46616E436F6E74726F6C 0000000000");
 }
 
 TEST(what_lies_behind_the_end_of_a_text_stays_out_of_the_reply)
@@ -119,72 +120,72 @@ TEST(what_lies_behind_the_end_of_a_text_stays_out_of_the_reply)
 
 TEST(a_list_of_codes_starts_with_their_count)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    bench_receive(bench, "7DF#0103");
-    assert_frames(bench, "7E8#024300AAAAAAAAAA");
-    tester_provoke(bench, "CoolantTemp", -40);
-    bench_receive(bench, "7DF#0103");
-    assert_frames(bench, "7E8#0443010118AAAAAA");
-    tester_provoke(bench, "CoolantTemp", 150);
-    bench_stop(bench, "CoolantTemp");
-    bench_wait_ms(bench, 1100);
-    bench_receive(bench, "7DF#0103");
-    bench_receive(bench, "7E0#300000");
-    assert_frames(bench, "7E8#1008430301170118, 7E8#21C100AAAAAAAAAA");
-    assert_functional_reply(bench, "01 01", "41 01 83040000");
+    fixture_receive(fixture, "7DF#0103");
+    assert_frames(fixture, "7E8#024300AAAAAAAAAA");
+    tester_provoke(fixture, "CoolantTemp", -40);
+    fixture_receive(fixture, "7DF#0103");
+    assert_frames(fixture, "7E8#0443010118AAAAAA");
+    tester_provoke(fixture, "CoolantTemp", 150);
+    fixture_stop(fixture, "CoolantTemp");
+    fixture_wait_ms(fixture, 1100);
+    fixture_receive(fixture, "7DF#0103");
+    fixture_receive(fixture, "7E0#300000");
+    assert_frames(fixture, "7E8#1008430301170118, 7E8#21C100AAAAAAAAAA");
+    assert_functional_reply(fixture, "01 01", "41 01 83040000");
     for (int i = 0; i < 11; i++) {
-        bench_receive(bench, "6E0#");
-        bench_wait_ms(bench, 100);
+        fixture_receive(fixture, "6E0#");
+        fixture_wait_ms(fixture, 100);
     }
-    assert_functional_reply(bench, "03", "43 04 0115 0117 0118 C100");
-    assert_functional_reply(bench, "01 01", "41 01 84040000");
+    assert_functional_reply(fixture, "03", "43 04 0115 0117 0118 C100");
+    assert_functional_reply(fixture, "01 01", "41 01 84040000");
 }
 
-TEST(a_speed_code_is_pending_then_confirmed_and_never_lights_the_lamp)
+TEST(a_speed_code_is_pending_then_confirmed_and_never_lights_the_mil)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    tester_provoke(bench, "VehicleSpeed", 301);
-    assert_functional_reply(bench, "07", "47 01 0500");
-    assert_functional_reply(bench, "03", "43 00");
-    assert_functional_reply(bench, "01 01", "41 01 00040000");
-    bench_cycle_key(bench, 5000);
-    assert_functional_reply(bench, "03", "43 01 0500");
-    assert_functional_reply(bench, "0A", "4A 00");
-    assert_functional_reply(bench, "01 01", "41 01 01040000");
+    tester_provoke(fixture, "VehicleSpeed", 301);
+    assert_functional_reply(fixture, "07", "47 01 0500");
+    assert_functional_reply(fixture, "03", "43 00");
+    assert_functional_reply(fixture, "01 01", "41 01 00040000");
+    fixture_cycle_key(fixture, 5000);
+    assert_functional_reply(fixture, "03", "43 01 0500");
+    assert_functional_reply(fixture, "0A", "4A 00");
+    assert_functional_reply(fixture, "01 01", "41 01 01040000");
 }
 
 TEST(mode_02_shows_the_car_as_it_was_when_the_code_set)
 {
-    struct bench *bench = start_driving();
+    struct fixture *fixture = start_driving();
 
-    assert_functional_reply(bench, "02 02 00", "42 02 00 0000");
-    tester_provoke(bench, "CoolantTemp", -40);
-    bench_hold(bench, "CoolantTemp", 95);
-    bench_hold(bench, "EngineSpeed", 800);
-    tester_provoke(bench, "VehicleSpeed", 301);
-    assert_functional_reply(bench, "02 02 00 05 00 0C 00", "42 0200 0118 0500 6E 0C00 1F40");
-    assert_functional_reply(bench, "02 0D 00 0F 00 1F 00", "42 0D00 58 0F00 4B 1F00 0006");
-    assert_functional_reply(bench, "02 05 01 0D 00", "42 0D00 58");
+    assert_functional_reply(fixture, "02 02 00", "42 02 00 0000");
+    tester_provoke(fixture, "CoolantTemp", -40);
+    fixture_hold(fixture, "CoolantTemp", 95);
+    fixture_hold(fixture, "EngineSpeed", 800);
+    tester_provoke(fixture, "VehicleSpeed", 301);
+    assert_functional_reply(fixture, "02 02 00 05 00 0C 00", "42 0200 0118 0500 6E 0C00 1F40");
+    assert_functional_reply(fixture, "02 0D 00 0F 00 1F 00", "42 0D00 58 0F00 4B 1F00 0006");
+    assert_functional_reply(fixture, "02 05 01 0D 00", "42 0D00 58");
 }
 
 TEST(mode_04_clears_all_but_the_permanent_codes)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    tester_provoke(bench, "CoolantTemp", -40);
-    bench_hold(bench, "CoolantTemp", 70);
-    bench_wait_ms(bench, 6100);
-    assert_functional_reply(bench, "04", "44");
-    assert_output(bench, "Mil", 0);
-    assert_functional_reply(bench, "03", "43 00");
-    assert_functional_reply(bench, "07", "47 00");
-    assert_functional_reply(bench, "02 02 00", "42 02 00 0000");
-    assert_functional_reply(bench, "0A", "4A 01 0118");
-    bench_wait_ms(bench, 5000);
-    bench_cycle_key(bench, 100);
-    assert_functional_reply(bench, "0A", "4A 00");
+    tester_provoke(fixture, "CoolantTemp", -40);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    fixture_wait_ms(fixture, 6100);
+    assert_functional_reply(fixture, "04", "44");
+    assert_output(fixture, "Mil", 0);
+    assert_functional_reply(fixture, "03", "43 00");
+    assert_functional_reply(fixture, "07", "47 00");
+    assert_functional_reply(fixture, "02 02 00", "42 02 00 0000");
+    assert_functional_reply(fixture, "0A", "4A 01 0118");
+    fixture_wait_ms(fixture, 5000);
+    fixture_cycle_key(fixture, 100);
+    assert_functional_reply(fixture, "0A", "4A 00");
 }
 
 static void forbid_a_drop(void *context, int64_t time_us, const struct status *status)
@@ -196,30 +197,30 @@ static void forbid_a_drop(void *context, int64_t time_us, const struct status *s
 
 TEST(a_code_cleared_while_its_fault_is_present_sets_again_and_the_fan_never_drops)
 {
-    struct bench *bench = tester_start("gm-3relay");
+    struct fixture *fixture = tester_start("gm-3relay");
 
-    tester_provoke(bench, "CoolantTemp", -40);
-    node_add_observer(&bench->node, (struct node_observer){.changed = forbid_a_drop});
-    assert_functional_reply(bench, "04", "44");
-    bench_wait_ms(bench, 10000);
-    assert_functional_reply(bench, "03", "43 01 0118");
-    assert_reply(bench, "14 FFFFFF", "54");
-    bench_wait_ms(bench, 10000);
-    assert_functional_reply(bench, "03", "43 01 0118");
+    tester_provoke(fixture, "CoolantTemp", -40);
+    node_add_observer(&fixture->node, (struct node_observer){.changed = forbid_a_drop});
+    assert_functional_reply(fixture, "04", "44");
+    fixture_wait_ms(fixture, 10000);
+    assert_functional_reply(fixture, "03", "43 01 0118");
+    assert_reply(fixture, "14 FFFFFF", "54");
+    fixture_wait_ms(fixture, 10000);
+    assert_functional_reply(fixture, "03", "43 01 0118");
 }
 
-TEST(key_cycles_put_the_lamp_out_after_3_and_erase_the_code_after_40)
+TEST(key_cycles_put_the_mil_out_after_3_and_erase_the_code_after_40)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    tester_provoke(bench, "CoolantTemp", -40);
-    bench_hold(bench, "CoolantTemp", 70);
+    tester_provoke(fixture, "CoolantTemp", -40);
+    fixture_hold(fixture, "CoolantTemp", 70);
     for (int clean_cycles = 0; clean_cycles <= 40; clean_cycles++) {
-        bench_cycle_key(bench, 5000);
-        assert_output(bench, "Mil", clean_cycles < 3);
-        assert_functional_reply(bench, "07", clean_cycles < 1 ? "47 01 0118" : "47 00");
-        assert_functional_reply(bench, "0A", clean_cycles < 3 ? "4A 01 0118" : "4A 00");
-        assert_functional_reply(bench, "03", clean_cycles < 40 ? "43 01 0118" : "43 00");
+        fixture_cycle_key(fixture, 5000);
+        assert_output(fixture, "Mil", clean_cycles < 3);
+        assert_functional_reply(fixture, "07", clean_cycles < 1 ? "47 01 0118" : "47 00");
+        assert_functional_reply(fixture, "0A", clean_cycles < 3 ? "4A 01 0118" : "4A 00");
+        assert_functional_reply(fixture, "03", clean_cycles < 40 ? "43 01 0118" : "43 00");
     }
 }
 
@@ -235,12 +236,12 @@ int main(void)
         cmocka_unit_test(mode_09_names_the_vehicle_the_calibration_and_the_ecu),
         cmocka_unit_test(what_lies_behind_the_end_of_a_text_stays_out_of_the_reply),
         cmocka_unit_test(a_list_of_codes_starts_with_their_count),
-        cmocka_unit_test(a_speed_code_is_pending_then_confirmed_and_never_lights_the_lamp),
+        cmocka_unit_test(a_speed_code_is_pending_then_confirmed_and_never_lights_the_mil),
         cmocka_unit_test(mode_02_shows_the_car_as_it_was_when_the_code_set),
         cmocka_unit_test(mode_04_clears_all_but_the_permanent_codes),
         cmocka_unit_test(
             a_code_cleared_while_its_fault_is_present_sets_again_and_the_fan_never_drops),
-        cmocka_unit_test(key_cycles_put_the_lamp_out_after_3_and_erase_the_code_after_40),
+        cmocka_unit_test(key_cycles_put_the_mil_out_after_3_and_erase_the_code_after_40),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

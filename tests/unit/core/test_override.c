@@ -1,10 +1,10 @@
 /* What a scan tool's fan command can and cannot do in each kind of wiring. */
-#include "support/bench.h"
+#include "support/fixture.h"
 
-static void command(struct bench *bench, enum fan_level level)
+static void command(struct fixture *fixture, enum fan_level level)
 {
-    control_command_fan(&bench->node.control, level);
-    bench_wait_ms(bench, 3200);
+    control_command_fan(&fixture->node.control, level);
+    fixture_wait_ms(fixture, 3200);
 }
 
 TEST(each_wiring_allows_its_own_levels)
@@ -20,7 +20,7 @@ TEST(each_wiring_allows_its_own_levels)
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        const struct control *control = &bench_start(cases[i].profile)->node.control;
+        const struct control *control = &fixture_start(cases[i].profile)->node.control;
 
         for (enum fan_level level = FAN_OFF; level <= FAN_HIGH; level++) {
             assert_int_equal(control_can_command(control, level), cases[i].allowed[level]);
@@ -30,39 +30,39 @@ TEST(each_wiring_allows_its_own_levels)
 
 TEST(switches_can_be_overruled_upwards_only)
 {
-    struct bench *bench = bench_start("diesel");
+    struct fixture *fixture = fixture_start("diesel");
 
-    command(bench, FAN_HIGH);
-    assert_output(bench, "Fan1Speed", 100);
-    assert_output(bench, "ReasonService", 1);
-    command(bench, FAN_OFF);
-    assert_output(bench, "Fan1Speed", 0);
-    bench_hold(bench, "AcPressure", 2000);
-    assert_output(bench, "FanLevel", FAN_HIGH);
-    assert_output(bench, "ReasonService", 0);
+    command(fixture, FAN_HIGH);
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_output(fixture, "ReasonService", 1);
+    command(fixture, FAN_OFF);
+    assert_output(fixture, "Fan1Speed", 0);
+    fixture_hold(fixture, "AcPressure", 2000);
+    assert_output(fixture, "FanLevel", FAN_HIGH);
+    assert_output(fixture, "ReasonService", 0);
 }
 
 TEST(a_computer_drops_only_the_ac_demands_above_the_commanded_level)
 {
-    struct bench *bench = bench_start("gm-3relay");
+    struct fixture *fixture = fixture_start("gm-3relay");
 
-    bench_hold(bench, "AcRequest", 1);
-    bench_hold(bench, "AcPressure", 2000);
-    command(bench, FAN_LOW);
-    assert_output(bench, "FanLevel", FAN_LOW);
-    assert_output(bench, "ReasonAc", 1);
-    command(bench, FAN_OFF);
-    assert_output(bench, "FanLevel", FAN_OFF);
-    assert_output(bench, "ReasonAc", 0);
+    fixture_hold(fixture, "AcRequest", 1);
+    fixture_hold(fixture, "AcPressure", 2000);
+    command(fixture, FAN_LOW);
+    assert_output(fixture, "FanLevel", FAN_LOW);
+    assert_output(fixture, "ReasonAc", 1);
+    command(fixture, FAN_OFF);
+    assert_output(fixture, "FanLevel", FAN_OFF);
+    assert_output(fixture, "ReasonAc", 0);
 }
 
 TEST(key_off_ends_a_command)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    command(bench, FAN_HIGH);
-    bench_cycle_key(bench, 1000);
-    assert_output(bench, "FanLevel", FAN_OFF);
+    command(fixture, FAN_HIGH);
+    fixture_cycle_key(fixture, 1000);
+    assert_output(fixture, "FanLevel", FAN_OFF);
 }
 
 int main(void)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/circuit/network.h"
-#include "host/text/embedded.h"
+#include "base/embedded.h"
+#include "core/wiring/network.h"
 #include "support/history.h"
 
 #define FRAME_DELAY_US (10 * US_PER_MS)
@@ -81,7 +81,7 @@ static void witness_change(void *context, int64_t time_us, const struct status *
     track_since(&witness->fan_on_since_us, on, time_us);
 }
 
-typedef void check_function(const struct bench *bench, struct witness *witness);
+typedef void check_function(const struct fixture *fixture, struct witness *witness);
 
 /* Returns the number of checks that applied. */
 static size_t live_through(const struct vehicle_facts *facts, const char *setting,
@@ -92,7 +92,7 @@ static size_t live_through(const struct vehicle_facts *facts, const char *settin
     for (uint64_t run = 0; run < SEEDS; run++) {
         struct setup_request request = {.profile = facts->profile,
                                         .settings = {&setting, setting != NULL}};
-        struct bench *bench = bench_launch(&request, NULL);
+        struct fixture *fixture = fixture_launch(&request, NULL);
         struct witness witness = {.facts = facts,
                                   .ignition = 2,
                                   .hot_since_us = NEVER_US,
@@ -101,12 +101,12 @@ static size_t live_through(const struct vehicle_facts *facts, const char *settin
                                   .min_on_us = setting != NULL ? 5 * US_PER_S : 0};
         uint64_t seed = run;
 
-        node_add_observer(&bench->node,
+        node_add_observer(&fixture->node,
                           (struct node_observer){&witness, NULL, witness_sample, witness_change});
         for (int action = 0; action < ACTIONS; action++) {
-            act_at_random(bench, &seed);
-            bench_wait_us(bench, random_pause_us(&seed));
-            check(bench, &witness);
+            act_at_random(fixture, &seed);
+            fixture_wait_us(fixture, random_pause_us(&seed));
+            check(fixture, &witness);
         }
         checks += witness.checks;
     }
@@ -118,38 +118,40 @@ static int64_t later(int64_t a_us, int64_t b_us)
     return a_us > b_us ? a_us : b_us;
 }
 
-static void require_full_fan_from(const struct bench *bench, struct witness *witness,
+static void require_full_fan_from(const struct fixture *fixture, struct witness *witness,
                                   int64_t due_us)
 {
-    if (witness->key_on_since_us == NEVER_US || bench->now_us < due_us + FRAME_DELAY_US) {
+    if (witness->key_on_since_us == NEVER_US || fixture->now_us < due_us + FRAME_DELAY_US) {
         return;
     }
     witness->checks++;
-    if (bench->outputs[OUTPUT_FAN_LEVEL] != FAN_HIGH || bench->outputs[OUTPUT_FAN1_SPEED] != 100) {
-        fail_msg("%s: no full fan at %lld us", witness->facts->profile, (long long)bench->now_us);
+    if (fixture->outputs[OUTPUT_FAN_LEVEL] != FAN_HIGH ||
+        fixture->outputs[OUTPUT_FAN1_SPEED] != 100) {
+        fail_msg("%s: no full fan at %lld us", witness->facts->profile, (long long)fixture->now_us);
     }
 }
 
-static void check_heat(const struct bench *bench, struct witness *witness)
+static void check_heat(const struct fixture *fixture, struct witness *witness)
 {
-    require_full_fan_from(bench, witness,
+    require_full_fan_from(fixture, witness,
                           later(witness->hot_since_us, witness->key_on_since_us) +
                               witness->facts->delay_ms * US_PER_MS);
 }
 
-static void check_forcing_codes(const struct bench *bench, struct witness *witness)
+static void check_forcing_codes(const struct fixture *fixture, struct witness *witness)
 {
     int64_t watching_us = witness->ignition_changed_us + 3 * US_PER_S;
 
-    require_full_fan_from(bench, witness, later(witness->coolant_heard_us + US_PER_S, watching_us));
-    require_full_fan_from(bench, witness,
+    require_full_fan_from(fixture, witness,
+                          later(witness->coolant_heard_us + US_PER_S, watching_us));
+    require_full_fan_from(fixture, witness,
                           later(witness->coolant_bad_since_us, watching_us) + US_PER_S);
 }
 
-static void check_fuses(const struct bench *bench, struct witness *witness)
+static void check_fuses(const struct fixture *fixture, struct witness *witness)
 {
     (void)witness;
-    assert_int_equal(bench->node.control.circuit.blown, 0);
+    assert_int_equal(fixture->node.control.circuit.blown, 0);
 }
 
 static void check_where_coolant_matters(check_function *check)
@@ -204,7 +206,7 @@ static void try_every_armature(const struct circuit *circuit)
 TEST(no_relay_state_shorts_the_battery)
 {
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
-        try_every_armature(&bench_start(vehicles[i].profile)->setup->node.profile.circuit);
+        try_every_armature(&fixture_start(vehicles[i].profile)->setup->node.profile.circuit);
         live_through(&vehicles[i], NULL, check_fuses);
     }
 }
@@ -213,7 +215,7 @@ TEST(no_relay_state_shorts_the_battery)
 TEST(the_minimum_on_time_holds)
 {
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
-        if (bench_start(vehicles[i].profile)->setup->node.profile.has_computer) {
+        if (fixture_start(vehicles[i].profile)->setup->node.profile.has_computer) {
             assert_true(live_through(&vehicles[i], "min_on_time=5 s", check_fuses) > 20);
         }
     }
@@ -221,21 +223,21 @@ TEST(the_minimum_on_time_holds)
 
 static void wander(const char *profile, struct threshold_switch band, double start, uint64_t *seed)
 {
-    struct bench *bench = bench_start(profile);
+    struct fixture *fixture = fixture_start(profile);
     const char *input = input_infos[band.input].name;
     int32_t before[OUTPUT_COUNT];
 
     /* So that each kind of switch has something to switch. */
-    bench_hold(bench, "AcRequest", band.input != INPUT_COOLANT_TEMP);
-    bench_hold(bench, input, start);
-    bench_wait_ms(bench, 60000);
-    memcpy(before, bench->outputs, sizeof before);
+    fixture_hold(fixture, "AcRequest", band.input != INPUT_COOLANT_TEMP);
+    fixture_hold(fixture, input, start);
+    fixture_wait_ms(fixture, 60000);
+    memcpy(before, fixture->outputs, sizeof before);
     for (int step = 0; step < 200; step++) {
-        bench_hold(bench, input,
-                   (double)random_between(seed, lround(band.clears.threshold) + 1,
-                                          lround(band.sets.threshold) - 1));
-        bench_wait_us(bench, random_pause_us(seed));
-        assert_memory_equal(bench->outputs, before, OUTPUT_REASON_COOLANT * sizeof before[0]);
+        fixture_hold(fixture, input,
+                     (double)random_between(seed, lround(band.clears.threshold) + 1,
+                                            lround(band.sets.threshold) - 1));
+        fixture_wait_us(fixture, random_pause_us(seed));
+        assert_memory_equal(fixture->outputs, before, OUTPUT_REASON_COOLANT * sizeof before[0]);
     }
 }
 
@@ -244,7 +246,7 @@ TEST(wandering_inside_a_band_switches_nothing)
     uint64_t seed = 1;
 
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
-        const struct profile profile = bench_start(vehicles[i].profile)->setup->node.profile;
+        const struct profile profile = fixture_start(vehicles[i].profile)->setup->node.profile;
 
         for (size_t index = 0; index < profile.switch_count; index++) {
             struct threshold_switch band = profile.switches[index];
@@ -271,26 +273,26 @@ static void hash_frame(void *context, int64_t time_us, const struct frame *frame
 
 static uint64_t hash_of_frames(const char *profile, int64_t longest_step_us)
 {
-    struct bench *bench = bench_launch(&(struct setup_request){.profile = profile}, NULL);
+    struct fixture *fixture = fixture_launch(&(struct setup_request){.profile = profile}, NULL);
     uint64_t seed = 7;
     uint64_t step_seed = 8;
     uint64_t hash = 0;
 
-    node_add_observer(&bench->node, (struct node_observer){&hash, .sent = hash_frame});
+    node_add_observer(&fixture->node, (struct node_observer){&hash, .sent = hash_frame});
     for (int action = 0; action < ACTIONS; action++) {
-        int64_t end_us = bench->now_us + random_pause_us(&seed);
+        int64_t end_us = fixture->now_us + random_pause_us(&seed);
 
-        act_at_random(bench, &seed);
+        act_at_random(fixture, &seed);
         if (longest_step_us < US_PER_S) {
             /* This changes nothing, but makes the node do work that it would have skipped. */
-            node_set_unplugged(&bench->node, bench->now_us, 0, false);
+            node_set_unplugged(&fixture->node, fixture->now_us, 0, false);
         }
-        /* Not bench_wait, whose cyclic inputs would cut every step down to 100 ms. */
-        while (bench->now_us < end_us) {
-            int64_t next_us = bench->now_us + random_between(&step_seed, 1, longest_step_us);
+        /* Not fixture_wait, whose cyclic inputs would cut every step down to 100 ms. */
+        while (fixture->now_us < end_us) {
+            int64_t next_us = fixture->now_us + random_between(&step_seed, 1, longest_step_us);
 
-            bench->now_us = next_us < end_us ? next_us : end_us;
-            node_advance(&bench->node, bench->now_us);
+            fixture->now_us = next_us < end_us ? next_us : end_us;
+            node_advance(&fixture->node, fixture->now_us);
         }
     }
     return hash;

@@ -1,15 +1,15 @@
 /* The relay and fan table of each manual: one row for each state that it describes. */
 #include <stdio.h>
 
-#include "support/bench.h"
+#include "support/fixture.h"
 
 /* "level | Relay1 Relay2 Relay3 | Main Heater AcClutch | Fan1 Fan2" */
-static const char *row(struct bench *bench)
+static const char *row(struct fixture *fixture)
 {
     static char text[64];
-    const int32_t *out = bench->outputs;
+    const int32_t *out = fixture->outputs;
 
-    bench_wait_ms(bench, 3100);
+    fixture_wait_ms(fixture, 3100);
     snprintf(text, sizeof text, "%d | %d%d%d | %d%d%d | %d %d", out[OUTPUT_FAN_LEVEL],
              out[OUTPUT_RELAY1], out[OUTPUT_RELAY2], out[OUTPUT_RELAY3], out[OUTPUT_MAIN_RELAY],
              out[OUTPUT_HEATER_RELAY], out[OUTPUT_AC_CLUTCH_RELAY], out[OUTPUT_FAN1_SPEED],
@@ -17,10 +17,10 @@ static const char *row(struct bench *bench)
     return text;
 }
 
-static const char *row_after(struct bench *bench, const char *input, double value)
+static const char *row_after(struct fixture *fixture, const char *input, double value)
 {
-    bench_hold(bench, input, value);
-    return row(bench);
+    fixture_hold(fixture, input, value);
+    return row(fixture);
 }
 
 static const char all_off[] = "0 | 000 | 000 | 0 0";
@@ -28,49 +28,50 @@ static const char lone_fan_on[] = "2 | 100 | 000 | 100 0";
 
 TEST(geo_fans_run_in_series_with_the_clutch_and_in_parallel_when_hot)
 {
-    struct bench *bench = bench_start("geo");
+    struct fixture *fixture = fixture_start("geo");
 
-    assert_string_equal(row(bench), "0 | 110 | 110 | 0 0");
-    assert_string_equal(row_after(bench, "AcRequest", 1), "1 | 111 | 111 | 50 50");
-    assert_string_equal(row_after(bench, "CoolantTemp", 90), "2 | 001 | 111 | 100 100");
-    assert_string_equal(row_after(bench, "AcClutch", 0), "2 | 000 | 110 | 100 0");
-    assert_string_equal(row_after(bench, "CoolantTemp", 83), "0 | 110 | 110 | 0 0");
-    assert_string_equal(row_after(bench, "AcPressure", 1400), "2 | 000 | 110 | 100 0");
-    assert_string_equal(row_after(bench, "AcClutch", 1), "2 | 001 | 111 | 100 100");
-    assert_string_equal(row_after(bench, "Ignition", IGNITION_START), "2 | 001 | 111 | 100 100");
-    assert_string_equal(row_after(bench, "Ignition", IGNITION_ACCESSORY), all_off);
+    assert_string_equal(row(fixture), "0 | 110 | 110 | 0 0");
+    assert_string_equal(row_after(fixture, "AcRequest", 1), "1 | 111 | 111 | 50 50");
+    assert_string_equal(row_after(fixture, "CoolantTemp", 90), "2 | 001 | 111 | 100 100");
+    assert_string_equal(row_after(fixture, "AcClutch", 0), "2 | 000 | 110 | 100 0");
+    assert_string_equal(row_after(fixture, "CoolantTemp", 83), "0 | 110 | 110 | 0 0");
+    assert_string_equal(row_after(fixture, "AcPressure", 1400), "2 | 000 | 110 | 100 0");
+    assert_string_equal(row_after(fixture, "AcClutch", 1), "2 | 001 | 111 | 100 100");
+    assert_string_equal(row_after(fixture, "Ignition", IGNITION_START), "2 | 001 | 111 | 100 100");
+    assert_string_equal(row_after(fixture, "Ignition", IGNITION_ACCESSORY), all_off);
 }
 
 TEST(geo_clutch_needs_the_blower)
 {
-    struct bench *bench = bench_start("geo");
+    struct fixture *fixture = fixture_start("geo");
 
-    bench_hold(bench, "AcRequest", 1);
-    assert_string_equal(row_after(bench, "BlowerOn", 0), "0 | 110 | 100 | 0 0");
+    fixture_hold(fixture, "AcRequest", 1);
+    assert_string_equal(row_after(fixture, "BlowerOn", 0), "0 | 110 | 100 | 0 0");
 }
 
 TEST(geo_failsafe_opens_the_shared_ground_and_leaves_the_compressor_off)
 {
-    assert_string_equal(row_after(bench_start("geo"), "CoolantTemp", -50), "2 | 000 | 110 | 100 0");
+    assert_string_equal(row_after(fixture_start("geo"), "CoolantTemp", -50),
+                        "2 | 000 | 110 | 100 0");
 }
 
 TEST(geo_without_ac_runs_its_fan_by_dropping_relay_1)
 {
-    struct bench *bench = bench_start("geo-no-ac");
+    struct fixture *fixture = fixture_start("geo-no-ac");
 
-    assert_string_equal(row_after(bench, "AcRequest", 1), "0 | 100 | 100 | 0 0");
-    assert_string_equal(row_after(bench, "CoolantTemp", 90), "2 | 000 | 100 | 100 0");
-    assert_string_equal(row_after(bench, "Ignition", IGNITION_OFF), all_off);
+    assert_string_equal(row_after(fixture, "AcRequest", 1), "0 | 100 | 100 | 0 0");
+    assert_string_equal(row_after(fixture, "CoolantTemp", 90), "2 | 000 | 100 | 100 0");
+    assert_string_equal(row_after(fixture, "Ignition", IGNITION_OFF), all_off);
 }
 
 TEST(gm_3relay_low_is_relay_1_in_series_and_high_is_all_three_in_parallel)
 {
-    struct bench *bench = bench_start("gm-3relay");
+    struct fixture *fixture = fixture_start("gm-3relay");
 
-    assert_string_equal(row(bench), all_off);
-    assert_string_equal(row_after(bench, "CoolantTemp", 108), "1 | 100 | 000 | 50 50");
-    assert_string_equal(row_after(bench, "CoolantTemp", 113), "2 | 111 | 000 | 100 100");
-    assert_string_equal(row_after(bench, "Ignition", IGNITION_OFF), all_off);
+    assert_string_equal(row(fixture), all_off);
+    assert_string_equal(row_after(fixture, "CoolantTemp", 108), "1 | 100 | 000 | 50 50");
+    assert_string_equal(row_after(fixture, "CoolantTemp", 113), "2 | 111 | 000 | 100 100");
+    assert_string_equal(row_after(fixture, "Ignition", IGNITION_OFF), all_off);
 }
 
 TEST(one_relay_runs_one_fan_on_heat_until_key_off)
@@ -78,14 +79,14 @@ TEST(one_relay_runs_one_fan_on_heat_until_key_off)
     const char *const profiles[] = {"lumina-apv", "truck-7.4l", "l29", "l65"};
 
     for (size_t i = 0; i < sizeof profiles / sizeof profiles[0]; i++) {
-        struct bench *bench = bench_start(profiles[i]);
+        struct fixture *fixture = fixture_start(profiles[i]);
 
-        assert_string_equal(row(bench), all_off);
-        assert_string_equal(row_after(bench, "CoolantTemp", 108), lone_fan_on);
-        assert_output(bench, "ReasonCoolant", 1);
-        assert_output(bench, "ReasonAc", 0);
-        assert_string_equal(row_after(bench, "Ignition", IGNITION_OFF), all_off);
-        assert_output(bench, "ReasonCoolant", 0);
+        assert_string_equal(row(fixture), all_off);
+        assert_string_equal(row_after(fixture, "CoolantTemp", 108), lone_fan_on);
+        assert_output(fixture, "ReasonCoolant", 1);
+        assert_output(fixture, "ReasonAc", 0);
+        assert_string_equal(row_after(fixture, "Ignition", IGNITION_OFF), all_off);
+        assert_output(fixture, "ReasonCoolant", 0);
     }
 }
 
@@ -94,63 +95,63 @@ TEST(one_relay_runs_one_fan_on_pressure)
     const char *const profiles[] = {"l29", "diesel", "l65"};
 
     for (size_t i = 0; i < sizeof profiles / sizeof profiles[0]; i++) {
-        struct bench *bench = bench_start(profiles[i]);
+        struct fixture *fixture = fixture_start(profiles[i]);
 
-        assert_string_equal(row_after(bench, "AcPressure", 1600), lone_fan_on);
-        assert_output(bench, "ReasonAc", 1);
+        assert_string_equal(row_after(fixture, "AcPressure", 1600), lone_fan_on);
+        assert_output(fixture, "ReasonAc", 1);
     }
 }
 
 TEST(the_l31_and_l35_have_nothing_to_switch)
 {
-    assert_string_equal(row_after(bench_start("l31-l35"), "CoolantTemp", 200), all_off);
+    assert_string_equal(row_after(fixture_start("l31-l35"), "CoolantTemp", 200), all_off);
 }
 
 TEST(lumina_runs_on_the_ac_request_without_the_clutch_but_not_without_refrigerant)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_hold(bench, "AcClutch", 0);
-    assert_string_equal(row_after(bench, "AcRequest", 1), lone_fan_on);
-    bench_fault(bench, "A/C low pressure switch", "stuck-open");
-    assert_string_equal(row(bench), all_off);
+    fixture_hold(fixture, "AcClutch", 0);
+    assert_string_equal(row_after(fixture, "AcRequest", 1), lone_fan_on);
+    fixture_fault(fixture, "A/C low pressure switch", "stuck-open");
+    assert_string_equal(row(fixture), all_off);
 }
 
 TEST(lumina_runs_whenever_the_clutch_is_on_if_its_fan_switch_circuit_is_open)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    bench_hold(bench, "VehicleSpeed", 100);
-    bench_hold(bench, "BlowerOn", 0);
-    bench_fault(bench, "A/C fan control wire", "open");
-    assert_string_equal(row(bench), all_off);
-    assert_string_equal(row_after(bench, "AcRequest", 1), lone_fan_on);
-    assert_string_equal(row_after(bench, "AcClutch", 0), all_off);
+    fixture_hold(fixture, "VehicleSpeed", 100);
+    fixture_hold(fixture, "BlowerOn", 0);
+    fixture_fault(fixture, "A/C fan control wire", "open");
+    assert_string_equal(row(fixture), all_off);
+    assert_string_equal(row_after(fixture, "AcRequest", 1), lone_fan_on);
+    assert_string_equal(row_after(fixture, "AcClutch", 0), all_off);
 }
 
 TEST(only_the_lumina_runs_with_its_aldl_terminal_grounded)
 {
-    struct bench *bench = bench_start("lumina-apv");
+    struct fixture *fixture = fixture_start("lumina-apv");
 
-    assert_string_equal(row_after(bench, "AldlGrounded", 1), lone_fan_on);
-    assert_output(bench, "ReasonService", 1);
-    assert_string_equal(row_after(bench, "Ignition", IGNITION_OFF), all_off);
-    assert_string_equal(row_after(bench_start("l29"), "AldlGrounded", 1), all_off);
+    assert_string_equal(row_after(fixture, "AldlGrounded", 1), lone_fan_on);
+    assert_output(fixture, "ReasonService", 1);
+    assert_string_equal(row_after(fixture, "Ignition", IGNITION_OFF), all_off);
+    assert_string_equal(row_after(fixture_start("l29"), "AldlGrounded", 1), all_off);
 }
 
 TEST(every_reason_that_asks_is_shown)
 {
-    struct bench *bench = bench_start("gm-3relay");
+    struct fixture *fixture = fixture_start("gm-3relay");
 
-    bench_hold(bench, "AcRequest", 1);
-    assert_string_equal(row_after(bench, "CoolantTemp", 113), "2 | 111 | 000 | 100 100");
-    assert_string_equal(row_after(bench, "CoolantTemp", 200), "2 | 111 | 000 | 100 100");
-    assert_output(bench, "ReasonCoolant", 1);
-    assert_output(bench, "ReasonAc", 1);
-    assert_output(bench, "ReasonDtc", 1);
-    assert_output(bench, "ReasonMinOn", 0);
-    assert_output(bench, "ReasonAfterRun", 0);
-    assert_output(bench, "ReasonService", 0);
+    fixture_hold(fixture, "AcRequest", 1);
+    assert_string_equal(row_after(fixture, "CoolantTemp", 113), "2 | 111 | 000 | 100 100");
+    assert_string_equal(row_after(fixture, "CoolantTemp", 200), "2 | 111 | 000 | 100 100");
+    assert_output(fixture, "ReasonCoolant", 1);
+    assert_output(fixture, "ReasonAc", 1);
+    assert_output(fixture, "ReasonDtc", 1);
+    assert_output(fixture, "ReasonMinOn", 0);
+    assert_output(fixture, "ReasonAfterRun", 0);
+    assert_output(fixture, "ReasonService", 0);
 }
 
 int main(void)

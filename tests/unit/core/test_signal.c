@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/can/crc8.h"
 #include "core/can/signal.h"
+#include "core/com/crc8.h"
 #include "support/unit.h"
 
 static struct signal_layout intel(uint16_t start_bit, uint8_t length_bits, enum signal_type type)

@@ -2,7 +2,7 @@
  * manuals' and the assumed ones of docs/vehicles.md. 1 psi is 6.894757 kPa. */
 #include <string.h>
 
-#include "support/bench.h"
+#include "support/fixture.h"
 
 struct band {
     const char *input;
@@ -13,30 +13,31 @@ struct band {
 };
 
 /* Long enough for any timer to run out. */
-static int32_t settled_level(struct bench *bench, const char *input, double value)
+static int32_t settled_level(struct fixture *fixture, const char *input, double value)
 {
-    bench_hold(bench, input, value);
-    bench_wait_ms(bench, bench->setup->node.profile.min_on_us > 0 ? 51000 : 4100);
-    return bench_output(bench, "FanLevel");
+    fixture_hold(fixture, input, value);
+    fixture_wait_ms(fixture, fixture->setup->node.profile.min_on_us > 0 ? 51000 : 4100);
+    return fixture_output(fixture, "FanLevel");
 }
 
-static void assert_band(struct bench *bench, struct band band, int32_t off_level, int32_t on_level)
+static void assert_band(struct fixture *fixture, struct band band, int32_t off_level,
+                        int32_t on_level)
 {
-    assert_int_equal(settled_level(bench, band.input, band.still_off), off_level);
-    assert_int_equal(settled_level(bench, band.input, band.on), on_level);
-    assert_int_equal(settled_level(bench, band.input, band.still_on), on_level);
-    assert_int_equal(settled_level(bench, band.input, band.off), off_level);
-    assert_int_equal(settled_level(bench, band.input, band.still_off), off_level);
+    assert_int_equal(settled_level(fixture, band.input, band.still_off), off_level);
+    assert_int_equal(settled_level(fixture, band.input, band.on), on_level);
+    assert_int_equal(settled_level(fixture, band.input, band.still_on), on_level);
+    assert_int_equal(settled_level(fixture, band.input, band.off), off_level);
+    assert_int_equal(settled_level(fixture, band.input, band.still_off), off_level);
 }
 
-static struct bench *with_ac(const char *profile, double speed_kmh, double pressure_kpa)
+static struct fixture *with_ac(const char *profile, double speed_kmh, double pressure_kpa)
 {
-    struct bench *bench = bench_start(profile);
+    struct fixture *fixture = fixture_start(profile);
 
-    bench_hold(bench, "VehicleSpeed", speed_kmh);
-    bench_hold(bench, "AcPressure", pressure_kpa);
-    bench_hold(bench, "AcRequest", 1);
-    return bench;
+    fixture_hold(fixture, "VehicleSpeed", speed_kmh);
+    fixture_hold(fixture, "AcPressure", pressure_kpa);
+    fixture_hold(fixture, "AcRequest", 1);
+    return fixture;
 }
 
 static const struct band coolant_90_83 = {"CoolantTemp", 89.9, 90, 83.1, 83};
@@ -46,8 +47,8 @@ static const struct band ram_air = {"VehicleSpeed", 56, 56.1, 48, 47.9};
 
 TEST(geo_runs_from_90_until_83_degrees)
 {
-    assert_band(bench_start("geo"), coolant_90_83, FAN_OFF, FAN_HIGH);
-    assert_band(bench_start("geo-no-ac"), coolant_90_83, FAN_OFF, FAN_HIGH);
+    assert_band(fixture_start("geo"), coolant_90_83, FAN_OFF, FAN_HIGH);
+    assert_band(fixture_start("geo-no-ac"), coolant_90_83, FAN_OFF, FAN_HIGH);
 }
 
 TEST(geo_goes_to_full_speed_above_1323_until_below_980_kpa)
@@ -58,10 +59,10 @@ TEST(geo_goes_to_full_speed_above_1323_until_below_980_kpa)
 
 TEST(gm_3relay_has_a_coolant_band_for_each_speed)
 {
-    struct bench *bench = bench_start("gm-3relay");
+    struct fixture *fixture = fixture_start("gm-3relay");
 
-    assert_band(bench, (struct band){"CoolantTemp", 106, 106.1, 102.1, 102}, FAN_OFF, FAN_LOW);
-    assert_band(bench, (struct band){"CoolantTemp", 112, 112.1, 106.1, 106}, FAN_LOW, FAN_HIGH);
+    assert_band(fixture, (struct band){"CoolantTemp", 106, 106.1, 102.1, 102}, FAN_OFF, FAN_LOW);
+    assert_band(fixture, (struct band){"CoolantTemp", 112, 112.1, 106.1, 106}, FAN_LOW, FAN_HIGH);
 }
 
 TEST(gm_3relay_runs_high_above_240_until_200_psi_at_any_speed)
@@ -72,7 +73,7 @@ TEST(gm_3relay_runs_high_above_240_until_200_psi_at_any_speed)
 
 TEST(lumina_runs_above_106_until_99_degrees)
 {
-    assert_band(bench_start("lumina-apv"), (struct band){"CoolantTemp", 106, 106.1, 99.1, 99},
+    assert_band(fixture_start("lumina-apv"), (struct band){"CoolantTemp", 106, 106.1, 99.1, 99},
                 FAN_OFF, FAN_HIGH);
 }
 
@@ -84,9 +85,9 @@ TEST(lumina_runs_above_200_until_160_psi_at_any_speed)
 
 TEST(the_trucks_run_above_107_until_103_degrees)
 {
-    assert_band(bench_start("truck-7.4l"), coolant_107_103, FAN_OFF, FAN_HIGH);
-    assert_band(bench_start("l29"), coolant_107_103, FAN_OFF, FAN_HIGH);
-    assert_band(bench_start("l65"), coolant_107_103, FAN_OFF, FAN_HIGH);
+    assert_band(fixture_start("truck-7.4l"), coolant_107_103, FAN_OFF, FAN_HIGH);
+    assert_band(fixture_start("l29"), coolant_107_103, FAN_OFF, FAN_HIGH);
+    assert_band(fixture_start("l65"), coolant_107_103, FAN_OFF, FAN_HIGH);
 }
 
 TEST(the_trucks_run_above_225_until_180_psi)
@@ -100,10 +101,10 @@ TEST(the_trucks_run_above_225_until_180_psi)
 static void assert_psi_band(const char *profile, double speed_kmh, double on_psi, double off_psi)
 {
     const double kpa = 6.894757;
-    struct bench *bench = with_ac(profile, speed_kmh, 0);
+    struct fixture *fixture = with_ac(profile, speed_kmh, 0);
 
-    bench->setup->node.plan.inputs[INPUT_AC_PRESSURE].layout.factor = kpa;
-    assert_band(bench,
+    fixture->setup->node.plan.inputs[INPUT_AC_PRESSURE].layout.factor = kpa;
+    assert_band(fixture,
                 (struct band){"AcPressure", on_psi * kpa, (on_psi + 1) * kpa, (off_psi + 1) * kpa,
                               off_psi * kpa},
                 FAN_OFF, FAN_HIGH);
@@ -127,8 +128,8 @@ TEST(ram_air_cancels_the_ac_above_56_until_below_48_kmh)
 
 TEST(the_diesel_and_the_l31_ignore_coolant)
 {
-    assert_int_equal(settled_level(bench_start("diesel"), "CoolantTemp", 149), FAN_OFF);
-    assert_int_equal(settled_level(bench_start("l31-l35"), "CoolantTemp", 149), FAN_OFF);
+    assert_int_equal(settled_level(fixture_start("diesel"), "CoolantTemp", 149), FAN_OFF);
+    assert_int_equal(settled_level(fixture_start("l31-l35"), "CoolantTemp", 149), FAN_OFF);
 }
 
 TEST(cars_without_a_pressure_switch_ignore_the_ac)
@@ -144,13 +145,13 @@ static void assert_assumed_pressure(const char *profile, const char *just_under,
 {
     for (int32_t trips = 0; trips <= 1; trips++) {
         const char *settings[] = {trips ? just_under : exactly, "pressure_off=100 kPa"};
-        struct bench *bench = bench_launch(&(struct setup_request){.profile = profile,
-                                                                   .settings = {settings, 2},
-                                                                   .no_timeouts = true},
-                                           NULL);
+        struct fixture *fixture = fixture_launch(&(struct setup_request){.profile = profile,
+                                                                         .settings = {settings, 2},
+                                                                         .no_timeouts = true},
+                                                 NULL);
 
-        bench_hold(bench, "VehicleSpeed", strcmp(profile, "l29") == 0 ? 0 : 100);
-        assert_int_equal(settled_level(bench, "AcRequest", 1) == FAN_HIGH, trips);
+        fixture_hold(fixture, "VehicleSpeed", strcmp(profile, "l29") == 0 ? 0 : 100);
+        assert_int_equal(settled_level(fixture, "AcRequest", 1) == FAN_HIGH, trips);
     }
 }
 

@@ -2,30 +2,30 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "host/text/allocate.h"
+#include "base/allocate.h"
 #include "support/tester.h"
 
 #define EXTENDED "50 03 0032 01F4"
 
-static struct bench *start_extended(const char *profile)
+static struct fixture *start_extended(const char *profile)
 {
-    struct bench *bench = tester_start(profile);
+    struct fixture *fixture = tester_start(profile);
 
-    assert_reply(bench, "10 03", EXTENDED);
-    return bench;
+    assert_reply(fixture, "10 03", EXTENDED);
+    return fixture;
 }
 
 TEST(f186_follows_the_session)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    assert_reply(bench, "22 F186", "62 F186 01");
-    assert_functional_reply(bench, "10 03", EXTENDED);
-    assert_reply(bench, "10 02", "7F 10 12");
-    assert_reply(bench, "10 01 00", "7F 10 13");
-    assert_reply(bench, "22 F186", "62 F186 03");
-    assert_reply(bench, "10 01", "50 01 0032 01F4");
-    assert_reply(bench, "22 F186", "62 F186 01");
+    assert_reply(fixture, "22 F186", "62 F186 01");
+    assert_functional_reply(fixture, "10 03", EXTENDED);
+    assert_reply(fixture, "10 02", "7F 10 12");
+    assert_reply(fixture, "10 01 00", "7F 10 13");
+    assert_reply(fixture, "22 F186", "62 F186 03");
+    assert_reply(fixture, "10 01", "50 01 0032 01F4");
+    assert_reply(fixture, "22 F186", "62 F186 01");
 }
 
 TEST(refusals_come_in_the_standards_order_and_functional_ones_are_mostly_silent)
@@ -57,55 +57,55 @@ TEST(refusals_come_in_the_standards_order_and_functional_ones_are_mostly_silent)
         {"22 F186 F1", "7F 22 13", "7F 22 13"},
         {"22 F191", "7F 22 31", ""},
     };
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_reply(bench, cases[i].request, cases[i].physical);
-        assert_functional_reply(bench, cases[i].request, cases[i].functional);
+        assert_reply(fixture, cases[i].request, cases[i].physical);
+        assert_functional_reply(fixture, cases[i].request, cases[i].functional);
     }
-    assert_reply(bench, "22 F186 0100", "62 F186 01 0100 044C");
+    assert_reply(fixture, "22 F186 0100", "62 F186 01 0100 044C");
 }
 
 TEST(the_suppress_bit_mutes_only_a_positive_reply)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    assert_reply(bench, "3E 80", "");
-    assert_reply(bench, "19 82 FF", "");
-    assert_reply(bench, "10 83", "");
-    assert_reply(bench, "22 F186", "62 F186 03");
-    assert_reply(bench, "10 82", "7F 10 12");
-    assert_reply(bench, "3E C0", "7F 3E 12");
-    assert_reply(bench, "3E 80 00", "7F 3E 13");
-    assert_reply(bench, "11 81", "");
-    assert_reply(bench, "22 F186", "62 F186 01");
+    assert_reply(fixture, "3E 80", "");
+    assert_reply(fixture, "19 82 FF", "");
+    assert_reply(fixture, "10 83", "");
+    assert_reply(fixture, "22 F186", "62 F186 03");
+    assert_reply(fixture, "10 82", "7F 10 12");
+    assert_reply(fixture, "3E C0", "7F 3E 12");
+    assert_reply(fixture, "3E 80 00", "7F 3E 13");
+    assert_reply(fixture, "11 81", "");
+    assert_reply(fixture, "22 F186", "62 F186 01");
 }
 
 TEST(the_session_and_the_fan_command_end_5_seconds_after_the_last_request)
 {
-    struct bench *bench = start_extended("gm-3relay");
+    struct fixture *fixture = start_extended("gm-3relay");
 
-    assert_reply(bench, "2F 0200 03 01", "6F 0200 03 01");
-    bench_wait_us(bench, 4999999);
-    assert_functional_reply(bench, "3E 80", "");
-    bench_wait_us(bench, 4999999);
-    assert_output(bench, "FanLevel", 1);
-    bench_wait_us(bench, 1);
-    assert_output(bench, "FanLevel", 0);
-    assert_reply(bench, "22 F186", "62 F186 01");
+    assert_reply(fixture, "2F 0200 03 01", "6F 0200 03 01");
+    fixture_wait_us(fixture, 4999999);
+    assert_functional_reply(fixture, "3E 80", "");
+    fixture_wait_us(fixture, 4999999);
+    assert_output(fixture, "FanLevel", 1);
+    fixture_wait_us(fixture, 1);
+    assert_output(fixture, "FanLevel", 0);
+    assert_reply(fixture, "22 F186", "62 F186 01");
 }
 
 TEST(the_session_timer_waits_for_a_slow_transfer)
 {
-    struct bench *bench = start_extended("gm-3relay");
+    struct fixture *fixture = start_extended("gm-3relay");
 
-    assert_reply(bench, "2F 0200 03 01", "6F 0200 03 01");
-    bench_wait_ms(bench, 4500);
-    bench_receive(bench, "7E0#100922F186F186F1");
-    bench_wait_ms(bench, 1000 + 4999);
-    assert_output(bench, "FanLevel", 1);
-    bench_wait_ms(bench, 1);
-    assert_output(bench, "FanLevel", 0);
+    assert_reply(fixture, "2F 0200 03 01", "6F 0200 03 01");
+    fixture_wait_ms(fixture, 4500);
+    fixture_receive(fixture, "7E0#100922F186F186F1");
+    fixture_wait_ms(fixture, 1000 + 4999);
+    assert_output(fixture, "FanLevel", 1);
+    fixture_wait_ms(fixture, 1);
+    assert_output(fixture, "FanLevel", 0);
 }
 
 TEST(service_22_reads_every_input)
@@ -128,43 +128,43 @@ TEST(service_22_reads_every_input)
         {"IntakeAirTemp", -39, "62 0109 FFFF", "62 0109 000A"},
         {"Control1Voltage", 12.6, "62 010A FFFF", "62 010A 3138"},
     };
-    struct bench *bench = bench_launch(&(struct setup_request){0}, NULL);
+    struct fixture *fixture = fixture_launch(&(struct setup_request){0}, NULL);
     char request[16];
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         sprintf(request, "22 01%02zX", i);
-        assert_reply(bench, request, cases[i].unseen);
-        bench_send(bench, cases[i].input, cases[i].value);
-        assert_reply(bench, request, cases[i].seen);
+        assert_reply(fixture, request, cases[i].unseen);
+        fixture_send(fixture, cases[i].input, cases[i].value);
+        assert_reply(fixture, request, cases[i].seen);
     }
-    bench_send(bench, "Control2Voltage", 0.5);
-    assert_reply(bench, "22 010B", "62 010B 01F4");
-    assert_reply(bench, "22 00FF 010C", "7F 22 31");
+    fixture_send(fixture, "Control2Voltage", 0.5);
+    assert_reply(fixture, "22 010B", "62 010B 01F4");
+    assert_reply(fixture, "22 00FF 010C", "7F 22 31");
 }
 
 TEST(service_22_reads_every_output_and_reason)
 {
-    struct bench *bench = tester_start("gm-3relay");
+    struct fixture *fixture = tester_start("gm-3relay");
 
-    tester_provoke(bench, "CoolantTemp", -40);
-    assert_reply(bench, "22 0200 0201 0202 0203 0204 0205 0206 0207 0208",
+    tester_provoke(fixture, "CoolantTemp", -40);
+    assert_reply(fixture, "22 0200 0201 0202 0203 0204 0205 0206 0207 0208",
                  "62 020002 020101 020201 020301 020400 020500 020600 020764 020864");
-    assert_reply(bench, "22 0209 020A 020B 020C 020D 020E",
+    assert_reply(fixture, "22 0209 020A 020B 020C 020D 020E",
                  "62 020900 020A00 020B01 020C00 020D00 020E00");
-    assert_reply(bench, "22 020F 0210 0211 0212", "62 020F01 021001 021101 02120118");
-    assert_reply(bench, "22 01FF 0213", "7F 22 31");
+    assert_reply(fixture, "22 020F 0210 0211 0212", "62 020F01 021001 021101 02120118");
+    assert_reply(fixture, "22 01FF 0213", "7F 22 31");
 }
 
 TEST(service_22_reads_the_vin_and_the_run_time_and_skips_what_it_lacks)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    assert_reply(bench, "22 1234 F190 0301 0300", "62 F190" TEST_VIN_HEX "0300 00000005");
+    assert_reply(fixture, "22 1234 F190 0301 0300", "62 F190" TEST_VIN_HEX "0300 00000005");
 }
 
 TEST(a_reply_may_fill_512_bytes_and_no_more)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
     /* 1 + 26 * 19 + 3 * 3 + 2 * 4 bytes. */
     char request[256] = "22 0101 0101 0101 0100";
     char *end = request + strlen(request);
@@ -173,42 +173,42 @@ TEST(a_reply_may_fill_512_bytes_and_no_more)
         end += sprintf(end, "F190");
     }
     sprintf(end, "0100");
-    assert_int_equal(strlen(tester_ask(bench, request).text), 2 * 512);
+    assert_int_equal(strlen(tester_ask(fixture, request).text), 2 * 512);
     request[6] = '0';
-    assert_reply(bench, request, "7F 22 14");
+    assert_reply(fixture, request, "7F 22 14");
 }
 
 TEST(a_reset_is_answered_keeps_the_codes_and_costs_no_relay_frame)
 {
-    struct bench *bench = tester_start("l29");
+    struct fixture *fixture = tester_start("l29");
 
-    tester_provoke(bench, "CoolantTemp", -40);
-    bench_stop(bench, "CoolantTemp");
-    size_t relay_frames = bench->frame_counts[0];
+    tester_provoke(fixture, "CoolantTemp", -40);
+    fixture_stop(fixture, "CoolantTemp");
+    size_t relay_frames = fixture->frame_counts[0];
 
-    assert_reply(bench, "10 03", EXTENDED);
-    assert_reply(bench, "11 01", "51 01");
-    bench_wait_ms(bench, 1000);
-    assert_in_range(bench->frame_counts[0] - relay_frames, 10, 11);
-    assert_output(bench, "FanLevel", 0);
-    assert_reply(bench, "22 F186 0100", "62 F186 01 0100 FFFF");
-    assert_reply(bench, "10 03", EXTENDED);
-    assert_reply(bench, "03", "43 01 0118");
-    assert_reply(bench, "11 02", "51 02");
-    assert_functional_reply(bench, "11 03", "51 03");
+    assert_reply(fixture, "10 03", EXTENDED);
+    assert_reply(fixture, "11 01", "51 01");
+    fixture_wait_ms(fixture, 1000);
+    assert_in_range(fixture->frame_counts[0] - relay_frames, 10, 11);
+    assert_output(fixture, "FanLevel", 0);
+    assert_reply(fixture, "22 F186 0100", "62 F186 01 0100 FFFF");
+    assert_reply(fixture, "10 03", EXTENDED);
+    assert_reply(fixture, "03", "43 01 0118");
+    assert_reply(fixture, "11 02", "51 02");
+    assert_functional_reply(fixture, "11 03", "51 03");
 }
 
 TEST(service_2f_steps_the_fan_through_its_levels)
 {
-    struct bench *bench = start_extended("gm-3relay");
+    struct fixture *fixture = start_extended("gm-3relay");
 
-    assert_reply(bench, "2F 0200 03 01", "6F 0200 03 01");
-    assert_output(bench, "Fan1Speed", 50);
-    assert_output(bench, "ReasonService", 1);
-    bench_wait_ms(bench, 3100);
-    assert_reply(bench, "2F 0200 03 02", "6F 0200 03 02");
-    assert_output(bench, "Fan1Speed", 100);
-    assert_reply(bench, "2F 0200 03 00", "6F 0200 03 00");
+    assert_reply(fixture, "2F 0200 03 01", "6F 0200 03 01");
+    assert_output(fixture, "Fan1Speed", 50);
+    assert_output(fixture, "ReasonService", 1);
+    fixture_wait_ms(fixture, 3100);
+    assert_reply(fixture, "2F 0200 03 02", "6F 0200 03 02");
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_reply(fixture, "2F 0200 03 00", "6F 0200 03 00");
 }
 
 TEST(the_fan_goes_back_to_the_node_on_request_or_with_the_session)
@@ -221,68 +221,68 @@ TEST(the_fan_goes_back_to_the_node_on_request_or_with_the_session)
     };
 
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct bench *bench = start_extended("gm-3relay");
+        struct fixture *fixture = start_extended("gm-3relay");
 
-        assert_reply(bench, "2F 0200 03 01", "6F 0200 03 01");
-        assert_reply(bench, "10 03", EXTENDED);
-        assert_reply(bench, "22 0200", "62 0200 01");
-        assert_reply(bench, endings[i][0], endings[i][1]);
-        assert_reply(bench, "22 0200", "62 0200 00");
+        assert_reply(fixture, "2F 0200 03 01", "6F 0200 03 01");
+        assert_reply(fixture, "10 03", EXTENDED);
+        assert_reply(fixture, "22 0200", "62 0200 01");
+        assert_reply(fixture, endings[i][0], endings[i][1]);
+        assert_reply(fixture, "22 0200", "62 0200 00");
     }
 }
 
 TEST(a_freeze_holds_the_present_level)
 {
-    struct bench *bench = start_extended("gm-3relay");
+    struct fixture *fixture = start_extended("gm-3relay");
 
-    bench_hold(bench, "AcRequest", 1);
-    assert_reply(bench, "2F 0200 02", "6F 0200 02 01");
-    bench_hold(bench, "AcRequest", 0);
-    assert_reply(bench, "22 0200 020E", "62 0200 01 020E 01");
+    fixture_hold(fixture, "AcRequest", 1);
+    assert_reply(fixture, "2F 0200 02", "6F 0200 02 01");
+    fixture_hold(fixture, "AcRequest", 0);
+    assert_reply(fixture, "22 0200 020E", "62 0200 01 020E 01");
 }
 
 TEST(a_command_overrules_the_air_conditioning_but_never_heat_or_the_failsafe)
 {
-    struct bench *bench = start_extended("gm-3relay");
+    struct fixture *fixture = start_extended("gm-3relay");
 
-    bench_hold(bench, "AcRequest", 1);
-    assert_reply(bench, "2F 0200 03 00", "6F 0200 03 00");
-    bench_hold(bench, "CoolantTemp", 107);
-    assert_reply(bench, "2F 0200 03 00", "6F 0200 03 01");
-    tester_provoke(bench, "CoolantTemp", -40);
-    assert_reply(bench, "2F 0200 03 00", "6F 0200 03 02");
-    assert_reply(bench, "2F 0200 03 01", "6F 0200 03 02");
-    assert_output(bench, "Fan1Speed", 100);
+    fixture_hold(fixture, "AcRequest", 1);
+    assert_reply(fixture, "2F 0200 03 00", "6F 0200 03 00");
+    fixture_hold(fixture, "CoolantTemp", 107);
+    assert_reply(fixture, "2F 0200 03 00", "6F 0200 03 01");
+    tester_provoke(fixture, "CoolantTemp", -40);
+    assert_reply(fixture, "2F 0200 03 00", "6F 0200 03 02");
+    assert_reply(fixture, "2F 0200 03 01", "6F 0200 03 02");
+    assert_output(fixture, "Fan1Speed", 100);
 }
 
 TEST(a_level_that_the_wiring_cannot_give_is_out_of_range)
 {
-    struct bench *bench = start_extended("l29");
+    struct fixture *fixture = start_extended("l29");
 
-    assert_reply(bench, "2F 0200 03 01", "7F 2F 31");
-    assert_output(bench, "FanLevel", 0);
-    assert_reply(bench, "2F 0200 03 02", "6F 0200 03 02");
+    assert_reply(fixture, "2F 0200 03 01", "7F 2F 31");
+    assert_output(fixture, "FanLevel", 0);
+    assert_reply(fixture, "2F 0200 03 02", "6F 0200 03 02");
 
-    bench = start_extended("l31-l35");
-    assert_reply(bench, "2F 0200 03 02", "7F 2F 31");
+    fixture = start_extended("l31-l35");
+    assert_reply(fixture, "2F 0200 03 02", "7F 2F 31");
 }
 
 TEST(service_2f_checks_length_then_range_then_conditions)
 {
-    struct bench *bench = start_extended("gm-3relay");
+    struct fixture *fixture = start_extended("gm-3relay");
 
-    bench_hold(bench, "Ignition", 0);
-    assert_reply(bench, "2F 0201", "7F 2F 13");
-    assert_reply(bench, "2F 0201 03", "7F 2F 31");
-    assert_reply(bench, "2F 0200 04", "7F 2F 31");
-    assert_reply(bench, "2F 0200 03", "7F 2F 13");
-    assert_reply(bench, "2F 0200 03 09 00", "7F 2F 13");
-    assert_reply(bench, "2F 0200 00 00", "7F 2F 13");
-    assert_reply(bench, "2F 0200 03 03", "7F 2F 31");
-    assert_reply(bench, "2F 0200 03 21", "7F 2F 31");
-    assert_reply(bench, "2F 0200 03 02", "7F 2F 22");
-    assert_functional_reply(bench, "2F 0200 02", "7F 2F 22");
-    assert_reply(bench, "2F 0200 00", "6F 0200 00 00");
+    fixture_hold(fixture, "Ignition", 0);
+    assert_reply(fixture, "2F 0201", "7F 2F 13");
+    assert_reply(fixture, "2F 0201 03", "7F 2F 31");
+    assert_reply(fixture, "2F 0200 04", "7F 2F 31");
+    assert_reply(fixture, "2F 0200 03", "7F 2F 13");
+    assert_reply(fixture, "2F 0200 03 09 00", "7F 2F 13");
+    assert_reply(fixture, "2F 0200 00 00", "7F 2F 13");
+    assert_reply(fixture, "2F 0200 03 03", "7F 2F 31");
+    assert_reply(fixture, "2F 0200 03 21", "7F 2F 31");
+    assert_reply(fixture, "2F 0200 03 02", "7F 2F 22");
+    assert_functional_reply(fixture, "2F 0200 02", "7F 2F 22");
+    assert_reply(fixture, "2F 0200 00", "6F 0200 00 00");
 }
 
 int main(void)

@@ -20,19 +20,19 @@ int64_t random_pause_us(uint64_t *seed)
     return random_between(seed, 1, US_PER_S * 4 >> random_between(seed, 0, 8));
 }
 
-static void use_scan_tool(struct bench *bench, uint64_t *seed)
+static void use_scan_tool(struct fixture *fixture, uint64_t *seed)
 {
     static const char *const requests[] = {
         "7E0#052F02000300", "7E0#052F02000300", "7E0#052F02000300", "7E0#052F02000301",
         "7E0#052F02000302", "7E0#042F020000",   "7E0#0414FFFFFF",   "7DF#0104",
     };
 
-    bench_receive(bench, "7E0#021003");
-    bench_receive(bench, requests[random_bits(seed) % (sizeof requests / sizeof requests[0])]);
-    bench->diag_frame_count = 0;
+    fixture_receive(fixture, "7E0#021003");
+    fixture_receive(fixture, requests[random_bits(seed) % (sizeof requests / sizeof requests[0])]);
+    fixture->diag_frame_count = 0;
 }
 
-void act_at_random(struct bench *bench, uint64_t *seed)
+void act_at_random(struct fixture *fixture, uint64_t *seed)
 {
     /* Repeats make a row likelier. Some ranges reach past what is valid. */
     static const struct {
@@ -57,11 +57,11 @@ void act_at_random(struct bench *bench, uint64_t *seed)
     int64_t kind = random_between(seed, 0, 9);
 
     if (kind < 2) {
-        use_scan_tool(bench, seed);
+        use_scan_tool(fixture, seed);
     } else if (kind < 3) {
-        bench_stop(bench, input_infos[input].name);
+        fixture_stop(fixture, input_infos[input].name);
     } else {
-        bench->held[input] = value;
-        bench_send(bench, input_infos[input].name, value);
+        fixture->held[input] = value;
+        fixture_send(fixture, input_infos[input].name, value);
     }
 }

@@ -2,14 +2,14 @@
  * turns, and a scan tool that commands the fan and clears codes. */
 #pragma once
 
-#include "support/bench.h"
+#include "support/fixture.h"
 
 /* Each call moves the seed on. */
 uint64_t random_bits(uint64_t *seed);
 int64_t random_between(uint64_t *seed, int64_t lowest, int64_t highest);
 
 /* Does one random thing, and lets no time pass. */
-void act_at_random(struct bench *bench, uint64_t *seed);
+void act_at_random(struct fixture *fixture, uint64_t *seed);
 
 /* From a microsecond to a few seconds. */
 int64_t random_pause_us(uint64_t *seed);

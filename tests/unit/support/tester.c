@@ -43,24 +43,25 @@ size_t hex_to_bytes(const char *text, uint8_t *bytes)
     return count;
 }
 
-struct bench *tester_start(const char *profile)
+struct fixture *tester_start(const char *profile)
 {
-    struct bench *bench = bench_start(profile);
+    struct fixture *fixture = fixture_start(profile);
 
-    memcpy(bench->setup->node.diag.vin, TEST_VIN, sizeof TEST_VIN);
-    return bench;
+    memcpy(fixture->setup->node.diag.vin, TEST_VIN, sizeof TEST_VIN);
+    return fixture;
 }
 
-static void send_frame(struct bench *bench, const char *start, const uint8_t *bytes, size_t count)
+static void send_frame(struct fixture *fixture, const char *start, const uint8_t *bytes,
+                       size_t count)
 {
     char text[64];
 
     snprintf(text, sizeof text, "%s%.14s", start, hex_of(bytes, count).text);
-    bench->diag_frame_count = 0;
-    bench_receive(bench, text);
+    fixture->diag_frame_count = 0;
+    fixture_receive(fixture, text);
 }
 
-static void send_request(struct bench *bench, const char *id, const char *request)
+static void send_request(struct fixture *fixture, const char *id, const char *request)
 {
     uint8_t bytes[sizeof(struct hex) / 2];
     size_t count = hex_to_bytes(request, bytes);
@@ -68,27 +69,27 @@ static void send_request(struct bench *bench, const char *id, const char *reques
 
     if (count <= 7) {
         sprintf(start, "%s#%02zX", id, count);
-        send_frame(bench, start, bytes, count);
+        send_frame(fixture, start, bytes, count);
         return;
     }
     sprintf(start, "%s#1%03zX", id, count);
-    send_frame(bench, start, bytes, 6);
-    assert_frames(bench, "7E8#300000AAAAAAAAAA");
+    send_frame(fixture, start, bytes, 6);
+    assert_frames(fixture, "7E8#300000AAAAAAAAAA");
     for (size_t at = 6, sequence = 1; at < count; at += 7, sequence++) {
         sprintf(start, "%s#2%zX", id, sequence % 16);
-        send_frame(bench, start, bytes + at, count - at < 7 ? count - at : 7);
+        send_frame(fixture, start, bytes + at, count - at < 7 ? count - at : 7);
     }
 }
 
-static struct hex gather_reply(struct bench *bench)
+static struct hex gather_reply(struct fixture *fixture)
 {
-    const uint8_t *first = bench->diag_frames[0].frame.data;
+    const uint8_t *first = fixture->diag_frames[0].frame.data;
     uint8_t bytes[sizeof(struct hex) / 2];
 
-    if (bench->diag_frame_count == 0) {
+    if (fixture->diag_frame_count == 0) {
         return hex_of(first, 0);
     }
-    assert_int_equal(bench->diag_frame_count, 1);
+    assert_int_equal(fixture->diag_frame_count, 1);
     if (first[0] <= 7) {
         return hex_of(first + 1, first[0]);
     }
@@ -96,50 +97,50 @@ static struct hex gather_reply(struct bench *bench)
 
     assert_in_range(length, 8, sizeof bytes - 7);
     memcpy(bytes, first + 2, 6);
-    bench_receive(bench, "7E0#300000");
-    assert_int_equal(bench->diag_frame_count, 1 + length / 7);
-    for (size_t i = 1; i < bench->diag_frame_count; i++) {
-        assert_int_equal(bench->diag_frames[i].frame.data[0], 0x20 + i % 16);
-        memcpy(bytes + 7 * i - 1, bench->diag_frames[i].frame.data + 1, 7);
+    fixture_receive(fixture, "7E0#300000");
+    assert_int_equal(fixture->diag_frame_count, 1 + length / 7);
+    for (size_t i = 1; i < fixture->diag_frame_count; i++) {
+        assert_int_equal(fixture->diag_frames[i].frame.data[0], 0x20 + i % 16);
+        memcpy(bytes + 7 * i - 1, fixture->diag_frames[i].frame.data + 1, 7);
     }
     return hex_of(bytes, length);
 }
 
-static struct hex ask(struct bench *bench, const char *id, const char *request)
+static struct hex ask(struct fixture *fixture, const char *id, const char *request)
 {
-    send_request(bench, id, request);
-    struct hex reply = gather_reply(bench);
+    send_request(fixture, id, request);
+    struct hex reply = gather_reply(fixture);
 
-    bench->diag_frame_count = 0;
+    fixture->diag_frame_count = 0;
     return reply;
 }
 
-struct hex tester_ask(struct bench *bench, const char *request)
+struct hex tester_ask(struct fixture *fixture, const char *request)
 {
-    return ask(bench, "7E0", request);
+    return ask(fixture, "7E0", request);
 }
 
-struct hex tester_ask_all(struct bench *bench, const char *request)
+struct hex tester_ask_all(struct fixture *fixture, const char *request)
 {
-    return ask(bench, "7DF", request);
+    return ask(fixture, "7DF", request);
 }
 
-struct hex tester_take_frames(struct bench *bench)
+struct hex tester_take_frames(struct fixture *fixture)
 {
     struct hex all = {""};
     size_t used = 0;
 
-    for (size_t i = 0; i < bench->diag_frame_count; i++) {
+    for (size_t i = 0; i < fixture->diag_frame_count; i++) {
         used += (size_t)snprintf(all.text + used, sizeof all.text - used, "%s%s", i > 0 ? "," : "",
-                                 frame_to_text(&bench->diag_frames[i].frame).text);
+                                 frame_to_text(&fixture->diag_frames[i].frame).text);
         assert_true(used < sizeof all.text);
     }
-    bench->diag_frame_count = 0;
+    fixture->diag_frame_count = 0;
     return all;
 }
 
-void tester_provoke(struct bench *bench, const char *input, double bad)
+void tester_provoke(struct fixture *fixture, const char *input, double bad)
 {
-    bench_hold(bench, input, bad);
-    bench_wait_ms(bench, 1100);
+    fixture_hold(fixture, input, bad);
+    fixture_wait_ms(fixture, 1100);
 }

@@ -1,7 +1,7 @@
 /* A scan tool on the bench. Bytes are written in hex, and spaces between them mean nothing. */
 #pragma once
 
-#include "support/bench.h"
+#include "support/fixture.h"
 
 #define TEST_VIN "1GNDU06D0MT100001"
 #define TEST_VIN_HEX "31474E4455303644304D54313030303031"
@@ -17,21 +17,21 @@ size_t hex_to_bytes(const char *text, uint8_t *bytes);
 #define assert_hex(actual, expected)                                                               \
     assert_string_equal((actual).text, hex_without_spaces(expected).text)
 
-/* As bench_start, with TEST_VIN. */
-struct bench *tester_start(const char *profile);
+/* As fixture_start, with TEST_VIN. */
+struct fixture *tester_start(const char *profile);
 
 /* Sends a request on 7E0, or a functional one on 7DF, and gathers the reply: "" for silence. */
-struct hex tester_ask(struct bench *bench, const char *request);
-struct hex tester_ask_all(struct bench *bench, const char *request);
+struct hex tester_ask(struct fixture *fixture, const char *request);
+struct hex tester_ask_all(struct fixture *fixture, const char *request);
 
-#define assert_reply(bench, request, reply) assert_hex(tester_ask(bench, request), reply)
-#define assert_functional_reply(bench, request, reply)                                             \
-    assert_hex(tester_ask_all(bench, request), reply)
+#define assert_reply(fixture, request, reply) assert_hex(tester_ask(fixture, request), reply)
+#define assert_functional_reply(fixture, request, reply)                                           \
+    assert_hex(tester_ask_all(fixture, request), reply)
 
 /* The diagnostic frames that the node has sent since the last call, with commas between them. */
-struct hex tester_take_frames(struct bench *bench);
+struct hex tester_take_frames(struct fixture *fixture);
 
-#define assert_frames(bench, frames) assert_hex(tester_take_frames(bench), frames)
+#define assert_frames(fixture, frames) assert_hex(tester_take_frames(fixture), frames)
 
 /* Holds the input at `bad` for as long as it takes to set its code. */
-void tester_provoke(struct bench *bench, const char *input, double bad);
+void tester_provoke(struct fixture *fixture, const char *input, double bad);

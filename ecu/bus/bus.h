@@ -1,0 +1,51 @@
+/* One CAN bus in a libev loop: a SocketCAN interface, "-" for a pipe of candump lines, or
+ * "tcp:[HOST:]PORT" for slcan clients. Once open it never blocks, and it rides out the mishaps of
+ * a bench by itself, telling the user of each once. Times are readings of bus/clock.h. */
+#pragma once
+
+#include "base/problem.h"
+#include "bus/clock.h"
+#include "core/node/node.h"
+
+struct bus_request {
+    const char *name;
+    const struct id_filter *filters; /* the frames to receive; NULL for all */
+    size_t filter_count;
+    bool listen_only;
+    bool may_join; /* a tcp: bus that is already there is joined, as one of its clients */
+
+    void *context;
+    /* A data or remote frame from another node, with the time of its arrival. It may send. */
+    void (*received)(void *context, int64_t clock_us, const struct frame *frame);
+    /* The pipe has closed, or the server of a joined bus has gone. */
+    void (*ended)(void *context);
+};
+
+struct bus;
+
+/* Returns NULL after a problem. SIGPIPE is ignored from here on. */
+struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
+                     struct problem *problem);
+
+/* Frees it. Returns false if it ended by failing. */
+bool bus_close(struct bus *bus, struct problem *problem);
+
+/* As it was asked for, but with the real port. */
+const char *bus_name(const struct bus *bus);
+
+/* What candump lines call it. */
+const char *bus_interface(const struct bus *bus);
+
+/* Whether a bus of this name needs standard output for itself. */
+bool bus_is_pipe(const char *name);
+
+/* `clock_us` is when the frame was due. It goes out at once, unless it is late or the bus is
+ * refusing frames: then it waits as `delivery` says, so that no burst or backlog follows. */
+void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum delivery delivery);
+
+/* Call this before acting on the time: it returns the present, having first handed over whatever
+ * arrived during a stall. Frames whose times of arrival are lost are spread over the stall. */
+int64_t bus_catch_up(struct bus *bus);
+
+/* When the caller's own timer is due. To wake much later than that is a stall. */
+void bus_expect_wake(struct bus *bus, int64_t clock_us);

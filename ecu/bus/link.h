@@ -1,0 +1,50 @@
+/* What bus.c and the three kinds of bus share. A kind moves frames; bus.c sees to their timing. */
+#pragma once
+
+#include "bus/bus.h"
+#include "bus/bus_state.h"
+#include "bus/rx_queue.h"
+
+enum {
+    LINK_READ_BYTES = 4096,    /* of a byte stream, at a time */
+    LINK_READ_FRAMES = 1024,   /* more than one such read can hold */
+    LINK_CATCH_UP_READS = 256, /* so that a stream with no end cannot keep the loop for itself */
+};
+
+struct link {
+    struct ev_loop *loop;
+    struct bus_request request;
+    char name[300];
+    struct rx_queue rx_queue;
+    struct bus_state bus_state;
+    bool ended;
+    struct problem failure; /* why it ended; empty if all is well */
+    void *own;              /* the kind's state */
+
+    /* A kind's watcher calls this last, having filled the RX queue or set `ended`. */
+    void (*deliver)(struct link *link);
+};
+
+struct link_kind {
+    /* `close` follows even if this fails. */
+    bool (*open)(struct link *link, struct problem *problem);
+    void (*close)(struct link *link);
+    /* Moves all that is waiting into the RX queue. */
+    void (*read_all)(struct link *link);
+    /* Returns false to be asked again later. */
+    bool (*send)(struct link *link, int64_t clock_us, const struct frame *frame);
+};
+
+extern const struct link_kind link_socketcan;
+extern const struct link_kind link_pipe;
+extern const struct link_kind link_tcp;
+
+/* Starts a reader whose data is the link. It goes before any timer that wakes with it. */
+static inline void link_watch(struct link *link, ev_io *reader, int fd,
+                              void (*on_readable)(struct ev_loop *, ev_io *, int))
+{
+    ev_io_init(reader, on_readable, fd, EV_READ);
+    ev_set_priority(reader, 1);
+    reader->data = link;
+    ev_io_start(link->loop, reader);
+}

@@ -1,0 +1,317 @@
+/* A SocketCAN interface, through one raw socket that is bound anew whenever it has been away. */
+#include <errno.h>
+#include <linux/can.h>
+#include <linux/can/error.h>
+#include <linux/can/raw.h>
+#include <linux/sock_diag.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "base/allocate.h"
+#include "bus/interface.h"
+#include "bus/link.h"
+
+#define SEARCH_PERIOD_S 0.1
+
+/* On a working bus, the kernel has passed a frame to the controller long before this. */
+#define STUCK_US (50 * US_PER_MS)
+
+enum {
+    BATCH_FRAMES = 16,
+    RECEIVE_BUFFER_BYTES = 2 << 20, /* some 5,000 frames */
+};
+
+struct slot {
+    struct canfd_frame frame;
+    struct iovec vector;
+    _Alignas(struct cmsghdr) char stamp[CMSG_SPACE(sizeof(struct timeval))];
+};
+
+struct socketcan {
+    int fd;
+    ev_io reader;
+    ev_timer search_timer; /* runs while the interface is down or gone */
+    struct slot slots[BATCH_FRAMES];
+    struct mmsghdr messages[BATCH_FRAMES];
+    uint32_t drops;
+    int64_t last_send_us;
+    bool rejection_told;
+};
+
+static bool set_option(int fd, int level, int option, int value)
+{
+    return setsockopt(fd, level, option, &value, sizeof value) == 0;
+}
+
+/* One of the SK_MEMINFO_ counts; 0 where the kernel does not tell. */
+static uint32_t socket_count(int fd, size_t which)
+{
+    uint32_t counts[SK_MEMINFO_VARS] = {0};
+    socklen_t size = sizeof counts;
+
+    getsockopt(fd, SOL_SOCKET, SO_MEMINFO, counts, &size);
+    return counts[which];
+}
+
+static bool set_filters(int fd, const struct rx_queue *rx_queue)
+{
+    size_t count = rx_queue->filters != NULL ? rx_queue->filter_count : 1;
+    struct can_filter *filters = allocate((count + 1) * sizeof *filters); /* zeroes match all */
+
+    for (size_t i = 0; rx_queue->filters != NULL && i < count; i++) {
+        const struct id_filter *filter = &rx_queue->filters[i];
+
+        filters[i].can_id = filter->id | (filter->extended ? CAN_EFF_FLAG : 0);
+        filters[i].can_mask = filter->mask | CAN_EFF_FLAG | CAN_RTR_FLAG;
+    }
+    int status =
+        setsockopt(fd, SOL_CAN_RAW, CAN_RAW_FILTER, filters, (socklen_t)(count * sizeof *filters));
+
+    free(filters);
+    return status == 0;
+}
+
+/* An unplugged adapter takes the socket's filters with it, so they are set each time. */
+static bool attach(struct link *link, int index)
+{
+    const struct socketcan *can = link->own;
+    const struct sockaddr_can address = {.can_family = AF_CAN, .can_ifindex = index};
+
+    /* Changes of state only: single bus errors come by the thousand. */
+    return set_filters(can->fd, &link->rx_queue) &&
+           set_option(can->fd, SOL_CAN_RAW, CAN_RAW_ERR_FILTER,
+                      CAN_ERR_BUSOFF | CAN_ERR_RESTARTED | CAN_ERR_CRTL) &&
+           bind(can->fd, (const struct sockaddr *)&address, sizeof address) == 0;
+}
+
+static void on_search_timer(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    struct link *link = timer->data;
+    const struct socketcan *can = link->own;
+    struct interface interface = interface_find(can->fd, link->name);
+
+    (void)events;
+    if (interface.state == INTERFACE_UP && attach(link, interface.index)) {
+        link->bus_state.controller_ails = false;
+        ev_timer_stop(loop, timer);
+    } else {
+        bus_state_note(&link->bus_state,
+                       interface.state == INTERFACE_DOWN ? BUS_ERROR_DOWN : BUS_ERROR_GONE,
+                       clock_now_us());
+    }
+}
+
+/* Says nothing yet: an adapter that is being unplugged goes down first. */
+static void start_search(struct link *link)
+{
+    struct socketcan *can = link->own;
+
+    if (!ev_is_active(&can->search_timer)) {
+        ev_timer_again(link->loop, &can->search_timer);
+    }
+}
+
+static struct frame frame_from_kernel(const struct canfd_frame *raw, size_t bytes)
+{
+    struct frame frame = {
+        .id = raw->can_id & CAN_EFF_MASK,
+        .extended = (raw->can_id & CAN_EFF_FLAG) != 0,
+        .fd = bytes == CANFD_MTU,
+        .length = raw->len < FRAME_FD_BYTES ? raw->len : FRAME_FD_BYTES,
+    };
+
+    if ((raw->can_id & CAN_ERR_FLAG) != 0) {
+        frame.type = FRAME_ERROR;
+    } else if ((raw->can_id & CAN_RTR_FLAG) != 0) {
+        frame.type = FRAME_REMOTE;
+    }
+    if (!frame.extended && frame.type != FRAME_ERROR) {
+        frame.id &= CAN_SFF_MASK;
+    }
+    memcpy(frame.data, raw->data, frame.length);
+    return frame;
+}
+
+static int64_t stamp_of(const struct msghdr *message, int64_t wall_offset_us)
+{
+    const struct cmsghdr *control = CMSG_FIRSTHDR(message);
+    struct timeval stamp;
+
+    if (control == NULL || control->cmsg_type != SCM_TIMESTAMP) {
+        return RX_QUEUE_NO_STAMP;
+    }
+    memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
+    return stamp.tv_sec * US_PER_S + stamp.tv_usec - wall_offset_us;
+}
+
+static void take_message(struct link *link, size_t index, int64_t wall_offset_us)
+{
+    struct socketcan *can = link->own;
+    struct msghdr *message = &can->messages[index].msg_hdr;
+    struct frame frame = frame_from_kernel(&can->slots[index].frame, can->messages[index].msg_len);
+
+    if (frame.type == FRAME_ERROR) {
+        bus_state_note_error_frame(&link->bus_state, &frame, clock_now_us());
+    } else {
+        rx_queue_add(&link->rx_queue, &frame, stamp_of(message, wall_offset_us), can->fd);
+        /* Not every adapter announces its recovery, but a frame off the wire proves it. */
+        if ((message->msg_flags & MSG_DONTROUTE) == 0) {
+            link->bus_state.controller_ails = false;
+        }
+    }
+    message->msg_controllen = sizeof can->slots[index].stamp;
+}
+
+/* Returns whether more may be waiting. */
+static bool read_batch(struct link *link)
+{
+    struct socketcan *can = link->own;
+    int count = recvmmsg(can->fd, can->messages, BATCH_FRAMES, 0, NULL);
+
+    if (count < 0) {
+        bool away = errno == ENETDOWN || errno == ENODEV;
+
+        if (away) {
+            start_search(link);
+        }
+        return away; /* the error overtakes the frames that came before it */
+    }
+    int64_t wall_offset_us = clock_wall_offset_us();
+
+    for (size_t i = 0; i < (size_t)count; i++) {
+        take_message(link, i, wall_offset_us);
+    }
+    return count == BATCH_FRAMES;
+}
+
+static void read_all(struct link *link)
+{
+    struct socketcan *can = link->own;
+    int batches = 0;
+
+    while (batches < 2 * LINK_CATCH_UP_READS && rx_queue_has_room(&link->rx_queue, BATCH_FRAMES) &&
+           read_batch(link)) {
+        batches++;
+    }
+    /* SO_RXQ_OVFL would tell only with the next frame, too late to excuse the gap. */
+    uint32_t drops = batches > 0 ? socket_count(can->fd, SK_MEMINFO_DROPS) : can->drops;
+
+    if (drops != can->drops) {
+        bus_state_count_lost(&link->bus_state, drops - can->drops);
+        rx_queue_forget_stamps(&link->rx_queue);
+        can->drops = drops;
+    }
+}
+
+static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
+{
+    struct link *link = reader->data;
+
+    (void)loop;
+    (void)events;
+    read_all(link);
+    link->deliver(link);
+}
+
+/* Returns errno, or 0. */
+static int write_frame(int fd, const struct frame *frame)
+{
+    struct canfd_frame raw = {
+        .can_id = frame->id | (frame->extended ? CAN_EFF_FLAG : 0),
+        .len = frame->length,
+    };
+
+    memcpy(raw.data, frame->data, frame->length);
+    return write(fd, &raw, frame->fd ? CANFD_MTU : CAN_MTU) < 0 ? errno : 0;
+}
+
+static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame)
+{
+    struct socketcan *can = link->own;
+    int64_t now_us = clock_now_us();
+
+    (void)clock_us;
+    if (ev_is_active(&can->search_timer)) {
+        return false;
+    }
+    /* What is in the kernel's queue cannot be called back, so none is added behind a stuck one. */
+    bool stuck =
+        now_us - can->last_send_us > STUCK_US && socket_count(can->fd, SK_MEMINFO_WMEM_ALLOC) > 0;
+    int error = stuck ? ENOBUFS : write_frame(can->fd, frame);
+
+    if (error == 0) {
+        can->last_send_us = now_us;
+    } else if (error == ENOBUFS || error == EAGAIN) {
+        bus_state_note(&link->bus_state, BUS_ERROR_NOT_SENT, now_us);
+        return false;
+    } else if (error == ENETDOWN || error == ENODEV || error == ENXIO) {
+        start_search(link);
+        return false;
+    } else if (!can->rejection_told) {
+        can->rejection_told = true;
+        tell_user("%s rejects frame %X: %s%s", link->name, frame->id, strerror(error),
+                  frame->fd ? ". It is CAN FD: set the interface up with \"fd on\", or \"mtu 72\" "
+                              "for a virtual one"
+                            : "");
+    }
+    return true;
+}
+
+static void prepare_reading(struct socketcan *can)
+{
+    for (size_t i = 0; i < BATCH_FRAMES; i++) {
+        struct slot *slot = &can->slots[i];
+
+        slot->vector = (struct iovec){&slot->frame, sizeof slot->frame};
+        can->messages[i].msg_hdr = (struct msghdr){.msg_iov = &slot->vector,
+                                                   .msg_iovlen = 1,
+                                                   .msg_control = slot->stamp,
+                                                   .msg_controllen = sizeof slot->stamp};
+    }
+    set_option(can->fd, SOL_CAN_RAW, CAN_RAW_FD_FRAMES, 1);
+    set_option(can->fd, SOL_SOCKET, SO_TIMESTAMP, 1);
+    /* Only root may go beyond net.core.rmem_max. */
+    if (!set_option(can->fd, SOL_SOCKET, SO_RCVBUFFORCE, RECEIVE_BUFFER_BYTES)) {
+        set_option(can->fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_BYTES);
+    }
+}
+
+static bool open_socketcan(struct link *link, struct problem *problem)
+{
+    struct socketcan *can = link->own = allocate(sizeof *can);
+
+    can->fd = socket(PF_CAN, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, CAN_RAW);
+    if (can->fd < 0) {
+        return interface_explain_no_socket(link->name, errno, problem);
+    }
+    struct interface interface = interface_find(can->fd, link->name);
+
+    if (interface.state != INTERFACE_UP) {
+        return interface_explain(can->fd, link->name, interface.state, problem);
+    }
+    prepare_reading(can);
+    if (!attach(link, interface.index)) {
+        return interface_explain_no_socket(link->name, errno, problem);
+    }
+    ev_timer_init(&can->search_timer, on_search_timer, 0, SEARCH_PERIOD_S);
+    can->search_timer.data = link;
+    link_watch(link, &can->reader, can->fd, on_readable);
+    return true;
+}
+
+static void close_socketcan(struct link *link)
+{
+    struct socketcan *can = link->own;
+
+    ev_io_stop(link->loop, &can->reader);
+    ev_timer_stop(link->loop, &can->search_timer);
+    if (can->fd >= 0) {
+        close(can->fd);
+    }
+    free(can);
+}
+
+const struct link_kind link_socketcan = {open_socketcan, close_socketcan, read_all, send_frame};

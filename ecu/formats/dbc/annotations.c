@@ -1,0 +1,308 @@
+/* Reads the statements that add to a message or a signal: attributes, value tables, float types
+ * and extended multiplexing. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/allocate.h"
+#include "formats/dbc/index.h"
+#include "formats/dbc/j1939.h"
+
+#define CYCLE_MAX_MS 86400000.0
+
+enum {
+    FORMATS_MAX = 32,
+};
+
+struct annotator {
+    struct dbc *dbc;
+    struct dbc_index index;
+    struct span formats[FORMATS_MAX]; /* the names of VFrameFormat's numbers */
+    struct span default_format;
+    struct span protocol;
+    int64_t default_cycle_us;
+};
+
+typedef void annotate(struct annotator *annotator, const struct index_entry *target,
+                      struct statement *statement);
+
+static const struct span no_name = {"", 0};
+
+/* Reads the ID and, for a signal, the name; then runs `apply` on whatever they refer to. */
+static void annotate_targets(struct annotator *annotator, struct statement *statement,
+                             bool of_signal, annotate *apply)
+{
+    uint64_t number = 0;
+    struct span name = no_name;
+
+    if (!dbc_take_whole(statement, &number) || (of_signal && !dbc_take_name(statement, &name))) {
+        note_skipped(annotator->dbc, statement->line, "cannot read what this line refers to");
+        return;
+    }
+    struct dbc_index targets = index_find(&annotator->index, number, name);
+
+    if (targets.count == 0) {
+        note_skipped(annotator->dbc, statement->line,
+                     of_signal ? "no message with this line's ID has a signal of its name"
+                               : "no message has this line's ID");
+    }
+    for (size_t i = 0; i < targets.count; i++) {
+        struct statement rest = *statement;
+
+        apply(annotator, &targets.entries[i], &rest);
+    }
+}
+
+static void read_values(struct annotator *annotator, const struct index_entry *target,
+                        struct statement *statement)
+{
+    struct dbc_signal *signal = target->signal;
+    struct span description;
+    double raw;
+
+    while (!dbc_is_finished(statement)) {
+        if (!dbc_take_number(statement, &raw) || !dbc_take_quoted(statement, &description)) {
+            note_flaw(annotator->dbc, &signal->flaw, statement->line,
+                      "cannot read its value table; write pairs like 0 \"Off\" 1 \"On\"");
+            return;
+        }
+        signal->values = grow_array(signal->values, signal->value_count, sizeof *signal->values);
+        signal->values[signal->value_count++] =
+            (struct dbc_value){raw, keep_text(annotator->dbc, description)};
+    }
+}
+
+static void read_value_type(struct annotator *annotator, const struct index_entry *target,
+                            struct statement *statement)
+{
+    struct signal_layout *layout = &target->signal->layout;
+    uint64_t type = 0;
+
+    dbc_take_mark(statement, ':');
+    bool readable = dbc_take_whole(statement, &type) && type <= 2;
+
+    if (readable && type == 0) {
+        return;
+    }
+    if (readable && (layout->length_bits == 32 || layout->length_bits == 64)) {
+        layout->type = SIGNAL_FLOAT;
+        return;
+    }
+    layout->length_bits = 0;
+    note_flaw(annotator->dbc, &target->signal->flaw, statement->line,
+              "a float is of type 1 with 32 bits, or of type 2 with 64");
+}
+
+static bool read_selectors(struct dbc_signal *signal, struct statement *statement)
+{
+    do {
+        uint64_t low = 0;
+        uint64_t high = 0;
+
+        if (!dbc_take_whole(statement, &low) || !dbc_take_mark(statement, '-') ||
+            !dbc_take_whole(statement, &high)) {
+            return false;
+        }
+        signal->selectors =
+            grow_array(signal->selectors, signal->selector_count, sizeof *signal->selectors);
+        signal->selectors[signal->selector_count++] = (struct dbc_range){(double)low, (double)high};
+        dbc_take_mark(statement, ',');
+    } while (!dbc_is_finished(statement));
+    return true;
+}
+
+static const struct dbc_signal *find_sibling(const struct annotator *annotator,
+                                             const struct index_entry *target, struct span name)
+{
+    uint64_t number = target->message->id | (uint64_t)target->message->extended << 31;
+    struct dbc_index found = index_find(&annotator->index, number, name);
+
+    for (size_t i = 0; i < found.count; i++) {
+        if (found.entries[i].message == target->message) {
+            return found.entries[i].signal;
+        }
+    }
+    return NULL;
+}
+
+static void read_multiplex(struct annotator *annotator, const struct index_entry *target,
+                           struct statement *statement)
+{
+    struct dbc_signal *signal = target->signal;
+    struct span name;
+
+    if (signal->multiplexor == NULL) {
+        signal->selector_count = 0; /* these ranges replace the one value of its mark */
+    }
+    signal->multiplexor =
+        dbc_take_name(statement, &name) ? find_sibling(annotator, target, name) : NULL;
+    if (signal->multiplexor == NULL || !read_selectors(signal, statement)) {
+        signal->layout.length_bits = 0;
+        note_flaw(
+            annotator->dbc, &signal->flaw, statement->line,
+            "after its name, give a multiplexor of the same message and ranges like 0-0, 3-5");
+    }
+}
+
+static bool take_cycle(struct statement *statement, int64_t *cycle_us)
+{
+    bool quoted = dbc_take_mark(statement, '"');
+    double cycle_ms = 0;
+
+    if (!dbc_take_number(statement, &cycle_ms) || (quoted && !dbc_take_mark(statement, '"')) ||
+        !dbc_is_finished(statement) || cycle_ms > CYCLE_MAX_MS) {
+        return false;
+    }
+    *cycle_us = llround(fmax(cycle_ms, 0) * 1000);
+    return true;
+}
+
+static void read_cycle(struct annotator *annotator, const struct index_entry *target,
+                       struct statement *statement)
+{
+    if (!take_cycle(statement, &target->message->cycle_us)) {
+        note_flaw(annotator->dbc, &target->message->flaw, statement->line,
+                  "cannot read its cycle time; write the milliseconds alone, like 100");
+    }
+}
+
+static struct span take_format(const struct annotator *annotator, struct statement *statement)
+{
+    struct span name = no_name;
+    uint64_t number = 0;
+
+    if (!dbc_take_quoted(statement, &name) && dbc_take_whole(statement, &number) &&
+        number < FORMATS_MAX) {
+        name = annotator->formats[number];
+    }
+    return name;
+}
+
+/* Only the ID says whether a message is extended: many files have a default that is wrong. */
+static void apply_format(const struct annotator *annotator, struct dbc_message *message,
+                         struct span format)
+{
+    bool says_nothing = annotator->protocol.length == 0 && format.length == 0;
+    bool looks_j1939 =
+        (message->id & J1939_SOURCE_MASK) == J1939_NO_SOURCE && (message->id >> 20 & 0x3F) == 0x0F;
+
+    message->fd = message->length > FRAME_CLASSIC_BYTES || span_is(format, "StandardCAN_FD") ||
+                  span_is(format, "ExtendedCAN_FD");
+    message->j1939 =
+        message->extended && (span_is(format, "J1939PG") || span_is(annotator->protocol, "J1939") ||
+                              (says_nothing && looks_j1939));
+}
+
+static void read_format(struct annotator *annotator, const struct index_entry *target,
+                        struct statement *statement)
+{
+    struct span format = take_format(annotator, statement);
+
+    apply_format(annotator, target->message, format);
+    if (span_is(format, "ExtendedCAN")) {
+        target->message->j1939 = false; /* singled out, on a J1939 bus */
+    }
+}
+
+static void read_long_name(struct annotator *annotator, const struct index_entry *target,
+                           struct statement *statement)
+{
+    struct span name;
+
+    if (dbc_take_quoted(statement, &name) && name.length > 0) {
+        *(target->signal ? &target->signal->name : &target->message->name) =
+            keep_text(annotator->dbc, name);
+    }
+}
+
+static void read_attribute(struct annotator *annotator, struct statement *statement)
+{
+    struct span name;
+
+    if (!dbc_take_quoted(statement, &name)) {
+        note_skipped(annotator->dbc, statement->line, "an attribute's name needs straight quotes");
+    } else if (span_is(name, "GenMsgCycleTime") && dbc_take_word(statement, "BO_")) {
+        annotate_targets(annotator, statement, false, read_cycle);
+    } else if (span_is(name, "VFrameFormat") && dbc_take_word(statement, "BO_")) {
+        annotate_targets(annotator, statement, false, read_format);
+    } else if (span_is(name, "SystemMessageLongSymbol") && dbc_take_word(statement, "BO_")) {
+        annotate_targets(annotator, statement, false, read_long_name);
+    } else if (span_is(name, "SystemSignalLongSymbol") && dbc_take_word(statement, "SG_")) {
+        annotate_targets(annotator, statement, true, read_long_name);
+    }
+}
+
+static void read_annotation(struct annotator *annotator, struct statement statement)
+{
+    struct statement ahead = statement;
+    uint64_t number;
+
+    if (statement.keyword == KEYWORD_ATTRIBUTE) {
+        read_attribute(annotator, &statement);
+    } else if (statement.keyword == KEYWORD_VALUE_TYPE) {
+        annotate_targets(annotator, &statement, true, read_value_type);
+    } else if (statement.keyword == KEYWORD_MULTIPLEX) {
+        annotate_targets(annotator, &statement, true, read_multiplex);
+    } else if (statement.keyword == KEYWORD_VALUES && dbc_take_whole(&ahead, &number)) {
+        /* With no ID it is an environment variable's. */
+        annotate_targets(annotator, &statement, true, read_values);
+    }
+}
+
+static void read_format_names(struct annotator *annotator, struct statement *statement)
+{
+    for (size_t i = 0; i < FORMATS_MAX && dbc_take_quoted(statement, &annotator->formats[i]); i++) {
+        dbc_take_mark(statement, ',');
+    }
+}
+
+/* What holds for the whole file. */
+static void read_setting(struct annotator *annotator, struct statement statement)
+{
+    bool is_default = statement.keyword == KEYWORD_DEFAULT;
+    struct span name;
+
+    dbc_take_word(&statement, "BO_");
+    if (!dbc_take_quoted(&statement, &name)) {
+        return;
+    }
+    if (span_is(name, "ProtocolType") && (!is_default || annotator->protocol.length == 0)) {
+        dbc_take_quoted(&statement, &annotator->protocol);
+    } else if (span_is(name, "VFrameFormat") && dbc_take_word(&statement, "ENUM")) {
+        read_format_names(annotator, &statement);
+    } else if (span_is(name, "VFrameFormat") && is_default) {
+        annotator->default_format = take_format(annotator, &statement);
+    } else if (span_is(name, "GenMsgCycleTime") && is_default &&
+               !take_cycle(&statement, &annotator->default_cycle_us)) {
+        note_skipped(annotator->dbc, statement.line, "cannot read this default cycle time");
+    }
+}
+
+static struct span whole(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
+
+void read_annotations(struct dbc *dbc, const struct statement *statements, size_t count)
+{
+    /* Vector's numbers, for files that define the attribute as a plain integer. */
+    struct annotator annotator = {
+        .dbc = dbc,
+        .index = index_build(dbc),
+        .formats = {whole("StandardCAN"),
+                    whole("ExtendedCAN"), [3] = whole("J1939PG"), [14] = whole("StandardCAN_FD"),
+                    whole("ExtendedCAN_FD")},
+    };
+
+    for (size_t i = 0; i < count; i++) {
+        read_setting(&annotator, statements[i]);
+    }
+    for (size_t i = 0; i < dbc->message_count; i++) {
+        dbc->messages[i].cycle_us = annotator.default_cycle_us;
+        apply_format(&annotator, &dbc->messages[i], annotator.default_format);
+    }
+    for (size_t i = 0; i < count; i++) {
+        read_annotation(&annotator, statements[i]);
+    }
+    free(annotator.index.entries);
+}

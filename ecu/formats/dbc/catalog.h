@@ -1,0 +1,18 @@
+/* Finds the message that a frame is, quickly enough for every frame of a log. */
+#pragma once
+
+#include "formats/dbc/set.h"
+
+struct dbc_catalog {
+    struct catalog_entry *entries;
+    size_t count;
+};
+
+/* The set must outlive the catalog. */
+struct dbc_catalog dbc_catalog_of(const struct dbc_set *set);
+void dbc_catalog_free(struct dbc_catalog *catalog);
+
+/* By its ID; failing that, for J1939, by its ID at any priority, and then by its PGN. Of two
+ * messages that match alike, the first counts. NULL if there is none. */
+const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
+                                           const struct frame *frame);

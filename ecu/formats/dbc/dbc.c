@@ -1,0 +1,107 @@
+#include "formats/dbc/dbc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void dbc_free(struct dbc *dbc)
+{
+    for (size_t i = 0; i < dbc->message_count; i++) {
+        struct dbc_message *message = &dbc->messages[i];
+
+        for (size_t j = 0; j < message->signal_count; j++) {
+            free(message->signals[j].values);
+            free(message->signals[j].selectors);
+        }
+        free(message->signals);
+    }
+    for (size_t i = 0; i < dbc->text_count; i++) {
+        free(dbc->texts[i]);
+    }
+    free(dbc->messages);
+    free(dbc->texts);
+    *dbc = (struct dbc){0};
+}
+
+bool dbc_lists_node(const char *list, const char *node)
+{
+    static const char separators[] = " \t\n,;:";
+
+    while (*list != '\0') {
+        size_t length = strcspn(list, separators);
+
+        if (length == strlen(node) && strncasecmp(list, node, length) == 0) {
+            return true;
+        }
+        list += length + strspn(list + length, separators);
+    }
+    return false;
+}
+
+bool dbc_check_signal(const struct dbc_message *message, const struct dbc_signal *signal,
+                      struct problem *problem)
+{
+    if (message->flaw.text != NULL) {
+        return fail_at(problem, message->file_name, message->flaw.line, "message %s: %s",
+                       message->name, message->flaw.text);
+    }
+    for (; signal != NULL; signal = signal->multiplexor) {
+        if (signal->flaw.text != NULL) {
+            return fail_at(problem, message->file_name, signal->flaw.line, "signal %s.%s: %s",
+                           message->name, signal->name, signal->flaw.text);
+        }
+    }
+    return true;
+}
+
+static bool fits(const struct dbc_signal *signal, const struct frame *frame)
+{
+    return signal->layout.length_bits > 0 && signal_end_byte(&signal->layout) <= frame->length;
+}
+
+static bool is_selected(const struct dbc_signal *signal, const struct frame *frame)
+{
+    const struct signal_layout *layout = &signal->multiplexor->layout;
+    double raw = signal_raw_value(layout, signal_read_bits(layout, frame->data));
+
+    for (size_t i = 0; i < signal->selector_count; i++) {
+        if (raw >= signal->selectors[i].low && raw <= signal->selectors[i].high) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool dbc_frame_holds(const struct dbc_signal *signal, const struct frame *frame)
+{
+    if (!fits(signal, frame)) {
+        return false;
+    }
+    for (; signal->multiplexor != NULL; signal = signal->multiplexor) {
+        if (!fits(signal->multiplexor, frame) || !is_selected(signal, frame)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *dbc_describe(const struct dbc_signal *signal, double raw)
+{
+    for (size_t i = 0; i < signal->value_count; i++) {
+        if (signal->values[i].raw == raw) {
+            return signal->values[i].description;
+        }
+    }
+    return NULL;
+}
+
+bool dbc_selected_alike(const struct dbc_signal *one, const struct dbc_signal *other)
+{
+    bool alike =
+        one->multiplexor == other->multiplexor && one->selector_count == other->selector_count;
+
+    for (size_t i = 0; alike && i < one->selector_count; i++) {
+        alike = one->selectors[i].low == other->selectors[i].low &&
+                one->selectors[i].high == other->selectors[i].high;
+    }
+    return alike;
+}

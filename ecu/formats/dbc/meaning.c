@@ -1,0 +1,96 @@
+#include "formats/dbc/meaning.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char negations[] = "no not non without n";
+static const char bad_words[] =
+    "error errors err fault faults faulty faulted fail failed failure failures invalid sna na "
+    "unavailable unavail unknown undefined implausible uninitialized uninitialised defect "
+    "defective malfunction notavailable notavail nodata fehler ungueltig";
+static const char bad_when_negated[] =
+    "available avail a valid data signal value reading plausible initialized initialised defined";
+static const char bad_in_measurement[] = "init initial initializing initialising circuit shorted";
+static const char fillers[] = "signal sensor switch value data indicator present exists detected "
+                              "state status system is or treat as temporarily temporary permanent";
+
+static bool starts_word(const char *text, size_t at)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+
+    return at == 0 || !isalpha(bytes[at - 1]) ||
+           (isupper(bytes[at]) && (islower(bytes[at - 1]) || islower(bytes[at + 1])));
+}
+
+struct words words_of(const char *text)
+{
+    struct words words = {0};
+    size_t length = 0;
+
+    for (size_t at = 0; text[at] != '\0'; at++) {
+        if (!isalpha((unsigned char)text[at])) {
+            continue;
+        }
+        if (starts_word(text, at)) {
+            if (words.count == WORDS_MAX) {
+                break;
+            }
+            words.count++;
+            length = 0;
+        }
+        if (length + 1 < WORD_BYTES) {
+            words.items[words.count - 1][length++] = (char)tolower((unsigned char)text[at]);
+        }
+    }
+    return words;
+}
+
+bool word_is_in(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+
+    for (const char *at = strstr(list, word); length > 0 && at != NULL; at = strstr(at + 1, word)) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_word(const struct words *words, const char *word)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        if (strcmp(words->items[i], word) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool means_no_value(const char *description, const char *signal_name, bool is_state)
+{
+    struct words words = words_of(description);
+    struct words own_name = words_of(signal_name);
+    bool negated = false;
+    bool bad = false;
+    bool says_more = false;
+
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+
+        if (word_is_in(word, bad_words) || (!is_state && word_is_in(word, bad_in_measurement))) {
+            if (negated && !bad) {
+                return false;
+            }
+            bad = true;
+        } else if (negated && word_is_in(word, bad_when_negated)) {
+            /* In "no signal error" the negation is the last word's. */
+            bad = bad || i + 1 == words.count || !word_is_in(words.items[i + 1], bad_words);
+        } else if (word_is_in(word, negations)) {
+            negated = true;
+        } else if (!word_is_in(word, fillers) && !has_word(&own_name, word)) {
+            says_more = true;
+        }
+    }
+    return bad && !has_word(&words, "free") && !(is_state && says_more);
+}

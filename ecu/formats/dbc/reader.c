@@ -1,0 +1,288 @@
+#include "formats/dbc/reader.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/allocate.h"
+
+#define EXTENDED_FLAG UINT32_C(0x80000000)
+
+struct reader {
+    struct dbc *dbc;
+    struct dbc_message *message; /* the one that a signal would join, or NULL */
+    struct statement *annotations;
+    size_t annotation_count;
+    bool saw_structure;
+};
+
+const char *keep_text(struct dbc *dbc, struct span text)
+{
+    dbc->texts = grow_array(dbc->texts, dbc->text_count, sizeof *dbc->texts);
+    dbc->texts[dbc->text_count] = memcpy(allocate(text.length + 1), text.start, text.length);
+    return dbc->texts[dbc->text_count++];
+}
+
+void note_flaw(struct dbc *dbc, struct dbc_flaw *flaw, long line, const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+
+    if (flaw->text != NULL) {
+        return;
+    }
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    *flaw = (struct dbc_flaw){keep_text(dbc, (struct span){text, strlen(text)}), line};
+}
+
+void note_skipped(struct dbc *dbc, long line, const char *text)
+{
+    note_flaw(dbc, &dbc->first_skipped, line, "%s", text);
+    dbc->skipped_count++;
+}
+
+bool split_id(uint64_t number, uint32_t *id)
+{
+    *id = number > UINT32_MAX ? UINT32_MAX : (uint32_t)number & ~EXTENDED_FLAG;
+    return number > FRAME_STANDARD_ID_MAX; /* with the flag or, in many files, without */
+}
+
+static void read_message(struct reader *reader, struct statement *statement)
+{
+    struct dbc *dbc = reader->dbc;
+    struct span name = {"", 0};
+    uint64_t number = 0;
+    uint64_t length = 0;
+    bool has_id = dbc_take_whole(statement, &number);
+    bool readable = dbc_take_name(statement, &name) && dbc_take_mark(statement, ':') &&
+                    dbc_take_whole(statement, &length) && has_id;
+
+    dbc->messages = grow_array(dbc->messages, dbc->message_count, sizeof *dbc->messages);
+    struct dbc_message *message = reader->message = &dbc->messages[dbc->message_count++];
+
+    if (!has_id) {
+        dbc_take_name(statement, &name); /* what went before it stood for the ID */
+    }
+    message->name = message->short_name = keep_text(dbc, name);
+    message->sender = keep_text(dbc, dbc_take_rest(statement));
+    message->file_name = dbc->file_name;
+    message->line = statement->line;
+    message->length = length < UINT32_MAX ? (uint32_t)length : UINT32_MAX;
+    message->extended = split_id(readable ? number : UINT64_MAX, &message->id);
+    if (!readable) {
+        note_flaw(dbc, &message->flaw, statement->line,
+                  "cannot read this line; write it like BO_ 256 Name: 8 Sender, with a decimal ID");
+    } else if (message->id > FRAME_EXTENDED_ID_MAX) {
+        note_flaw(dbc, &message->flaw, statement->line, "its ID has more than 29 bits; correct it");
+    }
+}
+
+/* "M" or a bare "m" for a multiplexor, "m3" for a signal that it selects, "m3M" for both. */
+static bool read_multiplex_mark(struct dbc_signal *signal, struct span mark)
+{
+    size_t digits = strspn(mark.start + 1, "0123456789");
+    size_t rest = mark.length - 1 - digits;
+
+    if (tolower((unsigned char)mark.start[0]) != 'm' || rest > 1 ||
+        (rest == 1 && tolower((unsigned char)mark.start[mark.length - 1]) != 'm')) {
+        return false;
+    }
+    signal->is_multiplexor = digits == 0 || rest == 1;
+    if (digits > 0) {
+        double selector = strtod(mark.start + 1, NULL);
+
+        signal->selectors = grow_array(NULL, 0, sizeof *signal->selectors);
+        signal->selectors[signal->selector_count++] = (struct dbc_range){selector, selector};
+    }
+    return true;
+}
+
+/* The readers of a signal's parts return what is wrong, or NULL. */
+static const char *read_position(struct statement *statement, struct signal_layout *layout)
+{
+    uint64_t start = 0;
+    uint64_t length = 0;
+    uint64_t order = 0;
+
+    if (!dbc_take_mark(statement, ':') || !dbc_take_whole(statement, &start) ||
+        !dbc_take_mark(statement, '|') || !dbc_take_whole(statement, &length) ||
+        !dbc_take_mark(statement, '@') || !dbc_take_whole(statement, &order) || order > 1) {
+        return "cannot read its position; write it like SG_ Name : 0|8@1+";
+    }
+    if (dbc_take_mark(statement, '-')) {
+        layout->type = SIGNAL_SIGNED;
+    } else if (!dbc_take_mark(statement, '+')) {
+        return "its byte order needs a + or - after it, like 0|8@1+";
+    }
+    if (length < 1 || length > 64) {
+        return "its length must be from 1 to 64 bits";
+    }
+    if (start >= (uint64_t)FRAME_FD_BYTES * 8) {
+        return "it starts beyond the end of any CAN frame; correct its start bit";
+    }
+    layout->start_bit = (uint16_t)start;
+    layout->length_bits = (uint8_t)length;
+    layout->big_endian = order == 0;
+    return NULL;
+}
+
+static bool take_pair(struct statement *statement, const char marks[3], double *first,
+                      double *second)
+{
+    return dbc_take_mark(statement, marks[0]) && dbc_take_number(statement, first) &&
+           dbc_take_mark(statement, marks[1]) && dbc_take_number(statement, second) &&
+           dbc_take_mark(statement, marks[2]);
+}
+
+static const char *read_layout(struct statement *statement, struct dbc_signal *signal)
+{
+    struct signal_layout layout = {0};
+    struct span mark;
+
+    if (dbc_take_name(statement, &mark) && !read_multiplex_mark(signal, mark)) {
+        return "only a multiplex mark, such as M or m3, may stand between its name and the colon";
+    }
+    const char *flaw = read_position(statement, &layout);
+
+    if (flaw != NULL) {
+        return flaw;
+    }
+    if (!take_pair(statement, "(,)", &layout.factor, &layout.offset) || !isfinite(layout.factor) ||
+        !isfinite(layout.offset)) {
+        return "cannot read its factor and offset; write them like (0.1,-40), with decimal points "
+               "and one comma";
+    }
+    signal->layout = layout;
+    if (!take_pair(statement, "[|]", &signal->range.low, &signal->range.high)) {
+        return "cannot read its range; write it like [-40|215.5], with decimal points";
+    }
+    return NULL;
+}
+
+static void read_signal(struct dbc *dbc, struct dbc_message *message, struct statement *statement)
+{
+    struct span name = {"", 0};
+    struct span unit = {"", 0};
+
+    message->signals =
+        grow_array(message->signals, message->signal_count, sizeof *message->signals);
+    struct dbc_signal *signal = &message->signals[message->signal_count++];
+    const char *flaw = dbc_take_name(statement, &name) ? read_layout(statement, signal)
+                                                       : "it has no name; write one after SG_";
+
+    if (flaw == NULL && !dbc_take_quoted(statement, &unit)) {
+        flaw = "cannot read its unit; write it in straight quotes, like \"degC\" or \"\"";
+    }
+    signal->name = signal->short_name = keep_text(dbc, name);
+    signal->unit = keep_text(dbc, unit);
+    signal->receivers = keep_text(dbc, dbc_take_rest(statement));
+    signal->line = statement->line;
+    if (flaw != NULL) {
+        note_flaw(dbc, &signal->flaw, statement->line, "%s", flaw);
+    }
+}
+
+static void skip_line(struct dbc *dbc, long line, const char *why, bool may_lose_signal)
+{
+    note_skipped(dbc, line, why);
+    if (may_lose_signal) {
+        note_flaw(dbc, &dbc->lost, line, "%s", why);
+    }
+}
+
+static bool add_signal(struct reader *reader, struct statement *statement, struct problem *problem)
+{
+    struct dbc *dbc = reader->dbc;
+
+    if (reader->message == NULL) {
+        skip_line(dbc, statement->line, "this signal has no BO_ line above it", true);
+        return true;
+    }
+    if (reader->message->signal_count == DBC_MESSAGE_SIGNALS_MAX) {
+        return fail_at(problem, dbc->file_name, statement->line,
+                       "message %s is over the limit of %d signals; remove those you do not need",
+                       reader->message->name, DBC_MESSAGE_SIGNALS_MAX);
+    }
+    read_signal(dbc, reader->message, statement);
+    return true;
+}
+
+static bool read_statement(struct reader *reader, struct statement *statement,
+                           struct problem *problem)
+{
+    if (dbc_is_finished(statement)) {
+        return true; /* a bare keyword, as in the list under NS_ */
+    }
+    switch (statement->keyword) {
+    case KEYWORD_NONE:
+        skip_line(reader->dbc, statement->line,
+                  "this line starts with no keyword, such as BO_ or SG_", reader->message != NULL);
+        /* It may be a misspelt BO_, whose signals must not join the message before. */
+        reader->message = NULL;
+        break;
+    case KEYWORD_IGNORED:
+        break;
+    case KEYWORD_NODES:
+        reader->dbc->nodes = keep_text(reader->dbc, dbc_take_rest(statement));
+        reader->saw_structure = true;
+        break;
+    case KEYWORD_MESSAGE:
+        read_message(reader, statement);
+        reader->saw_structure = true;
+        break;
+    case KEYWORD_SIGNAL:
+        return add_signal(reader, statement, problem);
+    default:
+        reader->annotations =
+            grow_array(reader->annotations, reader->annotation_count, sizeof *statement);
+        reader->annotations[reader->annotation_count++] = *statement;
+    }
+    return true;
+}
+
+static bool check_line_lengths(const char *file_name, const char *text, struct problem *problem)
+{
+    for (long line = 1; *text != '\0'; line++) {
+        const char *end = strchrnul(text, '\n');
+
+        if (end - text > DBC_LINE_BYTES_MAX) {
+            return fail_at(problem, file_name, line,
+                           "this line is over the limit of %d KiB; is this a DBC file?",
+                           DBC_LINE_BYTES_MAX / 1024);
+        }
+        text = end + (*end == '\n');
+    }
+    return true;
+}
+
+bool dbc_parse(const char *file_name, const char *text, struct dbc *dbc, struct problem *problem)
+{
+    struct reader reader = {.dbc = dbc};
+    struct splitter splitter = {.at = text, .line = 1};
+    struct statement statement;
+    bool read = check_line_lengths(file_name, text, problem);
+
+    *dbc = (struct dbc){.nodes = ""};
+    dbc->file_name = keep_text(dbc, (struct span){file_name, strlen(file_name)});
+    while (read && dbc_next_statement(&splitter, &statement)) {
+        read = read_statement(&reader, &statement, problem);
+    }
+    if (read && !reader.saw_structure) {
+        read = fail_at(problem, file_name, 0,
+                       "this is not a DBC file: no line starts with BO_ or BU_; "
+                       "canmatrix's canconvert makes one from ARXML, KCD or SYM");
+    }
+    if (read) {
+        read_annotations(dbc, reader.annotations, reader.annotation_count);
+        for (size_t i = 0; i < dbc->message_count; i++) {
+            settle_layouts(dbc, &dbc->messages[i]);
+        }
+    }
+    free(reader.annotations);
+    return read;
+}

@@ -1,0 +1,97 @@
+#include "formats/log/foreign.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/allocate.h"
+#include "formats/log/scan.h"
+
+#define WITH_PYTHON_CAN "; convert it with python-can: python3 -m can.logconvert FILE"
+#define WITH_SAVVYCAN "; open it in SavvyCAN and save it as \"GVRET Logs (*.csv)\""
+#define UNPACK(kind, command) "it is packed with " kind "; unpack it: " command " | fanecu ... -"
+#define UNTIMED                                                                                    \
+    "it has no timestamps; record it again with \"candump -l\", or make up a frame a "             \
+    "millisecond:\n  "
+#define HEX "[0-9A-Fa-f]"
+
+struct sign {
+    const char *pattern;
+    const char *advice;
+};
+
+static const char capture[] =
+    "it is a packet capture; convert it with Wireshark's tshark:\n"
+    "  tshark -r FILE -T fields -e frame.time_epoch -e can.id -e can.flags.xtd -e data.data | "
+    "awk '{printf \"(%s) can0 %0\" ($3 ~ /1|True/ ? 8 : 3) \"X#%s\\n\", $1, $2, $4}' > out.log";
+
+static const struct sign first_bytes[] = {
+    {"LOGG", "it is a Vector BLF file" WITH_PYTHON_CAN ".blf out.log"},
+    {"MDF     ", "it is an MDF file" WITH_PYTHON_CAN ".mf4 out.log"},
+    {"UnFinMF ", "it is an unfinalised MDF file; convert it with CSS Electronics' mdf2socketcan"},
+    {"SQLite f", "it is an SQLite database" WITH_PYTHON_CAN ".db out.log"},
+    {"\xD4\xC3\xB2\xA1", capture},
+    {"\xA1\xB2\xC3\xD4", capture},
+    {"\x4D\x3C\xB2\xA1", capture},
+    {"\n\r\r\n\x1C", capture},
+    {"PK\x03\x04", "it is a zip archive or a workbook; unpack it (unzip -p FILE | fanecu ... -), "
+                   "or save it as CSV"},
+    {"\xFD\x37zXZ", UNPACK("xz", "xz -dc FILE")},
+    {"BZh", UNPACK("bzip2", "bzip2 -dc FILE")},
+    {"\x28\xB5\x2F\xFD", UNPACK("zstd", "zstd -dc FILE")},
+    {"7z\xBC\xAF", UNPACK("7-Zip", "7z x -so FILE")},
+    {"\x1F\x8B", UNPACK("gzip twice", "gzip -dc FILE")},
+};
+
+/* Shell patterns, for a line without its indent. The surest come first. */
+static const struct sign lines[] = {
+    {"\\*\\*\\*BUSMASTER*", "it is a BUSMASTER log" WITH_SAVVYCAN},
+    {"*Kvaser Memorator*", "it is a Kvaser text log" WITH_SAVVYCAN},
+    {"[0-9]*.[0-9]* *[RT][12][19] " HEX "*", "it is a CRTD log" WITH_SAVVYCAN},
+    {"timestamp,arbitration_id,*", "it is python-can's CSV" WITH_PYTHON_CAN ".csv out.log"},
+    {"BO_ [0-9]*", "it is a DBC file, not a log; give it with --dbc"},
+    {"<0x" HEX "*> \\[[0-8]]*",
+     UNTIMED "awk '/^<0x/ {gsub(/<0x|>/, \"\"); printf \"(%.3f) can0 %s\\n\", NR / 1000, $0}' "
+             "FILE > out.log"},
+    {"[!(]* " HEX HEX HEX "* \\[[0-9]*]*",
+     UNTIMED "awk '{printf \"(%.3f) %s\\n\", NR / 1000, $0}' FILE > out.log"},
+    {"[!(]* " HEX HEX HEX "*#*",
+     UNTIMED "awk '{printf \"(%.3f) %s %s\\n\", NR / 1000, $(NF - 1), $NF}' FILE > out.log"},
+    {HEX HEX HEX "*#*",
+     UNTIMED "awk '{printf \"(%.3f) can0 %s\\n\", NR / 1000, $0}' FILE > out.log"},
+    {"*[,;]*[,;]*[,;]*",
+     "the only CSV that can be read is SavvyCAN's, which starts with the line "
+     "\"Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\" (microseconds, hex); give "
+     "yours those columns, or load it in SavvyCAN and save it as \"GVRET Logs (*.csv)\""},
+};
+
+const char *foreign_by_first_bytes(const char *bytes, size_t size)
+{
+    for (size_t i = 0; i < COUNT_OF(first_bytes); i++) {
+        size_t length = strlen(first_bytes[i].pattern);
+
+        if (size < length || memcmp(bytes, first_bytes[i].pattern, length) != 0) {
+            continue;
+        }
+        /* A title may start with the same letters, but no binary file goes on as text. */
+        for (size_t at = 0; at < size && at < 256; at++) {
+            if (ends_word(bytes[at]) && bytes[at] != ' ' && !is_blank(bytes[at])) {
+                return first_bytes[i].advice;
+            }
+        }
+    }
+    return NULL;
+}
+
+const char *foreign_by_line(const char *line, const char *so_far)
+{
+    char start[128]; /* no more, because patterns are slow on long lines */
+
+    snprintf(start, sizeof start, "%s", skip_blanks(line));
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        if (lines[i].advice == so_far || fnmatch(lines[i].pattern, start, 0) == 0) {
+            return lines[i].advice;
+        }
+    }
+    return NULL;
+}

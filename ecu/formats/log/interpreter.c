@@ -1,0 +1,113 @@
+#include "formats/log/interpreter.h"
+
+#include <stdlib.h>
+
+#include "base/allocate.h"
+#include "base/encoding.h"
+#include "formats/log/scan.h"
+#include "formats/log/stamps.h"
+
+static line_reader *const formats[] = {read_candump_line, read_asc_line, read_trc_line,
+                                       read_savvycan_line};
+
+const char title_flaw[] = "it is no frame, so it is taken as a title";
+
+static enum line_kind detect_format(struct interpreter *interpreter, const char *line,
+                                    struct log_entry *entry)
+{
+    char first = *skip_blanks(line);
+    const char *flaw = title_flaw;
+    bool harmless = false;
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        struct dialect dialect = {0};
+        enum line_kind kind = formats[i](&dialect, line, entry);
+
+        if (kind != LINE_BAD && kind != LINE_OTHER) {
+            interpreter->read_line = formats[i];
+            interpreter->dialect = dialect;
+            interpreter->stamp_may_be_gap = stamp_may_be_gap(line);
+            interpreter->lacks_asc_header = kind == LINE_FRAME && formats[i] == read_asc_line;
+            return kind;
+        }
+        /* To ASC, anything that starts with a number is an event. */
+        harmless = harmless || (kind == LINE_OTHER && !is_digit(first));
+        flaw = first == '(' && formats[i] == read_candump_line ? dialect.flaw : flaw;
+    }
+    return harmless ? LINE_OTHER : frame_unless(&interpreter->dialect, flaw);
+}
+
+static enum line_kind read_text(struct interpreter *interpreter, const char *line,
+                                struct log_entry *entry)
+{
+    return interpreter->read_line != NULL
+               ? interpreter->read_line(&interpreter->dialect, line, entry)
+               : detect_format(interpreter, line, entry);
+}
+
+/* Those of "candump -c". */
+static void remove_colours(char *text)
+{
+    char *out = text;
+
+    while (*text != '\0') {
+        size_t length =
+            text[0] == '\033' && text[1] == '[' ? 2 + strspn(text + 2, "0123456789;") : 0;
+
+        if (length > 0 && text[length] == 'm') {
+            text += length + 1;
+        } else {
+            *out++ = *text++;
+        }
+    }
+    *out = '\0';
+}
+
+static bool is_blank_or_comment(const char *line)
+{
+    const char *at = skip_blanks(line);
+
+    return at[0] == '\0' || at[0] == '#' || at[0] == ';' || (at[0] == '/' && at[1] == '/');
+}
+
+/* Reads a line with colours, a byte-order mark or the like once it is rid of them. */
+static enum line_kind read_unusual_line(struct interpreter *interpreter, struct line line,
+                                        struct log_entry *entry)
+{
+    struct problem ignored;
+    char *text = decode_text(line.text, line.length, &ignored);
+
+    if (text == NULL) {
+        return frame_unless(&interpreter->dialect, "it holds zero bytes, as after a power loss");
+    }
+    remove_colours(text);
+
+    enum line_kind kind = read_text(interpreter, text, entry);
+
+    kind = kind == LINE_BAD && is_blank_or_comment(text) ? LINE_OTHER : kind;
+    free(text);
+    return kind;
+}
+
+static bool is_plain(struct line line)
+{
+    unsigned char odd = 0;
+
+    for (size_t i = 0; i < line.length; i++) {
+        char character = line.text[i];
+
+        odd |= (character < ' ' || character > '~') && !is_blank(character);
+    }
+    return odd == 0;
+}
+
+enum line_kind interpret_line(struct interpreter *interpreter, struct line line,
+                              struct log_entry *entry)
+{
+    if (!is_plain(line)) {
+        return read_unusual_line(interpreter, line, entry);
+    }
+    enum line_kind kind = read_text(interpreter, line.text, entry);
+
+    return kind == LINE_BAD && is_blank_or_comment(line.text) ? LINE_OTHER : kind;
+}

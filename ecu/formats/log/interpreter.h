@@ -1,0 +1,20 @@
+/* Makes sense of a log's lines. The first line that a format knows for its own settles the format.
+ */
+#pragma once
+
+#include "formats/log/format.h"
+#include "formats/log/lines.h"
+
+/* Starts as all zeroes. */
+struct interpreter {
+    line_reader *read_line; /* NULL until the format is known */
+    struct dialect dialect;
+    bool stamp_may_be_gap; /* see stamps.h */
+    bool lacks_asc_header;
+};
+
+/* The flaw of a line above the first that any format knows. */
+extern const char title_flaw[];
+
+enum line_kind interpret_line(struct interpreter *interpreter, struct line line,
+                              struct log_entry *entry);

@@ -1,0 +1,160 @@
+#include "formats/log/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/allocate.h"
+#include "formats/log/progress.h"
+
+enum {
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+};
+
+/* zlib's gzread would be shorter, but it holds back what a pipe gives until its buffer is full. */
+struct source {
+    int descriptor;
+    struct progress progress;
+    bool gzip;
+    bool inside_member;
+    z_stream stream; /* its input is what has been read and not passed on, gzip or not */
+    unsigned char packed[32 * 1024];
+};
+
+static ssize_t read_raw(struct source *source, void *bytes, size_t room, struct problem *problem)
+{
+    ssize_t count;
+
+    do {
+        count = read(source->descriptor, bytes, room);
+    } while (count < 0 && errno == EINTR);
+    if (count >= 0) {
+        progress_add(&source->progress, count);
+    } else if (errno == EISDIR) {
+        fail(problem, "this is a folder; name a log file in it");
+    } else {
+        fail_outside(problem, "cannot read it: %s", strerror(errno));
+    }
+    return count;
+}
+
+static bool detect_gzip(struct source *source, struct problem *problem)
+{
+    size_t held = 0;
+    ssize_t count = 1;
+
+    while (held < 2 && count > 0) {
+        count = read_raw(source, source->packed + held, sizeof source->packed - held, problem);
+        held += count > 0 ? (size_t)count : 0;
+    }
+    source->stream.next_in = source->packed;
+    source->stream.avail_in = (uInt)held;
+    source->gzip = held >= 2 && memcmp(source->packed, "\x1F\x8B", 2) == 0;
+    if (source->gzip && inflateInit2(&source->stream, GZIP_WINDOW_BITS) != Z_OK) {
+        return fail_outside(problem, "cannot start zlib");
+    }
+    return count >= 0;
+}
+
+struct source *source_open(const char *path, struct problem *problem)
+{
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0) {
+        fail(problem, "cannot open it: %s; check the path", strerror(errno));
+        return NULL;
+    }
+    struct source *source = allocate(sizeof *source);
+
+    source->descriptor = descriptor;
+    source->progress = progress_start(descriptor);
+    if (!detect_gzip(source, problem)) {
+        source_close(source);
+        return NULL;
+    }
+    return source;
+}
+
+/* One file may hold several gzip members, with zeroes after any of them. */
+static bool inflate_some(struct source *source, struct problem *problem)
+{
+    z_stream *stream = &source->stream;
+
+    if (!source->inside_member && *stream->next_in == 0) {
+        stream->next_in++;
+        stream->avail_in--;
+        return true;
+    }
+    int result = inflate(stream, Z_NO_FLUSH);
+
+    source->inside_member = result != Z_STREAM_END;
+    if (result == Z_STREAM_END) {
+        result = inflateReset(stream);
+    }
+    return result == Z_OK ||
+           fail(problem, "its gzip data is damaged (%s); copy or compress it again",
+                stream->msg != NULL ? stream->msg : "no reason given");
+}
+
+static ssize_t read_gzip(struct source *source, char *bytes, size_t room, struct problem *problem)
+{
+    z_stream *stream = &source->stream;
+    bool may_hold_output = stream->avail_out == 0 && source->inside_member;
+
+    stream->next_out = (Bytef *)bytes;
+    stream->avail_out = (uInt)room;
+    if (may_hold_output && stream->avail_in == 0) {
+        inflate(stream, Z_NO_FLUSH); /* a member's end or a flaw shows again at the next call */
+    }
+    while (stream->avail_out == room) {
+        if (stream->avail_in == 0) {
+            ssize_t count = read_raw(source, source->packed, sizeof source->packed, problem);
+
+            if (count <= 0) {
+                return count;
+            }
+            stream->next_in = source->packed;
+            stream->avail_in = (uInt)count;
+        }
+        if (!inflate_some(source, problem)) {
+            return -1;
+        }
+    }
+    return (ssize_t)(room - stream->avail_out);
+}
+
+ssize_t source_read(struct source *source, char *bytes, size_t room, struct problem *problem)
+{
+    z_stream *stream = &source->stream;
+
+    if (source->gzip) {
+        return read_gzip(source, bytes, room, problem);
+    }
+    if (stream->avail_in == 0) {
+        return read_raw(source, bytes, room, problem);
+    }
+    size_t count = stream->avail_in < room ? stream->avail_in : room;
+
+    memcpy(bytes, stream->next_in, count);
+    stream->next_in += count;
+    stream->avail_in -= (uInt)count;
+    return (ssize_t)count;
+}
+
+bool source_was_cut_off(const struct source *source)
+{
+    return source->inside_member;
+}
+
+void source_close(struct source *source)
+{
+    if (source->gzip) {
+        inflateEnd(&source->stream);
+    }
+    progress_erase(&source->progress);
+    close(source->descriptor);
+    free(source);
+}

@@ -1,8 +1,0 @@
-/* Reads a diagnostic request, where it goes, and the reply that it expects. */
-#pragma once
-
-#include "host/scenario/phrase.h"
-#include "host/scenario/scenario.h"
-
-/* What it has allocated is the caller's to free, after a problem too. */
-bool read_query(const struct diag_setup *diag, struct phrase *phrase, struct query *query);

@@ -1,0 +1,78 @@
+#include "replay/hints.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Loggers drop frames for a moment, and scan tools poll slowly. Longer is more likely a fault. */
+#define LOGGER_GAP_MAX_US (15 * US_PER_S)
+
+static bool explain_gap(const struct replay_statistics *statistics, enum input input, char *text,
+                        size_t bytes)
+{
+    const struct input_statistics *own = &statistics->inputs[input];
+    const struct input_binding *bindings = statistics->setup->plan.inputs;
+    const char *name = input_infos[input].name;
+    int64_t gap_us = own->longest_gap_us;
+    bool key_is_known = statistics->inputs[INPUT_IGNITION].frames > 0 ||
+                        bindings[INPUT_IGNITION].source == SOURCE_TRAFFIC;
+    bool may_be_off = own->lost_with_all_traffic && !key_is_known;
+    bool may_be_logger =
+        gap_us <= LOGGER_GAP_MAX_US || (own->lost_with_all_traffic && key_is_known);
+    int used = 0;
+
+    if (gap_us >= bindings[input].timeout_us && may_be_logger) {
+        used = snprintf(
+            text, bytes,
+            "%s came back after %s; if the logger %s, use --set %s.timeout=%" PRId64 "s", name,
+            duration_text(gap_us).text, own->lost_with_all_traffic ? "paused" : "dropped frames",
+            name, gap_us / US_PER_S + 1);
+    }
+    if (may_be_off) {
+        used +=
+            snprintf(text + used, bytes - (size_t)used,
+                     "%s whole bus was silent; if the car was off, use --input Ignition=traffic",
+                     used > 0 ? ". The" : "the");
+    }
+    return used > 0;
+}
+
+/* Returns whether there is anything to say. */
+static bool explain(const struct replay_statistics *statistics, enum input input, char *text,
+                    size_t bytes)
+{
+    const struct input_statistics *own = &statistics->inputs[input];
+    const char *name = input_infos[input].name;
+
+    if (own->frames == 0) {
+        snprintf(text, bytes,
+                 "the log never gives %s; if the logger left it out, give it a value, as in "
+                 "--input %s=%d",
+                 name, name, input == INPUT_COOLANT_TEMP ? 90 : 0);
+    } else if (own->lost_before_first_frame && own->first_us <= LOGGER_GAP_MAX_US) {
+        snprintf(text, bytes,
+                 "%s first comes after %s; if the logger was slow to ask for it, use --no-timeouts",
+                 name, duration_text(own->first_us).text);
+    } else if (!own->lost) {
+        snprintf(
+            text, bytes,
+            "it set in --tail, after the log's last frame; --no-timeouts holds the last values");
+    } else {
+        return explain_gap(statistics, input, text, bytes);
+    }
+    return true;
+}
+
+struct hints hints_from(const struct replay_statistics *statistics)
+{
+    struct hints hints = {0};
+
+    for (unsigned input = 0; input < WATCHED_INPUT_COUNT; input++) {
+        if (statistics->inputs[input].lost || statistics->inputs[input].lost_after_the_end) {
+            char *text = hints.texts[hints.count];
+            size_t used = (size_t)sprintf(text, "%s: ", dtc_infos[code_for_lost(input)].name);
+
+            hints.count += explain(statistics, input, text + used, sizeof hints.texts[0] - used);
+        }
+    }
+    return hints;
+}

@@ -1,0 +1,49 @@
+#include "replay/totals.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static void add_to(struct spells *spells, bool was_on, bool is_on, int64_t since_us, int64_t now_us)
+{
+    if (was_on) {
+        spells->total_us += now_us - since_us;
+    } else if (is_on && spells->count++ == 0) {
+        spells->first_us = now_us;
+    }
+}
+
+void totals_take(struct totals *totals, int64_t time_us, const struct status *status)
+{
+    const struct status *before = &totals->status;
+    int64_t since_us = totals->until_us;
+
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        add_to(&totals->outputs[i], before->outputs[i] != 0, status->outputs[i] != 0, since_us,
+               time_us);
+    }
+    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+        add_to(&totals->codes[dtc], (before->active_codes & dtc_bit(dtc)) != 0,
+               (status->active_codes & dtc_bit(dtc)) != 0, since_us, time_us);
+    }
+    totals->status = *status;
+    totals->until_us = time_us;
+}
+
+struct duration_text duration_text(int64_t duration_us)
+{
+    struct duration_text out;
+    int64_t seconds = (duration_us + US_PER_S / 2) / US_PER_S;
+
+    if (seconds < 100) {
+        snprintf(out.text, sizeof out.text, "%.3g s", round((double)duration_us / 100) / 1e4);
+    } else if (seconds < 3600) {
+        snprintf(out.text, sizeof out.text, seconds % 60 ? "%d min %d s" : "%d min",
+                 (int)(seconds / 60), (int)(seconds % 60));
+    } else {
+        snprintf(out.text, sizeof out.text,
+                 seconds / 60 % 60 ? "%" PRId64 " h %d min" : "%" PRId64 " h", seconds / 3600,
+                 (int)(seconds / 60 % 60));
+    }
+    return out;
+}

@@ -1,0 +1,27 @@
+/* Reads the conditions that a scenario expects. */
+#pragma once
+
+#include "scenario/lexer.h"
+#include "scenario/scenario.h"
+
+/* What a line may rely on, given the lines above it. */
+struct reading_context {
+    const struct setup *setup;
+    bool on_bus;
+    bool driving;
+};
+
+/* One or more, joined by "and". They are the step's to free, after a problem too. */
+bool read_conditions(const struct reading_context *context, struct lexer *lexer, struct step *step);
+
+bool take_part(const struct reading_context *context, struct lexer *lexer, uint8_t *part);
+
+/* Each fails unless the scenario has that. `what` names the thing that needs it. */
+bool need_own_node(const struct reading_context *context, const char *what,
+                   struct problem *problem);
+bool need_car(const struct reading_context *context, struct problem *problem);
+bool need_output(const struct reading_context *context, enum output output,
+                 struct problem *problem);
+
+/* The index of an output message, or their count if none has the signal. */
+size_t message_carrying(const struct frame_plan *plan, enum output output);

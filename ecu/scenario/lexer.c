@@ -1,0 +1,171 @@
+#include "scenario/lexer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/allocate.h"
+
+#define SPACES " \t\f\v"
+#define OPERATOR_LETTERS "=<>!"
+
+/* Word processors curl quotes as they are typed. */
+static size_t quote_length(const char *text)
+{
+    static const char *const quotes[] = {"\"", "\u201C", "\u201D", "\u201E"};
+
+    for (size_t i = 0; i < COUNT_OF(quotes); i++) {
+        if (strncmp(text, quotes[i], strlen(quotes[i])) == 0) {
+            return strlen(quotes[i]);
+        }
+    }
+    return 0;
+}
+
+static bool scan_word(const char *text, struct lexeme *word, struct problem *problem)
+{
+    size_t opening = quote_length(text);
+    const char *end = text + opening;
+
+    if (opening > 0) {
+        while (*end != '\0' && quote_length(end) == 0) {
+            end++;
+        }
+        if (*end == '\0') {
+            return fail(problem, "a quote is never closed; add \" after %s", text);
+        }
+    } else if (strchr(OPERATOR_LETTERS, *text) != NULL) {
+        end += strspn(text, OPERATOR_LETTERS);
+    } else {
+        end += strcspn(text, SPACES OPERATOR_LETTERS);
+    }
+    *word = (struct lexeme){
+        .start = text + opening,
+        .length = (size_t)(end - text) - opening,
+        .outer_start = text,
+        .outer_end = opening > 0 ? end + quote_length(end) : end,
+        .quoted = opening > 0,
+    };
+    return true;
+}
+
+bool lexer_split(const char *line, struct lexer *lexer, struct problem *problem)
+{
+    *lexer = (struct lexer){.form = "", .problem = problem};
+    for (line += strspn(line, SPACES); *line != '\0' && *line != '#';
+         line += strspn(line, SPACES)) {
+        lexer->words = grow_array(lexer->words, lexer->count, sizeof *lexer->words);
+        if (!scan_word(line, &lexer->words[lexer->count], problem)) {
+            return false;
+        }
+        line = lexer->words[lexer->count++].outer_end;
+    }
+    return true;
+}
+
+void lexer_free(struct lexer *lexer)
+{
+    free(lexer->words);
+}
+
+bool lexer_is_at(const struct lexer *lexer, const char *keywords)
+{
+    if (lexer->next == lexer->count || lexer->words[lexer->next].quoted) {
+        return false;
+    }
+    const struct lexeme *word = &lexer->words[lexer->next];
+
+    while (*keywords != '\0') {
+        size_t length = strcspn(keywords, " ");
+
+        if (length == word->length && strncasecmp(keywords, word->start, length) == 0) {
+            return true;
+        }
+        keywords += length + strspn(keywords + length, " ");
+    }
+    return false;
+}
+
+bool lexer_take(struct lexer *lexer, const char *keyword)
+{
+    bool found = lexer_is_at(lexer, keyword);
+
+    lexer->next += found;
+    return found;
+}
+
+bool lexer_lacks(struct lexer *lexer, const char *what)
+{
+    if (lexer->next == lexer->count) {
+        return fail(lexer->problem, "the line ends where %s should come; write: %s", what,
+                    lexer->form);
+    }
+    const struct lexeme *word = &lexer->words[lexer->next];
+
+    return fail(lexer->problem, "\"%.*s\" stands where %s should come; write: %s",
+                word->length < 80 ? (int)word->length : 80, word->start, what, lexer->form);
+}
+
+bool lexer_need(struct lexer *lexer, const char *keyword)
+{
+    char quoted[32];
+
+    snprintf(quoted, sizeof quoted, "\"%s\"", keyword);
+    return lexer_take(lexer, keyword) || lexer_lacks(lexer, quoted);
+}
+
+bool lexer_need_end(struct lexer *lexer)
+{
+    return lexer->next == lexer->count || lexer_lacks(lexer, "the end of the line");
+}
+
+static bool text_since(struct lexer *lexer, size_t first, const char *what, struct lexer_text *text)
+{
+    if (lexer->next == first) {
+        return lexer_lacks(lexer, what);
+    }
+    const struct lexeme *last = &lexer->words[lexer->next - 1];
+    bool lone = lexer->next == first + 1;
+    const char *start = lone ? last->start : lexer->words[first].outer_start;
+    size_t length = lone ? last->length : (size_t)(last->outer_end - start);
+
+    if (length >= sizeof text->text) {
+        return fail(lexer->problem, "\"%.40s...\" is too long to be %s", start, what);
+    }
+    memcpy(text->text, start, length);
+    text->text[length] = '\0';
+    return true;
+}
+
+bool lexer_take_word(struct lexer *lexer, const char *what, struct lexer_text *word)
+{
+    size_t first = lexer->next;
+
+    lexer->next += first < lexer->count;
+    return text_since(lexer, first, what, word);
+}
+
+static bool is_operator(const struct lexeme *word)
+{
+    return strchr(OPERATOR_LETTERS, *word->outer_start) != NULL;
+}
+
+bool lexer_take_text(struct lexer *lexer, const char *what, const char *stops,
+                     struct lexer_text *text)
+{
+    size_t first = lexer->next;
+
+    while (lexer->next < lexer->count && !is_operator(&lexer->words[lexer->next]) &&
+           !lexer_is_at(lexer, stops)) {
+        lexer->next++;
+    }
+    return text_since(lexer, first, what, text);
+}
+
+char *lexer_copy(const struct lexer *lexer, size_t first, size_t end)
+{
+    const char *start = lexer->words[first].outer_start;
+    size_t length = (size_t)(lexer->words[end - 1].outer_end - start);
+
+    return memcpy(allocate(length + 1), start, length);
+}

@@ -1,0 +1,158 @@
+#include "scenario/results.h"
+
+#include "base/escape.h"
+#include "base/units.h"
+
+typedef void (*text_printer)(FILE *stream, const char *text);
+
+size_t count_failures(struct results results)
+{
+    size_t failures = 0;
+
+    for (size_t i = 0; i < results.count; i++) {
+        failures += results.outcomes[i].failed_step != NULL;
+    }
+    return failures;
+}
+
+static int64_t total_took_us(struct results results)
+{
+    int64_t took_us = 0;
+
+    for (size_t i = 0; i < results.count; i++) {
+        took_us += results.outcomes[i].took_us;
+    }
+    return took_us;
+}
+
+static void print_failure(FILE *stream, const struct outcome *outcome, text_printer print_text)
+{
+    const struct event *event;
+
+    print_text(stream, outcome->scenario->path);
+    fprintf(stream, ":%ld: at %.3f s: ", outcome->failed_step->line, in_seconds(outcome->ended_us));
+    print_text(stream, outcome->failed_step->text);
+    fputs("\n  expected  ", stream);
+    print_text(stream, outcome->mismatch.expected.text);
+    fputs("\n  actual    ", stream);
+    print_text(stream, outcome->mismatch.actual.text);
+    fputs(outcome->failure_trace.total > 0 ? "\n  last changes\n" : "\n", stream);
+    for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
+        fprintf(stream, "  %10.3f s  ", in_seconds(event->time_us));
+        print_text(stream, describe_event(event).text);
+        fputc('\n', stream);
+    }
+}
+
+void print_outcome(FILE *stream, const struct outcome *outcome)
+{
+    fputs(outcome->failed_step == NULL ? "pass  " : "FAIL  ", stream);
+    print_for_terminal(stream, outcome->scenario->path);
+    fputs(" (", stream);
+    print_for_terminal(stream, outcome->scenario->setup->vehicle.name);
+    fprintf(stream, ", %.1f s)\n", in_seconds(outcome->ended_us));
+    if (outcome->failed_step != NULL) {
+        print_failure(stream, outcome, print_for_terminal);
+    }
+}
+
+char *failure_text(const struct outcome *outcome)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = outcome->failed_step != NULL ? open_memstream(&text, &size) : NULL;
+
+    if (stream != NULL) {
+        print_failure(stream, outcome, print_for_terminal);
+        fclose(stream);
+    }
+    return text;
+}
+
+void print_totals(FILE *stream, struct results results)
+{
+    size_t failures = count_failures(results);
+
+    fprintf(stream, "%zu passed, %zu failed, in %.2f s\n", results.count - failures, failures,
+            in_seconds(total_took_us(results)));
+}
+
+static json_t *failure_json(const struct outcome *outcome)
+{
+    json_t *changes = json_array();
+    const struct event *event;
+
+    for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
+        json_array_append_new(changes, json_pack("{sf so}", "time", in_seconds(event->time_us),
+                                                 "text", json_text(describe_event(event).text)));
+    }
+    return json_pack("{sI so so so so}", "line", (json_int_t)outcome->failed_step->line, "step",
+                     json_text(outcome->failed_step->text), "expected",
+                     json_text(outcome->mismatch.expected.text), "actual",
+                     json_text(outcome->mismatch.actual.text), "changes", changes);
+}
+
+json_t *outcome_json(const struct outcome *outcome)
+{
+    bool passed = outcome->failed_step == NULL;
+
+    return json_pack("{so so sb sf so}", "scenario", json_text(outcome->scenario->path), "profile",
+                     json_text(outcome->scenario->setup->vehicle.name), "passed", passed, "time",
+                     in_seconds(outcome->ended_us), "failure",
+                     passed ? json_null() : failure_json(outcome));
+}
+
+json_t *totals_json(struct results results)
+{
+    size_t failures = count_failures(results);
+
+    return json_pack("{s{sI sI}}", "summary", "passed", (json_int_t)(results.count - failures),
+                     "failed", (json_int_t)failures);
+}
+
+static void write_attribute(FILE *stream, const char *name, const char *value)
+{
+    fprintf(stream, " %s=\"", name);
+    print_for_markup(stream, value);
+    fputc('"', stream);
+}
+
+static void write_test_case(FILE *stream, const struct outcome *outcome)
+{
+    struct description message = {""};
+
+    fputs("    <testcase", stream);
+    write_attribute(stream, "classname", outcome->scenario->setup->vehicle.name);
+    write_attribute(stream, "name", outcome->scenario->path);
+    write_attribute(stream, "file", outcome->scenario->path);
+    fprintf(stream, " time=\"%.3f\"", in_seconds(outcome->took_us));
+    if (outcome->failed_step == NULL) {
+        fputs("/>\n", stream);
+        return;
+    }
+    describe_more(&message, "line %ld: expected %s, actual %s", outcome->failed_step->line,
+                  outcome->mismatch.expected.text, outcome->mismatch.actual.text);
+    fputs(">\n      <failure type=\"expectation\"", stream);
+    write_attribute(stream, "message", message.text);
+    fputc('>', stream);
+    print_failure(stream, outcome, print_for_markup);
+    fputs("</failure>\n    </testcase>\n", stream);
+}
+
+static void open_group(FILE *stream, const char *tag, struct results results)
+{
+    fprintf(stream,
+            "%s name=\"fanecu\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"%.3f\">\n", tag,
+            results.count, count_failures(results), in_seconds(total_took_us(results)));
+}
+
+void write_junit(FILE *stream, struct results results)
+{
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", stream);
+    open_group(stream, "<testsuites", results);
+    open_group(stream, "  <testsuite", results);
+    for (size_t i = 0; i < results.count; i++) {
+        write_test_case(stream, &results.outcomes[i]);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", stream);
+}

@@ -1,0 +1,325 @@
+#include "scenario/steps.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/allocate.h"
+#include "base/lookup.h"
+#include "base/names.h"
+#include "bench/car.h"
+#include "core/com/encode.h"
+#include "formats/log/candump.h"
+#include "scenario/query.h"
+#include "scenario/values.h"
+#include "setup/profile/faults.h"
+
+static const struct input_binding *binding_of(const struct step_reader *reader, enum input input)
+{
+    return &reader->context.setup->node.plan.inputs[input];
+}
+
+static bool need_signal(const struct step_reader *reader, enum input input, struct problem *problem)
+{
+    return binding_of(reader, input)->source == SOURCE_SIGNAL ||
+           fail(problem, "no signal feeds %s, so it cannot be sent; bind one with --input or --map",
+                input_infos[input].name);
+}
+
+static bool take_input(const struct step_reader *reader, struct lexer *lexer,
+                       struct stimulus *stimulus)
+{
+    struct lexer_text name;
+    enum input input;
+
+    if (!lexer_take_word(lexer, "an input", &name) ||
+        !find_input(name.text, &input, lexer->problem)) {
+        return false;
+    }
+    stimulus->which = input;
+    return need_signal(reader, input, lexer->problem);
+}
+
+static bool take_car_target(struct lexer *lexer, struct stimulus *stimulus)
+{
+    if (lexer_take(lexer, "coolant")) {
+        stimulus->target = TARGET_CAR_COOLANT;
+        return true;
+    }
+    for (unsigned control = 0; control < CAR_CONTROL_COUNT; control++) {
+        if (control != CAR_KEY && lexer_take(lexer, car_control_infos[control].name)) {
+            stimulus->target = TARGET_CAR_CONTROL;
+            stimulus->which = control;
+            return true;
+        }
+    }
+    return lexer_lacks(lexer, "speed, load, ac, ambient or coolant");
+}
+
+static bool read_setting(struct step_reader *reader, struct lexer *lexer, struct stimulus *stimulus)
+{
+    if (lexer_take(lexer, "car")) {
+        return need_car(&reader->context, lexer->problem) && take_car_target(lexer, stimulus) &&
+               lexer_need(lexer, "=") && take_car_value(lexer, stimulus);
+    }
+    if (!take_input(reader, lexer, stimulus) || !lexer_need(lexer, "=") ||
+        !take_input_value(lexer, binding_of(reader, stimulus->which), stimulus->which,
+                          &stimulus->value)) {
+        return false;
+    }
+    restbus_set(&reader->restbus, stimulus->which, stimulus->value, 0);
+    return true;
+}
+
+static bool take_input_being_sent(const struct step_reader *reader, struct lexer *lexer,
+                                  struct stimulus *stimulus)
+{
+    return take_input(reader, lexer, stimulus) &&
+           (!isnan(reader->restbus.values[stimulus->which]) ||
+            fail(lexer->problem, "%s is not being sent at this point; set it first",
+                 input_infos[stimulus->which].name));
+}
+
+static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
+                           struct stimulus *stimulus)
+{
+    if (!take_input_being_sent(reader, lexer, stimulus)) {
+        return false;
+    }
+    enum input input = stimulus->which;
+
+    if (input_infos[input].quantity == QUANTITY_STATE) {
+        return fail(lexer->problem, "%s has no values in between, so it cannot ramp; set it",
+                    input_infos[input].name);
+    }
+    return lexer_need(lexer, "to") &&
+           take_input_value(lexer, binding_of(reader, input), input, &stimulus->value);
+}
+
+static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
+                               struct stimulus *stimulus)
+{
+    if (!take_input_being_sent(reader, lexer, stimulus)) {
+        return false;
+    }
+    restbus_stop(&reader->restbus, stimulus->which);
+    return true;
+}
+
+static bool is_named_twice(const struct step *step, const struct stimulus *last)
+{
+    for (const struct stimulus *other = step->stimuli; other < last; other++) {
+        if (other->target == last->target && other->which == last->which) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_stimuli(struct step_reader *reader, struct lexer *lexer, struct step *step,
+                         bool (*read_one)(struct step_reader *, struct lexer *, struct stimulus *))
+{
+    do {
+        step->stimuli = grow_array(step->stimuli, step->stimulus_count, sizeof *step->stimuli);
+        struct stimulus *stimulus = &step->stimuli[step->stimulus_count++];
+
+        if (!read_one(reader, lexer, stimulus)) {
+            return false;
+        }
+        if (is_named_twice(step, stimulus)) {
+            return fail(lexer->problem, "this line gives one thing two values; keep one");
+        }
+    } while (lexer_take(lexer, "and"));
+    return true;
+}
+
+static bool read_set(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    return read_stimuli(reader, lexer, step, read_setting);
+}
+
+static bool read_ramp(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    return read_stimuli(reader, lexer, step, read_ramp_goal) && lexer_need(lexer, "over") &&
+           take_duration(lexer, &step->duration_us) &&
+           (!lexer_take(lexer, "expecting") || read_conditions(&reader->context, lexer, step));
+}
+
+static bool read_stop(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    if (!read_stimuli(reader, lexer, step, read_stopped_input)) {
+        return false;
+    }
+    for (size_t i = 0; i < step->stimulus_count; i++) {
+        enum input input = step->stimuli[i].which;
+        enum input companion = restbus_companion(&reader->restbus, input);
+
+        if (companion != INPUT_COUNT && binding_of(reader, input)->no_reading.count == 0) {
+            return fail(lexer->problem, "%s shares its frame with %s; stop both in this line",
+                        input_infos[input].name, input_infos[companion].name);
+        }
+    }
+    return true;
+}
+
+static bool read_send(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    struct lexer_text frame;
+
+    (void)reader;
+    return lexer_take_word(lexer, "a frame", &frame) &&
+           candump_parse_frame(frame.text, &step->frame, lexer->problem) &&
+           (step->frame.type != FRAME_ERROR ||
+            fail(lexer->problem, "an error frame cannot be sent; an ID ends at 1FFFFFFF"));
+}
+
+static bool read_key(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    const struct input_binding *binding = binding_of(reader, INPUT_IGNITION);
+
+    if (lexer_take(lexer, "off")) {
+        step->kind = STEP_KEY_OFF;
+    } else if (lexer_take(lexer, "cycle")) {
+        step->kind = STEP_KEY_CYCLE;
+    } else if (!lexer_take(lexer, "on")) {
+        return lexer_lacks(lexer, "off, on or cycle");
+    }
+    if (!need_signal(reader, INPUT_IGNITION, lexer->problem)) {
+        return false;
+    }
+    restbus_set(&reader->restbus, INPUT_IGNITION, IGNITION_RUN, 0);
+    return (can_encode(binding, INPUT_IGNITION, IGNITION_OFF) &&
+            can_encode(binding, INPUT_IGNITION, IGNITION_RUN)) ||
+           fail(lexer->problem, "the signal of Ignition cannot carry both off and run; "
+                                "translate its values in a map");
+}
+
+static bool read_drive(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    struct car car;
+
+    (void)step;
+    car_start(&car, &reader->context.setup->node.profile);
+    for (enum input input = 0; input < INPUT_COUNT; input++) {
+        if (!isnan(car_input(&car, input))) {
+            restbus_set(&reader->restbus, input, car_input(&car, input), 0);
+        }
+    }
+    reader->context.driving = true;
+    return need_output(&reader->context, OUTPUT_FAN1_SPEED, lexer->problem);
+}
+
+static bool read_wait(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    (void)reader;
+    return take_duration(lexer, &step->duration_us);
+}
+
+static bool read_expect(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    if (!read_conditions(&reader->context, lexer, step)) {
+        return false;
+    }
+    if (lexer_is_at(lexer, "within")) {
+        step->kind = STEP_EXPECT_WITHIN;
+    }
+    return !lexer_take(lexer, "within for") || take_duration(lexer, &step->duration_us);
+}
+
+static bool read_request(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    return read_query(&reader->context.setup->node.diag, lexer, &step->query);
+}
+
+static bool read_part(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    return need_own_node(&reader->context, "work on the wiring", lexer->problem) &&
+           take_part(&reader->context, lexer, &step->fault.part);
+}
+
+static bool read_fault(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    struct lexer_text part;
+    struct lexer_text how;
+
+    return need_own_node(&reader->context, "a fault", lexer->problem) &&
+           lexer_take_text(lexer, "a part", "", &part) && lexer_need(lexer, "=") &&
+           lexer_take_text(lexer, "a fault", CLAUSE_WORDS, &how) &&
+           parse_fault(&reader->context.setup->node.profile, part.text, how.text, &step->fault,
+                       lexer->problem);
+}
+
+static const struct verb {
+    const char *word;
+    enum step_kind kind;
+    bool (*read)(struct step_reader *reader, struct lexer *lexer, struct step *step);
+    const char *form;
+} verbs[] = {
+    {"set", STEP_SET, read_set, "set INPUT = VALUE [and INPUT = VALUE]"},
+    {"ramp", STEP_RAMP, read_ramp, "ramp INPUT to VALUE over TIME [expecting CONDITION]"},
+    {"stop", STEP_STOP, read_stop, "stop INPUT [and INPUT]"},
+    {"send", STEP_SEND, read_send, "send ID#DATA"},
+    {"key", STEP_KEY_ON, read_key, "key off, key on, or key cycle"},
+    {"drive", STEP_DRIVE, read_drive, "drive, alone on its line"},
+    {"wait", STEP_WAIT, read_wait, "wait TIME"},
+    {"expect", STEP_EXPECT, read_expect,
+     "expect OUTPUT = VALUE [and CONDITION] [within TIME | for TIME]"},
+    {"request", STEP_REQUEST, read_request,
+     "request BYTES [to ID] expecting BYTES, or: expecting no reply"},
+    {"fault", STEP_FAULT, read_fault, "fault PART = FAULT"},
+    {"repair", STEP_FAULT, read_part, "repair PART"},
+    {"unplug", STEP_UNPLUG, read_part, "unplug PART"},
+    {"plug", STEP_PLUG, read_part, "plug PART"},
+};
+
+static bool refuse_verb(struct lexer *lexer)
+{
+    struct lexer_text typed;
+
+    if (lexer_is_at(lexer, "profile calibrate")) {
+        return fail(lexer->problem, "this line sets the node up; move it above the first step");
+    }
+    if (!lexer_take_word(lexer, "a step", &typed)) {
+        return false;
+    }
+    struct nearest nearest = nearest_to(typed.text);
+
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+        nearest_offer(&nearest, verbs[i].word);
+    }
+    nearest_offer(&nearest, "profile");
+    nearest_offer(&nearest, "calibrate");
+    return fail(lexer->problem, "no step starts with \"%.80s\"%s (a comment starts with #)",
+                typed.text, nearest_hint(&nearest));
+}
+
+void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
+{
+    reader->context = (struct reading_context){.setup = setup, .on_bus = on_bus};
+    restbus_start(&reader->restbus, &setup->node.plan);
+}
+
+bool step_read(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    step->text = lexer_copy(lexer, 0, lexer->count);
+    for (const struct verb *verb = verbs; verb < verbs + COUNT_OF(verbs); verb++) {
+        if (lexer_take(lexer, verb->word)) {
+            step->kind = verb->kind;
+            lexer->form = verb->form;
+            return verb->read(reader, lexer, step) && lexer_need_end(lexer);
+        }
+    }
+    return refuse_verb(lexer);
+}
+
+void step_free(struct step *step)
+{
+    for (size_t i = 0; i < step->expectation_count; i++) {
+        free(step->expectations[i].text);
+    }
+    free(step->expectations);
+    free(step->stimuli);
+    free(step->query.request.bytes);
+    free(step->query.reply.bytes);
+    free(step->query.reply_text);
+    free(step->text);
+}

@@ -1,0 +1,16 @@
+/* Reads a scenario's steps, one line at a time and in order. */
+#pragma once
+
+#include "bench/restbus.h"
+#include "scenario/conditions.h"
+
+struct step_reader {
+    struct reading_context context;
+    struct restbus restbus; /* never polled: it shows what the steps so far leave being sent */
+};
+
+void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus);
+
+/* The step starts from all zeroes. Free it after a problem too. */
+bool step_read(struct step_reader *reader, struct lexer *lexer, struct step *step);
+void step_free(struct step *step);

@@ -1,0 +1,112 @@
+#include "scenario/suite.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/allocate.h"
+
+struct collector {
+    struct suite *suite;
+    const struct scenario_request *request;
+    struct problem *problem; /* the latest one, which the caller tells */
+    size_t problem_count;
+};
+
+static void keep_problem(struct collector *collector, const struct problem *problem)
+{
+    if (collector->problem_count++ > 0) {
+        tell_user("%s", collector->problem->text);
+    }
+    *collector->problem = *problem;
+}
+
+static void add_file(struct collector *collector, const char *path)
+{
+    struct suite *suite = collector->suite;
+    struct problem problem = {0};
+    struct scenario *scenario = scenario_load(path, collector->request, &problem);
+
+    if (scenario == NULL) {
+        keep_problem(collector, &problem);
+        return;
+    }
+    suite->scenarios = grow_array(suite->scenarios, suite->count, sizeof(struct scenario *));
+    suite->scenarios[suite->count++] = scenario;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* Notepad adds ".txt" unasked, and a scenario that is ignored in silence can never fail. */
+static bool is_scenario_name(const char *name)
+{
+    const char *ending = strcasestr(name, ".scenario");
+
+    while (ending != NULL && strcasecmp(ending, ".scenario") != 0 &&
+           strcasecmp(ending, ".scenario.txt") != 0) {
+        ending = strcasestr(ending + 1, ".scenario");
+    }
+    return ending != NULL;
+}
+
+static void visit(struct collector *collector, FTS *walk, FTSENT *entry)
+{
+    bool named = entry->fts_level == FTS_ROOTLEVEL;
+    struct problem problem;
+
+    if (!named && entry->fts_name[0] == '.') {
+        fts_set(walk, entry, FTS_SKIP); /* .git, and the lock files of editors */
+    } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
+        fail_at(&problem, entry->fts_path, 0, "cannot read it: %s", strerror(entry->fts_errno));
+        keep_problem(collector, &problem);
+    } else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC &&
+               (named || is_scenario_name(entry->fts_name))) {
+        add_file(collector, entry->fts_path);
+    }
+}
+
+static void add_path(struct collector *collector, const char *path)
+{
+    char *roots[] = {copy_text(path), NULL};
+    size_t before = collector->suite->count + collector->problem_count;
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    struct problem problem;
+
+    if (walk == NULL) {
+        add_file(collector, path); /* which says what is wrong with it */
+    } else {
+        for (FTSENT *entry; (entry = fts_read(walk)) != NULL;) {
+            visit(collector, walk, entry);
+        }
+        fts_close(walk);
+    }
+    if (collector->suite->count + collector->problem_count == before) {
+        fail_at(&problem, path, 0, "no file in this folder ends in .scenario");
+        keep_problem(collector, &problem);
+    }
+    free(roots[0]);
+}
+
+bool suite_load(struct text_list paths, const struct scenario_request *request, struct suite *suite,
+                struct problem *problem)
+{
+    struct collector collector = {suite, request, problem, 0};
+
+    *suite = (struct suite){0};
+    for (size_t i = 0; i < paths.count; i++) {
+        add_path(&collector, paths.items[i]);
+    }
+    return collector.problem_count == 0;
+}
+
+void suite_free(struct suite *suite)
+{
+    for (size_t i = 0; i < suite->count; i++) {
+        scenario_free(suite->scenarios[i]);
+    }
+    free(suite->scenarios);
+}

@@ -1,0 +1,199 @@
+#include "scenario/values.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/lookup.h"
+#include "base/names.h"
+#include "base/units.h"
+#include "bench/car.h"
+#include "core/com/encode.h"
+
+#define ON_OFF "off, on"
+#define CAR_COOLANT_MIN_DEGC (-40.0)
+#define CAR_COOLANT_MAX_DEGC 135.0
+
+/* A whole number, or one of the `names`, which count from 0. */
+static bool parse_state(const char *text, const char *names, double *value, struct problem *problem)
+{
+    const char *name = names;
+
+    for (int state = 0; *name != '\0'; state++) {
+        size_t length = strcspn(name, ",");
+
+        if (strlen(text) == length && strncasecmp(text, name, length) == 0) {
+            *value = state;
+            return true;
+        }
+        name += length + strspn(name + length, ", ");
+    }
+    if (parse_number(text, value, problem) && *value == rint(*value)) {
+        return true;
+    }
+    return fail(problem, "\"%s\" does not fit here; write a whole number%s%s", text,
+                *names != '\0' ? ", or one of: " : "", names);
+}
+
+static bool parse_percent(char *text, double *value, struct problem *problem)
+{
+    size_t length = strlen(text);
+
+    if (length > 0 && text[length - 1] == '%') {
+        text[length - 1] = '\0';
+    }
+    return parse_state(trim(text), "", value, problem);
+}
+
+static bool check_range(double value, double min, double max, const char *name,
+                        struct problem *problem)
+{
+    return (value >= min && value <= max) ||
+           fail(problem, "%s runs from %g to %g, so it cannot be %g", name, min, max, value);
+}
+
+/* Only such a number can be exact: "225 psi" is no round number of kilopascals. */
+static bool is_in_own_unit(const char *text, enum quantity quantity)
+{
+    const char *unit_text = text + strspn(text, "+-0123456789., \t");
+    struct problem ignored;
+    struct unit unit;
+
+    return !parse_unit(unit_text, quantity, &unit, &ignored) ||
+           (unit.factor == 1 && unit.offset == 0);
+}
+
+/* Whether the value has digits below the leading digit of the step. */
+static bool is_finer_than(double value, double step)
+{
+    double place = pow(10, floor(without_float_noise(log10(fmin(fabs(step), 1)))));
+
+    return without_float_noise(remainder(value, place)) != 0;
+}
+
+bool take_input_value(struct lexer *lexer, const struct input_binding *binding, enum input input,
+                      double *value)
+{
+    enum quantity quantity = input_infos[input].quantity;
+    const char *names = input == INPUT_IGNITION ? "off, accessory, run, start" : ON_OFF;
+    struct lexer_text typed;
+
+    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) ||
+        !(quantity == QUANTITY_STATE
+              ? parse_state(typed.text, names, value, lexer->problem)
+              : parse_quantity(typed.text, &quantity, value, lexer->problem))) {
+        return false;
+    }
+    double sent = encoded_value(binding, *value);
+
+    if (!can_encode(binding, input, *value) ||
+        (without_float_noise(sent - *value) != 0 && binding->layout.type != SIGNAL_FLOAT &&
+         is_in_own_unit(typed.text, quantity) && is_finer_than(*value, binding->layout.factor))) {
+        return fail(lexer->problem, "the signal of %s cannot carry %s; the nearest is %.10g%s%s",
+                    input_infos[input].name, typed.text, sent,
+                    quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));
+    }
+    return true;
+}
+
+static bool parse_code(const char *text, double *value, struct problem *problem)
+{
+    enum dtc dtc;
+
+    if (names_match(text, "none") || strcmp(text, "0") == 0) {
+        *value = 0;
+        return true;
+    }
+    if (!find_dtc(text, &dtc, problem)) {
+        return false;
+    }
+    *value = dtc_infos[dtc].obd_code;
+    return true;
+}
+
+bool take_output_value(struct lexer *lexer, enum output output, double *value)
+{
+    struct problem *problem = lexer->problem;
+    const char *name = output_names[output];
+    struct lexer_text typed;
+
+    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    switch (output) {
+    case OUTPUT_DTC_CODE:
+        return parse_code(typed.text, value, problem);
+    case OUTPUT_DTC_COUNT:
+        return parse_state(typed.text, "", value, problem) &&
+               check_range(*value, 0, UINT8_MAX, name, problem);
+    case OUTPUT_FAN1_SPEED:
+    case OUTPUT_FAN2_SPEED:
+        return parse_percent(typed.text, value, problem) &&
+               check_range(*value, 0, 100, name, problem);
+    case OUTPUT_FAN_LEVEL:
+        return parse_state(typed.text, "off, low, high", value, problem) &&
+               check_range(*value, FAN_OFF, FAN_HIGH, name, problem);
+    default:
+        return parse_state(typed.text, ON_OFF, value, problem) &&
+               check_range(*value, 0, 1, name, problem);
+    }
+}
+
+bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)
+{
+    static const struct car_control_info coolant = {"coolant", QUANTITY_DEGC, CAR_COOLANT_MIN_DEGC,
+                                                    CAR_COOLANT_MAX_DEGC, 0};
+    const struct car_control_info *info =
+        stimulus->target == TARGET_CAR_COOLANT ? &coolant : &car_control_infos[stimulus->which];
+    enum quantity quantity = info->quantity;
+    double *value = &stimulus->value;
+    struct lexer_text typed;
+    bool parsed;
+
+    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    if (quantity != QUANTITY_STATE) {
+        parsed = parse_quantity(typed.text, &quantity, value, lexer->problem);
+    } else if (info->max == 1) {
+        parsed = parse_state(typed.text, ON_OFF, value, lexer->problem);
+    } else {
+        parsed = parse_percent(typed.text, value, lexer->problem);
+    }
+    return parsed && check_range(*value, info->min, info->max, info->name, lexer->problem);
+}
+
+bool take_measured_value(struct lexer *lexer, enum quantity quantity, double *value)
+{
+    struct lexer_text typed;
+
+    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    if (quantity == QUANTITY_VOLTS && names_match(typed.text, "battery")) {
+        *value = BATTERY_VOLTS;
+        return true;
+    }
+    if (!parse_quantity(typed.text, &quantity, value, lexer->problem)) {
+        return false;
+    }
+    return !is_in_own_unit(typed.text, quantity) || !is_finer_than(*value, 0.1) ||
+           fail(lexer->problem, "this reading comes in steps of 0.1 %s; round \"%s\" to one",
+                unit_symbol(quantity), typed.text);
+}
+
+bool take_duration(struct lexer *lexer, int64_t *duration_us)
+{
+    struct lexer_text typed;
+    struct problem ignored;
+    double number;
+
+    if (!lexer_take_text(lexer, "a time", CLAUSE_WORDS, &typed)) {
+        return false;
+    }
+    if (parse_number(typed.text, &number, &ignored)) {
+        return fail(lexer->problem, "the time \"%s\" needs a unit: ms, s, min or h", typed.text);
+    }
+    return parse_duration(typed.text, duration_us, lexer->problem) &&
+           (*duration_us > 0 ||
+            fail(lexer->problem, "the time \"%s\" must be longer than zero", typed.text));
+}

@@ -1,0 +1,20 @@
+/* The values in a scenario's lines: numbers with units, states by name, and times. */
+#pragma once
+
+#include "scenario/lexer.h"
+#include "scenario/scenario.h"
+
+/* The keywords that end a name or a value. */
+#define CLAUSE_WORDS "and within for over expecting"
+
+/* Each takes its words off the line, and refuses a value that could never be sent or seen. */
+bool take_input_value(struct lexer *lexer, const struct input_binding *binding, enum input input,
+                      double *value);
+bool take_output_value(struct lexer *lexer, enum output output, double *value);
+bool take_car_value(struct lexer *lexer, struct stimulus *stimulus);
+
+/* For a meter or a thermometer, which both read in tenths. */
+bool take_measured_value(struct lexer *lexer, enum quantity quantity, double *value);
+
+/* Longer than zero, and with its unit. */
+bool take_duration(struct lexer *lexer, int64_t *duration_us);

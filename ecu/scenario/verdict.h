@@ -1,0 +1,23 @@
+/* Holds a step's expectations against the ECU, letting time pass as they need.
+ * Nothing is judged on news from before it could have shown, and silence never passes. */
+#pragma once
+
+#include "bench/bench.h"
+
+struct mismatch {
+    struct description expected;
+    struct description actual;
+};
+
+struct verdict {
+    struct bench *bench;
+    int64_t acted_us; /* when a step last did something to the ECU */
+    int64_t timed_us; /* when a step that takes time last ended */
+    struct mismatch mismatch;
+};
+
+/* Each returns false with a mismatch. The first holds from now until just before `end_us`; if that
+ * is now, it looks once. */
+bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_t end_us);
+bool verdict_within(struct verdict *verdict, const struct step *step);
+bool verdict_request(struct verdict *verdict, const struct query *query);

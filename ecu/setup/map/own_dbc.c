@@ -1,0 +1,332 @@
+#include "setup/map/own_dbc.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/allocate.h"
+#include "base/embedded.h"
+#include "base/lookup.h"
+#include "base/names.h"
+
+#define OWN_NODE "FanEcu"
+#define OWN_DBC "fanecu.dbc"
+
+#define COMMAND_CYCLE_US (100 * US_PER_MS)
+#define DIAGNOSTICS_CYCLE_US US_PER_S
+
+bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem)
+{
+    return dbc_set_parse(dbcs, OWN_DBC, embedded_find("dbc", OWN_DBC)->text, problem);
+}
+
+bool declares_own_node(const struct dbc *dbc)
+{
+    bool declared = dbc_lists_node(dbc->nodes, OWN_NODE);
+
+    for (size_t i = 0; !declared && i < dbc->message_count; i++) {
+        declared = dbc_lists_node(dbc->messages[i].sender, OWN_NODE);
+    }
+    return declared;
+}
+
+bool is_own_output(const struct dbc_message *message)
+{
+    return dbc_lists_node(message->sender, OWN_NODE);
+}
+
+static bool ends_with(const char *name, const char *ending)
+{
+    size_t length = strlen(name);
+
+    return length >= strlen(ending) && strcasecmp(name + length - strlen(ending), ending) == 0;
+}
+
+static bool is_received(const struct dbc_signal *signal)
+{
+    return dbc_lists_node(signal->receivers, OWN_NODE);
+}
+
+static bool share_an_id(const struct dbc_message *one, const struct dbc_message *other)
+{
+    return one != other && one->id == other->id && one->extended == other->extended;
+}
+
+/* The node cannot tell two messages with one ID apart. Another file may have a use for an ID that
+ * it sends on, since a replay sends nothing: bindings_check_sent_ids guards a bus. */
+static bool check_id_is_free(const struct dbc_set *dbcs, const struct dbc_message *message,
+                             struct problem *problem)
+{
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *other = dbcs->messages[i];
+
+        if (share_an_id(message, other) && (other->file_name == message->file_name ||
+                                            is_own_output(message) == is_own_output(other))) {
+            return fail_at(problem, message->file_name, message->line,
+                           "%s has the same ID as %s at %s:%ld; give it another, or remove it",
+                           message->name, other->name, other->file_name, other->line);
+        }
+    }
+    return true;
+}
+
+/* Where a whole vehicle's file has a name twice, the one that the node receives counts. */
+static void offer_input(struct dbc_place candidate, struct dbc_place *best, struct dbc_place *rival)
+{
+    if (best->signal == NULL || (is_received(candidate.signal) && !is_received(best->signal))) {
+        *best = candidate;
+        *rival = (struct dbc_place){0};
+    } else if (is_received(candidate.signal) == is_received(best->signal)) {
+        *rival = candidate;
+    }
+}
+
+static void search_file(const struct dbc *dbc, const char *name, struct dbc_place *best,
+                        struct dbc_place *rival)
+{
+    for (size_t i = 0; i < dbc->message_count; i++) {
+        const struct dbc_message *message = &dbc->messages[i];
+
+        for (size_t j = 0; j < message->signal_count; j++) {
+            if (names_match(message->signals[j].name, name)) {
+                offer_input((struct dbc_place){message, &message->signals[j]}, best, rival);
+            }
+        }
+    }
+}
+
+bool find_own_input(const struct dbc_set *dbcs, enum input input, struct dbc_place *place,
+                    struct problem *problem)
+{
+    const char *name = input_infos[input].name;
+    struct dbc_place rival = {0};
+
+    *place = rival;
+    for (size_t i = 0; i < dbcs->file_count; i++) {
+        if (declares_own_node(&dbcs->files[i])) {
+            search_file(&dbcs->files[i], name, place, &rival);
+        }
+    }
+    if (place->signal == NULL) {
+        return true;
+    }
+    if (rival.signal != NULL) {
+        return fail_at(problem, rival.message->file_name, rival.signal->line,
+                       "%s is also defined at %s:%ld; remove one, or choose with --input %s=%s.%s",
+                       name, place->message->file_name, place->signal->line, name,
+                       place->message->name, place->signal->name);
+    }
+    return dbc_check_signal(place->message, place->signal, problem) &&
+           check_id_is_free(dbcs, place->message, problem);
+}
+
+static bool is_chosen(const struct dbc_message *message, const struct dbc_place chosen[INPUT_COUNT])
+{
+    for (size_t input = 0; input < INPUT_COUNT; input++) {
+        if (chosen[input].message == message) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_other_signal(const struct dbc_message *message, const struct dbc_signal *signal,
+                               struct problem *problem)
+{
+    enum input input;
+
+    if (names_match(signal->name, output_names[OUTPUT_FAN_LEVEL])) {
+        return fail_at(problem, message->file_name, message->line,
+                       "message %s holds %s, so its sender must be " OWN_NODE, message->name,
+                       signal->name);
+    }
+    if (!is_received(signal) || signal->is_multiplexor || ends_with(signal->name, "Counter") ||
+        ends_with(signal->name, "Crc")) {
+        return true;
+    }
+    if (!dbc_check_signal(message, signal, problem)) {
+        return false;
+    }
+    return find_input(signal->name, &input, problem) ||
+           fail_at(problem, message->file_name, signal->line,
+                   "%s If it is not meant as one, take " OWN_NODE " off its receivers",
+                   problem->text);
+}
+
+bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT_COUNT],
+                      struct problem *problem)
+{
+    if (dbc->lost.text != NULL) {
+        return fail_at(problem, dbc->file_name, dbc->lost.line,
+                       "%s; correct it, or put // before it", dbc->lost.text);
+    }
+    for (size_t i = 0; i < dbc->message_count; i++) {
+        const struct dbc_message *message = &dbc->messages[i];
+
+        if (is_own_output(message) || is_chosen(message, chosen)) {
+            continue;
+        }
+        for (size_t j = 0; j < message->signal_count; j++) {
+            if (!check_other_signal(message, &message->signals[j], problem)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static double highest_value_of(enum output output)
+{
+    switch (output) {
+    case OUTPUT_FAN_LEVEL:
+        return FAN_HIGH;
+    case OUTPUT_FAN1_SPEED:
+    case OUTPUT_FAN2_SPEED:
+        return 100;
+    case OUTPUT_DTC_COUNT:
+        return DTC_COUNT;
+    case OUTPUT_DTC_CODE:
+        return dtc_infos[DTC_U0424].obd_code;
+    default:
+        return 1;
+    }
+}
+
+/* Encoding saturates, so a signal that is too small would send wrong values without a word. */
+static bool check_holds(const struct dbc_signal *signal, enum output output,
+                        struct problem *problem)
+{
+    const double values[] = {0, 1, highest_value_of(output)};
+    bool is_percent = output == OUTPUT_FAN1_SPEED || output == OUTPUT_FAN2_SPEED;
+    double tolerance = is_percent ? fabs(signal->layout.factor) / 2 : 0;
+
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        uint8_t data[FRAME_FD_BYTES] = {0};
+
+        signal_encode(&signal->layout, data, values[i]);
+        if (without_float_noise(fabs(signal_decode(&signal->layout, data) - values[i])) >
+            tolerance) {
+            return fail(problem, "%s cannot hold the value %g; give it more bits, or another scale",
+                        signal->name, values[i]);
+        }
+    }
+    return true;
+}
+
+static struct signal_layout *slot_for(struct output_message *out, const struct dbc_signal *signal,
+                                      struct problem *problem)
+{
+    const struct signal_layout *layout = &signal->layout;
+    enum output output;
+
+    if (ends_with(signal->name, "Counter")) {
+        return &out->counter;
+    }
+    if (!ends_with(signal->name, "Crc")) {
+        return find_output(signal->name, &output, problem) && check_holds(signal, output, problem)
+                   ? &out->signals[output]
+                   : NULL;
+    }
+    if (layout->length_bits != 8 || layout->start_bit % 8 != (layout->big_endian ? 7 : 0)) {
+        fail(problem, "%s must fill one whole byte, like 56|8@1+", signal->name);
+        return NULL;
+    }
+    return &out->crc;
+}
+
+/* `taken` has a one for each bit of the signals before it. */
+static bool place_output(struct output_message *out, const struct dbc_signal *signal,
+                         uint8_t taken[FRAME_FD_BYTES], struct problem *problem)
+{
+    struct signal_layout *slot = slot_for(out, signal, problem);
+
+    if (slot == NULL) {
+        return false;
+    }
+    if (slot->length_bits != 0) {
+        return fail(problem, "%s repeats an earlier signal of its message; keep one", signal->name);
+    }
+    if (signal->multiplexor != NULL) {
+        return fail(problem, "%s is an output, so it cannot be multiplexed", signal->name);
+    }
+    if (signal_read_bits(&signal->layout, taken) != 0) {
+        return fail(problem, "%s overlaps an earlier signal of its message; move one",
+                    signal->name);
+    }
+    signal_write_bits(&signal->layout, taken, UINT64_MAX);
+    *slot = signal->layout;
+    return true;
+}
+
+static bool is_frame_length(uint32_t length)
+{
+    return length <= FRAME_CLASSIC_BYTES || length % (length <= 24 ? 4 : 16) == 0;
+}
+
+/* A copy loses its cycle time when the ID changes on the BO_ line alone. */
+static int64_t usual_cycle_us(const struct output_message *out)
+{
+    for (size_t output = 0; output < OUTPUT_MIL; output++) {
+        if (out->signals[output].length_bits > 0) {
+            return COMMAND_CYCLE_US;
+        }
+    }
+    return DIAGNOSTICS_CYCLE_US;
+}
+
+static bool bind_message(const struct dbc_message *message, struct output_message *out,
+                         struct problem *problem)
+{
+    uint8_t taken[FRAME_FD_BYTES] = {0};
+
+    if (!dbc_check_signal(message, NULL, problem)) {
+        return false;
+    }
+    if (!is_frame_length(message->length)) {
+        return fail_at(problem, message->file_name, message->line,
+                       "no frame has the length of %s; use 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
+                       message->name);
+    }
+    if (message->cycle_us > 0 && message->cycle_us < US_PER_MS) {
+        return fail_at(problem, message->file_name, message->line,
+                       "the cycle time of %s must be at least 1 ms", message->name);
+    }
+    *out = (struct output_message){.id = message->id,
+                                   .extended = message->extended,
+                                   .fd = message->fd,
+                                   .length = (uint8_t)message->length};
+    for (size_t i = 0; i < message->signal_count; i++) {
+        if (!dbc_check_signal(message, &message->signals[i], problem)) {
+            return false;
+        }
+        if (!place_output(out, &message->signals[i], taken, problem)) {
+            return fail_in(problem, message->file_name, message->signals[i].line);
+        }
+    }
+    out->cycle_us = message->cycle_us > 0 ? message->cycle_us : usual_cycle_us(out);
+    return true;
+}
+
+bool bind_own_outputs(const struct dbc_set *dbcs, struct bindings *bindings,
+                      struct frame_plan *plan, struct problem *problem)
+{
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *message = dbcs->messages[i];
+
+        if (!is_own_output(message)) {
+            continue;
+        }
+        if (plan->message_count == OUTPUT_MESSAGES_MAX) {
+            return fail_at(problem, message->file_name, message->line,
+                           "%s is over the limit of %d messages that " OWN_NODE " sends",
+                           message->name, OUTPUT_MESSAGES_MAX);
+        }
+        if (!bind_message(message, &plan->messages[plan->message_count], problem) ||
+            !check_id_is_free(dbcs, message, problem)) {
+            return false;
+        }
+        snprintf(bindings->message_names[plan->message_count++], sizeof bindings->message_names[0],
+                 "%s", message->name);
+    }
+    return true;
+}

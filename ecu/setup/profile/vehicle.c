@@ -1,0 +1,234 @@
+#include "setup/profile/vehicle.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/allocate.h"
+#include "core/control/monitor.h"
+#include "setup/profile/profile_sections.h"
+#include "setup/profile/wiring.h"
+
+/* For the calibrations that every vehicle has. */
+static double value_of(struct profile_reader *reader, const char *key)
+{
+    return use_calibration(reader, key)->value;
+}
+
+static int64_t time_of_us(struct profile_reader *reader, const char *key)
+{
+    return llround(value_of(reader, key) * US_PER_S);
+}
+
+static bool apply_common_calibrations(struct profile_reader *reader)
+{
+    struct profile *profile = reader->profile;
+    char overheat[] = "CoolantTemp > overheat_on until <= overheat_off";
+
+    profile->assumed_pressure_kpa = value_of(reader, "assumed_pressure");
+    profile->min_on_us = time_of_us(reader, "min_on_time");
+    profile->stagger_us = time_of_us(reader, "stagger_time");
+    profile->after_run.lasts_us = time_of_us(reader, "after_run_time");
+    profile->after_run.engine_ran_us = time_of_us(reader, "after_run_engine_time");
+    profile->monitors = (struct monitor_calibration){
+        .pause_us = time_of_us(reader, "monitor_pause_time"),
+        .invalid_us = time_of_us(reader, "invalid_time"),
+        .heal_us = time_of_us(reader, "heal_time"),
+        .overheat_us = time_of_us(reader, "overheat_time"),
+        .control_volts = value_of(reader, "control_threshold"),
+        .control_fault_us = time_of_us(reader, "control_fault_time"),
+    };
+    return read_switch(reader, overheat, &profile->monitors.overheat);
+}
+
+/* A key that nothing uses is most likely a misspelt one, whose default would silently apply. */
+static bool check_all_used(struct profile_reader *reader)
+{
+    const struct calibrations *all = &reader->vehicle->calibrations;
+
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->items[i].used) {
+            continue;
+        }
+        struct nearest nearest = nearest_to(all->items[i].key);
+
+        for (size_t other = 0; other < all->count; other++) {
+            if (all->items[other].used) {
+                nearest_offer(&nearest, all->items[other].key);
+            }
+        }
+        reader->line = all->items[i].line;
+        return fail(reader->problem, "nothing uses the key %s%s", nearest.typed,
+                    nearest_hint(&nearest));
+    }
+    return true;
+}
+
+static dtc_set codes_to_watch(const struct profile *profile)
+{
+    dtc_set codes = codes_of_input(INPUT_COOLANT_TEMP) | dtc_bit(DTC_P0217);
+
+    for (size_t i = 0; i < profile->switch_count; i++) {
+        if (profile->switches[i].input == INPUT_VEHICLE_SPEED) {
+            codes |= codes_of_input(INPUT_VEHICLE_SPEED);
+        } else if (profile->switches[i].input == INPUT_AC_PRESSURE) {
+            codes |= codes_of_input(INPUT_AC_PRESSURE) | codes_of_input(INPUT_AC_REQUEST);
+        }
+    }
+    for (unsigned i = 0; i < DRIVER_COUNT; i++) {
+        codes |= profile->drivers[i] != NO_PART ? dtc_bit(wire_code(i)) : 0;
+    }
+    return codes;
+}
+
+/* Tries the wiring with the key on and the fan forced, and refuses it if that blows a fuse. */
+static bool try_forcing(struct profile_reader *reader, bool *fan_turns)
+{
+    const struct profile *profile = reader->profile;
+    struct circuit_state state;
+
+    circuit_start(&state, &profile->circuit);
+    circuit_settle(&state, flag_bit(FLAG_KEY_ON));
+    circuit_settle(&state, flag_bit(FLAG_KEY_ON) | flag_bit(FLAG_FAILSAFE) | COMMAND_FLAGS);
+    *fan_turns = false;
+    for (size_t i = 0; i < profile->circuit.part_count; i++) {
+        if ((state.blown & part_bit(i)) != 0) {
+            reader->line = reader->part_lines[i];
+            return fail(reader->problem, "%s blows with no fault; put a load between it and ground",
+                        profile->circuit.parts[i].name);
+        }
+        *fan_turns |= profile->circuit.parts[i].kind == PART_MOTOR && state.percent[i] > 0;
+    }
+    reader->profile->has_computer =
+        (state.watched_flags & (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH))) != 0;
+    return true;
+}
+
+static bool derive_abilities(struct profile_reader *reader)
+{
+    struct profile *profile = reader->profile;
+    bool fan_turns = false;
+
+    if (!try_forcing(reader, &fan_turns)) {
+        return false;
+    }
+    profile->watched_codes = codes_to_watch(profile);
+    profile->commanded_levels = fan_turns ? 1 << FAN_OFF | 1 << FAN_HIGH : 0;
+    for (size_t i = 0; i < profile->rule_count; i++) {
+        if (profile->has_computer && profile->rules[i].level == FAN_LOW) {
+            profile->commanded_levels |= 1 << FAN_LOW;
+        }
+    }
+    return true;
+}
+
+static bool check_failsafe(struct profile_reader *reader, const struct ini_entry *entry)
+{
+    const struct profile *profile = reader->profile;
+
+    reader->line = entry != NULL ? entry->line : 0;
+    if (entry == NULL) {
+        return fail(reader->problem,
+                    "a profile needs [failsafe], with \"codes = none\" or the codes "
+                    "that force the fan; \"fanecu show NAME\" prints one to start from");
+    }
+    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+        if ((profile->forcing_codes & ~profile->watched_codes & dtc_bit(dtc)) != 0) {
+            return fail(reader->problem,
+                        "this vehicle has nothing that could set %s (%s); remove it",
+                        dtc_infos[dtc].name, dtc_infos[dtc].meaning);
+        }
+    }
+    return profile->forcing_codes == 0 || can_command(profile, FAN_HIGH) ||
+           fail(reader->problem, "the failsafe cannot turn any fan; the wiring needs a driver "
+                                 "\"when fan_on\" or a switch \"when fan_forced\" that does");
+}
+
+static bool check_rules(struct profile_reader *reader, const struct ini_file *file)
+{
+    const struct profile *profile = reader->profile;
+    const struct ini_entry *rule = first_entry(file, "high");
+
+    rule = rule != NULL ? rule : first_entry(file, "low");
+    if (rule == NULL || profile->fans[0] != NO_PART) {
+        return true;
+    }
+    reader->line = rule->line;
+    return fail(reader->problem,
+                "there is no fan for this rule; add a motor \"as Fan1\" to [wiring]");
+}
+
+static bool check_timers(struct profile_reader *reader, const struct ini_entry *after_run)
+{
+    const struct profile *profile = reader->profile;
+    const struct {
+        const char *key;
+        bool can_work;
+        const char *needs;
+    } timers[] = {
+        {"min_on_time", profile->has_computer, "a driver \"when fan_on\""},
+        {"stagger_time", can_command(profile, FAN_LOW), "drivers and a [low] rule"},
+        {"after_run_time", profile->has_computer && profile->after_run.start_count > 0,
+         "a driver \"when fan_on\" and a line \"when\" in [after_run]"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(timers); i++) {
+        const struct calibration *timer = use_calibration(reader, timers[i].key);
+
+        if (timer->value > 0 && !timers[i].can_work) {
+            fail(reader->problem, "%s does nothing without %s", timer->key, timers[i].needs);
+            return blame_calibration(reader, timer);
+        }
+    }
+    if (after_run != NULL && use_calibration(reader, "after_run_time")->line == 0) {
+        reader->line = after_run->line;
+        return fail(reader->problem, "say how long it lasts: add after_run_time to [calibration]");
+    }
+    return true;
+}
+
+static void name_vehicle(struct vehicle *vehicle, const char *file_name, const char *text)
+{
+    const char *slash = strrchr(file_name, '/');
+    char *name = vehicle->name;
+
+    snprintf(name, sizeof vehicle->name, "%s", slash != NULL ? slash + 1 : file_name);
+    char *ending = strrchr(name, '.');
+
+    if (ending != NULL && strcasecmp(ending, ".ini") == 0) {
+        *ending = '\0';
+    }
+    text += strspn(text, " \t\n");
+    const char *title = *text == ';' || *text == '#' ? text + strspn(text, ";# \t") : name;
+    int length = (int)strcspn(title, "\n");
+
+    length = length < (int)sizeof vehicle->title ? length : (int)sizeof vehicle->title - 1;
+    memcpy(vehicle->title, title, (size_t)length);
+    trim(vehicle->title);
+}
+
+bool vehicle_parse(const char *file_name, const char *text, struct text_list overrides,
+                   struct vehicle *vehicle, struct profile *profile, struct problem *problem)
+{
+    struct profile_reader reader = {.vehicle = vehicle, .profile = profile, .problem = problem};
+    struct ini_file file;
+
+    *vehicle = (struct vehicle){0};
+    *profile = (struct profile){.after_run.cooled = {ABOVE, INFINITY}};
+    name_vehicle(vehicle, file_name, text);
+    calibrations_init(&vehicle->calibrations);
+    name_builtin_flags(&reader);
+    wiring_start(&reader);
+
+    bool done = ini_read(file_name, text, &file, problem);
+
+    if (done && !(read_sections(&reader, &file, overrides) && wiring_finish(&reader) &&
+                  apply_common_calibrations(&reader) && check_all_used(&reader) &&
+                  derive_abilities(&reader) && check_rules(&reader, &file) &&
+                  check_failsafe(&reader, first_entry(&file, "failsafe")) &&
+                  check_timers(&reader, first_entry(&file, "after_run")))) {
+        done = reader.line != NOT_IN_FILE && fail_in(problem, file_name, reader.line);
+    }
+    ini_free(&file);
+    return done;
+}

@@ -1,0 +1,247 @@
+#include "setup/profile/wiring.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/allocate.h"
+#include "setup/profile/faults.h"
+#include "setup/profile/roles.h"
+
+enum {
+    CONTACT_SUFFIX_LENGTH = sizeof ".no" - 1,
+};
+
+static const struct {
+    const char *word;
+    enum part_kind kind;
+} kinds[] = {
+    {"fuse", PART_FUSE},          {"wire", PART_WIRE},     {"ground", PART_GROUND},
+    {"switch", PART_SWITCH},      {"driver", PART_DRIVER}, {"coil", PART_COIL},
+    {"contact", PART_CONTACT_NO}, {"motor", PART_MOTOR},   {"resistor", PART_RESISTOR},
+};
+
+void wiring_start(struct profile_reader *reader)
+{
+    reader->profile->circuit = (struct circuit){
+        .parts = {{.name = "Coolant sensor", .kind = PART_SENSOR}},
+        .part_count = 1,
+        .net_names = {[NET_GROUND] = "ground", [NET_BATTERY] = "battery"},
+        .net_count = 2,
+    };
+    for (size_t i = 0; i < ROLE_COUNT; i++) {
+        give_role(reader->profile, role_at(i), NO_PART);
+    }
+}
+
+static bool read_kind(struct profile_reader *reader, const char *word, struct part *part)
+{
+    struct nearest nearest = nearest_to(word != NULL ? word : "");
+    size_t i = 0;
+
+    while (i < COUNT_OF(kinds) && !nearest_matches(&nearest, kinds[i].word)) {
+        i++;
+    }
+    if (i == COUNT_OF(kinds)) {
+        return fail(reader->problem, "no kind of part \"%s\"%s", nearest.typed,
+                    nearest_hint(&nearest));
+    }
+    part->kind = kinds[i].kind;
+    if (part->kind != PART_CONTACT_NO) {
+        return true;
+    }
+    const char *suffix = strrchr(part->name, '.');
+
+    if (suffix != NULL && strcasecmp(suffix, ".nc") == 0) {
+        part->kind = PART_CONTACT_NC;
+    } else if (suffix == NULL || strcasecmp(suffix, ".no") != 0) {
+        return fail(reader->problem, "name a contact after its coil, with .no (normally open) or "
+                                     ".nc (normally closed) at the end");
+    }
+    return true;
+}
+
+static bool read_net(struct profile_reader *reader, const char *name, uint8_t *net)
+{
+    struct circuit *circuit = &reader->profile->circuit;
+
+    if (name == NULL) {
+        return fail(reader->problem, "a net is missing; a ground has one, and any other part two");
+    }
+    for (*net = 0; *net < circuit->net_count; ++*net) {
+        if (names_match(name, circuit->net_names[*net])) {
+            return true;
+        }
+    }
+    if (circuit->net_count == CIRCUIT_NETS_MAX || strlen(name) >= CIRCUIT_NAME_BYTES) {
+        return fail(reader->problem, "the limit is %d nets, with names of up to %d characters",
+                    CIRCUIT_NETS_MAX, CIRCUIT_NAME_BYTES - 1);
+    }
+    snprintf(circuit->net_names[circuit->net_count++], CIRCUIT_NAME_BYTES, "%s", name);
+    return true;
+}
+
+static bool read_role(struct profile_reader *reader, const char *word, const struct part *part)
+{
+    struct nearest nearest = nearest_to(word != NULL ? word : "");
+
+    for (size_t i = 0; i < ROLE_COUNT; i++) {
+        struct role role = role_at(i);
+
+        if (role.kind != part->kind || !nearest_matches(&nearest, role.name)) {
+            continue;
+        }
+        if (part_in_role(reader->profile, role) != NO_PART) {
+            return fail(reader->problem, "line %ld already has %s; choose another",
+                        reader->part_lines[part_in_role(reader->profile, role)], role.name);
+        }
+        give_role(reader->profile, role, reader->profile->circuit.part_count);
+        return true;
+    }
+    return fail(reader->problem, "a %s cannot be \"%s\"%s", part_kind_word(part->kind),
+                nearest.typed, nearest_hint(&nearest));
+}
+
+/* All that follows the nets. */
+static bool read_clauses(struct profile_reader *reader, char *rest, struct part *part)
+{
+    bool switched = part->kind == PART_SWITCH || part->kind == PART_DRIVER;
+    bool needs_role = part->kind == PART_MOTOR || part->kind == PART_DRIVER;
+    bool in_condition = false;
+    char condition[256] = "";
+
+    for (const char *word = next_word(&rest); word != NULL; word = next_word(&rest)) {
+        size_t used = strlen(condition);
+
+        if (names_match(word, "assumed")) {
+            part->assumed = true;
+        } else if (names_match(word, "as")) {
+            if (!read_role(reader, next_word(&rest), part)) {
+                return false;
+            }
+            needs_role = false;
+        } else if (in_condition) {
+            snprintf(condition + used, sizeof condition - used, "%s ", word);
+        } else if (switched && names_match(word, "when")) {
+            in_condition = true;
+        } else {
+            return fail(reader->problem,
+                        "unexpected \"%s\"; after the nets may come %s\"as ROLE\" "
+                        "and \"assumed\"",
+                        word, switched ? "\"when FLAGS\", " : "");
+        }
+    }
+    if (needs_role) {
+        return fail(reader->problem, "say which one it is: add \"as %s\"",
+                    part->kind == PART_MOTOR ? "Fan1" : "Driver1");
+    }
+    if (switched && !in_condition) {
+        return fail(reader->problem, "say when it conducts: add \"when FLAGS\" or \"when always\"");
+    }
+    return !switched || read_condition(reader, condition, ~(flag_set)0, &part->when);
+}
+
+static bool check_ends(struct profile_reader *reader, const struct part *part)
+{
+    if (part->from == part->to) {
+        return fail(reader->problem, "both ends of %s are on the same net; change one", part->name);
+    }
+    if (part->kind != PART_FUSE && (part->from == NET_BATTERY || part->to == NET_BATTERY)) {
+        return fail(reader->problem, "%s is straight on the battery; put a fuse before it",
+                    part->name);
+    }
+    if (part->kind == PART_DRIVER && part->from == NET_GROUND) {
+        return fail(reader->problem, "a driver's first net is its control wire; swap the two");
+    }
+    return true;
+}
+
+bool wiring_read_part(struct profile_reader *reader, const char *name, char *text)
+{
+    struct circuit *circuit = &reader->profile->circuit;
+    struct part part = {.to = NET_GROUND};
+
+    if (circuit->part_count == CIRCUIT_PARTS_MAX || strlen(name) >= CIRCUIT_NAME_BYTES) {
+        return fail(reader->problem, "the limit is %d parts, with names of up to %d characters",
+                    CIRCUIT_PARTS_MAX - 1, CIRCUIT_NAME_BYTES - 1);
+    }
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        if (names_match(name, circuit->parts[i].name)) {
+            return fail(reader->problem, "there is already a part \"%s\"; rename one", name);
+        }
+    }
+    snprintf(part.name, sizeof part.name, "%s", name);
+    if (!read_kind(reader, next_word(&text), &part) ||
+        !read_net(reader, next_word(&text), &part.from) ||
+        (part.kind != PART_GROUND && !read_net(reader, next_word(&text), &part.to)) ||
+        !read_clauses(reader, text, &part) || !check_ends(reader, &part)) {
+        return false;
+    }
+    reader->part_lines[circuit->part_count] = reader->line;
+    circuit->parts[circuit->part_count++] = part;
+    return true;
+}
+
+static bool tie_to_coil(struct profile_reader *reader, struct part *contact)
+{
+    const struct circuit *circuit = &reader->profile->circuit;
+    char relay[CIRCUIT_NAME_BYTES];
+
+    snprintf(relay, sizeof relay, "%.*s", (int)strlen(contact->name) - CONTACT_SUFFIX_LENGTH,
+             contact->name);
+    struct nearest nearest = nearest_to(trim(relay));
+
+    for (contact->coil = 0; contact->coil < circuit->part_count; contact->coil++) {
+        const struct part *coil = &circuit->parts[contact->coil];
+
+        if (coil->kind == PART_COIL && nearest_matches(&nearest, coil->name)) {
+            return true;
+        }
+    }
+    return fail(reader->problem, "no coil \"%s\" for this contact%s", nearest.typed,
+                nearest_hint(&nearest));
+}
+
+static size_t terminals_on(const struct circuit *circuit, size_t net)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        count += circuit->parts[i].from == net || circuit->parts[i].to == net;
+    }
+    return count;
+}
+
+static bool check_joined(struct profile_reader *reader, const struct part *part, size_t net)
+{
+    const struct circuit *circuit = &reader->profile->circuit;
+
+    if (net <= NET_BATTERY || terminals_on(circuit, net) > 1) {
+        return true;
+    }
+    struct nearest nearest = nearest_to(circuit->net_names[net]);
+
+    for (size_t other = 0; other < circuit->net_count; other++) {
+        if (other != part->from && other != part->to) {
+            nearest_offer(&nearest, circuit->net_names[other]);
+        }
+    }
+    return fail(reader->problem, "%s leads nowhere: no other part is on the net \"%s\"%s",
+                part->name, nearest.typed, nearest_hint(&nearest));
+}
+
+bool wiring_finish(struct profile_reader *reader)
+{
+    struct circuit *circuit = &reader->profile->circuit;
+
+    /* From the end: where a misspelt net orphans the right one too, the later one is the slip. */
+    for (size_t i = circuit->part_count; i-- > 0;) {
+        struct part *part = &circuit->parts[i];
+
+        reader->line = reader->part_lines[i];
+        if ((is_contact(part) && !tie_to_coil(reader, part)) ||
+            !check_joined(reader, part, part->from) || !check_joined(reader, part, part->to)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,82 @@
+#include "setup/setup.h"
+
+#include <stdlib.h>
+
+#include "base/allocate.h"
+#include "base/assignment.h"
+#include "base/file.h"
+#include "base/ini.h"
+#include "setup/profile/faults.h"
+#include "setup/settings.h"
+
+static bool load_vehicle(struct setup *setup, const struct setup_request *request,
+                         struct problem *problem)
+{
+    const char *name = request->profile != NULL ? request->profile : FANECU_DEFAULT_PROFILE;
+    char *text = load_builtin_or_file("profiles", "profile", name, INI_FILE_BYTES_MAX, problem);
+    bool done = text != NULL && vehicle_parse(name, text, request->settings, &setup->vehicle,
+                                              &setup->node.profile, problem);
+
+    free(text);
+    return done;
+}
+
+static bool add_fault(struct node_setup *node, const char *text, struct problem *problem)
+{
+    struct assignment assignment;
+    struct fault fault;
+
+    if (!parse_assignment(text, "--fault PART=FAULT", &assignment, problem)) {
+        return false;
+    }
+    if (!parse_fault(&node->profile, assignment.key, assignment.value, &fault, problem)) {
+        return fail(problem, "--fault: %s", problem->text);
+    }
+    for (size_t i = 0; i < node->fault_count; i++) {
+        if (node->faults[i].part == fault.part) {
+            return fail(problem, "--fault: a part has one fault at a time; keep one for \"%s\"",
+                        assignment.key);
+        }
+    }
+    node->faults[node->fault_count++] = fault;
+    return true;
+}
+
+static bool load(struct setup *setup, const struct setup_request *request, struct problem *problem)
+{
+    if (!load_vehicle(setup, request, problem) ||
+        !bindings_load(&request->binding, &setup->bindings, &setup->node.plan, problem)) {
+        return false;
+    }
+    for (size_t input = 0; input < INPUT_COUNT && request->no_timeouts; input++) {
+        setup->node.plan.inputs[input].timeout_us = NEVER_US;
+    }
+    for (size_t i = 0; i < request->faults.count; i++) {
+        if (!add_fault(&setup->node, request->faults.items[i], problem)) {
+            return false;
+        }
+    }
+    settings_set_defaults(setup);
+    setup->node.diag.enabled = !request->no_diag && !setup->bindings.map_turns_diag_off;
+    return settings_apply(setup, request->settings, problem) &&
+           settings_check_diag_ids(setup, problem);
+}
+
+struct setup *setup_load(const struct setup_request *request, struct problem *problem)
+{
+    struct setup *setup = allocate(sizeof *setup);
+
+    if (!load(setup, request, problem)) {
+        setup_free(setup);
+        return NULL;
+    }
+    return setup;
+}
+
+void setup_free(struct setup *setup)
+{
+    if (setup != NULL) {
+        bindings_free(&setup->bindings);
+        free(setup);
+    }
+}

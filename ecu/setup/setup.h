@@ -1,0 +1,26 @@
+/* Everything that a node needs before it starts, loaded and checked from the shared options. */
+#pragma once
+
+#include "core/node/node.h"
+#include "setup/map/bindings.h"
+#include "setup/profile/vehicle.h"
+
+/* All zeroes asks for the default profile on the built-in DBC. */
+struct setup_request {
+    const char *profile;
+    struct text_list settings; /* KEY=VALUE */
+    struct binding_request binding;
+    struct text_list faults; /* PART=FAULT */
+    bool no_timeouts;
+    bool no_diag;
+};
+
+struct setup {
+    struct node_setup node;
+    struct vehicle vehicle;
+    struct bindings bindings;
+};
+
+/* Returns NULL after a problem. */
+struct setup *setup_load(const struct setup_request *request, struct problem *problem);
+void setup_free(struct setup *setup);

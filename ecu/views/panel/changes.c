@@ -1,0 +1,106 @@
+#include "views/panel/changes.h"
+
+#include <string.h>
+
+#include "base/names.h"
+#include "setup/profile/faults.h"
+
+json_t *read_json_object(const char *text, size_t bytes, struct problem *problem)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t mark_bytes = strlen(byte_order_mark);
+    bool marked = bytes >= mark_bytes && memcmp(text, byte_order_mark, mark_bytes) == 0;
+    size_t skipped = marked ? mark_bytes : 0;
+    json_error_t error;
+    json_t *body = json_loadb(text + skipped, bytes - skipped, JSON_REJECT_DUPLICATES, &error);
+
+    if (body == NULL) {
+        fail(problem, "the body is not JSON in UTF-8: line %d, column %d: %s", error.line,
+             error.column, error.text);
+    } else if (!json_is_object(body)) {
+        fail(problem, "the body must be a JSON object");
+        json_decref(body);
+        body = NULL;
+    }
+    return body;
+}
+
+bool read_fault_change(const struct profile *profile, json_t *body, struct fault *fault,
+                       struct problem *problem)
+{
+    const char *part = NULL;
+    const char *how = NULL;
+
+    if (json_unpack(body, "{s:s, s:s !}", "part", &part, "fault", &how) != 0) {
+        return fail(problem, "send the texts \"part\" and \"fault\", and nothing else, as in "
+                             "{\"part\": \"Fan1\", \"fault\": \"ok\"}");
+    }
+    return parse_fault(profile, part, how, fault, problem);
+}
+
+static bool read_control_value(const struct car_control_info *info, const json_t *json,
+                               double *value, struct problem *problem)
+{
+    *value = json_is_true(json) ? 1 : json_number_value(json);
+    if (info->max == 1) {
+        return json_is_boolean(json) || (json_is_number(json) && (*value == 0 || *value == 1)) ||
+               fail(problem, "\"%s\" must be 0 or 1", info->name);
+    }
+    return (json_is_number(json) && *value >= info->min && *value <= info->max) ||
+           fail(problem, "\"%s\" must be a number from %g to %g", info->name, info->min, info->max);
+}
+
+static bool read_control(const char *name, const json_t *json, double controls[CAR_CONTROL_COUNT],
+                         struct problem *problem)
+{
+    struct nearest nearest = nearest_to(name);
+
+    for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
+        if (strcmp(name, car_control_infos[i].name) == 0) {
+            return read_control_value(&car_control_infos[i], json, &controls[i], problem);
+        }
+        nearest_offer(&nearest, car_control_infos[i].name);
+    }
+    nearest_offer(&nearest, "script");
+    return fail(problem, "the car has no control \"%s\"%s", name, nearest_hint(&nearest));
+}
+
+static bool switch_script(struct car *car, struct drive *drive, json_t *body,
+                          struct problem *problem)
+{
+    int wanted = 0;
+
+    if (json_unpack(body, "{s:b !}", "script", &wanted) != 0) {
+        return fail(problem, "\"script\" must be true or false, and come alone");
+    }
+    if (!wanted) {
+        drive_hand_over(drive, car);
+    } else if (drive->phase == DRIVE_BY_HAND) {
+        drive_resume(drive, car);
+    }
+    return true;
+}
+
+bool apply_car_change(struct car *car, struct drive *drive, json_t *body, struct problem *problem)
+{
+    double controls[CAR_CONTROL_COUNT];
+    const char *name = NULL;
+    json_t *json = NULL;
+
+    if (json_object_get(body, "script") != NULL) {
+        return switch_script(car, drive, body, problem);
+    }
+    if (json_object_size(body) == 0) {
+        return fail(problem, "name a control, as in {\"speed\": 80}");
+    }
+    memcpy(controls, car->controls, sizeof controls);
+    json_object_foreach(body, name, json)
+    {
+        if (!read_control(name, json, controls, problem)) {
+            return false;
+        }
+    }
+    drive_hand_over(drive, car);
+    memcpy(car->controls, controls, sizeof controls);
+    return true;
+}

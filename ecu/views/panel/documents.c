@@ -1,0 +1,206 @@
+#include "views/panel/documents.h"
+
+#include <math.h>
+
+#include "base/escape.h"
+#include "base/units.h"
+#include "setup/profile/faults.h"
+#include "views/timeline.h"
+
+/* Rounded, so that 96.3 is not 96.30000000000001; null for NAN. */
+static json_t *json_measure(double value)
+{
+    return isfinite(value) ? json_real(round(value * 1000) / 1000) : json_null();
+}
+
+/* The parts behind a run of outputs, by signal. */
+static json_t *named_outputs(const struct profile *profile, const uint8_t *parts, size_t count,
+                             enum output first)
+{
+    json_t *names = json_object();
+
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i] != NO_PART) {
+            json_object_set_new(names, output_names[first + i],
+                                json_text(profile->circuit.parts[parts[i]].name));
+        }
+    }
+    return names;
+}
+
+static json_t *reasons(void)
+{
+    json_t *words = json_object();
+
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
+        json_object_set_new(words, output_names[OUTPUT_REASON_COOLANT + reason],
+                            json_text(reason_words(reason)));
+    }
+    return words;
+}
+
+static json_t *input_units(void)
+{
+    json_t *units = json_object();
+
+    for (size_t i = 0; i < INPUT_COUNT; i++) {
+        json_object_set_new(units, input_infos[i].name,
+                            json_text(unit_symbol(input_infos[i].quantity)));
+    }
+    return units;
+}
+
+static json_t *switches(const struct setup *setup)
+{
+    const struct profile *profile = &setup->node.profile;
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < profile->switch_count; i++) {
+        const struct threshold_switch *item = &profile->switches[i];
+
+        json_array_append_new(list, json_pack("{s:o, s:s, s:o, s:o}", "name",
+                                              json_text(setup->vehicle.flag_names[item->flag]),
+                                              "input", input_infos[item->input].name, "sets",
+                                              json_measure(item->sets.threshold), "clears",
+                                              json_measure(item->clears.threshold)));
+    }
+    return list;
+}
+
+static json_t *dtcs(const struct profile *profile)
+{
+    json_t *codes = json_object();
+
+    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+        if ((profile->watched_codes & dtc_bit(dtc)) != 0) {
+            json_object_set_new(codes, dtc_infos[dtc].name,
+                                json_pack("{s:s, s:b}", "meaning", dtc_infos[dtc].meaning,
+                                          "forces_fan",
+                                          (profile->forcing_codes & dtc_bit(dtc)) != 0));
+        }
+    }
+    return codes;
+}
+
+static json_t *parts(const struct circuit *circuit)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        json_array_append_new(list, part_json(&circuit->parts[i]));
+    }
+    return list;
+}
+
+static json_t *control_ranges(void)
+{
+    json_t *ranges = json_object();
+
+    for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
+        const struct car_control_info *info = &car_control_infos[i];
+
+        json_object_set_new(ranges, info->name,
+                            json_pack("{s:f, s:f}", "min", info->min, "max", info->max));
+    }
+    return ranges;
+}
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+json_t *view_vehicle(const struct setup *setup, bool has_car)
+{
+    const struct profile *profile = &setup->node.profile;
+    json_t *view = json_object();
+
+    set(view, "profile", json_text(setup->vehicle.name));
+    set(view, "title", json_text(setup->vehicle.title));
+    set(view, "relays", named_outputs(profile, profile->relays, RELAY_COUNT, OUTPUT_RELAY1));
+    set(view, "fans", named_outputs(profile, profile->fans, FAN_COUNT, OUTPUT_FAN1_SPEED));
+    set(view, "reasons", reasons());
+    set(view, "units", input_units());
+    set(view, "switches", switches(setup));
+    set(view, "dtcs", dtcs(profile));
+    set(view, "parts", parts(&profile->circuit));
+    set(view, "controls", has_car ? control_ranges() : json_null());
+    return view;
+}
+
+static const char *reading_state(const struct reading *reading, int64_t now_us)
+{
+    struct instant instant = instant_at(now_us);
+
+    if (reading->heard_us == NEVER_US) {
+        return "unseen";
+    }
+    if (reading_is_lost(reading, &instant)) {
+        return "lost";
+    }
+    return reading->quality == SAMPLE_VALID ? "valid" : "invalid";
+}
+
+static json_t *inputs(const struct node *node)
+{
+    json_t *all = json_object();
+
+    for (size_t i = 0; i < INPUT_COUNT; i++) {
+        const struct reading *reading = &node->control.readings[i];
+
+        set(all, input_infos[i].name,
+            json_pack("{s:o, s:s}", "value", json_measure(reading->value), "state",
+                      reading_state(reading, node->now_us)));
+    }
+    return all;
+}
+
+static json_t *fault_entry(const struct control *control, size_t index)
+{
+    const struct part *part = &control->circuit.circuit->parts[index];
+    enum fault_kind kind = control->circuit.faults[index];
+    bool injected = kind != FAULT_NONE;
+    char how[64];
+
+    snprintf(how, sizeof how, kind == FAULT_SKEW ? "%s %g" : "%s",
+             fault_word(part->kind, injected ? kind : FAULT_OPEN), control->coolant_skew_degc);
+    return json_pack("{s:o, s:s, s:b}", "part", json_text(part->name), "fault", how, "injected",
+                     injected);
+}
+
+/* Those that someone injected, and the fuses that a short has blown. */
+static json_t *faults(const struct control *control)
+{
+    const struct circuit_state *state = &control->circuit;
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < state->circuit->part_count; i++) {
+        if (state->faults[i] != FAULT_NONE || (state->blown & part_bit(i)) != 0) {
+            json_array_append_new(list, fault_entry(control, i));
+        }
+    }
+    return list;
+}
+
+static json_t *car_state(const struct car *car, const struct drive *drive)
+{
+    struct phase_words words = drive_words(drive);
+    json_t *controls = json_object();
+
+    for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
+        set(controls, car_control_infos[i].name, json_measure(car->controls[i]));
+    }
+    return json_pack("{s:o, s:o, s:s, s:s, s:s}", "controls", controls, "true_coolant",
+                     json_measure(car->coolant_degc), "phase", words.name, "title", words.title,
+                     "story", words.story);
+}
+
+json_t *view_state(const struct node *node, const struct car *car, const struct drive *drive)
+{
+    json_t *view = status_json(node->now_us, &node->control.status);
+
+    set(view, "inputs", inputs(node));
+    set(view, "faults", faults(&node->control));
+    set(view, "car", car != NULL ? car_state(car, drive) : json_null());
+    return view;
+}

@@ -1,0 +1,173 @@
+#include "views/panel/panel.h"
+
+#include <microhttpd.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/allocate.h"
+#include "base/embedded.h"
+#include "bus/endpoint.h"
+#include "views/panel/changes.h"
+#include "views/panel/documents.h"
+#include "views/panel/server.h"
+
+struct panel {
+    struct panel_subject subject;
+    struct http_server *server;
+};
+
+static struct http_reply json_reply(json_t *json)
+{
+    return (struct http_reply){.status = MHD_HTTP_OK, .json = json};
+}
+
+static struct http_reply get_vehicle(const struct panel_subject *subject, json_t *body)
+{
+    (void)body;
+    return json_reply(view_vehicle(subject->setup, subject->car != NULL));
+}
+
+static struct http_reply get_state(const struct panel_subject *subject, json_t *body)
+{
+    (void)body;
+    live_catch_up(subject->live);
+    return json_reply(view_state(live_node(subject->live), subject->car, subject->drive));
+}
+
+static struct http_reply post_fault(const struct panel_subject *subject, json_t *body)
+{
+    struct problem problem = {0};
+    struct fault fault;
+
+    if (!read_fault_change(&subject->setup->node.profile, body, &fault, &problem)) {
+        return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
+    }
+    node_set_fault(live_node(subject->live), live_catch_up(subject->live), &fault);
+    return get_state(subject, NULL);
+}
+
+static struct http_reply post_car(const struct panel_subject *subject, json_t *body)
+{
+    struct problem problem = {0};
+
+    if (subject->car == NULL) {
+        return http_error(MHD_HTTP_NOT_FOUND, "only \"fanecu demo\" has a simulated car");
+    }
+    live_catch_up(subject->live);
+    if (!apply_car_change(subject->car, subject->drive, body, &problem)) {
+        return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
+    }
+    return get_state(subject, NULL);
+}
+
+#define HTML "text/html; charset=utf-8"
+#define CSS "text/css; charset=utf-8"
+#define JAVASCRIPT "text/javascript; charset=utf-8"
+
+static const struct route {
+    const char *path;
+    const char *file;
+    const char *file_type;
+    struct http_reply (*call)(const struct panel_subject *subject, json_t *body);
+    bool writes;
+} routes[] = {
+    {"/", .file = "panel.html", .file_type = HTML},
+    {"/panel.css", .file = "panel.css", .file_type = CSS},
+    {"/panel.js", .file = "panel.js", .file_type = JAVASCRIPT},
+    {"/controls.js", .file = "controls.js", .file_type = JAVASCRIPT},
+    {"/dom.js", .file = "dom.js", .file_type = JAVASCRIPT},
+    {"/plot.js", .file = "plot.js", .file_type = JAVASCRIPT},
+    {"/readouts.js", .file = "readouts.js", .file_type = JAVASCRIPT},
+    {"/api/vehicle", .call = get_vehicle},
+    {"/api/state", .call = get_state},
+    {"/api/faults", .call = post_fault, .writes = true},
+    {"/api/car", .call = post_car, .writes = true},
+};
+
+static struct http_reply call_with_body(const struct panel_subject *subject,
+                                        const struct route *route,
+                                        const struct http_request *request)
+{
+    struct problem problem = {0};
+    json_t *body = read_json_object(request->body, request->body_bytes, &problem);
+
+    if (body == NULL) {
+        return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
+    }
+    struct http_reply reply = route->call(subject, body);
+
+    json_decref(body);
+    return reply;
+}
+
+static struct http_reply follow(const struct panel_subject *subject, const struct route *route,
+                                const struct http_request *request)
+{
+    bool reads = strcmp(request->method, MHD_HTTP_METHOD_GET) == 0 ||
+                 strcmp(request->method, MHD_HTTP_METHOD_HEAD) == 0;
+
+    if (route->writes ? strcmp(request->method, MHD_HTTP_METHOD_POST) != 0 : !reads) {
+        struct http_reply reply =
+            http_error(MHD_HTTP_METHOD_NOT_ALLOWED, route->writes ? "use POST" : "use GET");
+
+        reply.allowed_methods = route->writes ? "POST" : "GET, HEAD";
+        return reply;
+    }
+    if (route->file != NULL) {
+        return (struct http_reply){.status = MHD_HTTP_OK,
+                                   .text = embedded_find("http", route->file)->text,
+                                   .text_type = route->file_type};
+    }
+    return route->writes ? call_with_body(subject, route, request) : route->call(subject, NULL);
+}
+
+static struct http_reply answer(void *context, const struct http_request *request)
+{
+    const struct panel *panel = context;
+    struct nearest nearest = nearest_to(request->path);
+    struct problem problem = {0};
+
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        if (strcmp(request->path, routes[i].path) == 0) {
+            return follow(&panel->subject, &routes[i], request);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        if (routes[i].call != NULL) {
+            nearest_offer(&nearest, routes[i].path);
+        }
+    }
+    fail(&problem, "no such path%s", nearest_hint(&nearest));
+    return http_error(MHD_HTTP_NOT_FOUND, problem.text);
+}
+
+struct panel *panel_open(const char *address, struct panel_subject subject, struct problem *problem)
+{
+    struct endpoint endpoint;
+    int socket =
+        endpoint_parse(address, &endpoint, problem) ? endpoint_listen(&endpoint, problem) : -1;
+
+    if (socket < 0) {
+        fail_in(problem, "--http", 0);
+        return NULL;
+    }
+    struct panel *panel = allocate(sizeof *panel);
+
+    panel->subject = subject;
+    panel->server = http_server_start(live_loop(subject.live), socket, endpoint.host,
+                                      (struct http_handler){panel, answer}, problem);
+    if (panel->server == NULL) {
+        free(panel);
+        return NULL;
+    }
+    fprintf(stderr, "panel on http://%s:%u/\n", endpoint.host, endpoint.port);
+    return panel;
+}
+
+void panel_close(struct panel *panel)
+{
+    if (panel != NULL) {
+        http_server_stop(panel->server);
+        free(panel);
+    }
+}

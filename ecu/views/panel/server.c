@@ -1,0 +1,299 @@
+#include "views/panel/server.h"
+
+#include <arpa/inet.h>
+#include <microhttpd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/allocate.h"
+#include "base/escape.h"
+
+enum {
+    CONNECTIONS_MAX = 64,
+    /* It bounds the headers, which carry the cookies of every other program on localhost. */
+    CONNECTION_BYTES_MAX = 32 * 1024,
+    IDLE_CONNECTION_S = 10,
+};
+
+static const struct {
+    const char *name;
+    const char *value;
+} common_headers[] = {
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Cache-Control", "no-store"},
+};
+
+struct http_server {
+    struct ev_loop *loop;
+    struct MHD_Daemon *daemon;
+    struct ev_io readable;
+    struct ev_timer timeout;
+    struct own_names names;
+    struct http_handler handler;
+    bool connection_closed;
+};
+
+struct upload {
+    size_t bytes;
+    bool too_large;
+    char body[HTTP_BODY_BYTES_MAX];
+};
+
+struct http_reply http_error(unsigned status, const char *message)
+{
+    return (struct http_reply){.status = status,
+                               .json = json_pack("{s:o}", "error", json_text(message))};
+}
+
+static struct MHD_Response *response_for(const struct http_reply *reply)
+{
+    if (reply->text != NULL) {
+        return MHD_create_response_from_buffer(strlen(reply->text), (void *)reply->text,
+                                               MHD_RESPMEM_PERSISTENT);
+    }
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *stream = open_memstream(&text, &bytes);
+
+    if (stream == NULL) {
+        json_decref(reply->json);
+        return NULL;
+    }
+    print_json_line(stream, reply->json);
+    fclose(stream);
+
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(bytes, text, MHD_RESPMEM_MUST_COPY);
+
+    free(text);
+    return response;
+}
+
+static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply reply)
+{
+    const char *type = reply.text != NULL ? reply.text_type : "application/json";
+    struct MHD_Response *response = response_for(&reply);
+
+    if (response == NULL) {
+        return MHD_NO;
+    }
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    for (size_t i = 0; i < COUNT_OF(common_headers); i++) {
+        MHD_add_response_header(response, common_headers[i].name, common_headers[i].value);
+    }
+    if (reply.allowed_methods != NULL) {
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, reply.allowed_methods);
+    }
+    enum MHD_Result result = MHD_queue_response(connection, reply.status, response);
+
+    MHD_destroy_response(response);
+    return result;
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static struct http_reply too_large(void)
+{
+    char message[64];
+
+    snprintf(message, sizeof message, "the body is over %d bytes", HTTP_BODY_BYTES_MAX);
+    return http_error(MHD_HTTP_CONTENT_TOO_LARGE, message);
+}
+
+/* Its status is 0 if the headers give no cause. */
+static struct http_reply refusal(const struct http_server *server,
+                                 struct MHD_Connection *connection, const char *method)
+{
+    const char *host = header(connection, MHD_HTTP_HEADER_HOST);
+    const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
+
+    if (!host_is_own(&server->names, host)) {
+        return http_error(MHD_HTTP_FORBIDDEN,
+                          "the Host header does not name this server; use the address that "
+                          "fanecu printed, or give the name in --http HOST:PORT");
+    }
+    if (!origin_is_own(header(connection, MHD_HTTP_HEADER_ORIGIN), host)) {
+        return http_error(MHD_HTTP_FORBIDDEN, "the Origin header names another site");
+    }
+    if (length != NULL && strtoull(length, NULL, 10) > HTTP_BODY_BYTES_MAX) {
+        return too_large();
+    }
+    if (strcmp(method, MHD_HTTP_METHOD_POST) == 0 &&
+        !content_type_is_json(header(connection, MHD_HTTP_HEADER_CONTENT_TYPE))) {
+        return http_error(MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                          "send the header \"Content-Type: application/json\"");
+    }
+    return (struct http_reply){0};
+}
+
+/* A chunked body shows its size only as it comes, and the library cannot answer in mid-upload. So
+ * a little too much is dropped and then refused, and far too much ends the connection. */
+static enum MHD_Result take_body_part(struct upload *upload, const char *part, size_t bytes)
+{
+    upload->too_large = upload->bytes + bytes > sizeof upload->body;
+    if (!upload->too_large) {
+        memcpy(upload->body + upload->bytes, part, bytes);
+    }
+    upload->bytes += bytes;
+    return upload->bytes > CONNECTION_BYTES_MAX ? MHD_NO : MHD_YES;
+}
+
+/* Called once with the headers, once for each part of the body, and once more at its end. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *part, size_t *part_bytes, void **request_state)
+{
+    struct http_server *server = context;
+    struct upload *upload = *request_state;
+
+    (void)version;
+    if (upload == NULL) {
+        struct http_reply reply = refusal(server, connection, method);
+
+        if (reply.status != 0) {
+            return send_reply(connection, reply);
+        }
+        *request_state = allocate(sizeof *upload);
+        return MHD_YES;
+    }
+    if (*part_bytes > 0) {
+        size_t bytes = *part_bytes;
+
+        *part_bytes = 0;
+        return take_body_part(upload, part, bytes);
+    }
+    if (upload->too_large) {
+        return send_reply(connection, too_large());
+    }
+    struct http_request request = {method, path, upload->body, upload->bytes};
+
+    return send_reply(connection, server->handler.answer(server->handler.context, &request));
+}
+
+static void on_request_end(void *context, struct MHD_Connection *connection, void **request_state,
+                           enum MHD_RequestTerminationCode cause)
+{
+    (void)context;
+    (void)connection;
+    (void)cause;
+    free(*request_state);
+    *request_state = NULL;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    struct http_server *server = context;
+
+    (void)connection;
+    (void)state;
+    server->connection_closed |= event == MHD_CONNECTION_NOTIFY_CLOSED;
+}
+
+static void serve(struct http_server *server)
+{
+    MHD_UNSIGNED_LONG_LONG wait_ms = 0;
+
+    server->connection_closed = false;
+    MHD_run(server->daemon);
+    ev_timer_stop(server->loop, &server->timeout);
+    /* At its connection limit the library stops listening, and resumes only in a later run. */
+    if (server->connection_closed || MHD_get_timeout(server->daemon, &wait_ms) == MHD_YES) {
+        ev_timer_set(&server->timeout, (double)wait_ms / 1000, 0);
+        ev_timer_start(server->loop, &server->timeout);
+    }
+}
+
+static void on_readable(struct ev_loop *loop, struct ev_io *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    serve(watcher->data);
+}
+
+static void on_timeout(struct ev_loop *loop, struct ev_timer *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    serve(watcher->data);
+}
+
+static struct own_names names_of(int socket, const char *host)
+{
+    struct own_names names = {0};
+    union {
+        struct sockaddr any;
+        struct sockaddr_in ipv4;
+        struct sockaddr_in6 ipv6;
+    } address = {.ipv6 = {0}};
+    socklen_t size = sizeof address;
+
+    if (getsockname(socket, &address.any, &size) != 0) {
+        names.loopback_only = true;
+    } else if (address.any.sa_family == AF_INET6) {
+        names.loopback_only = IN6_IS_ADDR_LOOPBACK(&address.ipv6.sin6_addr);
+    } else {
+        names.loopback_only =
+            ntohl(address.ipv4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    }
+    snprintf(names.given, sizeof names.given, "%s", host);
+    gethostname(names.machine, sizeof names.machine - 1);
+    return names;
+}
+
+static void watch(struct http_server *server)
+{
+    int epoll = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+
+    ev_io_init(&server->readable, on_readable, epoll, EV_READ);
+    ev_timer_init(&server->timeout, on_timeout, 0, 0);
+    server->readable.data = server;
+    server->timeout.data = server;
+    /* Frames come before pages. */
+    ev_set_priority(&server->readable, EV_MINPRI);
+    ev_set_priority(&server->timeout, EV_MINPRI);
+    ev_io_start(server->loop, &server->readable);
+}
+
+struct http_server *http_server_start(struct ev_loop *loop, int socket, const char *host,
+                                      struct http_handler handler, struct problem *problem)
+{
+    struct http_server *server = allocate(sizeof *server);
+
+    *server =
+        (struct http_server){.loop = loop, .names = names_of(socket, host), .handler = handler};
+    /* clang-format off */
+    server->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, socket,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTIONS_MAX,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES_MAX,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_CONNECTION_S,
+        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_END);
+    /* clang-format on */
+    if (server->daemon == NULL) {
+        free(server);
+        fail_outside(problem, "cannot start the HTTP server; are there too many open files?");
+        return NULL;
+    }
+    watch(server);
+    return server;
+}
+
+void http_server_stop(struct http_server *server)
+{
+    ev_io_stop(server->loop, &server->readable);
+    ev_timer_stop(server->loop, &server->timeout);
+    MHD_stop_daemon(server->daemon);
+    free(server);
+}

@@ -1,0 +1,231 @@
+#include "views/report/chart.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/allocate.h"
+
+enum {
+    TIME_TICKS_MAX = 8,
+    LABEL_HEIGHT_PX = 12,
+};
+
+struct scale {
+    double bottom;
+    double top;
+    double step;
+    int height_px;
+};
+
+struct time_axis time_axis_until(FILE *stream, int64_t end_us)
+{
+    static const int64_t ticks_ms[] = {
+        1,    2,     5,     10,    20,    50,     100,    200,    500,    1000,    2000,
+        5000, 10000, 15000, 30000, 60000, 120000, 300000, 600000, 900000, 1800000, 3600000,
+    };
+    struct time_axis axis = {.stream = stream, .end_us = end_us > 0 ? end_us : US_PER_MS};
+
+    for (size_t i = 0; axis.tick_us * TIME_TICKS_MAX < axis.end_us; i++) {
+        axis.tick_us = i < COUNT_OF(ticks_ms) ? ticks_ms[i] * US_PER_MS : axis.tick_us * 2;
+    }
+    return axis;
+}
+
+static double percent_of(const struct time_axis *axis, int64_t time_us)
+{
+    return 100.0 * (double)time_us / (double)axis->end_us;
+}
+
+void draw_time_axis(const struct time_axis *axis)
+{
+    const char *unit = "s";
+    int64_t unit_us = US_PER_S;
+
+    if (axis->tick_us >= 3600 * US_PER_S) {
+        unit = "h";
+        unit_us = 3600 * US_PER_S;
+    } else if (axis->tick_us >= 60 * US_PER_S) {
+        unit = "min";
+        unit_us = 60 * US_PER_S;
+    }
+    fprintf(axis->stream,
+            "<svg class=\"axis\" height=\"20\" aria-hidden=\"true\">"
+            "<text class=\"name\" x=\"-14\" y=\"14\">Time, %s</text>",
+            unit);
+    for (int64_t tick_us = 0; tick_us <= axis->end_us; tick_us += axis->tick_us) {
+        fprintf(axis->stream, "<text x=\"%.2f%%\" y=\"14\">%g</text>", percent_of(axis, tick_us),
+                (double)tick_us / (double)unit_us);
+    }
+    fputs("</svg>\n", axis->stream);
+}
+
+static void open_strip(const struct time_axis *axis, struct strip strip, const char *kind)
+{
+    fprintf(axis->stream,
+            "<svg class=\"%s %s\" height=\"%d\" role=\"img\" aria-label=\"%s\">"
+            "<rect class=\"ground\" width=\"100%%\" height=\"100%%\"/>",
+            kind, strip.style, strip.height_px, strip.name);
+    for (int64_t tick_us = axis->tick_us; tick_us < axis->end_us; tick_us += axis->tick_us) {
+        double x = percent_of(axis, tick_us);
+
+        fprintf(axis->stream, "<line x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>", x, x);
+    }
+}
+
+struct pen {
+    FILE *stream;
+    size_t x;
+    float y; /* NAN while it is lifted */
+};
+
+static void draw_across(struct pen *pen, size_t x)
+{
+    if (!isnan(pen->y) && x > pen->x) {
+        fprintf(pen->stream, "H%zu", x);
+    }
+    pen->x = x;
+}
+
+static void draw_to(struct pen *pen, size_t x, float y)
+{
+    if (isnan(y) && !isnan(pen->y)) {
+        draw_across(pen, x + 1); /* so that a lone value still has a width */
+    } else if (isnan(pen->y) && !isnan(y)) {
+        fprintf(pen->stream, "M%zu %g", x, y);
+        pen->x = x;
+    } else if (!isnan(y) && y != pen->y) {
+        draw_across(pen, x);
+        fprintf(pen->stream, "V%g", y);
+    }
+    pen->y = y;
+}
+
+/* With a floor, the path starts and ends there, which lets it be filled. */
+static void draw_path(const struct time_axis *axis, const struct trace *trace, struct scale scale,
+                      float floor)
+{
+    struct pen pen = {.stream = axis->stream, .y = NAN};
+
+    fprintf(axis->stream,
+            "<svg viewBox=\"0 %g %g %g\" preserveAspectRatio=\"none\">"
+            "<path transform=\"scale(1 -1)\" d=\"",
+            -scale.top, (double)axis->end_us / (double)trace->slice_us, scale.top - scale.bottom);
+    draw_to(&pen, 0, floor);
+    for (size_t x = 0; x < trace->count; x++) {
+        struct slice slice = trace->slices[x];
+        bool high_first = slice.last == slice.low || pen.y == slice.high;
+
+        draw_to(&pen, x, high_first ? slice.high : slice.low);
+        draw_to(&pen, x, high_first ? slice.low : slice.high);
+        draw_to(&pen, x, slice.last);
+    }
+    draw_across(&pen, trace->count);
+    draw_to(&pen, trace->count, floor);
+    fputs("\"/></svg>", axis->stream);
+}
+
+void draw_lane(const struct time_axis *axis, struct strip strip, int top)
+{
+    struct scale scale = {.bottom = -0.08 * top, .top = 1.2 * top};
+
+    open_strip(axis, strip, "lane");
+    draw_path(axis, strip.trace, scale, 0);
+    fprintf(axis->stream, "<text class=\"name\" x=\"-8\" y=\"%d\">%s</text></svg>\n",
+            strip.height_px / 2 + 4, strip.name);
+}
+
+static struct scale scale_for(struct strip strip, const struct band *bands, size_t band_count)
+{
+    double low = strip.trace->whole.low;
+    double high = strip.trace->whole.high;
+
+    for (size_t i = 0; i < band_count; i++) {
+        low = fmin(low, fmin(bands[i].sets, bands[i].clears));
+        high = fmax(high, fmax(bands[i].sets, bands[i].clears));
+    }
+    if (isnan(low)) {
+        low = high = 0;
+    }
+    double span = fmax(high - low, 10);
+    double rough_step = span * 30 / strip.height_px;
+    double decade = pow(10, floor(log10(rough_step)));
+    double step = decade * (rough_step > 5 * decade ? 10 : rough_step > 2 * decade ? 5 : 2);
+
+    return (struct scale){
+        .bottom = low - span * 8 / strip.height_px,
+        .top = low + span + span * 16 / strip.height_px,
+        .step = step,
+        .height_px = strip.height_px,
+    };
+}
+
+static double y_px(struct scale scale, double value)
+{
+    return (scale.top - value) / (scale.top - scale.bottom) * scale.height_px;
+}
+
+static void draw_level(FILE *stream, const char *style, double y)
+{
+    fprintf(stream, "<line class=\"%s\" x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>", style, y, y);
+}
+
+static void draw_scale(FILE *stream, struct scale scale)
+{
+    for (long tick = lround(ceil(scale.bottom / scale.step)); (double)tick * scale.step < scale.top;
+         tick++) {
+        double value = (double)tick * scale.step;
+
+        draw_level(stream, "level", y_px(scale, value));
+        fprintf(stream, "<text class=\"tick\" x=\"-8\" y=\"%.1f\">%g</text>",
+                y_px(scale, value) + 4, value);
+    }
+}
+
+static void draw_band(FILE *stream, struct scale scale, struct band band)
+{
+    double sets_px = y_px(scale, band.sets);
+    double clears_px = y_px(scale, band.clears);
+
+    fprintf(stream, "<rect class=\"band\" width=\"100%%\" y=\"%.1f\" height=\"%.1f\"/>",
+            fmin(sets_px, clears_px), fabs(sets_px - clears_px));
+    draw_level(stream, "sets", sets_px);
+    draw_level(stream, "clears", clears_px);
+}
+
+static double threshold_at(const struct band *bands, size_t index)
+{
+    return index % 2 == 0 ? bands[index / 2].sets : bands[index / 2].clears;
+}
+
+/* In the right margin. One that would cover an earlier one is left out. */
+static void label_thresholds(FILE *stream, struct scale scale, const struct band *bands,
+                             size_t band_count)
+{
+    for (size_t i = 0; i < 2 * band_count; i++) {
+        double y = y_px(scale, threshold_at(bands, i));
+        bool has_room = true;
+
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            has_room &= fabs(y_px(scale, threshold_at(bands, earlier)) - y) >= LABEL_HEIGHT_PX;
+        }
+        if (has_room) {
+            fprintf(stream, "<text class=\"threshold\" x=\"100%%\" dx=\"4\" y=\"%.1f\">%.4g</text>",
+                    y + 4, threshold_at(bands, i));
+        }
+    }
+}
+
+void draw_curve(const struct time_axis *axis, struct strip strip, const struct band *bands,
+                size_t band_count)
+{
+    struct scale scale = scale_for(strip, bands, band_count);
+
+    open_strip(axis, strip, "curve");
+    draw_scale(axis->stream, scale);
+    for (size_t i = 0; i < band_count; i++) {
+        draw_band(axis->stream, scale, bands[i]);
+    }
+    draw_path(axis, strip.trace, scale, NAN);
+    label_thresholds(axis->stream, scale, bands, band_count);
+    fputs("</svg>\n", axis->stream);
+}

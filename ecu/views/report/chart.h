@@ -1,0 +1,38 @@
+/* Draws traces as SVG strips on one time axis. Only the curves stretch with the page: text and
+ * line widths keep their size, so a strip reads on a phone as on a laptop. A curve's path has
+ * slices for x and the true values for y. */
+#pragma once
+
+#include <stdio.h>
+
+#include "views/report/trace.h"
+
+struct time_axis {
+    FILE *stream;
+    int64_t end_us;
+    int64_t tick_us;
+};
+
+/* The two thresholds of a switch. */
+struct band {
+    double sets;
+    double clears;
+};
+
+/* `name` and `style` are the program's own words, never a user's; `style` is a CSS class. */
+struct strip {
+    const char *name;
+    const char *style;
+    const struct trace *trace;
+    int height_px;
+};
+
+struct time_axis time_axis_until(FILE *stream, int64_t end_us);
+void draw_time_axis(const struct time_axis *axis);
+
+/* A measured value, on a scale that holds all of it and the bands. */
+void draw_curve(const struct time_axis *axis, struct strip strip, const struct band *bands,
+                size_t band_count);
+
+/* A state from 0 to `top`, as a logic analyser shows it. */
+void draw_lane(const struct time_axis *axis, struct strip strip, int top);

@@ -1,0 +1,101 @@
+#include "views/report/tables.h"
+
+#include <math.h>
+
+#include "base/escape.h"
+#include "views/timeline.h"
+
+static double percent_of_run(const struct totals *totals, const struct spells *spells)
+{
+    return totals->until_us > 0 ? 100.0 * (double)spells->total_us / (double)totals->until_us : 0;
+}
+
+void write_headlines(FILE *stream, const struct history *history)
+{
+    const struct totals *totals = &history->totals;
+    const struct spells *fan = &totals->outputs[OUTPUT_FAN_LEVEL];
+    float peak_degc = history->inputs[INPUT_COOLANT_TEMP].whole.high;
+    int code_count = 0;
+
+    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
+        code_count += totals->codes[dtc].count > 0;
+    }
+    fprintf(stream, "<dl><div><dt>Length</dt><dd>%s</dd></div>\n",
+            duration_text(totals->until_us).text);
+    fputs("<div><dt>Peak coolant</dt><dd>", stream);
+    fprintf(stream, isnan(peak_degc) ? "no reading" : "%.5g &deg;C", peak_degc);
+    fprintf(stream, "</dd></div>\n<div><dt>Fan on</dt><dd>%s <small>%.0f %%</small></dd></div>\n",
+            duration_text(fan->total_us).text, percent_of_run(totals, fan));
+    fprintf(stream, "<div><dt>Trouble codes</dt><dd class=\"%s\">%d</dd></div></dl>\n",
+            code_count > 0 ? "alarm" : "calm", code_count);
+}
+
+static void write_reasons(FILE *stream, const struct totals *totals)
+{
+    fputs("<table><caption>Fan time by reason <span>reasons can overlap</span></caption>\n"
+          "<tr><th>Reason</th><th>Time</th><th>Share of the run</th></tr>\n",
+          stream);
+    for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
+        const struct spells *spells = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
+        double percent = percent_of_run(totals, spells);
+
+        if (spells->count > 0) {
+            fprintf(
+                stream,
+                "<tr><td>%s</td><td>%s</td><td><i style=\"width:%.1f%%\"></i>%.0f %%</td></tr>\n",
+                reason_words(reason), duration_text(spells->total_us).text, percent * 0.7, percent);
+        }
+    }
+    if (totals->outputs[OUTPUT_FAN_LEVEL].count == 0) {
+        fputs("<tr><td colspan=\"3\">Nothing asked for the fan.</td></tr>\n", stream);
+    }
+    fputs("</table>\n", stream);
+}
+
+static void write_relays(FILE *stream, const struct totals *totals, const struct profile *profile)
+{
+    fputs("<table><caption>Relay cycles</caption>\n"
+          "<tr><th>Relay</th><th>Cycles</th><th>Energised</th></tr>\n",
+          stream);
+    for (size_t relay = 0; relay < RELAY_COUNT; relay++) {
+        const struct spells *spells = &totals->outputs[OUTPUT_RELAY1 + relay];
+
+        if (profile->relays[relay] != NO_PART) {
+            fprintf(stream, "<tr><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
+                    output_names[OUTPUT_RELAY1 + relay], spells->count,
+                    duration_text(spells->total_us).text);
+        }
+    }
+    fputs("</table>\n", stream);
+}
+
+static void write_codes(FILE *stream, const struct totals *totals)
+{
+    bool any = false;
+
+    fputs("<table><caption>Trouble codes</caption>\n"
+          "<tr><th>Code</th><th>First at</th><th>Times</th><th>Active</th></tr>\n",
+          stream);
+    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
+        const struct spells *spells = &totals->codes[dtc];
+
+        if (spells->count > 0) {
+            any = true;
+            fprintf(stream, "<tr><td><b>%s</b> ", dtc_infos[dtc].name);
+            print_for_markup(stream, dtc_infos[dtc].meaning);
+            fprintf(stream, "</td><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
+                    duration_text(spells->first_us).text, spells->count,
+                    duration_text(spells->total_us).text);
+        }
+    }
+    fputs(any ? "</table>\n" : "<tr><td colspan=\"4\">None set.</td></tr></table>\n", stream);
+}
+
+void write_tables(FILE *stream, const struct history *history)
+{
+    fputs("<div class=\"tables\">\n", stream);
+    write_reasons(stream, &history->totals);
+    write_relays(stream, &history->totals, &history->setup->profile);
+    write_codes(stream, &history->totals);
+    fputs("</div>\n", stream);
+}
