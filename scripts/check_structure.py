@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["core", "host", "cli"]
+LAYERS = "core base formats setup bus bench scenario replay views cli".split()
 COMPILERS = {"gcc": "nm", "arm-linux-gnueabihf-gcc": "arm-linux-gnueabihf-nm"}
 # Without position independence, a constant table of pointers is plainly read-only.
 CORE_FLAGS = (
@@ -25,19 +25,27 @@ def c_files(folder: Path) -> list[Path]:
     return sorted(folder.rglob("*.[ch]"))
 
 
-def include_faults(ecu: Path) -> Iterator[str]:
-    uses: dict[str, set[str]] = defaultdict(set)
-    for path in c_files(ecu):
-        folder = str(path.parent.relative_to(ecu))
-        for used in set(re.findall(r'#include "(.+)/', path.read_text())) - {folder}:
-            uses[folder].add(used)
-            upwards = LAYERS.index(used.split("/")[0]) > LAYERS.index(folder.split("/")[0])
-            if upwards or (used == "host/http" and folder != "cli"):
-                yield f"{path}: {folder} must not include {used}"
+def cycle_faults(uses: dict[str, set[str]]) -> Iterator[str]:
     try:
         graphlib.TopologicalSorter(uses).prepare()
     except graphlib.CycleError as error:
         yield "includes form a cycle: " + " -> ".join(error.args[1])
+
+
+def include_faults(ecu: Path) -> Iterator[str]:
+    """A module is a header with its source, so a circle of calls shows as one of includes."""
+    folders: dict[str, set[str]] = defaultdict(set)
+    modules: dict[str, set[str]] = defaultdict(set)
+    for path in c_files(ecu):
+        module = path.relative_to(ecu).with_suffix("")
+        for used in map(Path, re.findall(r'#include "(.+)\.h"', path.read_text())):
+            folders[str(module.parent)] |= {str(used.parent)} - {str(module.parent)}
+            modules[str(module)] |= {str(used)} - {str(module)}
+            if LAYERS.index(used.parts[0]) > LAYERS.index(module.parts[0]):
+                yield f"{path}: {module.parent} must not include {used.parent}"
+    # The parts of setup/ and views/ are used by their parent, so only siblings are compared.
+    yield from cycle_faults({name: used for name, used in folders.items() if name not in LAYERS})
+    yield from cycle_faults(modules)
 
 
 def vehicle_name_faults(ecu: Path) -> Iterator[str]:

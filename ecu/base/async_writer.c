@@ -1,6 +1,7 @@
 #include "base/async_writer.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -9,7 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "base/problem.h"
 
 enum {
@@ -128,12 +128,12 @@ static bool start_thread(struct async_writer *writer)
 
 struct async_writer *async_writer_open(int fd, enum async_writer_when_full when_full)
 {
-    struct async_writer *writer = allocate(sizeof *writer);
+    struct async_writer *writer = g_malloc0(sizeof *writer);
 
     writer->fd = fd;
     writer->when_full = when_full;
-    writer->filling = allocate(BUFFER_BYTES);
-    writer->emptying = allocate(BUFFER_BYTES);
+    writer->filling = g_malloc0(BUFFER_BYTES);
+    writer->emptying = g_malloc0(BUFFER_BYTES);
     pthread_mutex_init(&writer->lock, NULL);
     pthread_cond_init(&writer->changed, NULL);
     writer->stream = fopencookie(writer, "w", (cookie_io_functions_t){.write = add_lines});

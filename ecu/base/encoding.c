@@ -1,11 +1,10 @@
 #include "base/encoding.h"
 
+#include <glib.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/allocate.h"
 
 size_t utf8_character_length(const char *text, size_t available)
 {
@@ -106,13 +105,13 @@ static void simplify(char *text)
     char *out = text;
 
     while (*text != '\0') {
-        size_t swap = *text == '\n' || (*text >= ' ' && *text <= '~') ? COUNT_OF(swaps) : 0;
+        size_t swap = *text == '\n' || (*text >= ' ' && *text <= '~') ? G_N_ELEMENTS(swaps) : 0;
 
-        while (swap < COUNT_OF(swaps) &&
+        while (swap < G_N_ELEMENTS(swaps) &&
                strncmp(text, swaps[swap].fancy, strlen(swaps[swap].fancy)) != 0) {
             swap++;
         }
-        if (swap == COUNT_OF(swaps)) {
+        if (swap == G_N_ELEMENTS(swaps)) {
             *out++ = *text++;
         } else {
             out = mempcpy(out, swaps[swap].plain, strlen(swaps[swap].plain));
@@ -125,7 +124,7 @@ static void simplify(char *text)
 char *decode_text(const char *bytes, size_t size, struct problem *problem)
 {
     const char *wide = wide_encoding_of(bytes, size);
-    char *text = allocate(size * 3 + 1);
+    char *text = g_malloc0(size * 3 + 1);
     char *end =
         wide ? convert(wide, bytes, size, text) : convert_utf8_or_windows(bytes, size, text);
 

@@ -1,10 +1,10 @@
 #include "base/escape.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/encoding.h"
 
 static bool is_control(const char *character)
@@ -36,7 +36,7 @@ void defuse_for_terminal(char *text)
 
 static char *defused_copy(const char *text)
 {
-    char *copy = copy_text(text);
+    char *copy = g_strdup(text);
 
     defuse_for_terminal(copy);
     return copy;

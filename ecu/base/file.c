@@ -1,12 +1,12 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/allocate.h"
 #include "base/embedded.h"
 #include "base/encoding.h"
 #include "base/names.h"
@@ -14,7 +14,7 @@
 static char *read_text(FILE *file, size_t max_bytes, struct problem *problem)
 {
     /* Untouched pages cost nothing, and this way a pipe needs no special case. */
-    char *bytes = allocate(max_bytes + 1);
+    char *bytes = g_malloc0(max_bytes + 1);
     size_t size = fread(bytes, 1, max_bytes + 1, file);
     char *text = NULL;
 
@@ -55,7 +55,7 @@ char *load_builtin_or_file(const char *folder, const char *noun, const char *nam
     bool exists = stat(name, &status) == 0;
 
     if (builtin != NULL && (!exists || names_match(name, embedded_name(builtin).text))) {
-        return copy_text(builtin->text);
+        return g_strdup(builtin->text);
     }
     if (exists || strchr(name, '/') != NULL) {
         return load_text_file(name, max_bytes, problem);

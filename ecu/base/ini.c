@@ -93,7 +93,7 @@ static char *next_line(char *buffer, int size, void *context)
     if (*stream->rest == '\0' || stream->failed) {
         return NULL;
     }
-    char *copy = memcpy(allocate(length + 1), stream->rest, length);
+    char *copy = memcpy(g_malloc0(length + 1), stream->rest, length);
 
     stream->rest += length + (stream->rest[length] == '\n');
     stream->line++;
@@ -109,7 +109,7 @@ static char *next_line(char *buffer, int size, void *context)
 
 static char *copy_bare(const char *text)
 {
-    char *copy = copy_text(text);
+    char *copy = g_strdup(text);
     char *bare = trim(copy);
     size_t length = strlen(bare);
 

@@ -1,12 +1,12 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 #include "core/can/signal.h"
 
@@ -76,7 +76,7 @@ bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
     squeeze(text, typed, sizeof typed);
     struct nearest nearest = nearest_to(typed);
 
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         char spellings[128];
         char *rest = spellings;
 

@@ -1,11 +1,11 @@
 #include "bench/live.h"
 
+#include <glib.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "bench/recorder.h"
 #include "bus/bus.h"
 #include "core/node/identifiers.h"
@@ -36,7 +36,7 @@ struct live {
     int64_t timer_due_us;
     ev_timer timer;
     ev_prepare before_sleep;
-    ev_signal signals[COUNT_OF(stop_signals)];
+    ev_signal signals[G_N_ELEMENTS(stop_signals)];
     bool signalled;
 };
 
@@ -239,7 +239,7 @@ struct live *live_open(const struct live_request *request, struct problem *probl
         fail_outside(problem, "cannot start the event loop");
         return NULL;
     }
-    struct live *live = allocate(sizeof *live);
+    struct live *live = g_malloc0(sizeof *live);
 
     live->loop = loop;
     live->request = *request;
@@ -275,7 +275,7 @@ void live_free(struct live *live)
 
 static void start_watchers(struct live *live)
 {
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
         ev_signal_init(&live->signals[i], on_signal, stop_signals[i]);
         live->signals[i].data = live;
         ev_signal_start(live->loop, &live->signals[i]);
@@ -289,7 +289,7 @@ static void start_watchers(struct live *live)
 
 static void stop_watchers(struct live *live)
 {
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
         ev_signal_stop(live->loop, &live->signals[i]);
         /* timeout(1), for one, signals twice, and the second must not cut the files short. */
         signal(stop_signals[i], live->signalled ? SIG_IGN : SIG_DFL);

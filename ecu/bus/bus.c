@@ -1,12 +1,12 @@
 #include "bus/bus.h"
 
+#include <glib.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/allocate.h"
 #include "bus/link.h"
 #include "bus/tx_queue.h"
 
@@ -153,7 +153,7 @@ static void release(struct bus *bus)
 struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
                      struct problem *problem)
 {
-    struct bus *bus = allocate(sizeof *bus);
+    struct bus *bus = g_malloc0(sizeof *bus);
     struct link *link = &bus->link;
 
     signal(SIGPIPE, SIG_IGN);

@@ -1,12 +1,12 @@
 /* Standard input and output as a bus of "candump -L" lines. They stay blocking, because other
  * programs may share them; poll says when they are ready. */
 #include <errno.h>
+#include <glib.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 #include "bus/line_splitter.h"
 #include "bus/link.h"
@@ -158,7 +158,7 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
 
 static bool open_pipe(struct link *link, struct problem *problem)
 {
-    struct pipe *pipe = link->own = allocate(sizeof *pipe);
+    struct pipe *pipe = link->own = g_malloc0(sizeof *pipe);
 
     (void)problem;
     link_watch(link, &pipe->reader, STDIN_FILENO, on_readable);

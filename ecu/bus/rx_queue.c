@@ -1,9 +1,8 @@
 #include "bus/rx_queue.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/allocate.h"
 
 enum {
     RX_QUEUE_FRAMES = 16384, /* only a long stall touches more than the first page of them */
@@ -12,9 +11,9 @@ enum {
 void rx_queue_init(struct rx_queue *rx_queue, const struct id_filter *filters, size_t filter_count)
 {
     *rx_queue =
-        (struct rx_queue){.arrivals = allocate(RX_QUEUE_FRAMES * sizeof *rx_queue->arrivals)};
+        (struct rx_queue){.arrivals = g_malloc0(RX_QUEUE_FRAMES * sizeof *rx_queue->arrivals)};
     if (filters != NULL) {
-        rx_queue->filters = allocate((filter_count + 1) * sizeof *filters);
+        rx_queue->filters = g_malloc0((filter_count + 1) * sizeof *filters);
         rx_queue->filter_count = filter_count;
         memcpy(rx_queue->filters, filters, filter_count * sizeof *filters);
     }

@@ -1,8 +1,8 @@
 #include "bus/slcan.h"
 
+#include <glib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "formats/log/scan.h"
 
 static const uint8_t coded_lengths[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64};
@@ -115,7 +115,7 @@ size_t slcan_format(char line[SLCAN_LINE_BYTES], const struct frame *frame)
     char *at = line;
     uint32_t code = 0;
 
-    while (code < COUNT_OF(coded_lengths) - 1 && coded_lengths[code] < frame->length) {
+    while (code < G_N_ELEMENTS(coded_lengths) - 1 && coded_lengths[code] < frame->length) {
         code++;
     }
     *at++ = letters_for(frame)[frame->extended];

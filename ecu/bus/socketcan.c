@@ -1,5 +1,6 @@
 /* A SocketCAN interface, through one raw socket that is bound anew whenever it has been away. */
 #include <errno.h>
+#include <glib.h>
 #include <linux/can.h>
 #include <linux/can/error.h>
 #include <linux/can/raw.h>
@@ -10,7 +11,6 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "bus/interface.h"
 #include "bus/link.h"
 
@@ -59,7 +59,7 @@ static uint32_t socket_count(int fd, size_t which)
 static bool set_filters(int fd, const struct rx_queue *rx_queue)
 {
     size_t count = rx_queue->filters != NULL ? rx_queue->filter_count : 1;
-    struct can_filter *filters = allocate((count + 1) * sizeof *filters); /* zeroes match all */
+    struct can_filter *filters = g_malloc0((count + 1) * sizeof *filters); /* zeroes match all */
 
     for (size_t i = 0; rx_queue->filters != NULL && i < count; i++) {
         const struct id_filter *filter = &rx_queue->filters[i];
@@ -281,7 +281,7 @@ static void prepare_reading(struct socketcan *can)
 
 static bool open_socketcan(struct link *link, struct problem *problem)
 {
-    struct socketcan *can = link->own = allocate(sizeof *can);
+    struct socketcan *can = link->own = g_malloc0(sizeof *can);
 
     can->fd = socket(PF_CAN, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, CAN_RAW);
     if (can->fd < 0) {

@@ -1,5 +1,6 @@
 /* A bus on a TCP port. Each connection is an slcan adapter on it, and hears all the others. */
 #include <errno.h>
+#include <glib.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -8,7 +9,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 #include "bus/endpoint.h"
 #include "bus/line_splitter.h"
@@ -176,7 +176,7 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
 static struct client *add_client(struct link *link, int fd)
 {
     struct tcp *tcp = link->own;
-    struct client *client = allocate(sizeof *client);
+    struct client *client = g_malloc0(sizeof *client);
 
     switch_on(fd, IPPROTO_TCP, TCP_NODELAY);
     switch_on(fd, SOL_SOCKET, SO_KEEPALIVE);
@@ -263,7 +263,7 @@ static bool join(struct link *link, const struct endpoint *endpoint)
 
 static bool open_tcp(struct link *link, struct problem *problem)
 {
-    struct tcp *tcp = link->own = allocate(sizeof *tcp);
+    struct tcp *tcp = link->own = g_malloc0(sizeof *tcp);
     struct endpoint endpoint;
 
     tcp->listening_fd = -1;

@@ -119,7 +119,7 @@ static bool split(struct arguments *arguments, const struct command *command, ch
 struct arguments *arguments_parse(const struct command *command, char **words,
                                   struct problem *problem)
 {
-    struct arguments *arguments = allocate(sizeof *arguments);
+    struct arguments *arguments = g_malloc0(sizeof *arguments);
 
     accept_options(arguments, command->options);
     accept_options(arguments, command->builds_node ? shared_options : NULL);

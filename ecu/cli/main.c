@@ -1,8 +1,8 @@
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 #include "cli/arguments.h"
 
@@ -24,7 +24,7 @@ static void print_overview(FILE *stream)
     fputs("fanecu: a cooling-fan ECU on the CAN bus\n\n"
           "Usage: fanecu COMMAND [OPTION...]\n\nCommands:\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     }
     fputs("\nExamples:\n"
@@ -73,7 +73,7 @@ static enum exit_status dispatch(char **words, struct problem *problem)
         puts("fanecu " FANECU_VERSION);
         return EXIT_DONE;
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(words[0], commands[i]->name) == 0) {
             return run_command(commands[i], words + 1, problem);
         }

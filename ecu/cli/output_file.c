@@ -1,6 +1,7 @@
 #include "cli/output_file.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "base/file.h"
 #include "cli/shared_options.h"
 
@@ -19,7 +19,7 @@ static bool is_same_node(const struct stat *one, const struct stat *other)
 
 static bool stat_folder_of(const char *path, struct stat *status)
 {
-    char *copy = copy_text(path);
+    char *copy = g_strdup(path);
     bool found = stat(dirname(copy), status) == 0;
 
     free(copy);
@@ -77,7 +77,7 @@ bool check_output_option(const struct arguments *arguments, const struct cli_opt
     bool safe =
         check_output_spares(arguments, output, operands(arguments), problem) &&
         check_output_spares(arguments, output,
-                            (struct text_list){setup_files, COUNT_OF(setup_files)}, problem);
+                            (struct text_list){setup_files, G_N_ELEMENTS(setup_files)}, problem);
 
     /* From the setup, because a map may name one. */
     for (size_t i = 0; i < dbcs->file_count && safe; i++) {
@@ -126,7 +126,7 @@ static const char *volatile partial_paths[2];
 
 static void remove_partials_and_die(int signal_number)
 {
-    for (size_t i = 0; i < COUNT_OF(partial_paths); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++) {
         if (partial_paths[i] != NULL) {
             unlink(partial_paths[i]);
         }
@@ -137,7 +137,7 @@ static void remove_partials_and_die(int signal_number)
 
 static void replace_partial_path(const char *old, const char *new)
 {
-    for (size_t i = 0; i < COUNT_OF(partial_paths); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++) {
         if (partial_paths[i] == old) {
             partial_paths[i] = new;
             return;
@@ -151,7 +151,7 @@ static void remove_if_killed(const char *path)
     static const int fatal_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 
     replace_partial_path(NULL, path);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
         sighandler_t before = signal(fatal_signals[i], remove_partials_and_die);
 
         if (before != SIG_DFL) {
@@ -164,7 +164,7 @@ static void remove_if_killed(const char *path)
 static FILE *open_partial(struct output_file *file, const struct stat *older)
 {
     size_t bytes = strlen(file->path) + 32;
-    char *path = allocate(bytes);
+    char *path = g_malloc0(bytes);
 
     snprintf(path, bytes, "%s.%ld.part", file->path, (long)getpid());
 
@@ -193,7 +193,7 @@ bool output_open(struct output_file *file, const char *path, struct problem *pro
     }
     bool exists = lstat(path, &status) == 0;
 
-    file->path = copy_text(path);
+    file->path = g_strdup(path);
     if (!exists || (S_ISREG(status.st_mode) && access(path, W_OK) == 0)) {
         file->stream = open_partial(file, exists ? &status : NULL);
     }

@@ -1,7 +1,7 @@
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/embedded.h"
 #include "base/names.h"
 #include "cli/command.h"
@@ -37,7 +37,7 @@ static bool print_file(const char *name, struct problem *problem)
 {
     struct nearest nearest = nearest_to(name);
 
-    for (size_t shelf = 0; shelf < COUNT_OF(shelves); shelf++) {
+    for (size_t shelf = 0; shelf < G_N_ELEMENTS(shelves); shelf++) {
         const struct embedded *file = embedded_find(shelves[shelf].folder, name);
 
         if (file != NULL) {
@@ -56,7 +56,7 @@ static enum exit_status show(const struct arguments *arguments, struct problem *
     if (names.count > 0) {
         return exit_status_of(print_file(names.items[0], problem), problem);
     }
-    for (size_t shelf = 0; shelf < COUNT_OF(shelves); shelf++) {
+    for (size_t shelf = 0; shelf < G_N_ELEMENTS(shelves); shelf++) {
         list_shelf(shelf);
     }
     return EXIT_DONE;

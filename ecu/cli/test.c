@@ -1,6 +1,6 @@
+#include <glib.h>
 #include <stdlib.h>
 
-#include "base/allocate.h"
 #include "base/escape.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
@@ -41,7 +41,7 @@ static bool check_output(const struct job *job, const struct cli_option *option,
         safe =
             check_output_option(job->arguments, option, scenario->setup, output_options, problem) &&
             check_output_spares(job->arguments, option,
-                                (struct text_list){inputs, COUNT_OF(inputs)}, problem);
+                                (struct text_list){inputs, G_N_ELEMENTS(inputs)}, problem);
     }
     return safe && check_output_is_markup(job->arguments, option, problem);
 }
@@ -145,7 +145,7 @@ static enum exit_status test(const struct arguments *arguments, struct problem *
                 open_outputs(&job, problem);
 
     if (done) {
-        job.outcomes = allocate(job.suite.count * sizeof *job.outcomes);
+        job.outcomes = g_malloc0(job.suite.count * sizeof *job.outcomes);
         job.report = job.report_file.stream != NULL ? report_create("Scenarios") : NULL;
         done = job.bus != NULL ? play_on_bus(&job, problem) : play_in_virtual_time(&job, problem);
     }

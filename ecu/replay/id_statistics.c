@@ -1,10 +1,9 @@
 #include "replay/id_statistics.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/allocate.h"
 
 enum {
     IDS_LISTED = 12,
@@ -66,7 +65,7 @@ static int most_frequent_first(const void *left, const void *right)
 
 void id_statistics_describe(const struct id_statistics *id_statistics, char *text, size_t bytes)
 {
-    struct id_statistics_slot *slots = memcpy(allocate(sizeof id_statistics->slots),
+    struct id_statistics_slot *slots = memcpy(g_malloc0(sizeof id_statistics->slots),
                                               id_statistics->slots, sizeof id_statistics->slots);
     size_t count = id_statistics->id_count;
     size_t used =

@@ -1,9 +1,9 @@
 #include "replay/replay.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/units.h"
 #include "formats/log/candump.h"
 #include "replay/clock.h"
@@ -260,7 +260,7 @@ bool replay_log(const struct replay_request *request, struct problem *problem)
     if (reader == NULL) {
         return false;
     }
-    struct replay *replay = allocate(sizeof *replay);
+    struct replay *replay = g_malloc0(sizeof *replay);
 
     replay->request = request;
     replay->position = log_position(reader);

@@ -30,7 +30,7 @@ static bool take_operator(struct lexer *lexer, struct expectation *expectation)
         {">", ORDER_ABOVE},    {">=", ORDER_ABOVE | ORDER_EQUAL},
     };
 
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
         if (lexer_take(lexer, operators[i].spellings)) {
             expectation->accepted_orders = operators[i].orders;
             return true;

@@ -14,7 +14,7 @@ static size_t quote_length(const char *text)
 {
     static const char *const quotes[] = {"\"", "\u201C", "\u201D", "\u201E"};
 
-    for (size_t i = 0; i < COUNT_OF(quotes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++) {
         if (strncmp(text, quotes[i], strlen(quotes[i])) == 0) {
             return strlen(quotes[i]);
         }
@@ -167,5 +167,5 @@ char *lexer_copy(const struct lexer *lexer, size_t first, size_t end)
     const char *start = lexer->words[first].outer_start;
     size_t length = (size_t)(lexer->words[end - 1].outer_end - start);
 
-    return memcpy(allocate(length + 1), start, length);
+    return memcpy(g_malloc0(length + 1), start, length);
 }

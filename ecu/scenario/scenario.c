@@ -34,7 +34,7 @@ struct loader {
 static char *joined(const char *left, size_t left_length, const char *middle, const char *right)
 {
     size_t size = left_length + strlen(middle) + strlen(right) + 1;
-    char *text = allocate(size);
+    char *text = g_malloc0(size);
 
     snprintf(text, size, "%.*s%s%s", (int)left_length, left, middle, right);
     return text;
@@ -54,7 +54,7 @@ static char *locate_profile(const char *scenario_path, const char *name, struct 
 
     if (builtin != NULL && names_match(name, embedded_name(builtin).text)) {
         free(path);
-        return copy_text(embedded_name(builtin).text);
+        return g_strdup(embedded_name(builtin).text);
     }
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         return path;
@@ -136,7 +136,7 @@ static struct setup *load_setup(const struct loader *loader, size_t own_count,
                                 struct problem *problem)
 {
     struct setup_request request = loader->request->setup;
-    const char **settings = allocate((request.settings.count + own_count + 1) * sizeof *settings);
+    const char **settings = g_malloc0((request.settings.count + own_count + 1) * sizeof *settings);
     size_t count = 0;
 
     for (size_t i = 0; i < own_count; i++) {
@@ -235,10 +235,10 @@ static bool expects_something(struct loader *loader, struct problem *problem)
 struct scenario *scenario_parse(const char *path, const char *text,
                                 const struct scenario_request *request, struct problem *problem)
 {
-    struct loader loader = {.scenario = allocate(sizeof *loader.scenario), .request = request};
-    char *lines = copy_text(text);
+    struct loader loader = {.scenario = g_malloc0(sizeof *loader.scenario), .request = request};
+    char *lines = g_strdup(text);
 
-    loader.scenario->path = copy_text(path);
+    loader.scenario->path = g_strdup(path);
     bool read = read_lines(&loader, lines, problem) && expects_something(&loader, problem);
 
     free(lines);

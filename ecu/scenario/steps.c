@@ -283,7 +283,7 @@ static bool refuse_verb(struct lexer *lexer)
     }
     struct nearest nearest = nearest_to(typed.text);
 
-    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
         nearest_offer(&nearest, verbs[i].word);
     }
     nearest_offer(&nearest, "profile");
@@ -301,7 +301,7 @@ void step_reader_start(struct step_reader *reader, const struct setup *setup, bo
 bool step_read(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
     step->text = lexer_copy(lexer, 0, lexer->count);
-    for (const struct verb *verb = verbs; verb < verbs + COUNT_OF(verbs); verb++) {
+    for (const struct verb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
         if (lexer_take(lexer, verb->word)) {
             step->kind = verb->kind;
             lexer->form = verb->form;

@@ -71,7 +71,7 @@ static void visit(struct collector *collector, FTS *walk, FTSENT *entry)
 
 static void add_path(struct collector *collector, const char *path)
 {
-    char *roots[] = {copy_text(path), NULL};
+    char *roots[] = {g_strdup(path), NULL};
     size_t before = collector->suite->count + collector->problem_count;
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     struct problem problem;

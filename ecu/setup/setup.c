@@ -1,8 +1,8 @@
 #include "setup/setup.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
-#include "base/allocate.h"
 #include "base/assignment.h"
 #include "base/file.h"
 #include "base/ini.h"
@@ -64,7 +64,7 @@ static bool load(struct setup *setup, const struct setup_request *request, struc
 
 struct setup *setup_load(const struct setup_request *request, struct problem *problem)
 {
-    struct setup *setup = allocate(sizeof *setup);
+    struct setup *setup = g_malloc0(sizeof *setup);
 
     if (!load(setup, request, problem)) {
         setup_free(setup);

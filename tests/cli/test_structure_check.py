@@ -30,9 +30,11 @@ def test_a_clean_tree_passes(tmp_path):
     ({"core/a/b.c": '#include <stdio.h>\nint f(void) { return puts("x"); }'}, "imports puts"),
     ({"core/a/b.c": "int f(void) { static int calls; return ++calls; }"}, "writable global calls"),
     ({"core/a/b.c": "long f(long long wide) { return wide; }"}, "clean with arm"),
-    ({"core/a/b.h": '#include "host/x/x.h"'}, "core/a must not include host/x"),
-    ({"host/x/x.h": '#include "host/http/h.h"'}, "host/x must not include host/http"),
-    ({"host/x/x.h": '#include "host/y/y.h"', "host/y/y.h": '#include "host/x/x.h"'}, "cycle"),
+    ({"core/a/b.h": '#include "base/x.h"'}, "core/a must not include base"),
+    ({"bench/x.h": '#include "views/panel/h.h"'}, "bench must not include views/panel"),
+    ({"formats/x/a.h": '#include "formats/y/b.h"', "formats/y/c.h": '#include "formats/x/d.h"'},
+     "cycle"),
+    ({"base/x.c": '#include "base/y.h"', "base/y.c": '#include "base/x.h"'}, "cycle"),
     ({"cli/x.c": "/* only for the Beetle */"}, "names the vehicle beetle"),
 ])
 def test_a_planted_violation_is_caught(tmp_path, files, complaint):

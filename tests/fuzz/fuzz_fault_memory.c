@@ -1,9 +1,9 @@
 /* The --nvm file. What opens must also age, except and open again. */
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "base/allocate.h"
 #include "formats/nvm/image.h"
 #include "fuzz.h"
 
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     /* Once more with a true checksum, or the fuzzer would never get past it. */
     if (size >= IMAGE_CHECKSUM_BYTES) {
-        uint8_t *sealed = memcpy(allocate(size), data, size);
+        uint8_t *sealed = memcpy(g_malloc0(size), data, size);
         uLong checksum = crc32_z(0, sealed, size - IMAGE_CHECKSUM_BYTES);
 
         for (size_t i = 1; i <= IMAGE_CHECKSUM_BYTES; i++, checksum >>= 8) {

@@ -1,8 +1,8 @@
 #include "formats/dbc/catalog.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
-#include "base/allocate.h"
 #include "formats/dbc/j1939.h"
 
 /* From the closest to the loosest. */
@@ -45,7 +45,7 @@ static int compare_keys_then_order(const void *left, const void *right)
 
 struct dbc_catalog dbc_catalog_of(const struct dbc_set *set)
 {
-    struct catalog_entry *entries = allocate(set->message_count * MATCH_COUNT * sizeof *entries);
+    struct catalog_entry *entries = g_malloc0(set->message_count * MATCH_COUNT * sizeof *entries);
     struct dbc_catalog catalog = {entries, 0};
     size_t count = 0;
 

@@ -1,9 +1,8 @@
 #include "formats/dbc/index.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/allocate.h"
 
 enum {
     REPEATS_MAX = 16, /* keeps a file that is all repeats from taking quadratic time */
@@ -45,7 +44,7 @@ struct dbc_index index_build(struct dbc *dbc)
     for (size_t i = 0; i < dbc->message_count; i++) {
         total += dbc->messages[i].signal_count;
     }
-    struct dbc_index index = {allocate(total * sizeof *index.entries), 0};
+    struct dbc_index index = {g_malloc0(total * sizeof *index.entries), 0};
 
     for (size_t i = 0; i < dbc->message_count; i++) {
         struct dbc_message *message = &dbc->messages[i];

@@ -22,7 +22,7 @@ struct reader {
 const char *keep_text(struct dbc *dbc, struct span text)
 {
     dbc->texts = grow_array(dbc->texts, dbc->text_count, sizeof *dbc->texts);
-    dbc->texts[dbc->text_count] = memcpy(allocate(text.length + 1), text.start, text.length);
+    dbc->texts[dbc->text_count] = memcpy(g_malloc0(text.length + 1), text.start, text.length);
     return dbc->texts[dbc->text_count++];
 }
 

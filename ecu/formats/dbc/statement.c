@@ -1,11 +1,10 @@
 #include "formats/dbc/statement.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/allocate.h"
 
 #define BLANKS " \t\f\v"
 
@@ -55,12 +54,12 @@ static enum keyword keyword_at(const char *text)
 {
     struct span word = {text, name_length(text)};
 
-    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
         if (span_is(word, keywords[i].word)) {
             return keywords[i].keyword;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(ignored_words); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored_words); i++) {
         if (span_is(word, ignored_words[i])) {
             return KEYWORD_IGNORED;
         }

@@ -1,10 +1,10 @@
 #include "formats/log/foreign.h"
 
 #include <fnmatch.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "formats/log/scan.h"
 
 #define WITH_PYTHON_CAN "; convert it with python-can: python3 -m can.logconvert FILE"
@@ -67,7 +67,7 @@ static const struct sign lines[] = {
 
 const char *foreign_by_first_bytes(const char *bytes, size_t size)
 {
-    for (size_t i = 0; i < COUNT_OF(first_bytes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(first_bytes); i++) {
         size_t length = strlen(first_bytes[i].pattern);
 
         if (size < length || memcmp(bytes, first_bytes[i].pattern, length) != 0) {
@@ -88,7 +88,7 @@ const char *foreign_by_line(const char *line, const char *so_far)
     char start[128]; /* no more, because patterns are slow on long lines */
 
     snprintf(start, sizeof start, "%s", skip_blanks(line));
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         if (lines[i].advice == so_far || fnmatch(lines[i].pattern, start, 0) == 0) {
             return lines[i].advice;
         }

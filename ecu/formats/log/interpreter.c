@@ -1,8 +1,8 @@
 #include "formats/log/interpreter.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
-#include "base/allocate.h"
 #include "base/encoding.h"
 #include "formats/log/scan.h"
 #include "formats/log/stamps.h"
@@ -19,7 +19,7 @@ static enum line_kind detect_format(struct interpreter *interpreter, const char 
     const char *flaw = title_flaw;
     bool harmless = false;
 
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         struct dialect dialect = {0};
         enum line_kind kind = formats[i](&dialect, line, entry);
 

@@ -1,10 +1,10 @@
 #include "formats/log/reader.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "formats/log/complaints.h"
 #include "formats/log/foreign.h"
 #include "formats/log/interpreter.h"
@@ -50,7 +50,7 @@ static bool open_lines(struct log_reader *reader, struct problem *problem)
 
 struct log_reader *log_open(const struct log_request *request, struct problem *problem)
 {
-    struct log_reader *reader = allocate(sizeof *reader);
+    struct log_reader *reader = g_malloc0(sizeof *reader);
 
     reader->request = *request;
     reader->position.name = strcmp(request->path, "-") == 0 ? "standard input" : request->path;

@@ -5,7 +5,8 @@
  *
  * The header says which column is which. Their letters: Time, ID, eXtended, Bus, Length, "1" to
  * "8" for the data, and "-" for any other. */
-#include "base/allocate.h"
+#include <glib.h>
+
 #include "formats/log/format.h"
 #include "formats/log/scan.h"
 #include "formats/log/words.h"
@@ -62,7 +63,7 @@ static char letter_of(struct word heading)
         {"LEN", 'L'},
     };
 
-    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
         if (word_is(heading, headings[i].names)) {
             return headings[i].letter;
         }

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/allocate.h"
 #include "formats/log/progress.h"
 
 enum {
@@ -67,7 +67,7 @@ struct source *source_open(const char *path, struct problem *problem)
         fail(problem, "cannot open it: %s; check the path", strerror(errno));
         return NULL;
     }
-    struct source *source = allocate(sizeof *source);
+    struct source *source = g_malloc0(sizeof *source);
 
     source->descriptor = descriptor;
     source->progress = progress_start(descriptor);

@@ -6,10 +6,10 @@
  *
  * The letters of version 2 describe the older ones too: Number, Offset in ms, Type, Bus, ID,
  * direction, Reserved, length or Length code, and Data. */
+#include <glib.h>
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/allocate.h"
 #include "formats/log/format.h"
 #include "formats/log/scan.h"
 #include "formats/log/words.h"
@@ -34,7 +34,7 @@ static enum line_kind read_version(struct dialect *dialect, const char *at)
 {
     struct word version = take_word(&at);
 
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         const char *known = layouts[i].version;
 
         if (version.length == 3 && version.text[0] == known[0] && version.text[2] == known[2]) {
@@ -197,7 +197,7 @@ static enum line_kind read_row(struct dialect *dialect, const char *columns, con
 static enum line_kind guess_layout(struct dialect *dialect, const char *line,
                                    struct log_entry *entry)
 {
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         enum line_kind kind = read_row(dialect, layouts[i].columns, line, entry);
 
         if (kind == LINE_FRAME && entry->frame.type != FRAME_ERROR) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
-
 static char *with_ending(const char *path, const char *ending)
 {
-    char *joined = allocate(strlen(path) + strlen(ending) + 1);
+    char *joined = g_malloc0(strlen(path) + strlen(ending) + 1);
 
     sprintf(joined, "%s%s", path, ending);
     return joined;
@@ -22,8 +21,8 @@ static char *with_ending(const char *path, const char *ending)
 
 static char *folder_of(const char *path)
 {
-    char *scratch = copy_text(path);
-    char *folder = copy_text(dirname(scratch));
+    char *scratch = g_strdup(path);
+    char *folder = g_strdup(dirname(scratch));
 
     free(scratch);
     return folder;
@@ -41,7 +40,7 @@ int disk_file_init(struct disk_file *file, const char *path)
         if (error != ENOENT || *path == '\0' || lstat(path, &status) == 0) {
             return error;
         }
-        file->path = copy_text(path);
+        file->path = g_strdup(path);
     }
     file->folder = folder_of(file->path);
     file->lock_path = with_ending(file->path, ".lock");

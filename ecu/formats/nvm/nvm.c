@@ -1,6 +1,7 @@
 #include "formats/nvm/nvm.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,7 +10,6 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/allocate.h"
 #include "formats/nvm/disk.h"
 #include "formats/nvm/image.h"
 
@@ -34,7 +34,7 @@ struct nvm {
 
 static bool read_image(FILE *file, struct fault_memory *memory, struct problem *problem)
 {
-    uint8_t *bytes = allocate(FILE_BYTES_MAX);
+    uint8_t *bytes = g_malloc0(FILE_BYTES_MAX);
     size_t size = fread(bytes, 1, FILE_BYTES_MAX, file);
     bool decoded = ferror(file) ? fail_outside(problem, "cannot read it: %s", strerror(errno))
                                 : image_decode(bytes, size, memory, problem);
@@ -173,10 +173,10 @@ static bool load_or_create(struct nvm *nvm, struct fault_memory *memory, struct 
 
 static struct nvm *new_nvm(const char *path)
 {
-    struct nvm *nvm = allocate(sizeof *nvm);
+    struct nvm *nvm = g_malloc0(sizeof *nvm);
     pthread_condattr_t attributes;
 
-    nvm->name = copy_text(path);
+    nvm->name = g_strdup(path);
     nvm->file.lock = -1;
     pthread_mutex_init(&nvm->mutex, NULL);
     pthread_condattr_init(&attributes);

@@ -1,8 +1,8 @@
 #include "setup/map/guess.h"
 
+#include <glib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/units.h"
 #include "formats/dbc/meaning.h"
 #include "setup/map/input_signal.h"
@@ -80,7 +80,7 @@ static int score_name(const char *name, enum input input)
 {
     struct words words = words_of(name);
 
-    for (size_t i = 0; i < COUNT_OF(clues); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(clues); i++) {
         if (clues[i].input == input && clue_fits(&clues[i], &words)) {
             return clues[i].score + 3 * count_in(&words, likely_words) -
                    30 * count_in(&words, unlikely_words) - (int)words.count;

@@ -1,10 +1,10 @@
 #include "setup/map/map.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/lookup.h"
 #include "base/names.h"
 #include "base/units.h"
@@ -195,7 +195,7 @@ static bool read_rule_entry(struct map_rule *rule, enum input input, const struc
     if (key == MAP_TRANSLATE || key == MAP_NOT_AVAILABLE) {
         rule->given[key] = NULL; /* these add up */
     }
-    char *text = copy_text(entry->value);
+    char *text = g_strdup(entry->value);
     bool read = keep_once(&rule->given[key], entry, problem) &&
                 parse_value(key, text, input, rule, problem);
 
@@ -252,7 +252,7 @@ static bool check_rule(const struct map *map, const struct map_rule *rule, struc
         {MAP_UNIT, MAP_TRANSLATE, false},
     };
 
-    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         const struct ini_entry *entry = rule->given[pairs[i].key];
 
         if (entry != NULL && (rule->given[pairs[i].other] != NULL) != pairs[i].needs) {

@@ -1,10 +1,10 @@
 #include "setup/map/own_dbc.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/embedded.h"
 #include "base/lookup.h"
 #include "base/names.h"
@@ -200,7 +200,7 @@ static bool check_holds(const struct dbc_signal *signal, enum output output,
     bool is_percent = output == OUTPUT_FAN1_SPEED || output == OUTPUT_FAN2_SPEED;
     double tolerance = is_percent ? fabs(signal->layout.factor) / 2 : 0;
 
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
         uint8_t data[FRAME_FD_BYTES] = {0};
 
         signal_encode(&signal->layout, data, values[i]);

@@ -1,11 +1,11 @@
 #include "setup/profile/calibration.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/units.h"
 
 /* A time of 0 s switches a fan timer off. */
@@ -39,8 +39,8 @@ const char *provenance_word(enum provenance provenance)
 
 void calibrations_init(struct calibrations *calibrations)
 {
-    calibrations->count = COUNT_OF(defaults);
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+    calibrations->count = G_N_ELEMENTS(defaults);
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
         struct calibration *item = &calibrations->items[i];
 
         *item = (struct calibration){.quantity = defaults[i].quantity,

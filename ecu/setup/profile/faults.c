@@ -1,10 +1,10 @@
 #include "setup/profile/faults.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/escape.h"
 #include "base/names.h"
 #include "base/units.h"

@@ -1,9 +1,9 @@
 #include "setup/profile/profile_reader.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/lookup.h"
 #include "base/units.h"
 
@@ -142,11 +142,11 @@ static const struct calibration *read_comparison(struct profile_reader *reader, 
     struct token sign = next_token(rest);
     size_t relation = 0;
 
-    while (relation < COUNT_OF(relation_signs) &&
+    while (relation < G_N_ELEMENTS(relation_signs) &&
            strcmp(sign.text, relation_signs[relation]) != 0) {
         relation++;
     }
-    if (relation == COUNT_OF(relation_signs)) {
+    if (relation == G_N_ELEMENTS(relation_signs)) {
         fail(reader->problem, "expected >, >=, < or <=, not \"%s\"", sign.text);
         return NULL;
     }

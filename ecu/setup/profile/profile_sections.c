@@ -1,8 +1,8 @@
 #include "setup/profile/profile_sections.h"
 
+#include <glib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/assignment.h"
 #include "base/lookup.h"
 #include "setup/profile/faults.h"
@@ -207,7 +207,7 @@ static bool check_section_name(struct profile_reader *reader, const struct ini_e
                     "or put \";\" before it if it is a title",
                     entry->key);
     }
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         if (nearest_matches(&nearest, sections[i].name)) {
             return true;
         }
@@ -261,7 +261,7 @@ bool read_sections(struct profile_reader *reader, const struct ini_file *file,
             return false;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         if (!read_section(reader, file, &sections[i]) ||
             (sections[i].read == read_calibration && !apply_overrides(reader, overrides))) {
             return false;

@@ -1,10 +1,10 @@
 #include "setup/profile/vehicle.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "core/control/monitor.h"
 #include "setup/profile/profile_sections.h"
 #include "setup/profile/wiring.h"
@@ -172,7 +172,7 @@ static bool check_timers(struct profile_reader *reader, const struct ini_entry *
          "a driver \"when fan_on\" and a line \"when\" in [after_run]"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(timers); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(timers); i++) {
         const struct calibration *timer = use_calibration(reader, timers[i].key);
 
         if (timer->value > 0 && !timers[i].can_work) {

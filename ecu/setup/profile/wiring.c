@@ -1,9 +1,9 @@
 #include "setup/profile/wiring.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "setup/profile/faults.h"
 #include "setup/profile/roles.h"
 
@@ -38,10 +38,10 @@ static bool read_kind(struct profile_reader *reader, const char *word, struct pa
     struct nearest nearest = nearest_to(word != NULL ? word : "");
     size_t i = 0;
 
-    while (i < COUNT_OF(kinds) && !nearest_matches(&nearest, kinds[i].word)) {
+    while (i < G_N_ELEMENTS(kinds) && !nearest_matches(&nearest, kinds[i].word)) {
         i++;
     }
-    if (i == COUNT_OF(kinds)) {
+    if (i == G_N_ELEMENTS(kinds)) {
         return fail(reader->problem, "no kind of part \"%s\"%s", nearest.typed,
                     nearest_hint(&nearest));
     }

@@ -1,10 +1,10 @@
 #include "views/panel/panel.h"
 
+#include <glib.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/embedded.h"
 #include "bus/endpoint.h"
 #include "views/panel/changes.h"
@@ -127,12 +127,12 @@ static struct http_reply answer(void *context, const struct http_request *reques
     struct nearest nearest = nearest_to(request->path);
     struct problem problem = {0};
 
-    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
         if (strcmp(request->path, routes[i].path) == 0) {
             return follow(&panel->subject, &routes[i], request);
         }
     }
-    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
         if (routes[i].call != NULL) {
             nearest_offer(&nearest, routes[i].path);
         }
@@ -151,7 +151,7 @@ struct panel *panel_open(const char *address, struct panel_subject subject, stru
         fail_in(problem, "--http", 0);
         return NULL;
     }
-    struct panel *panel = allocate(sizeof *panel);
+    struct panel *panel = g_malloc0(sizeof *panel);
 
     panel->subject = subject;
     panel->server = http_server_start(live_loop(subject.live), socket, endpoint.host,

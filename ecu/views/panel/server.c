@@ -1,13 +1,13 @@
 #include "views/panel/server.h"
 
 #include <arpa/inet.h>
+#include <glib.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "base/escape.h"
 
 enum {
@@ -84,7 +84,7 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http
         return MHD_NO;
     }
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-    for (size_t i = 0; i < COUNT_OF(common_headers); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(common_headers); i++) {
         MHD_add_response_header(response, common_headers[i].name, common_headers[i].value);
     }
     if (reply.allowed_methods != NULL) {
@@ -162,7 +162,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         if (reply.status != 0) {
             return send_reply(connection, reply);
         }
-        *request_state = allocate(sizeof *upload);
+        *request_state = g_malloc0(sizeof *upload);
         return MHD_YES;
     }
     if (*part_bytes > 0) {
@@ -267,7 +267,7 @@ static void watch(struct http_server *server)
 struct http_server *http_server_start(struct ev_loop *loop, int socket, const char *host,
                                       struct http_handler handler, struct problem *problem)
 {
-    struct http_server *server = allocate(sizeof *server);
+    struct http_server *server = g_malloc0(sizeof *server);
 
     *server =
         (struct http_server){.loop = loop, .names = names_of(socket, host), .handler = handler};

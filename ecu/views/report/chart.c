@@ -1,9 +1,8 @@
 #include "views/report/chart.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
-
-#include "base/allocate.h"
 
 enum {
     TIME_TICKS_MAX = 8,
@@ -26,7 +25,7 @@ struct time_axis time_axis_until(FILE *stream, int64_t end_us)
     struct time_axis axis = {.stream = stream, .end_us = end_us > 0 ? end_us : US_PER_MS};
 
     for (size_t i = 0; axis.tick_us * TIME_TICKS_MAX < axis.end_us; i++) {
-        axis.tick_us = i < COUNT_OF(ticks_ms) ? ticks_ms[i] * US_PER_MS : axis.tick_us * 2;
+        axis.tick_us = i < G_N_ELEMENTS(ticks_ms) ? ticks_ms[i] * US_PER_MS : axis.tick_us * 2;
     }
     return axis;
 }

@@ -1,8 +1,8 @@
 #include "views/report/figure.h"
 
+#include <glib.h>
 #include <math.h>
 
-#include "base/allocate.h"
 #include "base/escape.h"
 #include "views/report/chart.h"
 
@@ -139,7 +139,7 @@ void write_figure(FILE *stream, const struct history *history, const struct setu
     struct time_axis axis = time_axis_until(stream, history->totals.until_us);
 
     fputs("<figure>\n", stream);
-    for (size_t i = 0; i < COUNT_OF(curves); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
         const struct trace *trace = &history->inputs[curves[i].input];
 
         if (curves[i].input == INPUT_COOLANT_TEMP || !isnan(trace->whole.high)) {

@@ -31,9 +31,9 @@ static const char *const badges[] = {
 
 struct report *report_create(const char *title)
 {
-    struct report *report = allocate(sizeof *report);
+    struct report *report = g_malloc0(sizeof *report);
 
-    report->title = copy_text(title);
+    report->title = g_strdup(title);
     return report;
 }
 
@@ -41,7 +41,7 @@ struct node_observer report_begin_run(struct report *report, const struct setup 
                                       const char *title)
 {
     report->runs = grow_array(report->runs, report->run_count, sizeof *report->runs);
-    report->runs[report->run_count++].title = copy_text(title);
+    report->runs[report->run_count++].title = g_strdup(title);
     report->setup = setup;
     return history_start(&report->history, &setup->node);
 }
@@ -62,7 +62,7 @@ void report_end_run(struct report *report, int64_t end_us, enum run_verdict verd
     FILE *stream = open_memstream(&run->html, &bytes);
 
     if (stream == NULL) {
-        abort(); /* out of memory, as in allocate() */
+        abort(); /* out of memory, as in g_malloc0() */
     }
     run->verdict = verdict;
     history_end(&report->history, end_us);

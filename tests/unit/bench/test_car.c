@@ -1,7 +1,7 @@
 /* The simulated car's physics, as properties that hold with the real node of every profile. */
+#include <glib.h>
 #include <math.h>
 
-#include "base/allocate.h"
 #include "bench/car_feed.h"
 #include "setup/setup.h"
 #include "support/unit.h"
@@ -19,7 +19,7 @@ static const struct known_vehicle {
 
 #define FOR_EACH_VEHICLE(vehicle)                                                                  \
     for (const struct known_vehicle *(vehicle) = vehicles;                                         \
-         (vehicle) < vehicles + COUNT_OF(vehicles); (vehicle)++)
+         (vehicle) < vehicles + G_N_ELEMENTS(vehicles); (vehicle)++)
 
 #define assert_for(vehicle, condition)                                                             \
     do {                                                                                           \
@@ -200,7 +200,7 @@ TEST(a_healthy_car_sets_no_code_in_the_worst_heat_or_cold)
     FOR_EACH_VEHICLE(vehicle)
     {
         start_warm(vehicle->profile);
-        for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
             for (size_t control = 0; control < CAR_CONTROL_COUNT; control++) {
                 feed.car.controls[control] = conditions[i][control];
             }

@@ -1,5 +1,6 @@
 /* A scan tool gone mad must not keep the node from its work. */
-#include "base/allocate.h"
+#include <glib.h>
+
 #include "support/tester.h"
 
 enum {
@@ -54,7 +55,8 @@ static struct frame random_frame(void)
         "310000",
         "",
     };
-    struct frame frame = {.id = ids[random_below(COUNT_OF(ids))], .length = FRAME_CLASSIC_BYTES};
+    struct frame frame = {.id = ids[random_below(G_N_ELEMENTS(ids))],
+                          .length = FRAME_CLASSIC_BYTES};
 
     frame.extended = frame.id > FRAME_STANDARD_ID_MAX;
     if (random_below(8) == 0) {
@@ -64,7 +66,7 @@ static struct frame random_frame(void)
     for (size_t i = 0; i < frame.length; i++) {
         frame.data[i] = (uint8_t)random_below(256);
     }
-    hex_to_bytes(patterns[random_below(COUNT_OF(patterns))], frame.data);
+    hex_to_bytes(patterns[random_below(G_N_ELEMENTS(patterns))], frame.data);
     while (random_below(3) == 0) {
         frame.data[random_below(FRAME_CLASSIC_BYTES)] = (uint8_t)random_below(256);
     }
@@ -102,12 +104,12 @@ TEST(a_million_random_frames_cost_no_relay_frame_and_the_next_good_request_is_an
             assert_reply(fixture, "22 F190", "62 F190" TEST_VIN_HEX);
             /* Left in peace for a while, the monitors set codes for the next frames to find. */
             fixture_hold(fixture, "CoolantTemp",
-                         coolant_degc[random_below(COUNT_OF(coolant_degc))]);
+                         coolant_degc[random_below(G_N_ELEMENTS(coolant_degc))]);
             fixture_wait_ms(fixture, 4500);
         }
     }
     assert_true(relay_frame_due_us > fixture->now_us);
-    for (size_t i = 0; i < COUNT_OF(services); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(services); i++) {
         assert_true(replies_by_first_byte[services[i] + 0x40] > 0);
     }
 }

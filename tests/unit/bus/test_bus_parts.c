@@ -1,7 +1,7 @@
 /* The parts of a bus that read no clock and no socket. */
+#include <glib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "bus/endpoint.h"
 #include "bus/line_splitter.h"
 #include "bus/rx_queue.h"
@@ -22,7 +22,7 @@ TEST(slcan_frames_read_and_write_as_lawicel_spells_them)
         {"d1239000102030405060708090A0B", "123##0000102030405060708090A0B"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         enum slcan_mode mode = SLCAN_OPEN;
         struct slcan_result result = slcan_obey(&mode, pairs[i][0]);
         char line[CANDUMP_LINE_BYTES];
@@ -43,7 +43,7 @@ TEST(slcan_refuses_what_it_could_only_guess_at)
         "t10G0", "T200000000", "r10018", "Z1",     "S",        "Sx",        "OO",    "hello",
     };
 
-    for (size_t i = 0; i < COUNT_OF(line_splitter); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(line_splitter); i++) {
         enum slcan_mode mode = SLCAN_OPEN;
         struct slcan_result result = slcan_obey(&mode, line_splitter[i]);
 
@@ -98,12 +98,12 @@ TEST(each_stream_is_spread_over_the_whole_stall)
     struct rx_queue rx_queue;
 
     rx_queue_init(&rx_queue, NULL, 0);
-    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
         rx_queue_add(&rx_queue, &(struct frame){.id = ids[i]}, RX_QUEUE_NO_STAMP,
                      (int)(ids[i] >> 8));
     }
     rx_queue_spread(&rx_queue, 1000, 1600);
-    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_int_equal(rx_queue.arrivals[i].frame.id, expected[i].id);
         assert_int_equal(rx_queue.arrivals[i].clock_us, expected[i].clock_us);
     }

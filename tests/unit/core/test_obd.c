@@ -1,4 +1,5 @@
-#include "base/allocate.h"
+#include <glib.h>
+
 #include "support/tester.h"
 
 /* 70 degC, 2000 rpm, 88 km/h and intake air at 35 degC. */
@@ -94,7 +95,7 @@ TEST(what_is_malformed_or_unsupported_gets_silence)
                                     "05", "06", "06 00", "08 00", "09",       "0B",    "0F"};
     struct fixture *fixture = tester_start("l29");
 
-    for (size_t i = 0; i < COUNT_OF(requests); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
         assert_reply(fixture, requests[i], "");
         assert_functional_reply(fixture, requests[i], "");
     }

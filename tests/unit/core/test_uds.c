@@ -1,8 +1,8 @@
 /* Sessions, refusals, data and the fan command. The fault memory's services have their own file. */
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "support/tester.h"
 
 #define EXTENDED "50 03 0032 01F4"
@@ -59,7 +59,7 @@ TEST(refusals_come_in_the_standards_order_and_functional_ones_are_mostly_silent)
     };
     struct fixture *fixture = tester_start("l29");
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_reply(fixture, cases[i].request, cases[i].physical);
         assert_functional_reply(fixture, cases[i].request, cases[i].functional);
     }
@@ -131,7 +131,7 @@ TEST(service_22_reads_every_input)
     struct fixture *fixture = fixture_launch(&(struct setup_request){0}, NULL);
     char request[16];
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         sprintf(request, "22 01%02zX", i);
         assert_reply(fixture, request, cases[i].unseen);
         fixture_send(fixture, cases[i].input, cases[i].value);
@@ -220,7 +220,7 @@ TEST(the_fan_goes_back_to_the_node_on_request_or_with_the_session)
         {"11 01", "51 01"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         struct fixture *fixture = start_extended("gm-3relay");
 
         assert_reply(fixture, "2F 0200 03 01", "6F 0200 03 01");

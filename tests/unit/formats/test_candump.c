@@ -1,4 +1,5 @@
-#include "base/allocate.h"
+#include <glib.h>
+
 #include "formats/log/candump.h"
 #include "support/unit.h"
 
@@ -42,7 +43,7 @@ TEST(every_kind_of_frame_is_written_as_it_was_read)
         "(1700000000.000000) can0 20000100#0000000000000000\n",
     };
 
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         assert_written_as(lines[i], lines[i]);
     }
 }
@@ -56,7 +57,7 @@ TEST(other_spellings_mean_the_same)
         "(1.500000) can0 1A3#010203040506070A_F T",
     };
 
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         assert_written_as(lines[i], "(0000000001.500000) can0 1A3#010203040506070A\n");
     }
 }
@@ -79,7 +80,7 @@ TEST(a_flawed_frame_is_refused_with_its_cause)
         {"123#010203040506070809", "more than 8"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct problem problem;
         struct frame frame;
 

@@ -1,10 +1,10 @@
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/frames.h"
 #include "support/unit.h"
 
-#include "base/allocate.h"
 #include "formats/dbc/catalog.h"
 #include "formats/dbc/meaning.h"
 
@@ -136,7 +136,7 @@ TEST(a_sloppy_comment_swallows_no_message)
         "My car's \"file\n" ENG,
     };
 
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         load(texts[i]);
         assert_true(value_in("100#82", "Eng.Ect") == 90);
     }
@@ -171,7 +171,7 @@ TEST(a_flaw_spoils_only_its_own_signal_and_is_told_with_its_line)
         {ENG BYTE("Bad", 8) BYTE("Bad", 16), "car.dbc:4: Eng.Bad is also defined at car.dbc:3"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         load(cases[i].text);
         assert_contains(flaw_of("Eng.Bad"), cases[i].flaw);
         assert_true(value_in("100#82", "Eng.Ect") == 90);
@@ -250,10 +250,10 @@ TEST(descriptions_are_judged_whole)
     };
 
     for (int is_state = 0; is_state < 2; is_state++) {
-        for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
             assert_true(means_no_value(bad[i], "AcReq", is_state));
         }
-        for (size_t i = 0; i < COUNT_OF(good); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(good); i++) {
             assert_false(means_no_value(good[i], "AcReq", is_state));
         }
     }
@@ -264,7 +264,7 @@ TEST(descriptions_are_judged_whole)
 TEST(what_is_over_a_limit_or_no_dbc_file_is_refused)
 {
     static const char signal[] = BYTE("S", 0);
-    char *text = allocate((size_t)2 * DBC_LINE_BYTES_MAX);
+    char *text = g_malloc0((size_t)2 * DBC_LINE_BYTES_MAX);
     char *end = stpcpy(text, "BO_ 1 A: 8 X\n");
 
     for (int i = 0; i < DBC_MESSAGE_SIGNALS_MAX; i++) {

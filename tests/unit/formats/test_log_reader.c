@@ -1,10 +1,10 @@
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/allocate.h"
 #include "formats/log/candump.h"
 #include "formats/log/quick.h"
 #include "formats/log/reader.h"
@@ -85,7 +85,7 @@ TEST(no_option_of_candump_changes_the_frame)
         "DROPCOUNT: dropped 2 CAN frames on 'can0' socket (total drops 2)\n(2.1) can0 123#414220",
     };
 
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         assert_reads(lines[i], "2.1 can0 123#414220");
     }
 }
@@ -169,7 +169,7 @@ TEST(every_version_of_trc_reads_with_its_header_and_without)
          "0.25 3 100" TWELVE_READ "; 0.26 3 100#R2"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         char text[256];
 
         snprintf(text, sizeof text, ";$FILEVERSION=%s\n%s", cases[i][0], cases[i][1]);
@@ -220,7 +220,7 @@ TEST(a_flawed_line_is_never_read_as_a_frame)
         {CSV "1,100,false,Rx,0,2,82\n", "as many data bytes"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_refuses(cases[i][0], cases[i][1]);
     }
 }
@@ -254,7 +254,7 @@ TEST(the_shortcut_agrees_with_the_long_way_whichever_character_is_changed)
     };
     struct quick_head head = {0};
 
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         for (size_t change = 0; change < strlen(lines[i]) * 256; change++) {
             char text[64 + QUICK_OVERREAD_BYTES] = "";
 

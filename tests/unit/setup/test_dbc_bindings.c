@@ -1,4 +1,5 @@
 /* From the text of a DBC file and a map to what the node reads in a frame. */
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,7 +8,6 @@
 #include "support/frames.h"
 #include "support/unit.h"
 
-#include "base/allocate.h"
 #include "setup/map/bindings.h"
 
 #define ECT " SG_ Ect : 0|8@1+ (1,-40) [-40|215] \"C\" FAN\n"
@@ -123,7 +123,7 @@ TEST(units_convert_from_the_files_own)
     char dbc[256];
     char map[128];
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         snprintf(dbc, sizeof dbc, ENG " SG_ S : 8|8@1+ (1,0) [0|0] \"%s\" X\n", cases[i].unit);
         snprintf(map, sizeof map, COOLANT "[%s]\nfrom = Eng.S\n", input_infos[cases[i].input].name);
         bind_texts(dbc, map);

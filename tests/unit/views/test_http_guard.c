@@ -1,4 +1,5 @@
-#include "base/allocate.h"
+#include <glib.h>
+
 #include "support/unit.h"
 #include "views/panel/guard.h"
 
@@ -35,7 +36,7 @@ TEST(a_host_is_ours_only_by_a_name_that_no_other_site_can_hold)
         {NULL, false, false},
     };
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         if (host_is_own(&on_loopback, cases[i].host) != cases[i].on_loopback ||
             host_is_own(&on_network, cases[i].host) != cases[i].on_network) {
             fail_msg("case %zu", i);
