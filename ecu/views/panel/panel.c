@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <microhttpd.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/embedded.h"
@@ -115,7 +114,7 @@ static struct http_reply follow(const struct panel_subject *subject, const struc
     }
     if (route->file != NULL) {
         return (struct http_reply){.status = MHD_HTTP_OK,
-                                   .text = embedded_find("http", route->file)->text,
+                                   .text = embedded_find("panel", route->file)->text,
                                    .text_type = route->file_type};
     }
     return route->writes ? call_with_body(subject, route, request) : route->call(subject, NULL);
@@ -157,7 +156,7 @@ struct panel *panel_open(const char *address, struct panel_subject subject, stru
     panel->server = http_server_start(live_loop(subject.live), socket, endpoint.host,
                                       (struct http_handler){panel, answer}, problem);
     if (panel->server == NULL) {
-        free(panel);
+        g_free(panel);
         return NULL;
     }
     fprintf(stderr, "panel on http://%s:%u/\n", endpoint.host, endpoint.port);
@@ -168,6 +167,6 @@ void panel_close(struct panel *panel)
 {
     if (panel != NULL) {
         http_server_stop(panel->server);
-        free(panel);
+        g_free(panel);
     }
 }

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/escape.h"
 
@@ -67,12 +66,7 @@ static struct MHD_Response *response_for(const struct http_reply *reply)
     }
     print_json_line(stream, reply->json);
     fclose(stream);
-
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(bytes, text, MHD_RESPMEM_MUST_COPY);
-
-    free(text);
-    return response;
+    return MHD_create_response_from_buffer(bytes, text, MHD_RESPMEM_MUST_FREE);
 }
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply reply)
@@ -103,15 +97,14 @@ static const char *header(struct MHD_Connection *connection, const char *name)
 
 static struct http_reply too_large(void)
 {
-    char message[64];
+    g_autofree char *message = g_strdup_printf("the body is over %d bytes", HTTP_BODY_BYTES_MAX);
 
-    snprintf(message, sizeof message, "the body is over %d bytes", HTTP_BODY_BYTES_MAX);
     return http_error(MHD_HTTP_CONTENT_TOO_LARGE, message);
 }
 
 /* Its status is 0 if the headers give no cause. */
-static struct http_reply refusal(const struct http_server *server,
-                                 struct MHD_Connection *connection, const char *method)
+static struct http_reply check_headers(const struct http_server *server,
+                                       struct MHD_Connection *connection, const char *method)
 {
     const char *host = header(connection, MHD_HTTP_HEADER_HOST);
     const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
@@ -157,7 +150,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 
     (void)version;
     if (upload == NULL) {
-        struct http_reply reply = refusal(server, connection, method);
+        struct http_reply reply = check_headers(server, connection, method);
 
         if (reply.status != 0) {
             return send_reply(connection, reply);
@@ -185,7 +178,7 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
     (void)context;
     (void)connection;
     (void)cause;
-    free(*request_state);
+    g_free(*request_state);
     *request_state = NULL;
 }
 
@@ -245,8 +238,8 @@ static struct own_names names_of(int socket, const char *host)
         names.loopback_only =
             ntohl(address.ipv4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
     }
-    snprintf(names.given, sizeof names.given, "%s", host);
-    gethostname(names.machine, sizeof names.machine - 1);
+    g_strlcpy(names.given, host, sizeof names.given);
+    g_strlcpy(names.machine, g_get_host_name(), sizeof names.machine);
     return names;
 }
 
@@ -282,7 +275,7 @@ struct http_server *http_server_start(struct ev_loop *loop, int socket, const ch
         MHD_OPTION_END);
     /* clang-format on */
     if (server->daemon == NULL) {
-        free(server);
+        g_free(server);
         fail_outside(problem, "cannot start the HTTP server; are there too many open files?");
         return NULL;
     }
@@ -295,5 +288,5 @@ void http_server_stop(struct http_server *server)
     ev_io_stop(server->loop, &server->readable);
     ev_timer_stop(server->loop, &server->timeout);
     MHD_stop_daemon(server->daemon);
-    free(server);
+    g_free(server);
 }
