@@ -29,6 +29,7 @@ void fault_memory_begin_cycle(struct fault_memory *memory)
         memory->records[dtc].status |= DTC_UNTESTED_THIS_CYCLE;
     }
     memory->cycle_open = true;
+    memory->revision++;
 }
 
 static void count_clean_cycle(struct dtc_record *record)
@@ -54,6 +55,7 @@ void fault_memory_end_cycle(struct fault_memory *memory)
         return;
     }
     memory->cycle_open = false;
+    memory->revision++;
     for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
         if (!has(&memory->records[dtc], DTC_FAILED_THIS_CYCLE | DTC_UNTESTED_THIS_CYCLE)) {
             count_clean_cycle(&memory->records[dtc]);
@@ -97,11 +99,13 @@ void fault_memory_fail(struct fault_memory *memory, const struct dtc_failure *fa
     record->clean_cycles = 0;
     record->status |= DTC_FAILED | DTC_FAILED_THIS_CYCLE | DTC_PENDING | DTC_FAILED_SINCE_CLEAR;
     drop(record, DTC_UNTESTED);
+    memory->revision++;
 }
 
 void fault_memory_pass(struct fault_memory *memory, enum dtc dtc)
 {
     drop(&memory->records[dtc], DTC_FAILED | DTC_UNTESTED);
+    memory->revision++;
 }
 
 void fault_memory_clear(struct fault_memory *memory, dtc_set codes)
@@ -113,6 +117,7 @@ void fault_memory_clear(struct fault_memory *memory, dtc_set codes)
             *record = (struct dtc_record){.status = DTC_UNTESTED, .permanent = record->permanent};
         }
     }
+    memory->revision++;
 }
 
 dtc_set fault_memory_matching(const struct fault_memory *memory, unsigned status_mask)

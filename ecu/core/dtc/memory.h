@@ -53,6 +53,7 @@ struct dtc_record {
 struct fault_memory {
     struct dtc_record records[DTC_COUNT];
     bool cycle_open;
+    uint32_t revision; /* moves with every change, so that NVM need not compare */
 };
 
 void fault_memory_init(struct fault_memory *memory);

@@ -2,31 +2,29 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "formats/nvm/disk.h"
 #include "formats/nvm/image.h"
 
 enum {
     FILE_BYTES_MAX = 65536, /* room for a later release's file, to say what it is */
-    RETRY_S = 1,
+    RETRY_US = G_USEC_PER_SEC,
 };
 
 struct nvm {
     char *name; /* as the user gave it */
     struct disk_file file;
-    pthread_t writer;
-    int error; /* of the last write */
+    GThread *writer;
+    int error;         /* of the last write */
+    uint32_t revision; /* of the memory that was last encoded */
 
     /* The mutex guards what follows it, and is never held across a call to the disk. */
-    pthread_mutex_t mutex;
-    pthread_cond_t news;
+    GMutex mutex;
+    GCond news;
     struct image wanted;
     bool unsaved;
     bool closing;
@@ -34,13 +32,11 @@ struct nvm {
 
 static bool read_image(FILE *file, struct fault_memory *memory, struct problem *problem)
 {
-    uint8_t *bytes = g_malloc0(FILE_BYTES_MAX);
+    g_autofree uint8_t *bytes = g_malloc(FILE_BYTES_MAX);
     size_t size = fread(bytes, 1, FILE_BYTES_MAX, file);
-    bool decoded = ferror(file) ? fail_outside(problem, "cannot read it: %s", strerror(errno))
-                                : image_decode(bytes, size, memory, problem);
 
-    free(bytes);
-    return decoded;
+    return ferror(file) ? fail_outside(problem, "cannot read it: %s", strerror(errno))
+                        : image_decode(bytes, size, memory, problem);
 }
 
 /* Opening a pipe would block, and replacing a device would destroy it. */
@@ -87,15 +83,13 @@ static void write_image(struct nvm *nvm, const struct image *image)
 
 static void await_work(struct nvm *nvm)
 {
-    struct timespec retry;
+    int64_t retry_us = g_get_monotonic_time() + RETRY_US;
 
-    clock_gettime(CLOCK_MONOTONIC, &retry);
-    retry.tv_sec += RETRY_S;
     while (!nvm->closing && nvm->error != 0 &&
-           pthread_cond_timedwait(&nvm->news, &nvm->mutex, &retry) == 0) {
+           g_cond_wait_until(&nvm->news, &nvm->mutex, retry_us)) {
     }
     while (!nvm->closing && !nvm->unsaved) {
-        pthread_cond_wait(&nvm->news, &nvm->mutex);
+        g_cond_wait(&nvm->news, &nvm->mutex);
     }
 }
 
@@ -103,7 +97,7 @@ static void *run_writer(void *context)
 {
     struct nvm *nvm = context;
 
-    pthread_mutex_lock(&nvm->mutex);
+    g_mutex_lock(&nvm->mutex);
     for (bool last = false; !last;) {
         await_work(nvm);
         last = nvm->closing;
@@ -111,28 +105,26 @@ static void *run_writer(void *context)
             struct image image = nvm->wanted;
 
             nvm->unsaved = false;
-            pthread_mutex_unlock(&nvm->mutex);
+            g_mutex_unlock(&nvm->mutex);
             write_image(nvm, &image);
-            pthread_mutex_lock(&nvm->mutex);
+            g_mutex_lock(&nvm->mutex);
             nvm->unsaved = nvm->unsaved || nvm->error != 0;
         }
     }
-    pthread_mutex_unlock(&nvm->mutex);
+    g_mutex_unlock(&nvm->mutex);
     return NULL;
 }
 
 /* The writer takes no signal: the loop's are not for it, and a file size limit must not kill. */
-static bool start_writer(struct nvm *nvm, struct problem *problem)
+static void start_writer(struct nvm *nvm)
 {
     sigset_t all;
     sigset_t before;
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&nvm->writer, NULL, run_writer, nvm);
-
+    nvm->writer = g_thread_new("nvm", run_writer, nvm);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error == 0 || fail_outside(problem, "cannot start a thread: %s", strerror(error));
 }
 
 static bool take_file(struct nvm *nvm, struct problem *problem)
@@ -168,42 +160,32 @@ static bool load_or_create(struct nvm *nvm, struct fault_memory *memory, struct 
         return false;
     }
     image_encode(memory, &nvm->wanted);
+    nvm->revision = memory->revision;
     return true;
-}
-
-static struct nvm *new_nvm(const char *path)
-{
-    struct nvm *nvm = g_malloc0(sizeof *nvm);
-    pthread_condattr_t attributes;
-
-    nvm->name = g_strdup(path);
-    nvm->file.lock = -1;
-    pthread_mutex_init(&nvm->mutex, NULL);
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&nvm->news, &attributes);
-    pthread_condattr_destroy(&attributes);
-    return nvm;
 }
 
 static void free_nvm(struct nvm *nvm)
 {
     disk_file_release(&nvm->file);
-    pthread_cond_destroy(&nvm->news);
-    pthread_mutex_destroy(&nvm->mutex);
-    free(nvm->name);
-    free(nvm);
+    g_cond_clear(&nvm->news);
+    g_mutex_clear(&nvm->mutex);
+    g_free(nvm->name);
+    g_free(nvm);
 }
 
 struct nvm *nvm_open(const char *path, struct fault_memory *memory, struct problem *problem)
 {
-    struct nvm *nvm = new_nvm(path);
+    struct nvm *nvm = g_new(struct nvm, 1);
 
+    *nvm = (struct nvm){.name = g_strdup(path), .file.lock = -1};
+    g_mutex_init(&nvm->mutex);
+    g_cond_init(&nvm->news);
     if (!check_kind(path, problem) || !take_file(nvm, problem) ||
-        !load_or_create(nvm, memory, problem) || !start_writer(nvm, problem)) {
+        !load_or_create(nvm, memory, problem)) {
         free_nvm(nvm);
         return NULL;
     }
+    start_writer(nvm);
     return nvm;
 }
 
@@ -211,14 +193,19 @@ void nvm_save(struct nvm *nvm, const struct fault_memory *memory)
 {
     struct image image;
 
+    if (memory->revision == nvm->revision) {
+        return;
+    }
+    nvm->revision = memory->revision;
     image_encode(memory, &image);
-    /* Only this thread changes `wanted`, so it may look without the mutex. */
+    /* A healthy key cycle leaves the bytes as they were. Only this thread changes `wanted`, so it
+     * may look without the mutex. */
     if (memcmp(image.bytes, nvm->wanted.bytes, sizeof image.bytes) != 0) {
-        pthread_mutex_lock(&nvm->mutex);
+        g_mutex_lock(&nvm->mutex);
         nvm->wanted = image;
         nvm->unsaved = true;
-        pthread_mutex_unlock(&nvm->mutex);
-        pthread_cond_signal(&nvm->news);
+        g_mutex_unlock(&nvm->mutex);
+        g_cond_signal(&nvm->news);
     }
 }
 
@@ -227,11 +214,11 @@ bool nvm_close(struct nvm *nvm, struct problem *problem)
     if (nvm == NULL) {
         return true;
     }
-    pthread_mutex_lock(&nvm->mutex);
+    g_mutex_lock(&nvm->mutex);
     nvm->closing = true;
-    pthread_mutex_unlock(&nvm->mutex);
-    pthread_cond_signal(&nvm->news);
-    pthread_join(nvm->writer, NULL);
+    g_mutex_unlock(&nvm->mutex);
+    g_cond_signal(&nvm->news);
+    g_thread_join(nvm->writer);
 
     bool saved =
         nvm->error == 0 || fail_outside(problem, "%s: the latest fault memory was not saved: %s",

@@ -14,9 +14,9 @@ bool nvm_read(const char *path, struct fault_memory *memory, struct problem *pro
  * Returns NULL after a problem, with the file left as it was. */
 struct nvm *nvm_open(const char *path, struct fault_memory *memory, struct problem *problem);
 
-/* Call it after every turn of the node: the memory can change while the status does not. It takes
- * a few microseconds and never waits for the disk. A write that fails is reported once on standard
- * error, and retried. */
+/* Call it after every turn of the node: the memory can change while the status does not. It costs
+ * nothing until the memory's revision moves, and never waits for the disk. A write that fails is
+ * reported once on standard error, and retried. */
 void nvm_save(struct nvm *nvm, const struct fault_memory *memory);
 
 /* Waits for the last save, and returns false if the file could not take it. Accepts NULL. */

@@ -219,6 +219,24 @@ TEST(nothing_past_the_last_record_is_touched)
     assert_int_equal(guarded.records[DTC_COUNT].clean_cycles, 40);
 }
 
+#define assert_revised_by(change)                                                                  \
+    do {                                                                                           \
+        uint32_t before = memory.revision;                                                         \
+                                                                                                   \
+        change;                                                                                    \
+        assert_int_not_equal(memory.revision, before);                                             \
+    } while (0)
+
+TEST(every_change_moves_the_revision)
+{
+    fault_memory_init(&memory);
+    assert_revised_by(fault_memory_begin_cycle(&memory));
+    assert_revised_by(fail_code(DTC_P0118, true, 0));
+    assert_revised_by(fault_memory_pass(&memory, DTC_P0118));
+    assert_revised_by(fault_memory_clear(&memory, dtc_bit(DTC_P0118)));
+    assert_revised_by(fault_memory_end_cycle(&memory));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +252,7 @@ int main(void)
         cmocka_unit_test(occurrences_stop_at_255_and_the_first_freeze_frame_stays),
         cmocka_unit_test(another_failure_type_takes_a_new_freeze_frame),
         cmocka_unit_test(the_oldest_confirmed_code_is_foremost_and_else_the_oldest_pending_one),
+        cmocka_unit_test(every_change_moves_the_revision),
         cmocka_unit_test(nothing_past_the_last_record_is_touched),
     };
 

@@ -254,7 +254,7 @@ static int make_folder(void **state)
     (void)state;
     sem_init(&write_seen, 0, 0);
     sem_init(&disk_wakes, 0, 0);
-    sprintf(folder, "/tmp/fanecu-store-XXXXXX");
+    sprintf(folder, "/tmp/fanecu-nvm-XXXXXX");
     if (mkdtemp(folder) == NULL) {
         return -1;
     }
