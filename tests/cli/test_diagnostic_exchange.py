@@ -52,7 +52,7 @@ def test_of_all_services_exactly_the_documented_ones_exist():
     assert {f"{reply[0] - 0x40:02X}" for reply in obd} == {row[0] for row in documented("Modes")}
     uds = replies_to(f"{service:02X}" for service in range(16, 256))
     assert ([f"{reply[1]:02X}" for reply in uds if reply[2] != 0x11]
-            == [row[0] for row in documented("Services") if row[0]])
+            == [row[1][:2] for row in documented("Services") if row[0]])
 
 
 def test_the_documented_codes_are_the_supported_ones():

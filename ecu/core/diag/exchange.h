@@ -7,7 +7,7 @@
 enum {
     VIN_LENGTH = 17,
     CALIBRATION_ID_LENGTH = 16,
-    POSITIVE_REPLY = 0x40, /* added to the service's number */
+    POSITIVE_RESPONSE = 0x40, /* added to the service's number */
 };
 
 enum session {
@@ -29,7 +29,7 @@ enum nrc {
     RESPONSE_TOO_LONG = 0x14,
     CONDITIONS_NOT_CORRECT = 0x22,
     REQUEST_OUT_OF_RANGE = 0x31,
-    SERVICE_NOT_IN_THIS_SESSION = 0x7F,
+    SERVICE_NOT_SUPPORTED_IN_SESSION = 0x7F,
 };
 
 struct exchange {

@@ -212,7 +212,7 @@ void obd_answer(struct exchange *exchange)
     enum mode mode = exchange->request[0];
     bool answered;
 
-    message_put(exchange->reply, mode | POSITIVE_REPLY, 1);
+    message_put(exchange->reply, mode | POSITIVE_RESPONSE, 1);
     if (mode == MODE_LIVE_DATA || mode == MODE_FREEZE_FRAME || mode == MODE_VEHICLE_INFO) {
         answered = answer_pids(exchange, mode);
     } else {

@@ -1,4 +1,4 @@
-/* OBD-II (SAE J1979). What is malformed or not supported gets silence, never a refusal. */
+/* OBD-II (SAE J1979). What is malformed or not supported gets silence, never an NRC. */
 #pragma once
 
 #include "core/diag/exchange.h"

@@ -4,14 +4,14 @@
 #include "core/diag/uds_data.h"
 
 enum service {
-    SESSION_CONTROL = 0x10,
+    DIAGNOSTIC_SESSION_CONTROL = 0x10,
     ECU_RESET = 0x11,
-    CLEAR_CODES = 0x14,
+    CLEAR_DIAGNOSTIC_INFORMATION = 0x14,
     READ_DTC_INFORMATION = 0x19,
-    READ_DATA = 0x22,
-    CONTROL_OUTPUT = 0x2F,
+    READ_DATA_BY_IDENTIFIER = 0x22,
+    IO_CONTROL_BY_IDENTIFIER = 0x2F,
     TESTER_PRESENT = 0x3E,
-    NEGATIVE_REPLY = 0x7F,
+    NEGATIVE_RESPONSE = 0x7F,
 };
 
 enum {
@@ -71,7 +71,7 @@ static enum nrc serve_sub_function(struct exchange *exchange, enum service servi
     }
     message_put(exchange->reply, sub_function_of(exchange), 1);
     switch (service) {
-    case SESSION_CONTROL:
+    case DIAGNOSTIC_SESSION_CONTROL:
         return control_session(exchange);
     case ECU_RESET:
         return reset_ecu(exchange);
@@ -85,7 +85,7 @@ static enum nrc serve_sub_function(struct exchange *exchange, enum service servi
 static enum nrc serve(struct exchange *exchange, enum service service)
 {
     switch (service) {
-    case SESSION_CONTROL:
+    case DIAGNOSTIC_SESSION_CONTROL:
     case ECU_RESET:
     case READ_DTC_INFORMATION:
     case TESTER_PRESENT: {
@@ -96,13 +96,13 @@ static enum nrc serve(struct exchange *exchange, enum service service)
         }
         return nrc;
     }
-    case CLEAR_CODES:
+    case CLEAR_DIAGNOSTIC_INFORMATION:
         return uds_clear_codes(exchange);
-    case READ_DATA:
+    case READ_DATA_BY_IDENTIFIER:
         return uds_read_data(exchange);
-    case CONTROL_OUTPUT:
+    case IO_CONTROL_BY_IDENTIFIER:
         return exchange->uds->session == SESSION_EXTENDED ? uds_control_fan(exchange)
-                                                          : SERVICE_NOT_IN_THIS_SESSION;
+                                                          : SERVICE_NOT_SUPPORTED_IN_SESSION;
     default:
         return SERVICE_NOT_SUPPORTED;
     }
@@ -112,7 +112,7 @@ static enum nrc serve(struct exchange *exchange, enum service service)
 static bool means_not_for_us(enum nrc nrc)
 {
     return nrc == SERVICE_NOT_SUPPORTED || nrc == SUB_FUNCTION_NOT_SUPPORTED ||
-           nrc == REQUEST_OUT_OF_RANGE || nrc == SERVICE_NOT_IN_THIS_SESSION;
+           nrc == REQUEST_OUT_OF_RANGE || nrc == SERVICE_NOT_SUPPORTED_IN_SESSION;
 }
 
 void uds_answer(struct exchange *exchange)
@@ -120,7 +120,7 @@ void uds_answer(struct exchange *exchange)
     struct message *reply = exchange->reply;
     enum service service = exchange->request[0];
 
-    message_put(reply, service | POSITIVE_REPLY, 1);
+    message_put(reply, service | POSITIVE_RESPONSE, 1);
     enum nrc nrc = serve(exchange, service);
 
     if (nrc == ACCEPTED) {
@@ -128,7 +128,7 @@ void uds_answer(struct exchange *exchange)
     }
     reply->length = 0;
     if (!exchange->functional || !means_not_for_us(nrc)) {
-        message_put(reply, NEGATIVE_REPLY, 1);
+        message_put(reply, NEGATIVE_RESPONSE, 1);
         message_put(reply, service, 1);
         message_put(reply, nrc, 1);
     }

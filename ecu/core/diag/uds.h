@@ -1,4 +1,4 @@
-/* UDS (ISO 14229-1): sessions, and which service or refusal a request gets. */
+/* UDS (ISO 14229-1): sessions, and which service or NRC a request gets. */
 #pragma once
 
 #include "core/diag/exchange.h"

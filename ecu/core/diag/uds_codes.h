@@ -3,5 +3,5 @@
 
 #include "core/diag/exchange.h"
 
-enum nrc uds_clear_codes(struct exchange *exchange);          /* 14 */
-enum nrc uds_read_dtc_information(struct exchange *exchange); /* 19 */
+enum nrc uds_clear_codes(struct exchange *exchange);          /* 14 ClearDiagnosticInformation */
+enum nrc uds_read_dtc_information(struct exchange *exchange); /* 19 ReadDTCInformation */

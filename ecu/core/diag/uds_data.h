@@ -3,8 +3,8 @@
 
 #include "core/diag/exchange.h"
 
-enum nrc uds_read_data(struct exchange *exchange);   /* 22 */
-enum nrc uds_control_fan(struct exchange *exchange); /* 2F */
+enum nrc uds_read_data(struct exchange *exchange);   /* 22 ReadDataByIdentifier */
+enum nrc uds_control_fan(struct exchange *exchange); /* 2F InputOutputControlByIdentifier */
 
 /* As a snapshot record holds it: a count, then each identifier with its data. */
 void uds_put_freeze_frame(struct message *reply, const struct freeze_frame *car);

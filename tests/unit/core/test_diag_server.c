@@ -49,7 +49,7 @@ TEST(a_request_of_118_bytes_wraps_its_sequence_number)
     struct fixture *fixture = tester_start("l29");
     uint8_t request[118] = {0x22};
 
-    /* Its last frame is numbered 20. It ends in half an identifier, as the refusal shows. */
+    /* Its last frame is numbered 20. It ends in half an identifier, as the NRC shows. */
     assert_reply(fixture, hex_of(request, 118).text, "7F 22 13");
     request[115] = 0xF1;
     request[116] = 0x86;

@@ -1,4 +1,4 @@
-/* Sessions, refusals, data and the fan command. The fault memory's services have their own file. */
+/* Sessions, NRCs, data and the fan command. The fault memory's services have their own file. */
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,7 +28,7 @@ TEST(f186_follows_the_session)
     assert_reply(fixture, "22 F186", "62 F186 01");
 }
 
-TEST(refusals_come_in_the_standards_order_and_functional_ones_are_mostly_silent)
+TEST(nrcs_come_in_the_standards_order_and_functional_ones_are_mostly_silent)
 {
     const struct {
         const char *request;
@@ -289,8 +289,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(f186_follows_the_session),
-        cmocka_unit_test(
-            refusals_come_in_the_standards_order_and_functional_ones_are_mostly_silent),
+        cmocka_unit_test(nrcs_come_in_the_standards_order_and_functional_ones_are_mostly_silent),
         cmocka_unit_test(the_suppress_bit_mutes_only_a_positive_reply),
         cmocka_unit_test(the_session_and_the_fan_command_end_5_seconds_after_the_last_request),
         cmocka_unit_test(the_session_timer_waits_for_a_slow_transfer),
