@@ -10,7 +10,6 @@
 enum {
     FLAG_REMOTE = 0x10,
     FLAG_FD = 0x1000,
-    LENGTH_CODE_MAX = 15,
 };
 
 static const char too_few_bytes[] = "it has fewer data bytes than its length says";
@@ -82,7 +81,7 @@ static const char *read_classic_data(const char *at, unsigned base, struct frame
     /* Codes 9 to 15 mean 8 bytes, but some tools put CAN FD here, with its length as the code. */
     take_bytes(&at, base, code, frame);
     frame->fd = frame->length > FRAME_CLASSIC_BYTES;
-    if (frame->length == FRAME_CLASSIC_BYTES && code <= LENGTH_CODE_MAX) {
+    if (frame->length == FRAME_CLASSIC_BYTES && code <= DLC_MAX) {
         return NULL;
     }
     return frame->length == code ? NULL : too_few_bytes;

@@ -118,14 +118,6 @@ bool candump_parse_frame(const char *text, struct frame *frame, struct problem *
     return flaw == NULL || fail(problem, "%s", flaw);
 }
 
-static char *put_hex(char *out, uint32_t value, unsigned digits)
-{
-    while (digits-- > 0) {
-        *out++ = "0123456789ABCDEF"[value >> (4 * digits) & 0xF];
-    }
-    return out;
-}
-
 static char *put_frame(char *out, const struct frame *frame)
 {
     if (frame->type == FRAME_ERROR) {
@@ -136,11 +128,7 @@ static char *put_frame(char *out, const struct frame *frame)
     if (frame->type == FRAME_REMOTE) {
         return put_hex(stpcpy(out, "#R"), frame->length, frame->length > 0);
     }
-    out = stpcpy(out, frame->fd ? "##0" : "#");
-    for (size_t i = 0; i < frame->length; i++) {
-        out = put_hex(out, frame->data[i], 2);
-    }
-    return out;
+    return put_hex_bytes(stpcpy(out, frame->fd ? "##0" : "#"), frame->data, frame->length);
 }
 
 size_t candump_format_line(char line[CANDUMP_LINE_BYTES], int64_t time_us, const char *iface,

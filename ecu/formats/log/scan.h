@@ -7,21 +7,13 @@
 
 #include "core/can/instant.h"
 #include "formats/log/entry.h"
+#include "formats/log/hex.h"
 
 enum {
-    NOT_HEX = 0x1000,        /* above any ID of three digits */
     SECONDS_DIGITS_MAX = 11, /* beyond the year 5000 */
 };
 
 #define SOCKETCAN_ERROR_FLAG UINT32_C(0x20000000)
-
-/* Each digit's value with NOT_HEX flipped, so that every other character can be left at zero. */
-extern const uint16_t flipped_hex_values[256];
-
-static inline unsigned hex_value(char character)
-{
-    return flipped_hex_values[(unsigned char)character] ^ (unsigned)NOT_HEX;
-}
 
 static inline bool is_digit(char character)
 {
@@ -55,22 +47,7 @@ static inline bool take_character(const char **at, char character)
     return true;
 }
 
-/* Returns how many digits there were. With more than eight, *value is meaningless. */
-static inline size_t take_hex(const char **at, uint32_t *value)
-{
-    const char *start = *at;
-    const char *next = start;
-    uint32_t sum = 0;
-
-    for (unsigned digit; (digit = hex_value(*next)) != NOT_HEX; next++) {
-        sum = sum << 4 | digit;
-    }
-    *value = sum;
-    *at = next;
-    return (size_t)(next - start);
-}
-
-/* Likewise; up to 19 digits fit. */
+/* Returns how many digits there were. Up to 19 fit. */
 static inline size_t take_decimal(const char **at, uint64_t *value)
 {
     const char *start = *at;

@@ -118,8 +118,8 @@ static const char *read_length(struct row *row, struct word word, bool is_code)
     if (!word_number(word, 10, &row->length) || row->length > FRAME_FD_BYTES) {
         return "the length must be a number from 0 to 64";
     }
-    if (is_code && row->length > FRAME_CLASSIC_BYTES && row->length <= 15) {
-        row->length = row->entry->frame.fd ? fd_length_of_code(row->length) : FRAME_CLASSIC_BYTES;
+    if (is_code && row->length > FRAME_CLASSIC_BYTES && row->length <= DLC_MAX) {
+        row->length = row->entry->frame.fd ? length_of_dlc(row->length) : FRAME_CLASSIC_BYTES;
     }
     return NULL;
 }

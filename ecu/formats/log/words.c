@@ -81,13 +81,6 @@ void take_bytes(const char **at, unsigned base, size_t most_bytes, struct frame 
     }
 }
 
-uint8_t fd_length_of_code(uint32_t code)
-{
-    static const uint8_t lengths[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64};
-
-    return lengths[code & 0xF];
-}
-
 const char *set_frame_id(struct frame *frame, uint32_t id, bool extended)
 {
     frame->id = id;

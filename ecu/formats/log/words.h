@@ -27,9 +27,6 @@ bool word_millionths(struct word word, int64_t *millionths);
  * number to 255. */
 void take_bytes(const char **at, unsigned base, size_t most_bytes, struct frame *frame);
 
-/* The length that a CAN FD length code of 0 to 15 stands for. */
-uint8_t fd_length_of_code(uint32_t code);
-
 /* These two return a flaw, or NULL. */
 const char *set_frame_id(struct frame *frame, uint32_t id, bool extended);
 const char *set_iface(struct log_entry *entry, struct word word);
