@@ -6,6 +6,10 @@
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
 #include "formats/nvm/nvm.h"
+#include "replay/hints.h"
+#include "views/report/report.h"
+#include "views/summary.h"
+#include "views/timeline.h"
 
 static const struct cli_option option_out = {
     "--out", "FILE", "write the frames that the node sent; \"-\" prints only them", false};
@@ -34,6 +38,39 @@ static bool check_outputs(const struct arguments *arguments, const struct setup 
            check_output_is_markup(arguments, &option_report, problem);
 }
 
+/* Either stream may be NULL. */
+static bool replay_with_views(struct replay_request request, FILE *text, bool json, FILE *page,
+                              struct problem *problem)
+{
+    const char *name = strcmp(request.log.path, "-") == 0 ? "standard input" : request.log.path;
+    struct report *report = page != NULL ? report_create("fanecu replay") : NULL;
+    struct timeline timeline;
+    struct replay_statistics statistics;
+
+    if (text != NULL) {
+        request.observers[request.observer_count++] =
+            timeline_start(&timeline, &request.setup->node, text, json);
+    }
+    if (report != NULL) {
+        request.observers[request.observer_count++] = report_begin_run(report, request.setup, name);
+    }
+    bool done = replay_log(&request, &statistics, problem);
+
+    if (done && text != NULL) {
+        (json ? print_summary_json : print_summary)(text,
+                                                    &(struct summary){request.setup, &statistics});
+    }
+    if (done && report != NULL) {
+        g_auto(GStrv) hints = hints_from(&statistics);
+        g_autofree char *remarks = g_strjoinv("\n", hints);
+
+        report_end_run(report, statistics.totals.until_us, RUN_NOT_JUDGED, remarks);
+        report_write(report, page);
+    }
+    report_free(report);
+    return done;
+}
+
 static bool replay_to_files(const struct arguments *arguments, struct replay_request request,
                             struct problem *problem)
 {
@@ -41,15 +78,11 @@ static bool replay_to_files(const struct arguments *arguments, struct replay_req
     struct output_file page = {0};
     bool done = output_open(&out, option_value(arguments, &option_out), problem) &&
                 output_open(&page, option_value(arguments, &option_report), problem);
+    FILE *text = out.stream == stdout || page.stream == stdout ? NULL : stdout;
 
     request.sent_frames = out.stream;
-    request.timeline = out.stream == stdout || page.stream == stdout ? NULL : stdout;
-    request.report = page.stream != NULL ? report_create("fanecu replay") : NULL;
-    done = done && replay_log(&request, problem);
-    if (done && request.report != NULL) {
-        report_write(request.report, page.stream);
-    }
-    report_free(request.report);
+    done = done && replay_with_views(request, text, option_given(arguments, &option_json),
+                                     page.stream, problem);
     done = output_close(&out, done, problem);
     return output_close(&page, done, problem);
 }
@@ -64,7 +97,6 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
         .log.path = operands(arguments).items[0],
         .log.iface = option_value(arguments, &option_iface),
         .log.strict = option_given(arguments, &option_strict),
-        .json = option_given(arguments, &option_json),
     };
 
     if (tail != NULL && !parse_duration(tail, &request.tail_us, problem)) {
@@ -97,8 +129,9 @@ const struct command command_replay = {
     .examples = "  fanecu replay examples/drive.log --report drive.html\n"
                 "  fanecu replay car.asc --dbc car.dbc --input CoolantTemp=EMS2.TEMP_ENG\n"
                 "  fanecu replay recording.log --out -\n",
-    .options = (const struct cli_option *const[]){&option_out, &option_report, &option_tail,
-                                                  &option_iface, &option_strict, &option_nvm, NULL},
+    .options =
+        (const struct cli_option *const[]){&option_out, &option_report, &option_tail, &option_iface,
+                                           &option_strict, &option_nvm, &option_fault, NULL},
     .builds_node = true,
     .run = replay,
 };

@@ -1,13 +1,11 @@
 #include "replay/hints.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* Loggers drop frames for a moment, and scan tools poll slowly. Longer is more likely a fault. */
 #define LOGGER_GAP_MAX_US (15 * US_PER_S)
 
-static bool explain_gap(const struct replay_statistics *statistics, enum input input, char *text,
-                        size_t bytes)
+static void explain_gap(const struct replay_statistics *statistics, enum input input, GString *text)
 {
     const struct input_statistics *own = &statistics->inputs[input];
     const struct input_binding *bindings = statistics->setup->plan.inputs;
@@ -18,61 +16,59 @@ static bool explain_gap(const struct replay_statistics *statistics, enum input i
     bool may_be_off = own->lost_with_all_traffic && !key_is_known;
     bool may_be_logger =
         gap_us <= LOGGER_GAP_MAX_US || (own->lost_with_all_traffic && key_is_known);
-    int used = 0;
 
     if (gap_us >= bindings[input].timeout_us && may_be_logger) {
-        used = snprintf(
-            text, bytes,
-            "%s came back after %s; if the logger %s, use --set %s.timeout=%" PRId64 "s", name,
-            duration_text(gap_us).text, own->lost_with_all_traffic ? "paused" : "dropped frames",
-            name, gap_us / US_PER_S + 1);
+        g_string_printf(
+            text, "%s came back after %s; if the logger %s, use --set %s.timeout=%" PRId64 "s",
+            name, duration_text(gap_us).text,
+            own->lost_with_all_traffic ? "paused" : "dropped frames", name, gap_us / US_PER_S + 1);
     }
     if (may_be_off) {
-        used +=
-            snprintf(text + used, bytes - (size_t)used,
-                     "%s whole bus was silent; if the car was off, use --input Ignition=traffic",
-                     used > 0 ? ". The" : "the");
+        g_string_append_printf(
+            text, "%s whole bus was silent; if the car was off, use --input Ignition=traffic",
+            text->len > 0 ? ". The" : "the");
     }
-    return used > 0;
 }
 
-/* Returns whether there is anything to say. */
-static bool explain(const struct replay_statistics *statistics, enum input input, char *text,
-                    size_t bytes)
+/* Leaves the text empty if there is nothing to say. */
+static void explain(const struct replay_statistics *statistics, enum input input, GString *text)
 {
     const struct input_statistics *own = &statistics->inputs[input];
     const char *name = input_infos[input].name;
 
     if (own->frames == 0) {
-        snprintf(text, bytes,
-                 "the log never gives %s; if the logger left it out, give it a value, as in "
-                 "--input %s=%d",
-                 name, name, input == INPUT_COOLANT_TEMP ? 90 : 0);
+        g_string_printf(text,
+                        "the log never gives %s; if the logger left it out, give it a value, as in "
+                        "--input %s=%d",
+                        name, name, input == INPUT_COOLANT_TEMP ? 90 : 0);
     } else if (own->lost_before_first_frame && own->first_us <= LOGGER_GAP_MAX_US) {
-        snprintf(text, bytes,
-                 "%s first comes after %s; if the logger was slow to ask for it, use --no-timeouts",
-                 name, duration_text(own->first_us).text);
+        g_string_printf(
+            text,
+            "%s first comes after %s; if the logger was slow to ask for it, use --no-timeouts",
+            name, duration_text(own->first_us).text);
     } else if (!own->lost) {
-        snprintf(
-            text, bytes,
+        g_string_assign(
+            text,
             "it set in --tail, after the log's last frame; --no-timeouts holds the last values");
     } else {
-        return explain_gap(statistics, input, text, bytes);
+        explain_gap(statistics, input, text);
     }
-    return true;
 }
 
-struct hints hints_from(const struct replay_statistics *statistics)
+GStrv hints_from(const struct replay_statistics *statistics)
 {
-    struct hints hints = {0};
+    g_autoptr(GStrvBuilder) hints = g_strv_builder_new();
 
     for (unsigned input = 0; input < WATCHED_INPUT_COUNT; input++) {
-        if (statistics->inputs[input].lost || statistics->inputs[input].lost_after_the_end) {
-            char *text = hints.texts[hints.count];
-            size_t used = (size_t)sprintf(text, "%s: ", dtc_infos[code_for_lost(input)].name);
+        g_autoptr(GString) text = g_string_new(NULL);
 
-            hints.count += explain(statistics, input, text + used, sizeof hints.texts[0] - used);
+        if (statistics->inputs[input].lost || statistics->inputs[input].lost_after_the_end) {
+            explain(statistics, input, text);
+        }
+        if (text->len > 0) {
+            g_string_prepend(g_string_prepend(text, ": "), dtc_infos[code_for_lost(input)].name);
+            g_strv_builder_add(hints, text->str);
         }
     }
-    return hints;
+    return g_strv_builder_end(hints);
 }

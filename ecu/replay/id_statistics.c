@@ -1,83 +1,81 @@
 #include "replay/id_statistics.h"
 
-#include <glib.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum {
+    IDS_COUNTED = 2048,
     IDS_LISTED = 12,
 };
 
-void id_statistics_start(struct id_statistics *id_statistics, const struct node_setup *setup)
+void id_statistics_start(struct id_statistics *ids, const struct node_setup *setup)
 {
-    id_statistics->setup = setup;
-    id_statistics->sent = node_sent_ids(setup);
-    id_statistics->received = node_received_ids(setup);
+    *ids = (struct id_statistics){
+        .setup = setup,
+        .sent = node_sent_ids(setup),
+        .received = node_received_ids(setup),
+        .counts = g_ptr_array_new_with_free_func(g_free),
+        .extended = g_hash_table_new(NULL, NULL),
+    };
 }
 
-static struct id_role role_of(const struct id_statistics *id_statistics, const struct frame *frame)
+void id_statistics_free(struct id_statistics *ids)
 {
-    struct id_role role = {.received = id_list_matches(&id_statistics->received, frame)};
+    g_hash_table_unref(ids->extended);
+    g_ptr_array_unref(ids->counts);
+}
+
+static struct id_role role_of(const struct id_statistics *ids, const struct frame *frame)
+{
+    struct id_role role = {.received = id_list_matches(&ids->received, frame)};
 
     for (enum input input = 0; input < INPUT_COUNT; input++) {
-        const struct input_binding *binding = &id_statistics->setup->plan.inputs[input];
+        const struct input_binding *binding = &ids->setup->plan.inputs[input];
 
         if (binding->source == SOURCE_SIGNAL && id_filter_matches(&binding->filter, frame)) {
-            role.inputs |= (uint16_t)(1U << input);
+            role.inputs |= 1U << input;
         }
     }
-    role.own = role.inputs == 0 && id_list_matches(&id_statistics->sent, frame);
+    role.own = role.inputs == 0 && id_list_matches(&ids->sent, frame);
     return role;
 }
 
-struct id_role id_statistics_search(struct id_statistics *id_statistics, const struct frame *frame)
+struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame)
 {
-    uint32_t key = id_statistics_key(frame);
-    size_t index = id_statistics_home(key);
+    struct id_count first = {frame->id, frame->extended, role_of(ids, frame), 1};
 
-    while (id_statistics->slots[index].key != key && id_statistics->slots[index].key != 0) {
-        index = (index + 1) % ID_STATISTICS_SLOTS;
-    }
-    struct id_statistics_slot *slot = &id_statistics->slots[index];
+    if (ids->counts->len < IDS_COUNTED) {
+        struct id_count *count = g_memdup2(&first, sizeof first);
 
-    if (slot->key == 0) {
-        if (id_statistics->id_count == ID_STATISTICS_SLOTS / 2) {
-            return role_of(id_statistics, frame);
+        g_ptr_array_add(ids->counts, count);
+        if (frame->extended) {
+            g_hash_table_insert(ids->extended, GUINT_TO_POINTER(frame->id), count);
+        } else {
+            ids->standard[frame->id & FRAME_STANDARD_ID_MAX] = count;
         }
-        id_statistics->id_count++;
-        *slot = (struct id_statistics_slot){.key = key, .role = role_of(id_statistics, frame)};
     }
-    slot->frames++;
-    return slot->role;
+    return first.role;
 }
 
 static int most_frequent_first(const void *left, const void *right)
 {
-    const struct id_statistics_slot *one = left;
-    const struct id_statistics_slot *other = right;
+    const struct id_count *one = *(struct id_count *const *)left;
+    const struct id_count *other = *(struct id_count *const *)right;
 
-    if (one->frames != other->frames) {
-        return one->frames > other->frames ? -1 : 1;
-    }
-    return (one->key > other->key) - (one->key < other->key);
+    return (one->frames < other->frames) - (one->frames > other->frames);
 }
 
-void id_statistics_describe(const struct id_statistics *id_statistics, char *text, size_t bytes)
+char *id_statistics_describe(struct id_statistics *ids)
 {
-    struct id_statistics_slot *slots = memcpy(g_malloc0(sizeof id_statistics->slots),
-                                              id_statistics->slots, sizeof id_statistics->slots);
-    size_t count = id_statistics->id_count;
-    size_t used =
-        (size_t)snprintf(text, bytes, "%zu%s ID%s", count,
-                         count == ID_STATISTICS_SLOTS / 2 ? " or more" : "", count == 1 ? "" : "s");
+    unsigned total = ids->counts->len;
+    GString *text = g_string_new(NULL);
 
-    qsort(slots, ID_STATISTICS_SLOTS, sizeof *slots, most_frequent_first);
-    for (size_t i = 0; i < count && i < IDS_LISTED && used < bytes; i++) {
-        used += (size_t)snprintf(text + used, bytes - used, "%s%0*X%s", i == 0 ? ": " : ", ",
-                                 slots[i].key & ID_STATISTICS_KEY_EXTENDED ? 8 : 3,
-                                 slots[i].key & FRAME_EXTENDED_ID_MAX,
-                                 i + 1 == IDS_LISTED && count > IDS_LISTED ? ", ..." : "");
+    g_string_printf(text, "%u%s ID%s", total, total == IDS_COUNTED ? " or more" : "",
+                    total == 1 ? "" : "s");
+    g_ptr_array_sort(ids->counts, most_frequent_first);
+    for (unsigned i = 0; i < MIN(total, IDS_LISTED); i++) {
+        const struct id_count *count = ids->counts->pdata[i];
+
+        g_string_append_printf(text, "%s%0*X", i == 0 ? ": " : ", ", count->extended ? 8 : 3,
+                               count->id);
     }
-    free(slots);
+    g_string_append(text, total > IDS_LISTED ? ", ..." : "");
+    return g_string_free(text, FALSE);
 }

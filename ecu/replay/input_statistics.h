@@ -27,6 +27,7 @@ struct replay_statistics {
     long own_frames;
     long remote_frames;
     long error_frames;
+    long bad_lines;
     int64_t traffic_us; /* the last frame of another node */
     int64_t log_end_us; /* NEVER_US until then */
     struct input_statistics inputs[INPUT_COUNT];

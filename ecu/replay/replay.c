@@ -1,16 +1,12 @@
 #include "replay/replay.h"
 
 #include <glib.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/units.h"
 #include "formats/log/candump.h"
 #include "replay/clock.h"
-#include "replay/hints.h"
 #include "replay/id_statistics.h"
-#include "replay/summary.h"
-#include "views/timeline.h"
 
 enum {
     CLOCK_WARNINGS_MAX = 10,
@@ -28,8 +24,7 @@ struct replay {
     unsigned inputs_heard;
     char input_ifaces[INPUT_COUNT][LOG_IFACE_BYTES];
     struct node node;
-    struct timeline timeline;
-    struct replay_statistics statistics;
+    struct replay_statistics *statistics;
     struct id_statistics id_statistics;
 };
 
@@ -53,20 +48,15 @@ static void start(struct replay *replay, const struct log_entry *first)
     snprintf(replay->sent_iface, sizeof replay->sent_iface, "%s",
              first->iface[0] != '\0' ? first->iface : "can0");
     replay->hears_all_traffic = node_hears_all_traffic(&request->setup->node);
-    id_statistics_start(&replay->id_statistics, &request->setup->node);
 
     node_start(node, &request->setup->node, request->memory);
-    replay_statistics_attach(&replay->statistics, node);
-    if (request->timeline != NULL) {
-        timeline_attach(&replay->timeline, node, request->timeline, request->json);
+    replay_statistics_attach(replay->statistics, node);
+    for (size_t i = 0; i < request->observer_count; i++) {
+        node_add_observer(node, request->observers[i]);
     }
     if (request->sent_frames != NULL) {
         node_add_observer(node,
                           (struct node_observer){.context = replay, .sent = write_sent_frame});
-    }
-    if (request->report != NULL) {
-        node_add_observer(
-            node, report_begin_run(request->report, request->setup, replay->position->name));
     }
 }
 
@@ -132,7 +122,7 @@ static bool take_entry(struct replay *replay, const struct log_entry *entry,
                        struct problem *problem)
 {
     const struct frame *frame = &entry->frame;
-    struct replay_statistics *statistics = &replay->statistics;
+    struct replay_statistics *statistics = replay->statistics;
     struct id_role role = {0};
 
     keep_time(replay, entry->time_us);
@@ -166,7 +156,7 @@ static void warn_of_clock(const struct replay *replay)
 {
     const char *name = replay->position->name;
     long steps_back = replay->clock.small_steps_back;
-    long frames = replay->statistics.frames;
+    long frames = replay->statistics->frames;
 
     if (replay->clock_warnings > CLOCK_WARNINGS_MAX) {
         tell_user("%s: time steps back or jumps %ld times in all", name, replay->clock_warnings);
@@ -179,12 +169,11 @@ static void warn_of_clock(const struct replay *replay)
     }
 }
 
-static bool check_some_input_came(const struct replay *replay, struct problem *problem)
+static bool check_some_input_came(struct replay *replay, struct problem *problem)
 {
     const struct setup *setup = replay->request->setup;
-    const struct replay_statistics *statistics = &replay->statistics;
+    const struct replay_statistics *statistics = replay->statistics;
     enum input wanted = INPUT_COUNT;
-    char ids[256];
 
     for (enum input input = INPUT_COUNT; input-- > 0;) {
         if (statistics->inputs[input].frames > 0) {
@@ -196,8 +185,8 @@ static bool check_some_input_came(const struct replay *replay, struct problem *p
         return true; /* constants feed everything */
     }
     const struct id_filter *filter = &setup->node.plan.inputs[wanted].filter;
+    g_autofree char *ids = id_statistics_describe(&replay->id_statistics);
 
-    id_statistics_describe(&replay->id_statistics, ids, sizeof ids);
     return fail_at(problem, replay->position->name, 0,
                    "no frame feeds an input\n"
                    "  it holds %ld frames (%ld the node's own, %ld remote, %ld error), with %s\n"
@@ -206,25 +195,6 @@ static bool check_some_input_came(const struct replay *replay, struct problem *p
                    statistics->frames, statistics->own_frames, statistics->remote_frames,
                    statistics->error_frames, ids, input_infos[wanted].name,
                    filter->extended ? 8 : 3, filter->id, setup->bindings.input_names[wanted]);
-}
-
-static void conclude(const struct replay *replay)
-{
-    const struct replay_request *request = replay->request;
-    struct summary summary = {request->setup, replay->position, &replay->statistics};
-    struct hints hints = hints_from(&replay->statistics);
-    char remarks[sizeof hints.texts + WATCHED_INPUT_COUNT] = "";
-    char *end = remarks;
-
-    if (request->timeline != NULL) {
-        (request->json ? print_summary_json : print_summary)(request->timeline, &summary);
-    }
-    for (size_t i = 0; i < hints.count; i++) {
-        end = stpcpy(stpcpy(end, i > 0 ? "\n" : ""), hints.texts[i]);
-    }
-    if (request->report != NULL) {
-        report_end_run(request->report, replay->node.now_us, RUN_NOT_JUDGED, remarks);
-    }
 }
 
 static bool run(struct replay *replay, struct log_reader *reader, struct problem *problem)
@@ -241,33 +211,33 @@ static bool run(struct replay *replay, struct log_reader *reader, struct problem
     if (step != LOG_END) {
         return false;
     }
-    replay->statistics.log_end_us = replay->clock.now_us;
+    replay->statistics->log_end_us = replay->clock.now_us;
     node_advance(&replay->node, replay->clock.now_us);
     warn_of_clock(replay);
     if (!check_some_input_came(replay, problem)) {
         return false;
     }
     node_advance(&replay->node, replay->clock.now_us + replay->request->tail_us);
-    replay_statistics_end(&replay->statistics, replay->node.now_us);
-    conclude(replay);
+    replay_statistics_end(replay->statistics, replay->node.now_us);
+    replay->statistics->bad_lines = replay->position->bad_lines;
     return true;
 }
 
-bool replay_log(const struct replay_request *request, struct problem *problem)
+bool replay_log(const struct replay_request *request, struct replay_statistics *statistics,
+                struct problem *problem)
 {
     struct log_reader *reader = log_open(&request->log, problem);
 
     if (reader == NULL) {
         return false;
     }
-    struct replay *replay = g_malloc0(sizeof *replay);
+    struct replay replay = {
+        .request = request, .position = log_position(reader), .statistics = statistics};
 
-    replay->request = request;
-    replay->position = log_position(reader);
+    id_statistics_start(&replay.id_statistics, &request->setup->node);
+    bool done = run(&replay, reader, problem);
 
-    bool done = run(replay, reader, problem);
-
-    free(replay);
+    id_statistics_free(&replay.id_statistics);
     log_close(reader);
     return done;
 }

@@ -4,19 +4,18 @@
 #include <stdio.h>
 
 #include "formats/log/reader.h"
+#include "replay/input_statistics.h"
 #include "setup/setup.h"
-#include "views/report/report.h"
 
-/* Any pointer but the setup may be NULL. */
 struct replay_request {
     const struct setup *setup;
-    const struct fault_memory *memory;
+    const struct fault_memory *memory; /* may be NULL */
     struct log_request log;
     int64_t tail_us;
-    FILE *timeline; /* the summary follows it */
-    bool json;
-    FILE *sent_frames;
-    struct report *report; /* gets one run */
+    FILE *sent_frames; /* may be NULL */
+    struct node_observer observers[2];
+    size_t observer_count;
 };
 
-bool replay_log(const struct replay_request *request, struct problem *problem);
+bool replay_log(const struct replay_request *request, struct replay_statistics *statistics,
+                struct problem *problem);

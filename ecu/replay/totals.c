@@ -4,12 +4,13 @@
 #include <math.h>
 #include <stdio.h>
 
-static void add_to(struct spells *spells, bool was_on, bool is_on, int64_t since_us, int64_t now_us)
+static void add_to(struct on_time *on_time, bool was_on, bool is_on, int64_t since_us,
+                   int64_t now_us)
 {
     if (was_on) {
-        spells->total_us += now_us - since_us;
-    } else if (is_on && spells->count++ == 0) {
-        spells->first_us = now_us;
+        on_time->total_us += now_us - since_us;
+    } else if (is_on && on_time->count++ == 0) {
+        on_time->first_us = now_us;
     }
 }
 

@@ -1,9 +1,9 @@
-/* Sums up a run of a node: how long each output was on, how often, and which codes set. */
+/* Sums up a run of a node: how long each output was on, how often, and which DTCs set. */
 #pragma once
 
 #include "core/node/node.h"
 
-struct spells {
+struct on_time {
     long count; /* how often it came on */
     int64_t first_us;
     int64_t total_us;
@@ -12,8 +12,8 @@ struct spells {
 struct totals {
     int64_t until_us;
     struct status status;
-    struct spells outputs[OUTPUT_COUNT]; /* on is anything but 0 */
-    struct spells codes[DTC_COUNT];      /* on is active */
+    struct on_time outputs[OUTPUT_COUNT]; /* on is anything but 0 */
+    struct on_time codes[DTC_COUNT];      /* on is active */
 };
 
 /* Starts from all zeroes. Give it every change of status, and the last one again at the end. */

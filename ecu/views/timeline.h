@@ -14,11 +14,15 @@ json_t *status_json(int64_t time_us, const struct status *status);
 
 struct timeline {
     FILE *stream;
-    const struct node *node;
+    const struct node_setup *setup;
     bool json;
     bool started;
     struct status printed;
 };
 
-/* Adds itself to the node's observers, so it must live as long. It never flushes the stream. */
+/* Returns the observer that prints it. It never flushes the stream. */
+struct node_observer timeline_start(struct timeline *timeline, const struct node_setup *setup,
+                                    FILE *stream, bool json);
+
+/* Starts it as one of the node's observers, so it must live as long. */
 void timeline_attach(struct timeline *timeline, struct node *node, FILE *stream, bool json);

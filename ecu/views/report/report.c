@@ -1,8 +1,8 @@
 #include "views/report/report.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
-#include "base/allocate.h"
 #include "base/embedded.h"
 #include "base/escape.h"
 #include "views/report/figure.h"
@@ -17,8 +17,7 @@ struct run {
 
 struct report {
     char *title;
-    struct run *runs;
-    size_t run_count;
+    GPtrArray *runs;
     const struct setup *setup;
     struct history history;
 };
@@ -29,19 +28,31 @@ static const char *const badges[] = {
     [RUN_FAILED] = "<b class=\"failed\">failed</b> ",
 };
 
+static void free_run(void *item)
+{
+    struct run *run = item;
+
+    g_free(run->title);
+    free(run->html);
+    g_free(run);
+}
+
 struct report *report_create(const char *title)
 {
     struct report *report = g_malloc0(sizeof *report);
 
     report->title = g_strdup(title);
+    report->runs = g_ptr_array_new_with_free_func(free_run);
     return report;
 }
 
 struct node_observer report_begin_run(struct report *report, const struct setup *setup,
                                       const char *title)
 {
-    report->runs = grow_array(report->runs, report->run_count, sizeof *report->runs);
-    report->runs[report->run_count++].title = g_strdup(title);
+    struct run *run = g_new0(struct run, 1);
+
+    run->title = g_strdup(title);
+    g_ptr_array_add(report->runs, run);
     report->setup = setup;
     return history_start(&report->history, &setup->node);
 }
@@ -56,7 +67,7 @@ static void write_text(FILE *stream, const char *before, const char *text, const
 void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
                     const char *remarks)
 {
-    struct run *run = &report->runs[report->run_count - 1];
+    struct run *run = report->runs->pdata[report->runs->len - 1];
     const struct vehicle *vehicle = &report->setup->vehicle;
     size_t bytes;
     FILE *stream = open_memstream(&run->html, &bytes);
@@ -81,14 +92,18 @@ static void write_contents(const struct report *report, FILE *stream)
 {
     size_t failed = 0;
 
-    for (size_t i = 0; i < report->run_count; i++) {
-        failed += report->runs[i].verdict == RUN_FAILED;
+    for (size_t i = 0; i < report->runs->len; i++) {
+        const struct run *run = report->runs->pdata[i];
+
+        failed += run->verdict == RUN_FAILED;
     }
-    fprintf(stream, "<nav><h2>%zu passed, %zu failed</h2><ol>\n", report->run_count - failed,
+    fprintf(stream, "<nav><h2>%zu passed, %zu failed</h2><ol>\n", report->runs->len - failed,
             failed);
-    for (size_t i = 0; i < report->run_count; i++) {
-        fprintf(stream, "<li>%s<a href=\"#run-%zu\">", badges[report->runs[i].verdict], i + 1);
-        write_text(stream, "", report->runs[i].title, "</a></li>\n");
+    for (size_t i = 0; i < report->runs->len; i++) {
+        const struct run *run = report->runs->pdata[i];
+
+        fprintf(stream, "<li>%s<a href=\"#run-%zu\">", badges[run->verdict], i + 1);
+        write_text(stream, "", run->title, "</a></li>\n");
     }
     fputs("</ol></nav>\n", stream);
 }
@@ -104,11 +119,11 @@ void report_write(struct report *report, FILE *stream)
     fprintf(stream, "<style>\n%s</style>\n</head>\n<body>\n",
             embedded_find("report", "report.css")->text);
     write_text(stream, "<h1>", report->title, "</h1>\n");
-    if (report->run_count > 1) {
+    if (report->runs->len > 1) {
         write_contents(report, stream);
     }
-    for (size_t i = 0; i < report->run_count; i++) {
-        const struct run *run = &report->runs[i];
+    for (size_t i = 0; i < report->runs->len; i++) {
+        const struct run *run = report->runs->pdata[i];
 
         fprintf(stream, "<section id=\"run-%zu\">\n<h2>%s", i + 1, badges[run->verdict]);
         write_text(stream, "", run->title, "</h2>\n");
@@ -122,11 +137,7 @@ void report_free(struct report *report)
     if (report == NULL) {
         return;
     }
-    for (size_t i = 0; i < report->run_count; i++) {
-        free(report->runs[i].title);
-        free(report->runs[i].html);
-    }
-    free(report->runs);
-    free(report->title);
-    free(report);
+    g_ptr_array_unref(report->runs);
+    g_free(report->title);
+    g_free(report);
 }

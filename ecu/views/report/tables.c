@@ -5,15 +5,15 @@
 #include "base/escape.h"
 #include "views/timeline.h"
 
-static double percent_of_run(const struct totals *totals, const struct spells *spells)
+static double percent_of_run(const struct totals *totals, const struct on_time *on_time)
 {
-    return totals->until_us > 0 ? 100.0 * (double)spells->total_us / (double)totals->until_us : 0;
+    return totals->until_us > 0 ? 100.0 * (double)on_time->total_us / (double)totals->until_us : 0;
 }
 
 void write_headlines(FILE *stream, const struct history *history)
 {
     const struct totals *totals = &history->totals;
-    const struct spells *fan = &totals->outputs[OUTPUT_FAN_LEVEL];
+    const struct on_time *fan = &totals->outputs[OUTPUT_FAN_LEVEL];
     float peak_degc = history->inputs[INPUT_COOLANT_TEMP].whole.high;
     int code_count = 0;
 
@@ -36,14 +36,15 @@ static void write_reasons(FILE *stream, const struct totals *totals)
           "<tr><th>Reason</th><th>Time</th><th>Share of the run</th></tr>\n",
           stream);
     for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
-        const struct spells *spells = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
-        double percent = percent_of_run(totals, spells);
+        const struct on_time *on_time = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
+        double percent = percent_of_run(totals, on_time);
 
-        if (spells->count > 0) {
+        if (on_time->count > 0) {
             fprintf(
                 stream,
                 "<tr><td>%s</td><td>%s</td><td><i style=\"width:%.1f%%\"></i>%.0f %%</td></tr>\n",
-                reason_words(reason), duration_text(spells->total_us).text, percent * 0.7, percent);
+                reason_words(reason), duration_text(on_time->total_us).text, percent * 0.7,
+                percent);
         }
     }
     if (totals->outputs[OUTPUT_FAN_LEVEL].count == 0) {
@@ -58,12 +59,12 @@ static void write_relays(FILE *stream, const struct totals *totals, const struct
           "<tr><th>Relay</th><th>Cycles</th><th>Energised</th></tr>\n",
           stream);
     for (size_t relay = 0; relay < RELAY_COUNT; relay++) {
-        const struct spells *spells = &totals->outputs[OUTPUT_RELAY1 + relay];
+        const struct on_time *on_time = &totals->outputs[OUTPUT_RELAY1 + relay];
 
         if (profile->relays[relay] != NO_PART) {
             fprintf(stream, "<tr><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
-                    output_names[OUTPUT_RELAY1 + relay], spells->count,
-                    duration_text(spells->total_us).text);
+                    output_names[OUTPUT_RELAY1 + relay], on_time->count,
+                    duration_text(on_time->total_us).text);
         }
     }
     fputs("</table>\n", stream);
@@ -77,15 +78,15 @@ static void write_codes(FILE *stream, const struct totals *totals)
           "<tr><th>Code</th><th>First at</th><th>Times</th><th>Active</th></tr>\n",
           stream);
     for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
-        const struct spells *spells = &totals->codes[dtc];
+        const struct on_time *on_time = &totals->codes[dtc];
 
-        if (spells->count > 0) {
+        if (on_time->count > 0) {
             any = true;
             fprintf(stream, "<tr><td><b>%s</b> ", dtc_infos[dtc].name);
             print_for_markup(stream, dtc_infos[dtc].meaning);
             fprintf(stream, "</td><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
-                    duration_text(spells->first_us).text, spells->count,
-                    duration_text(spells->total_us).text);
+                    duration_text(on_time->first_us).text, on_time->count,
+                    duration_text(on_time->total_us).text);
         }
     }
     fputs(any ? "</table>\n" : "<tr><td colspan=\"4\">None set.</td></tr></table>\n", stream);

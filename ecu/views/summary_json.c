@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "replay/hints.h"
-#include "replay/summary.h"
+#include "views/summary.h"
 
 static json_t *seconds(int64_t time_us)
 {
@@ -49,13 +49,13 @@ static json_t *assumed_json(const struct summary *summary)
     return names;
 }
 
-static void add_on_times(json_t *object, const char *name, const struct spells *spells)
+static void add_on_times(json_t *object, const char *name, const struct on_time *on_time)
 {
-    if (spells->count > 0) {
+    if (on_time->count > 0) {
         json_object_set_new(object, name,
-                            json_pack("{sI so so}", "count", (json_int_t)spells->count, "first_s",
-                                      seconds(spells->first_us), "total_s",
-                                      seconds(spells->total_us)));
+                            json_pack("{sI so so}", "count", (json_int_t)on_time->count, "first_s",
+                                      seconds(on_time->first_us), "total_s",
+                                      seconds(on_time->total_us)));
     }
 }
 
@@ -81,11 +81,11 @@ static json_t *codes_json(const struct totals *totals)
 
 static json_t *hints_json(const struct replay_statistics *statistics)
 {
-    struct hints hints = hints_from(statistics);
+    g_auto(GStrv) hints = hints_from(statistics);
     json_t *texts = json_array();
 
-    for (size_t i = 0; i < hints.count; i++) {
-        json_array_append_new(texts, json_string(hints.texts[i]));
+    for (size_t i = 0; hints[i] != NULL; i++) {
+        json_array_append_new(texts, json_string(hints[i]));
     }
     return texts;
 }
@@ -100,7 +100,7 @@ void print_summary_json(FILE *stream, const struct summary *summary)
     json_object_set_new(body, "own_frames", json_integer(statistics->own_frames));
     json_object_set_new(body, "remote_frames", json_integer(statistics->remote_frames));
     json_object_set_new(body, "error_frames", json_integer(statistics->error_frames));
-    json_object_set_new(body, "bad_lines", json_integer(summary->log->bad_lines));
+    json_object_set_new(body, "bad_lines", json_integer(statistics->bad_lines));
     json_object_set_new(body, "inputs", inputs_json(summary));
     json_object_set_new(body, "assumed", assumed_json(summary));
     json_object_set_new(body, "outputs_on", outputs_json(&statistics->totals));

@@ -3,13 +3,11 @@
 
 #include <stdio.h>
 
-#include "formats/log/reader.h"
 #include "replay/input_statistics.h"
 #include "setup/setup.h"
 
 struct summary {
     const struct setup *setup;
-    const struct log_position *log;
     const struct replay_statistics *statistics;
 };
 

@@ -1,4 +1,4 @@
-#include "replay/summary.h"
+#include "views/summary.h"
 
 #include <math.h>
 
@@ -28,13 +28,13 @@ static void print_log(FILE *stream, const struct summary *summary)
     print_count(stream, statistics->own_frames, "frame", " of the node's own skipped");
     print_count(stream, statistics->remote_frames, "remote frame", "");
     print_count(stream, statistics->error_frames, "error frame", "");
-    print_count(stream, summary->log->bad_lines, "unreadable line", " skipped");
+    print_count(stream, statistics->bad_lines, "unreadable line", " skipped");
     fputc('\n', stream);
 }
 
 static void print_fan(FILE *stream, const struct totals *totals)
 {
-    const struct spells *fan = &totals->outputs[OUTPUT_FAN_LEVEL];
+    const struct on_time *fan = &totals->outputs[OUTPUT_FAN_LEVEL];
     const char *separator = " (";
 
     if (fan->count == 0) {
@@ -44,11 +44,11 @@ static void print_fan(FILE *stream, const struct totals *totals)
     fprintf(stream, "Fan:      on %ld time%s, for %s", fan->count, plural(fan->count),
             duration_text(fan->total_us).text);
     for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
-        const struct spells *spells = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
+        const struct on_time *on_time = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
 
-        if (spells->count > 0) {
+        if (on_time->count > 0) {
             fprintf(stream, "%s%s %s", separator, reason_words(reason),
-                    duration_text(spells->total_us).text);
+                    duration_text(on_time->total_us).text);
             separator = ", ";
         }
     }
@@ -60,13 +60,13 @@ static void print_codes(FILE *stream, const struct totals *totals)
     const char *heading = "DTCs:";
 
     for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
-        const struct spells *spells = &totals->codes[dtc];
+        const struct on_time *on_time = &totals->codes[dtc];
 
-        if (spells->count > 0) {
+        if (on_time->count > 0) {
             fprintf(stream, "%-9s %s %s: set %ld time%s, first at %.3f s, active for %s\n", heading,
-                    dtc_infos[dtc].name, dtc_infos[dtc].meaning, spells->count,
-                    plural(spells->count), in_seconds(spells->first_us),
-                    duration_text(spells->total_us).text);
+                    dtc_infos[dtc].name, dtc_infos[dtc].meaning, on_time->count,
+                    plural(on_time->count), in_seconds(on_time->first_us),
+                    duration_text(on_time->total_us).text);
             heading = "";
         }
     }
@@ -195,14 +195,14 @@ static void print_inputs(FILE *stream, const struct summary *summary)
 
 void print_summary(FILE *stream, const struct summary *summary)
 {
-    struct hints hints = hints_from(summary->statistics);
+    g_auto(GStrv) hints = hints_from(summary->statistics);
 
     print_inputs(stream, summary);
     print_log(stream, summary);
     print_assumed(stream, summary);
     print_fan(stream, &summary->statistics->totals);
     print_codes(stream, &summary->statistics->totals);
-    for (size_t i = 0; i < hints.count; i++) {
-        fprintf(stream, "Hint:     %s\n", hints.texts[i]);
+    for (size_t i = 0; hints[i] != NULL; i++) {
+        fprintf(stream, "Hint:     %s\n", hints[i]);
     }
 }
