@@ -2,10 +2,7 @@
 
 #include <glib.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "bus/link.h"
 #include "bus/tx_queue.h"
@@ -29,31 +26,23 @@ struct bus {
     int64_t retry_us; /* 0 unless the bus is refusing frames */
 };
 
-static int64_t clamp(int64_t value, int64_t low, int64_t high)
-{
-    if (value < low) {
-        return low;
-    }
-    return value > high ? high : value;
-}
-
 static void flush(struct bus *bus, int64_t now_us)
 {
     struct instant instant = instant_at(now_us);
-    const struct departure *next;
+    const struct tx_entry *next;
 
     if (bus->retry_us > 0) {
         tx_queue_expire(&bus->tx_queue, now_us);
     }
     while ((next = tx_queue_next(&bus->tx_queue, &instant)) != NULL) {
         if (!bus->kind->send(&bus->link, next->due_us, &next->frame)) {
-            bus->retry_us = clamp(2 * bus->retry_us, RETRY_MIN_US, RETRY_MAX_US);
+            bus->retry_us = CLAMP(2 * bus->retry_us, RETRY_MIN_US, RETRY_MAX_US);
             clock_set_alarm(bus->link.loop, &bus->flush_timer, now_us + bus->retry_us);
             return;
         }
         instant.now_us = clock_now_us();
         tx_queue_remove(&bus->tx_queue, next, instant.now_us);
-        bus_state_note_health(&bus->link.bus_state, instant.now_us);
+        bus_state_note_traffic(&bus->link.bus_state, instant.now_us);
     }
     bus->retry_us = 0;
     if (bus->tx_queue.count > 0) {
@@ -78,7 +67,7 @@ void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum
     }
     int64_t now_us = clock_now_us();
 
-    tx_queue_add(&bus->tx_queue, &(struct departure){*frame, delivery, clock_us, now_us});
+    tx_queue_add(&bus->tx_queue, &(struct tx_entry){*frame, delivery, clock_us, now_us});
     if (bus->retry_us > 0 || bus->holding) {
         return;
     }
@@ -101,16 +90,16 @@ int64_t bus_catch_up(struct bus *bus)
         bus->kind->read_all(link);
         rx_queue_spread(&link->rx_queue, bus->heard_until_us, now_us);
     }
-    for (size_t i = 0; i < link->rx_queue.count; i++) {
-        const struct arrival *arrival = &link->rx_queue.arrivals[i];
+    for (size_t i = 0; i < link->rx_queue.entries->len; i++) {
+        const struct rx_entry *entry = rx_queue_at(&link->rx_queue, i);
 
-        bus->heard_until_us = clamp(arrival->clock_us, bus->heard_until_us, now_us);
-        link->request.received(link->request.context, bus->heard_until_us, &arrival->frame);
+        bus->heard_until_us = CLAMP(entry->clock_us, bus->heard_until_us, now_us);
+        link->request.received(link->request.context, bus->heard_until_us, &entry->frame);
     }
-    if (link->rx_queue.count > 0) {
-        bus_state_note_health(&link->bus_state, now_us);
+    if (link->rx_queue.entries->len > 0) {
+        bus_state_note_traffic(&link->bus_state, now_us);
+        g_array_set_size(link->rx_queue.entries, 0);
     }
-    link->rx_queue.count = 0;
     bus->heard_until_us = now_us;
     if (link->ended && !bus->end_told) {
         bus->end_told = true;
@@ -139,7 +128,7 @@ static const struct link_kind *kind_named(const char *name)
     if (bus_is_pipe(name)) {
         return &link_pipe;
     }
-    return strncasecmp(name, "tcp:", 4) == 0 ? &link_tcp : &link_socketcan;
+    return g_ascii_strncasecmp(name, "tcp:", 4) == 0 ? &link_tcp : &link_socketcan;
 }
 
 static void release(struct bus *bus)
@@ -147,7 +136,7 @@ static void release(struct bus *bus)
     ev_timer_stop(bus->link.loop, &bus->flush_timer);
     bus->kind->close(&bus->link);
     rx_queue_free(&bus->link.rx_queue);
-    free(bus);
+    g_free(bus);
 }
 
 struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
@@ -166,7 +155,7 @@ struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
     link->loop = loop;
     link->request = *request;
     link->deliver = deliver;
-    snprintf(link->name, sizeof link->name, "%s", request->name);
+    g_strlcpy(link->name, request->name, sizeof link->name);
     link->bus_state.interface = bus->kind == &link_socketcan ? link->name : "can0";
     rx_queue_init(&link->rx_queue, request->filters, request->filter_count);
     if (!bus->kind->open(link, problem)) {

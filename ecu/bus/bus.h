@@ -1,6 +1,6 @@
 /* One CAN bus in a libev loop: a SocketCAN interface, "-" for a pipe of candump lines, or
- * "tcp:[HOST:]PORT" for slcan clients. Once open it never blocks, and it rides out the mishaps of
- * a bench by itself, telling the user of each once. Times are readings of bus/clock.h. */
+ * "tcp:[HOST:]PORT" for slcan clients. Once open it never blocks, and it recovers from bus errors
+ * by itself, telling the user of each once. Times are readings of bus/clock.h. */
 #pragma once
 
 #include "base/problem.h"

@@ -9,9 +9,9 @@
 
 #define QUIET_US US_PER_S
 
-static void tell(const char *name, enum bus_error bus_error)
+static void tell(const char *name, enum bus_error error)
 {
-    switch (bus_error) {
+    switch (error) {
     case BUS_ERROR_NOT_SENT:
         tell_user("%s: frames are not getting out, so only the newest are kept. Most likely no "
                   "other node acknowledges: check its power, the cable, the bit rate and the "
@@ -39,91 +39,87 @@ static void tell(const char *name, enum bus_error bus_error)
 }
 
 /* A long reply can overfill the queue of a healthy bus for a moment, time and again. */
-static bool is_hiccup(const struct bus_state *bus_state, enum bus_error bus_error)
+static bool is_brief_congestion(const struct bus_state *state, enum bus_error error)
 {
-    return bus_error == BUS_ERROR_NOT_SENT && !bus_state->went_passive &&
-           bus_state->last_us - bus_state->first_us < QUIET_US;
+    return error == BUS_ERROR_NOT_SENT && !state->went_passive &&
+           state->last_us - state->first_us < QUIET_US;
 }
 
-static bool is_news(const struct bus_state *bus_state, enum bus_error bus_error)
+static bool is_news(const struct bus_state *state, enum bus_error error)
 {
-    if (is_hiccup(bus_state, bus_error) && bus_state->hiccup_told) {
+    if (is_brief_congestion(state, error) && state->congestion_told) {
         return false;
     }
     /* An adapter that is back, but on a bad bus, must not go on being "gone". */
-    bool is_back =
-        bus_state->told >= BUS_ERROR_DOWN && bus_state->last_us - bus_state->away_us >= QUIET_US;
+    bool is_back = state->told >= BUS_ERROR_DOWN && state->last_us - state->away_us >= QUIET_US;
 
-    return bus_error > bus_state->told || is_back;
+    return error > state->told || is_back;
 }
 
-void bus_state_note(struct bus_state *bus_state, enum bus_error bus_error, int64_t now_us)
+void bus_state_note(struct bus_state *state, enum bus_error error, int64_t now_us)
 {
-    if (!bus_state->in_spell) {
-        bus_state->in_spell = true;
-        bus_state->first_us = now_us;
+    if (!state->in_error) {
+        state->in_error = true;
+        state->first_us = now_us;
     }
-    bus_state->last_us = now_us;
-    if (bus_error >= BUS_ERROR_DOWN) {
-        bus_state->away_us = now_us;
+    state->last_us = now_us;
+    if (error >= BUS_ERROR_DOWN) {
+        state->away_us = now_us;
     }
-    if (is_news(bus_state, bus_error)) {
-        bus_state->told = bus_error;
-        tell(bus_state->interface, bus_error);
+    if (is_news(state, error)) {
+        state->told = error;
+        tell(state->interface, error);
     }
 }
 
-void bus_state_note_health(struct bus_state *bus_state, int64_t now_us)
+void bus_state_note_traffic(struct bus_state *state, int64_t now_us)
 {
-    if (!bus_state->in_spell || bus_state->controller_ails ||
-        now_us - bus_state->last_us < QUIET_US) {
+    if (!state->in_error || state->controller_in_error || now_us - state->last_us < QUIET_US) {
         return;
     }
-    if (is_hiccup(bus_state, bus_state->told)) {
-        bus_state->hiccup_told = true;
-    } else if (bus_state->told != BUS_ERROR_NONE) {
-        tell_user("%s works again", bus_state->interface);
+    if (is_brief_congestion(state, state->told)) {
+        state->congestion_told = true;
+    } else if (state->told != BUS_ERROR_NONE) {
+        tell_user("%s works again", state->interface);
     }
-    bus_state->in_spell = false;
-    bus_state->went_passive = false;
-    bus_state->told = BUS_ERROR_NONE;
+    state->in_error = false;
+    state->went_passive = false;
+    state->told = BUS_ERROR_NONE;
 }
 
-void bus_state_note_error_frame(struct bus_state *bus_state, const struct frame *frame,
-                                int64_t now_us)
+void bus_state_note_error_frame(struct bus_state *state, const struct frame *frame, int64_t now_us)
 {
     unsigned controller = (frame->id & CAN_ERR_CRTL) != 0 && frame->length > 1 ? frame->data[1] : 0;
 
     if ((controller & CAN_ERR_CRTL_RX_OVERFLOW) != 0) {
-        bus_state_count_lost(bus_state, 1);
+        bus_state_count_lost(state, 1);
     }
     if ((frame->id & CAN_ERR_BUSOFF) != 0) {
-        bus_state->controller_ails = true;
-        bus_state_note(bus_state, BUS_ERROR_BUS_OFF, now_us);
+        state->controller_in_error = true;
+        bus_state_note(state, BUS_ERROR_BUS_OFF, now_us);
     } else if ((controller & CAN_ERR_CRTL_TX_PASSIVE) != 0) {
-        bus_state->went_passive = true;
-        bus_state->controller_ails = true;
-        bus_state_note(bus_state, BUS_ERROR_NOT_SENT, now_us);
+        state->went_passive = true;
+        state->controller_in_error = true;
+        bus_state_note(state, BUS_ERROR_NOT_SENT, now_us);
     } else if ((frame->id & CAN_ERR_RESTARTED) != 0 || (controller & CAN_ERR_CRTL_ACTIVE) != 0) {
-        bus_state->controller_ails = false;
-        bus_state->last_us = now_us;
+        state->controller_in_error = false;
+        state->last_us = now_us;
     }
 }
 
-void bus_state_count_lost(struct bus_state *bus_state, uint64_t frames)
+void bus_state_count_lost(struct bus_state *state, uint64_t frames)
 {
-    if (bus_state->frames_lost == 0) {
+    if (state->frames_lost == 0) {
         tell_user("%s: receive overflow; lost frames are counted. If the machine was only busy, a "
                   "larger buffer helps: sudo sysctl net.core.rmem_max=2097152",
-                  bus_state->interface);
+                  state->interface);
     }
-    bus_state->frames_lost += frames;
+    state->frames_lost += frames;
 }
 
-void bus_state_tell_total(const struct bus_state *bus_state)
+void bus_state_tell_total(const struct bus_state *state)
 {
-    if (bus_state->frames_lost > 0) {
-        tell_user("%s: frames lost on receiving: %" PRIu64, bus_state->interface,
-                  bus_state->frames_lost);
+    if (state->frames_lost > 0) {
+        tell_user("%s: frames lost on receiving: %" PRIu64, state->interface, state->frames_lost);
     }
 }

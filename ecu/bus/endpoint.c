@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,23 +14,18 @@ enum {
     PORT_MAX = 65535,
 };
 
-static bool parse_port(const char *text, unsigned *port)
-{
-    size_t digits = strspn(text, "0123456789");
-
-    *port = (unsigned)strtoul(text, NULL, 10);
-    return digits > 0 && digits <= 5 && text[digits] == '\0' && *port <= PORT_MAX;
-}
-
 bool endpoint_parse(const char *text, struct endpoint *endpoint, struct problem *problem)
 {
     const char *colon = strrchr(text, ':');
+    guint64 port;
 
     *endpoint = (struct endpoint){.host = "127.0.0.1", .host_given = colon != NULL};
-    if (!parse_port(colon != NULL ? colon + 1 : text, &endpoint->port)) {
+    if (!g_ascii_string_to_unsigned(colon != NULL ? colon + 1 : text, 10, 0, PORT_MAX, &port,
+                                    NULL)) {
         return fail(problem, "\"%s\" is not [HOST:]PORT: the port is a number from 0 to %d", text,
                     PORT_MAX);
     }
+    endpoint->port = (unsigned)port;
     if (colon == NULL) {
         return true;
     }
@@ -51,12 +47,9 @@ static int resolve(const struct endpoint *endpoint, struct addrinfo **addresses)
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     /* Some clients try 127.0.0.1 alone for this name, where the resolver may put ::1 first. */
     const char *name = strcmp(endpoint->host, "localhost") == 0 ? "127.0.0.1" : endpoint->host;
-    char host[sizeof endpoint->host];
-    char port[16];
+    g_autofree char *host = name[0] == '[' ? g_strndup(name + 1, strlen(name) - 2) : g_strdup(name);
+    g_autofree char *port = g_strdup_printf("%u", endpoint->port);
 
-    name += name[0] == '[';
-    snprintf(host, sizeof host, "%.*s", (int)strcspn(name, "]"), name);
-    snprintf(port, sizeof port, "%u", endpoint->port);
     return getaddrinfo(host, port, &hints, addresses);
 }
 

@@ -19,4 +19,4 @@ struct line_splitter {
 };
 
 /* Takes bytes from *at, up to `end`. Returns true with a whole line in `text`. */
-bool line_splitter_take(struct line_splitter *line_splitter, const char **at, const char *end);
+bool line_splitter_take(struct line_splitter *splitter, const char **at, const char *end);

@@ -3,11 +3,9 @@
 #include <errno.h>
 #include <glib.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/names.h"
 #include "bus/line_splitter.h"
 #include "bus/link.h"
 #include "formats/log/candump.h"
@@ -18,7 +16,7 @@ enum {
 
 struct pipe {
     ev_io reader;
-    struct line_splitter line_splitter;
+    struct line_splitter splitter;
     long bad_lines;
     bool output_closed;
     bool blockage_told;
@@ -47,20 +45,19 @@ static void take_line(struct link *link)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct pipe *pipe = link->own;
-    char *text = pipe->line_splitter.text;
+    char *text = pipe->splitter.text;
     struct problem problem;
     struct frame frame;
 
-    text = trim(text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0));
-    if (text[0] == '\0' && !pipe->line_splitter.garbled) {
+    text = g_strstrip(text + (g_str_has_prefix(text, byte_order_mark) ? 3 : 0));
+    if (text[0] == '\0' && !pipe->splitter.garbled) {
         return;
     }
-    if (pipe->line_splitter.garbled || !parse(text, &frame, &problem)) {
+    if (pipe->splitter.garbled || !parse(text, &frame, &problem)) {
         if (++pipe->bad_lines <= BAD_LINES_TOLD) {
             tell_user("standard input:%ld: skipped: %s; the pipe takes what \"candump -L\" prints",
-                      pipe->line_splitter.number,
-                      pipe->line_splitter.garbled ? "the line is too long, or not ASCII"
-                                                  : problem.text);
+                      pipe->splitter.number,
+                      pipe->splitter.garbled ? "the line is too long, or not ASCII" : problem.text);
         }
     } else if (frame.type == FRAME_ERROR) {
         bus_state_note_error_frame(&link->bus_state, &frame, clock_now_us());
@@ -73,7 +70,7 @@ static void take_bytes(struct link *link, const char *bytes, size_t count)
 {
     struct pipe *pipe = link->own;
 
-    for (const char *at = bytes; line_splitter_take(&pipe->line_splitter, &at, bytes + count);) {
+    for (const char *at = bytes; line_splitter_take(&pipe->splitter, &at, bytes + count);) {
         take_line(link);
     }
 }
@@ -173,7 +170,7 @@ static void close_pipe(struct link *link)
         tell_user("standard input: %ld lines were skipped in all", pipe->bad_lines);
     }
     ev_io_stop(link->loop, &pipe->reader);
-    free(pipe);
+    g_free(pipe);
 }
 
 const struct link_kind link_pipe = {open_pipe, close_pipe, read_all, send_frame};

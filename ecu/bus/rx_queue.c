@@ -1,103 +1,86 @@
 #include "bus/rx_queue.h"
 
-#include <glib.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum {
-    RX_QUEUE_FRAMES = 16384, /* only a long stall touches more than the first page of them */
+    RX_QUEUE_FRAMES = 16384,
 };
 
-void rx_queue_init(struct rx_queue *rx_queue, const struct id_filter *filters, size_t filter_count)
+void rx_queue_init(struct rx_queue *queue, const struct id_filter *filters, size_t filter_count)
 {
-    *rx_queue =
-        (struct rx_queue){.arrivals = g_malloc0(RX_QUEUE_FRAMES * sizeof *rx_queue->arrivals)};
+    *queue = (struct rx_queue){.entries = g_array_new(false, false, sizeof(struct rx_entry))};
     if (filters != NULL) {
-        rx_queue->filters = g_malloc0((filter_count + 1) * sizeof *filters);
-        rx_queue->filter_count = filter_count;
-        memcpy(rx_queue->filters, filters, filter_count * sizeof *filters);
+        queue->filters = g_array_new(false, false, sizeof *filters);
+        g_array_append_vals(queue->filters, filters, (guint)filter_count);
     }
 }
 
-void rx_queue_free(struct rx_queue *rx_queue)
+void rx_queue_free(struct rx_queue *queue)
 {
-    free(rx_queue->filters);
-    free(rx_queue->arrivals);
+    g_clear_pointer(&queue->filters, g_array_unref);
+    g_array_unref(queue->entries);
 }
 
-bool rx_queue_has_room(const struct rx_queue *rx_queue, size_t frames)
+bool rx_queue_has_room(const struct rx_queue *queue, size_t frames)
 {
-    return rx_queue->count + frames <= RX_QUEUE_FRAMES;
+    return queue->entries->len + frames <= RX_QUEUE_FRAMES;
 }
 
-static bool is_wanted(const struct rx_queue *rx_queue, const struct frame *frame)
+static bool is_wanted(const GArray *filters, const struct frame *frame)
 {
-    for (size_t i = 0; i < rx_queue->filter_count; i++) {
-        if (id_filter_matches(&rx_queue->filters[i], frame)) {
+    for (size_t i = 0; filters != NULL && i < filters->len; i++) {
+        if (id_filter_matches(&g_array_index(filters, struct id_filter, i), frame)) {
             return true;
         }
     }
-    return rx_queue->filters == NULL;
+    return filters == NULL;
 }
 
-void rx_queue_add(struct rx_queue *rx_queue, const struct frame *frame, int64_t clock_us,
-                  int stream)
+void rx_queue_add(struct rx_queue *queue, const struct frame *frame, int64_t clock_us, int stream)
 {
-    if (is_wanted(rx_queue, frame) && rx_queue_has_room(rx_queue, 1)) {
-        rx_queue->arrivals[rx_queue->count] =
-            (struct arrival){*frame, clock_us, stream, rx_queue->count};
-        rx_queue->count++;
+    if (is_wanted(queue->filters, frame) && rx_queue_has_room(queue, 1)) {
+        g_array_append_vals(queue->entries, &(struct rx_entry){*frame, clock_us, stream}, 1);
     }
 }
 
-void rx_queue_forget_stamps(struct rx_queue *rx_queue)
+void rx_queue_forget_stamps(struct rx_queue *queue)
 {
-    for (size_t i = 0; i < rx_queue->count; i++) {
-        rx_queue->arrivals[i].clock_us = RX_QUEUE_NO_STAMP;
+    for (size_t i = 0; i < queue->entries->len; i++) {
+        rx_queue_at(queue, i)->clock_us = RX_QUEUE_NO_STAMP;
     }
-}
-
-static int compare(int64_t left, int64_t right, const struct arrival *a, const struct arrival *b)
-{
-    if (left != right) {
-        return left < right ? -1 : 1;
-    }
-    return (a->order > b->order) - (a->order < b->order);
 }
 
 static int by_stream(const void *left, const void *right)
 {
-    const struct arrival *a = left;
-    const struct arrival *b = right;
+    const struct rx_entry *a = left;
+    const struct rx_entry *b = right;
 
-    return compare(a->stream, b->stream, a, b);
+    return a->stream - b->stream;
 }
 
 static int by_time(const void *left, const void *right)
 {
-    const struct arrival *a = left;
-    const struct arrival *b = right;
+    const struct rx_entry *a = left;
+    const struct rx_entry *b = right;
 
-    return compare(a->clock_us, b->clock_us, a, b);
+    return (a->clock_us > b->clock_us) - (a->clock_us < b->clock_us);
 }
 
-void rx_queue_spread(struct rx_queue *rx_queue, int64_t from_us, int64_t until_us)
+void rx_queue_spread(struct rx_queue *queue, int64_t from_us, int64_t until_us)
 {
-    struct arrival *arrivals = rx_queue->arrivals;
+    size_t count = queue->entries->len;
 
     /* A bus stamps all of its frames or none, and a stamped queue is in order already. */
-    if (rx_queue->count == 0 || arrivals[0].clock_us != RX_QUEUE_NO_STAMP) {
+    if (count == 0 || rx_queue_at(queue, 0)->clock_us != RX_QUEUE_NO_STAMP) {
         return;
     }
-    qsort(arrivals, rx_queue->count, sizeof *arrivals, by_stream);
-    for (size_t first = 0, end = 0; first < rx_queue->count; first = end) {
-        while (end < rx_queue->count && arrivals[end].stream == arrivals[first].stream) {
+    g_array_sort(queue->entries, by_stream); /* a stable sort */
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_stream(rx_queue_at(queue, first), rx_queue_at(queue, end)) == 0) {
             end++;
         }
         for (size_t i = first; i < end; i++) {
-            arrivals[i].clock_us =
+            rx_queue_at(queue, i)->clock_us =
                 from_us + (until_us - from_us) * (int64_t)(i - first + 1) / (int64_t)(end - first);
         }
     }
-    qsort(arrivals, rx_queue->count, sizeof *arrivals, by_time);
+    g_array_sort(queue->entries, by_time);
 }

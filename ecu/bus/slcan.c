@@ -1,13 +1,10 @@
 #include "bus/slcan.h"
 
-#include <glib.h>
 #include <string.h>
 
-#include "formats/log/scan.h"
+#include "formats/log/hex.h"
 
-static const uint8_t coded_lengths[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64};
-
-static const struct slcan_result refusal = {.answer = "\a", .refused = true};
+static const struct slcan_result refused = {.answer = "\a", .refused = true};
 
 static bool take_digits(const char **at, size_t digits, uint32_t *value)
 {
@@ -33,7 +30,7 @@ static bool parse_frame(const char *line, struct frame *frame)
         !take_digits(&at, 1, &value) || (!frame->fd && value > FRAME_CLASSIC_BYTES)) {
         return false;
     }
-    frame->length = coded_lengths[value];
+    frame->length = length_of_dlc(value);
     for (size_t i = 0; frame->type == FRAME_DATA && i < frame->length; i++) {
         if (!take_digits(&at, 2, &value)) {
             return false;
@@ -72,7 +69,7 @@ static struct slcan_result obey_letter(enum slcan_mode *mode, char letter)
     case 'N':
         return (struct slcan_result){.answer = "NFAN0\r"};
     default:
-        return refusal;
+        return refused;
     }
 }
 
@@ -89,17 +86,9 @@ struct slcan_result slcan_obey(enum slcan_mode *mode, const char *line)
     }
     if (strchr("tTrRdDbB", line[0]) != NULL) {
         result.has_frame = *mode != SLCAN_LISTENING && parse_frame(line, &result.frame);
-        return result.has_frame ? result : refusal;
+        return result.has_frame ? result : refused;
     }
-    return is_setting(line) ? (struct slcan_result){.answer = "\r"} : refusal;
-}
-
-static char *put_digits(char *at, unsigned digits, uint32_t value)
-{
-    while (digits-- > 0) {
-        *at++ = "0123456789ABCDEF"[value >> 4 * digits & 0xF];
-    }
-    return at;
+    return is_setting(line) ? (struct slcan_result){.answer = "\r"} : refused;
 }
 
 static const char *letters_for(const struct frame *frame)
@@ -112,17 +101,14 @@ static const char *letters_for(const struct frame *frame)
 
 size_t slcan_format(char line[SLCAN_LINE_BYTES], const struct frame *frame)
 {
+    unsigned dlc = dlc_of_length(frame->length);
     char *at = line;
-    uint32_t code = 0;
 
-    while (code < G_N_ELEMENTS(coded_lengths) - 1 && coded_lengths[code] < frame->length) {
-        code++;
-    }
     *at++ = letters_for(frame)[frame->extended];
-    at = put_digits(at, frame->extended ? 8 : 3, frame->id);
-    at = put_digits(at, 1, code);
-    for (size_t i = 0; frame->type == FRAME_DATA && i < coded_lengths[code]; i++) {
-        at = put_digits(at, 2, i < frame->length ? frame->data[i] : 0);
+    at = put_hex(at, frame->id, frame->extended ? 8 : 3);
+    at = put_hex(at, dlc, 1);
+    for (size_t i = 0; frame->type == FRAME_DATA && i < length_of_dlc(dlc); i++) {
+        at = put_hex(at, i < frame->length ? frame->data[i] : 0, 2);
     }
     *at++ = '\r';
     return (size_t)(at - line);

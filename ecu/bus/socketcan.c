@@ -5,7 +5,6 @@
 #include <linux/can/error.h>
 #include <linux/can/raw.h>
 #include <linux/sock_diag.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -56,22 +55,19 @@ static uint32_t socket_count(int fd, size_t which)
     return counts[which];
 }
 
-static bool set_filters(int fd, const struct rx_queue *rx_queue)
+static bool set_filters(int fd, const GArray *wanted)
 {
-    size_t count = rx_queue->filters != NULL ? rx_queue->filter_count : 1;
-    struct can_filter *filters = g_malloc0((count + 1) * sizeof *filters); /* zeroes match all */
+    size_t count = wanted != NULL ? wanted->len : 1;
+    g_autofree struct can_filter *filters = g_new0(struct can_filter, count); /* zeroes match all */
 
-    for (size_t i = 0; rx_queue->filters != NULL && i < count; i++) {
-        const struct id_filter *filter = &rx_queue->filters[i];
+    for (size_t i = 0; wanted != NULL && i < count; i++) {
+        const struct id_filter *filter = &g_array_index(wanted, struct id_filter, i);
 
         filters[i].can_id = filter->id | (filter->extended ? CAN_EFF_FLAG : 0);
         filters[i].can_mask = filter->mask | CAN_EFF_FLAG | CAN_RTR_FLAG;
     }
-    int status =
-        setsockopt(fd, SOL_CAN_RAW, CAN_RAW_FILTER, filters, (socklen_t)(count * sizeof *filters));
-
-    free(filters);
-    return status == 0;
+    return setsockopt(fd, SOL_CAN_RAW, CAN_RAW_FILTER, filters,
+                      (socklen_t)(count * sizeof *filters)) == 0;
 }
 
 /* An unplugged adapter takes the socket's filters with it, so they are set each time. */
@@ -81,7 +77,7 @@ static bool attach(struct link *link, int index)
     const struct sockaddr_can address = {.can_family = AF_CAN, .can_ifindex = index};
 
     /* Changes of state only: single bus errors come by the thousand. */
-    return set_filters(can->fd, &link->rx_queue) &&
+    return set_filters(can->fd, link->rx_queue.filters) &&
            set_option(can->fd, SOL_CAN_RAW, CAN_RAW_ERR_FILTER,
                       CAN_ERR_BUSOFF | CAN_ERR_RESTARTED | CAN_ERR_CRTL) &&
            bind(can->fd, (const struct sockaddr *)&address, sizeof address) == 0;
@@ -95,7 +91,7 @@ static void on_search_timer(struct ev_loop *loop, ev_timer *timer, int events)
 
     (void)events;
     if (interface.state == INTERFACE_UP && attach(link, interface.index)) {
-        link->bus_state.controller_ails = false;
+        link->bus_state.controller_in_error = false;
         ev_timer_stop(loop, timer);
     } else {
         bus_state_note(&link->bus_state,
@@ -159,7 +155,7 @@ static void take_message(struct link *link, size_t index, int64_t wall_offset_us
         rx_queue_add(&link->rx_queue, &frame, stamp_of(message, wall_offset_us), can->fd);
         /* Not every adapter announces its recovery, but a frame off the wire proves it. */
         if ((message->msg_flags & MSG_DONTROUTE) == 0) {
-            link->bus_state.controller_ails = false;
+            link->bus_state.controller_in_error = false;
         }
     }
     message->msg_controllen = sizeof can->slots[index].stamp;
@@ -311,7 +307,7 @@ static void close_socketcan(struct link *link)
     if (can->fd >= 0) {
         close(can->fd);
     }
-    free(can);
+    g_free(can);
 }
 
 const struct link_kind link_socketcan = {open_socketcan, close_socketcan, read_all, send_frame};

@@ -4,12 +4,10 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/names.h"
 #include "bus/endpoint.h"
 #include "bus/line_splitter.h"
 #include "bus/link.h"
@@ -17,15 +15,17 @@
 
 #define ACCEPT_PAUSE_S 0.5
 
+enum {
+    UNSENT_BYTES_MAX = 2 * LINK_READ_BYTES,
+};
+
 struct client {
     ev_io reader; /* first, so that a reader is its client */
     ev_io writer;
-    struct client *next;
     bool is_server; /* of a bus that we joined: it gets no answers, and the bus ends with it */
     enum slcan_mode mode;
-    struct line_splitter line_splitter;
-    char unsent[2 * LINK_READ_BYTES];
-    size_t unsent_bytes;
+    struct line_splitter splitter;
+    GString *unsent;
     bool refusal_told;
     bool slowness_told;
 };
@@ -34,7 +34,7 @@ struct tcp {
     int listening_fd;
     ev_io acceptor;
     ev_timer accept_pause;
-    struct client *clients;
+    GList *clients;
 };
 
 static void switch_on(int fd, int level, int option)
@@ -47,15 +47,12 @@ static void switch_on(int fd, int level, int option)
 /* A client that has gone is left for its reader to find, after the last frames that it sent. */
 static void flush_client(struct link *link, struct client *client)
 {
-    ssize_t sent = write(client->writer.fd, client->unsent, client->unsent_bytes);
+    ssize_t sent = write(client->writer.fd, client->unsent->str, client->unsent->len);
 
-    if (sent >= 0) {
-        client->unsent_bytes -= (size_t)sent;
-        memmove(client->unsent, client->unsent + sent, client->unsent_bytes);
-    } else if (errno != EAGAIN) {
-        client->unsent_bytes = 0;
+    if (sent >= 0 || errno != EAGAIN) {
+        g_string_erase(client->unsent, 0, sent); /* -1 erases all */
     }
-    if (client->unsent_bytes > 0) {
+    if (client->unsent->len > 0) {
         ev_io_start(link->loop, &client->writer);
     } else {
         ev_io_stop(link->loop, &client->writer);
@@ -73,8 +70,10 @@ static void flush_all(struct link *link)
 {
     const struct tcp *tcp = link->own;
 
-    for (struct client *client = tcp->clients; client != NULL; client = client->next) {
-        if (client->unsent_bytes > 0 && !ev_is_active(&client->writer)) {
+    for (const GList *each = tcp->clients; each != NULL; each = each->next) {
+        struct client *client = each->data;
+
+        if (client->unsent->len > 0 && !ev_is_active(&client->writer)) {
             flush_client(link, client);
         }
     }
@@ -83,23 +82,24 @@ static void flush_all(struct link *link)
 /* A client that lags loses whole lines, as an adapter with a full buffer does. */
 static void queue_line(struct link *link, struct client *client, const char *line, size_t length)
 {
-    if (client->unsent_bytes + length <= sizeof client->unsent) {
-        memcpy(client->unsent + client->unsent_bytes, line, length);
-        client->unsent_bytes += length;
+    if (client->unsent->len + length <= UNSENT_BYTES_MAX) {
+        g_string_append_len(client->unsent, line, (gssize)length);
     } else if (!client->slowness_told) {
         client->slowness_told = true;
         tell_user("%s: a client is not reading, and misses frames until it does", link->name);
     }
 }
 
-static void broadcast(struct link *link, const struct client *restbus, const struct frame *frame)
+static void broadcast(struct link *link, const struct client *source, const struct frame *frame)
 {
     const struct tcp *tcp = link->own;
     char line[SLCAN_LINE_BYTES];
     size_t length = slcan_format(line, frame);
 
-    for (struct client *client = tcp->clients; client != NULL; client = client->next) {
-        if (client != restbus && client->mode != SLCAN_CLOSED) {
+    for (const GList *each = tcp->clients; each != NULL; each = each->next) {
+        struct client *client = each->data;
+
+        if (client != source && client->mode != SLCAN_CLOSED) {
             queue_line(link, client, line, length);
         }
     }
@@ -107,7 +107,7 @@ static void broadcast(struct link *link, const struct client *restbus, const str
 
 static void take_line(struct link *link, struct client *client)
 {
-    const char *line = client->line_splitter.garbled ? "?" : trim(client->line_splitter.text);
+    const char *line = client->splitter.garbled ? "?" : g_strstrip(client->splitter.text);
     struct slcan_result result = slcan_obey(&client->mode, line);
 
     if (result.has_frame) {
@@ -121,22 +121,20 @@ static void take_line(struct link *link, struct client *client)
     if (result.refused && !client->refusal_told) {
         client->refusal_told = true;
         tell_user("%s: refused \"%.40s\" from a client; this bus speaks slcan, such as t6E020640",
-                  link->name, client->line_splitter.text);
+                  link->name, client->splitter.text);
     }
 }
 
 static void remove_client(struct link *link, struct client *client)
 {
-    struct client **place = &((struct tcp *)link->own)->clients;
+    struct tcp *tcp = link->own;
 
-    while (*place != client) {
-        place = &(*place)->next;
-    }
-    *place = client->next;
+    tcp->clients = g_list_remove(tcp->clients, client);
     ev_io_stop(link->loop, &client->reader);
     ev_io_stop(link->loop, &client->writer);
     close(client->reader.fd);
-    free(client);
+    g_string_free(client->unsent, true);
+    g_free(client);
 }
 
 /* Returns false if nothing was there. The client may then be gone. */
@@ -152,7 +150,7 @@ static bool read_client(struct link *link, struct client *client)
         }
         return false;
     }
-    for (const char *at = bytes; line_splitter_take(&client->line_splitter, &at, bytes + count);) {
+    for (const char *at = bytes; line_splitter_take(&client->splitter, &at, bytes + count);) {
         take_line(link, client);
     }
     flush_all(link);
@@ -183,8 +181,8 @@ static struct client *add_client(struct link *link, int fd)
     link_watch(link, &client->reader, fd, on_readable);
     ev_io_init(&client->writer, on_writable, fd, EV_WRITE);
     client->writer.data = link;
-    client->next = tcp->clients;
-    tcp->clients = client;
+    client->unsent = g_string_new("");
+    tcp->clients = g_list_prepend(tcp->clients, client);
     return client;
 }
 
@@ -228,11 +226,10 @@ static void read_all(struct link *link)
     /* In rounds, so that one busy client cannot fill the RX queue before the others are heard. */
     for (int round = 0; more && round < LINK_CATCH_UP_READS; round++) {
         more = false;
-        for (struct client *client = tcp->clients, *next; client != NULL; client = next) {
-            next = client->next;
-            if (rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) && read_client(link, client)) {
-                more = true;
-            }
+        for (const GList *each = tcp->clients, *next; each != NULL; each = next) {
+            next = each->next;
+            more |= rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) &&
+                    read_client(link, each->data);
         }
     }
 }
@@ -289,16 +286,15 @@ static void close_tcp(struct link *link)
 {
     struct tcp *tcp = link->own;
 
-    for (struct client *client = tcp->clients, *next; client != NULL; client = next) {
-        next = client->next;
-        remove_client(link, client);
+    while (tcp->clients != NULL) {
+        remove_client(link, tcp->clients->data);
     }
     ev_io_stop(link->loop, &tcp->acceptor);
     ev_timer_stop(link->loop, &tcp->accept_pause);
     if (tcp->listening_fd >= 0) {
         close(tcp->listening_fd);
     }
-    free(tcp);
+    g_free(tcp);
 }
 
 const struct link_kind link_tcp = {open_tcp, close_tcp, read_all, send_frame};

@@ -1,4 +1,4 @@
-"""What goes wrong on a bench, and the recovery."""
+"""Bus errors and lost adapters, and the recovery from each."""
 import os
 import subprocess
 import time
@@ -39,8 +39,8 @@ def assert_near_idle_for(node, seconds):
 
 def assert_one_message_and_the_all_clear(node, *words):
     node.err.wait_for("works again")
-    trouble, _ = node.warnings()
-    assert all(word in trouble for word in words), trouble
+    message, _ = node.warnings()
+    assert all(word in message for word in words), message
 
 
 def test_with_nobody_acknowledging_it_idles_and_the_failsafe_still_comes(adapter):
@@ -135,17 +135,17 @@ def test_an_adapter_that_comes_back_to_a_dead_bus_is_no_longer_called_gone(contr
         node.err.wait_for("not getting out")
 
 
-@pytest.mark.parametrize("ailing, mended, words", [
+@pytest.mark.parametrize("error, recovery, words", [
     pytest.param("20000040#0000000000000000", "20000100#0000000000000000", "restart-ms",
                  id="bus-off"),
     pytest.param("20000004#0020000000000000", "20000004#0040000000000000", "acknowledges",
                  id="error-passive", marks=pytest.mark.heavy)])
-def test_an_injected_error_frame_gives_one_message(adapter, ailing, mended, words):
+def test_an_injected_error_frame_gives_one_message(adapter, error, recovery, words):
     """The emulated controllers have no error counters, so these frames are sent locally."""
     with Running("run", adapter.name, "--no-timeouts") as node, CanClient(adapter.name) as local:
-        local.send(ailing, mended, ailing, ailing)
+        local.send(error, recovery, error, error)
         node.err.wait_for(words)
-        local.send(mended)
+        local.send(recovery)
         assert_one_message_and_the_all_clear(node, words)
         adapter.peer.send(HOT)
         adapter.peer.wait_for(FAN_HIGH)

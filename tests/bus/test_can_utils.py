@@ -10,7 +10,7 @@ def test_hot_coolant_runs_the_fan_and_silence_gives_u0100_with_full_fan():
         subprocess.run(["cansend", "vcan0", "6E0#0640"], check=True)  # 110 degC
         # Level 2, Relay1, fan 1 at 100 %, for the coolant's sake.
         dump.out.wait_for("6C0#02016400(01|05)")
-        # The failsafe bit with full fan, and the lamp with U0100 (C100).
+        # The failsafe bit with full fan, and the MIL with U0100 (C100).
         dump.out.wait_for("6C0#02016400..01")
         dump.out.wait_for("6C1#01..C100")
         node.out.wait_for("U0100")

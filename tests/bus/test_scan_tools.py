@@ -120,7 +120,7 @@ def test_scapy_uds_reads_provokes_clears_and_commands(car):
 
 class FreezeFrameEnumerator(scanner.OBD_S02_Enumerator):
     """scapy 2.5 holds the PID of this request in a list, and so can match no reply to it. Reading
-    the request back from its bytes mends that, and changes nothing on the wire."""
+    the request back from its bytes fixes that, and changes nothing on the wire."""
 
     def _get_initial_requests(self, **options):
         return (obd.OBD(bytes(request)) for request in super()._get_initial_requests(**options))

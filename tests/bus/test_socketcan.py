@@ -21,7 +21,7 @@ def suggested_command(error):
     return re.search(r"^  (sudo .*)", error, re.MULTILINE)[1].replace("sudo ", "")
 
 
-def test_a_missing_and_a_down_interface_each_come_with_the_command_that_mends_it():
+def test_a_missing_and_a_down_interface_each_come_with_the_command_that_fixes_it():
     missing = fanecu("run", "vcan7", status=3).stderr
     assert "no such interface: vcan7; did you mean vcan0?" in missing
     subprocess.run(suggested_command(missing), shell=True, check=True)

@@ -24,7 +24,7 @@ static void check_passing_on(const struct frame *frame)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct line_splitter line_splitter = {0};
+    struct line_splitter splitter = {0};
     enum slcan_mode mode = SLCAN_CLOSED;
     const char *at = (const char *)data;
 
@@ -32,8 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         size_t count = 1 + (unsigned char)*at % left;
         const char *end = at + count;
 
-        while (line_splitter_take(&line_splitter, &at, end)) {
-            struct slcan_result result = slcan_obey(&mode, line_splitter.text);
+        while (line_splitter_take(&splitter, &at, end)) {
+            struct slcan_result result = slcan_obey(&mode, splitter.text);
 
             if (result.has_frame) {
                 check_passing_on(&result.frame);

@@ -38,14 +38,14 @@ TEST(slcan_frames_read_and_write_as_lawicel_spells_them)
 
 TEST(slcan_refuses_what_it_could_only_guess_at)
 {
-    static const char *const line_splitter[] = {
+    static const char *const lines[] = {
         "t",     "t100",       "t1001",  "t10018", "t1001828", "t10018283", "t8000", "t1009",
         "t10G0", "T200000000", "r10018", "Z1",     "S",        "Sx",        "OO",    "hello",
     };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(line_splitter); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         enum slcan_mode mode = SLCAN_OPEN;
-        struct slcan_result result = slcan_obey(&mode, line_splitter[i]);
+        struct slcan_result result = slcan_obey(&mode, lines[i]);
 
         assert_false(result.has_frame);
         assert_string_equal(result.answer, "\a");
@@ -64,14 +64,14 @@ TEST(an_slcan_client_that_only_listens_cannot_send)
 
 TEST(a_crlf_that_is_split_between_reads_ends_one_line)
 {
-    struct line_splitter line_splitter = {0};
+    struct line_splitter splitter = {0};
     const char *at = "a\r\nb\n";
 
-    assert_true(line_splitter_take(&line_splitter, &at, at + 2));
-    assert_false(line_splitter_take(&line_splitter, &at, at + 2));
-    assert_true(line_splitter_take(&line_splitter, &at, at + 1));
-    assert_string_equal(line_splitter.text, "b");
-    assert_int_equal(line_splitter.number, 2);
+    assert_true(line_splitter_take(&splitter, &at, at + 2));
+    assert_false(line_splitter_take(&splitter, &at, at + 2));
+    assert_true(line_splitter_take(&splitter, &at, at + 1));
+    assert_string_equal(splitter.text, "b");
+    assert_int_equal(splitter.number, 2);
 }
 
 TEST(an_endpoint_is_on_loopback_unless_it_names_a_host)
@@ -104,8 +104,8 @@ TEST(each_stream_is_spread_over_the_whole_stall)
     }
     rx_queue_spread(&rx_queue, 1000, 1600);
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
-        assert_int_equal(rx_queue.arrivals[i].frame.id, expected[i].id);
-        assert_int_equal(rx_queue.arrivals[i].clock_us, expected[i].clock_us);
+        assert_int_equal(rx_queue_at(&rx_queue, i)->frame.id, expected[i].id);
+        assert_int_equal(rx_queue_at(&rx_queue, i)->clock_us, expected[i].clock_us);
     }
     rx_queue_free(&rx_queue);
 }
@@ -115,14 +115,14 @@ static void add(struct tx_queue *tx_queue, const char *text, int64_t time_ms)
     struct frame frame = frame_from_text(text);
 
     tx_queue_add(tx_queue,
-                 &(struct departure){frame, frame.id == 0x7E8 ? DELIVER_IN_ORDER : DELIVER_NEWEST,
-                                     time_ms * US_PER_MS, time_ms * US_PER_MS});
+                 &(struct tx_entry){frame, frame.id == 0x7E8 ? DELIVER_IN_ORDER : DELIVER_NEWEST,
+                                    time_ms * US_PER_MS, time_ms * US_PER_MS});
 }
 
 static void assert_leaves(struct tx_queue *tx_queue, int64_t time_ms, const char *text)
 {
     struct instant instant = instant_at(time_ms * US_PER_MS);
-    const struct departure *next = tx_queue_next(tx_queue, &instant);
+    const struct tx_entry *next = tx_queue_next(tx_queue, &instant);
 
     assert_non_null(next);
     assert_string_equal(frame_to_text(&next->frame).text, text);
