@@ -1,12 +1,11 @@
-/* Reads the statements that add to a message or a signal: attributes, value tables, float types
- * and extended multiplexing. */
+#include "formats/dbc/annotations.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "formats/dbc/index.h"
 #include "formats/dbc/j1939.h"
+#include "formats/dbc/notes.h"
 
 #define CYCLE_MAX_MS 86400000.0
 
@@ -39,17 +38,17 @@ static void annotate_targets(struct annotator *annotator, struct statement *stat
         note_skipped(annotator->dbc, statement->line, "cannot read what this line refers to");
         return;
     }
-    struct dbc_index targets = index_find(&annotator->index, number, name);
+    const struct index_entry *target = index_find(&annotator->index, number, name);
 
-    if (targets.count == 0) {
+    if (target == NULL) {
         note_skipped(annotator->dbc, statement->line,
                      of_signal ? "no message with this line's ID has a signal of its name"
                                : "no message has this line's ID");
     }
-    for (size_t i = 0; i < targets.count; i++) {
+    for (; target != NULL; target = target->repeat) {
         struct statement rest = *statement;
 
-        apply(annotator, &targets.entries[i], &rest);
+        apply(annotator, target, &rest);
     }
 }
 
@@ -66,7 +65,7 @@ static void read_values(struct annotator *annotator, const struct index_entry *t
                       "cannot read its value table; write pairs like 0 \"Off\" 1 \"On\"");
             return;
         }
-        signal->values = grow_array(signal->values, signal->value_count, sizeof *signal->values);
+        signal->values = g_renew(struct dbc_value, signal->values, signal->value_count + 1);
         signal->values[signal->value_count++] =
             (struct dbc_value){raw, keep_text(annotator->dbc, description)};
     }
@@ -104,7 +103,7 @@ static bool read_selectors(struct dbc_signal *signal, struct statement *statemen
             return false;
         }
         signal->selectors =
-            grow_array(signal->selectors, signal->selector_count, sizeof *signal->selectors);
+            g_renew(struct dbc_range, signal->selectors, signal->selector_count + 1);
         signal->selectors[signal->selector_count++] = (struct dbc_range){(double)low, (double)high};
         dbc_take_mark(statement, ',');
     } while (!dbc_is_finished(statement));
@@ -114,15 +113,12 @@ static bool read_selectors(struct dbc_signal *signal, struct statement *statemen
 static const struct dbc_signal *find_sibling(const struct annotator *annotator,
                                              const struct index_entry *target, struct span name)
 {
-    uint64_t number = target->message->id | (uint64_t)target->message->extended << 31;
-    struct dbc_index found = index_find(&annotator->index, number, name);
+    const struct index_entry *found = index_find(&annotator->index, target->number, name);
 
-    for (size_t i = 0; i < found.count; i++) {
-        if (found.entries[i].message == target->message) {
-            return found.entries[i].signal;
-        }
+    while (found != NULL && found->message != target->message) {
+        found = found->repeat;
     }
-    return NULL;
+    return found != NULL ? found->signal : NULL;
 }
 
 static void read_multiplex(struct annotator *annotator, const struct index_entry *target,
@@ -304,5 +300,5 @@ void read_annotations(struct dbc *dbc, const struct statement *statements, size_
     for (size_t i = 0; i < count; i++) {
         read_annotation(&annotator, statements[i]);
     }
-    free(annotator.index.entries);
+    index_free(&annotator.index);
 }

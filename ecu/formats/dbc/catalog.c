@@ -1,67 +1,35 @@
 #include "formats/dbc/catalog.h"
 
-#include <glib.h>
-#include <stdlib.h>
-
 #include "formats/dbc/j1939.h"
 
-/* From the closest to the loosest. */
-enum match {
-    MATCH_ID,
-    MATCH_ANY_PRIORITY,
-    MATCH_PGN,
-    MATCH_COUNT,
-};
-
-struct catalog_entry {
-    uint64_t key;
-    size_t order;
-    const struct dbc_message *message;
-};
-
-static uint64_t key_of(enum match match, uint32_t id, bool extended)
+static gpointer key_of(enum dbc_match match, uint32_t id, bool extended)
 {
-    const uint32_t masks[MATCH_COUNT] = {UINT32_MAX, J1939_WITHOUT_PRIORITY_MASK,
-                                         j1939_pgn_mask(id)};
+    const uint32_t masks[DBC_MATCH_COUNT] = {UINT32_MAX, J1939_WITHOUT_PRIORITY_MASK,
+                                             j1939_pgn_mask(id)};
 
-    return (uint64_t)match << 33 | (uint64_t)extended << 32 | (id & masks[match]);
+    return GUINT_TO_POINTER((id & masks[match]) | (uint32_t)extended << 31);
 }
 
-static int compare_keys(const void *left, const void *right)
+static bool can_match(const struct dbc_message *message, enum dbc_match match)
 {
-    const struct catalog_entry *a = left;
-    const struct catalog_entry *b = right;
-
-    return (a->key > b->key) - (a->key < b->key);
-}
-
-static int compare_keys_then_order(const void *left, const void *right)
-{
-    const struct catalog_entry *a = left;
-    const struct catalog_entry *b = right;
-
-    return a->key != b->key ? compare_keys(a, b) : (a->order > b->order) - (a->order < b->order);
+    return match == DBC_MATCH_ID || (message->j1939 && message->id <= FRAME_EXTENDED_ID_MAX);
 }
 
 struct dbc_catalog dbc_catalog_of(const struct dbc_set *set)
 {
-    struct catalog_entry *entries = g_malloc0(set->message_count * MATCH_COUNT * sizeof *entries);
-    struct dbc_catalog catalog = {entries, 0};
-    size_t count = 0;
+    struct dbc_catalog catalog;
 
-    for (size_t i = 0; i < set->message_count; i++) {
-        const struct dbc_message *message = set->messages[i];
-        bool loosely = message->j1939 && message->id <= FRAME_EXTENDED_ID_MAX;
+    for (enum dbc_match match = 0; match < DBC_MATCH_COUNT; match++) {
+        catalog.tables[match] = g_hash_table_new(NULL, NULL);
+        /* Backwards, so that the first of two replaces the second. */
+        for (size_t i = set->message_count; i-- > 0;) {
+            const struct dbc_message *message = set->messages[i];
 
-        for (enum match match = 0; match < (loosely ? MATCH_COUNT : 1); match++) {
-            entries[count++] =
-                (struct catalog_entry){key_of(match, message->id, message->extended), i, message};
-        }
-    }
-    qsort(entries, count, sizeof *entries, compare_keys_then_order);
-    for (size_t i = 0; i < count; i++) {
-        if (catalog.count == 0 || entries[i].key != entries[catalog.count - 1].key) {
-            entries[catalog.count++] = entries[i];
+            if (can_match(message, match)) {
+                g_hash_table_insert(catalog.tables[match],
+                                    key_of(match, message->id, message->extended),
+                                    (gpointer)message);
+            }
         }
     }
     return catalog;
@@ -69,23 +37,20 @@ struct dbc_catalog dbc_catalog_of(const struct dbc_set *set)
 
 void dbc_catalog_free(struct dbc_catalog *catalog)
 {
-    free(catalog->entries);
+    for (enum dbc_match match = 0; match < DBC_MATCH_COUNT; match++) {
+        g_hash_table_unref(catalog->tables[match]);
+    }
 }
 
 const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
                                            const struct frame *frame)
 {
-    if (frame->type != FRAME_DATA) {
-        return NULL;
-    }
-    for (enum match match = 0; match < (frame->extended ? MATCH_COUNT : 1); match++) {
-        struct catalog_entry wanted = {.key = key_of(match, frame->id, frame->extended)};
-        const struct catalog_entry *found =
-            bsearch(&wanted, catalog->entries, catalog->count, sizeof wanted, compare_keys);
+    enum dbc_match end = frame->extended ? DBC_MATCH_COUNT : DBC_MATCH_ID + 1;
+    const struct dbc_message *found = NULL;
 
-        if (found != NULL) {
-            return found->message;
-        }
+    for (enum dbc_match match = 0; frame->type == FRAME_DATA && !found && match < end; match++) {
+        found =
+            g_hash_table_lookup(catalog->tables[match], key_of(match, frame->id, frame->extended));
     }
-    return NULL;
+    return found;
 }

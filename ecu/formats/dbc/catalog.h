@@ -3,9 +3,16 @@
 
 #include "formats/dbc/set.h"
 
+/* From the closest to the loosest. */
+enum dbc_match {
+    DBC_MATCH_ID,
+    DBC_MATCH_ANY_PRIORITY,
+    DBC_MATCH_PGN,
+    DBC_MATCH_COUNT,
+};
+
 struct dbc_catalog {
-    struct catalog_entry *entries;
-    size_t count;
+    GHashTable *tables[DBC_MATCH_COUNT];
 };
 
 /* The set must outlive the catalog. */

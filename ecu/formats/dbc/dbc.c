@@ -1,24 +1,16 @@
 #include "formats/dbc/dbc.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void dbc_free(struct dbc *dbc)
 {
-    for (size_t i = 0; i < dbc->message_count; i++) {
-        struct dbc_message *message = &dbc->messages[i];
-
-        for (size_t j = 0; j < message->signal_count; j++) {
-            free(message->signals[j].values);
-            free(message->signals[j].selectors);
-        }
-        free(message->signals);
+    for (size_t i = 0; i < dbc->signal_count; i++) {
+        g_free(dbc->signals[i].values);
+        g_free(dbc->signals[i].selectors);
     }
-    for (size_t i = 0; i < dbc->text_count; i++) {
-        free(dbc->texts[i]);
-    }
-    free(dbc->messages);
-    free(dbc->texts);
+    g_free(dbc->signals);
+    g_free(dbc->messages);
+    g_string_chunk_free(dbc->texts);
     *dbc = (struct dbc){0};
 }
 

@@ -2,7 +2,7 @@
  * that it spoils and goes on: whoever uses that signal decides whether it matters. */
 #pragma once
 
-#include <stddef.h>
+#include <glib.h>
 
 #include "base/problem.h"
 #include "core/can/frame.h"
@@ -74,18 +74,16 @@ struct dbc {
     const char *nodes;
     struct dbc_message *messages;
     size_t message_count;
+    struct dbc_signal *signals; /* of all the messages, in their order */
+    size_t signal_count;
 
     struct dbc_flaw first_skipped; /* of the lines that belong to no message or signal */
     size_t skipped_count;
     struct dbc_flaw lost; /* the first of them that is, or may have been, a signal or message */
 
-    char **texts; /* owns every text above */
-    size_t text_count;
+    GStringChunk *texts; /* owns every text above */
 };
 
-/* `text` is from base/file.h. It fails only over a limit, or if this is no DBC file at all.
- * Free the result after a problem too. */
-bool dbc_parse(const char *file_name, const char *text, struct dbc *dbc, struct problem *problem);
 void dbc_free(struct dbc *dbc);
 
 /* Whether a list of nodes, such as `nodes` or `receivers`, has this one. */

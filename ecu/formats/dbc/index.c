@@ -1,84 +1,89 @@
 #include "formats/dbc/index.h"
 
-#include <glib.h>
-#include <stdlib.h>
 #include <string.h>
+
+#define EXTENDED_FLAG UINT32_C(0x80000000)
 
 enum {
     REPEATS_MAX = 16, /* keeps a file that is all repeats from taking quadratic time */
 };
 
-static uint64_t key_of(uint32_t id, bool extended)
+bool split_id(uint64_t number, uint32_t *id)
 {
-    return (uint64_t)extended << 32 | id;
+    *id = number > UINT32_MAX ? UINT32_MAX : (uint32_t)number & ~EXTENDED_FLAG;
+    return number > FRAME_STANDARD_ID_MAX; /* with the flag or, in many files, without */
 }
 
-static int compare(const struct index_entry *entry, uint64_t key, struct span name)
+static guint hash_entry(gconstpointer key)
 {
-    if (entry->key != key) {
-        return entry->key < key ? -1 : 1;
+    const struct index_entry *entry = key;
+    guint hash = entry->number * 2654435761U;
+
+    for (size_t i = 0; i < entry->name.length; i++) {
+        hash = hash * 33 + ((guchar)entry->name.start[i] | 0x20U); /* in either letter case */
     }
-    int order = strncasecmp(entry->name, name.start, name.length);
-
-    return order != 0 ? order : entry->name[name.length] != '\0';
+    return hash;
 }
 
-static int compare_entries(const void *left, const void *right)
+static gboolean entries_equal(gconstpointer left, gconstpointer right)
 {
-    const struct index_entry *other = right;
+    const struct index_entry *a = left;
+    const struct index_entry *b = right;
 
-    return compare(left, other->key, (struct span){other->name, strlen(other->name)});
+    return a->number == b->number && a->name.length == b->name.length &&
+           strncasecmp(a->name.start, b->name.start, a->name.length) == 0;
 }
 
-static void add_entry(struct dbc_index *index, struct dbc_message *message,
+static void add_entry(GHashTable *table, struct index_entry *entry, struct dbc_message *message,
                       struct dbc_signal *signal)
 {
-    index->entries[index->count++] = (struct index_entry){
-        key_of(message->id, message->extended), signal ? signal->name : "", message, signal};
+    const char *name = signal != NULL ? signal->name : "";
+    size_t count = 0;
+
+    *entry = (struct index_entry){message->id | (message->extended ? EXTENDED_FLAG : 0),
+                                  {name, strlen(name)},
+                                  message,
+                                  signal,
+                                  NULL};
+    entry->repeat = g_hash_table_lookup(table, entry);
+    for (const struct index_entry *at = entry; at != NULL; at = at->repeat) {
+        count++;
+    }
+    if (count <= REPEATS_MAX) {
+        g_hash_table_add(table, entry);
+    }
 }
 
 struct dbc_index index_build(struct dbc *dbc)
 {
-    size_t total = dbc->message_count;
-
-    for (size_t i = 0; i < dbc->message_count; i++) {
-        total += dbc->messages[i].signal_count;
-    }
-    struct dbc_index index = {g_malloc0(total * sizeof *index.entries), 0};
+    struct dbc_index index = {g_new(struct index_entry, dbc->message_count + dbc->signal_count),
+                              g_hash_table_new(hash_entry, entries_equal)};
+    struct index_entry *next = index.entries;
 
     for (size_t i = 0; i < dbc->message_count; i++) {
         struct dbc_message *message = &dbc->messages[i];
 
-        add_entry(&index, message, NULL);
+        add_entry(index.table, next++, message, NULL);
         for (size_t j = 0; j < message->signal_count; j++) {
-            add_entry(&index, message, &message->signals[j]);
+            add_entry(index.table, next++, message, &message->signals[j]);
         }
     }
-    qsort(index.entries, index.count, sizeof *index.entries, compare_entries);
     return index;
 }
 
-struct dbc_index index_find(const struct dbc_index *index, uint64_t number, struct span name)
+void index_free(struct dbc_index *index)
 {
-    uint32_t id;
-    bool extended = split_id(number, &id);
-    uint64_t key = key_of(id, extended);
-    size_t low = 0;
+    g_hash_table_unref(index->table);
+    g_free(index->entries);
+}
 
-    for (size_t high = index->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
+const struct index_entry *index_find(const struct dbc_index *index, uint64_t number,
+                                     struct span name)
+{
+    struct index_entry wanted = {.name = name};
 
-        if (compare(&index->entries[middle], key, name) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
+    if (split_id(number, &wanted.number)) {
+        wanted.number |= EXTENDED_FLAG;
     }
-    struct dbc_index found = {index->entries + low, 0};
-
-    while (low + found.count < index->count && found.count < REPEATS_MAX &&
-           compare(&found.entries[found.count], key, name) == 0) {
-        found.count++;
-    }
-    return found;
+    return g_hash_table_lookup(index->table, &wanted);
 }

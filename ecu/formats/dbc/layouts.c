@@ -1,5 +1,6 @@
-/* Ties each multiplexed signal to its multiplexor, and notes the layouts that cannot work. */
-#include "formats/dbc/reader.h"
+#include "formats/dbc/layouts.h"
+
+#include "formats/dbc/notes.h"
 
 static void make_unreadable(struct dbc *dbc, struct dbc_signal *signal, const char *why)
 {

@@ -2,55 +2,26 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
+#include "formats/dbc/annotations.h"
+#include "formats/dbc/index.h"
+#include "formats/dbc/layouts.h"
+#include "formats/dbc/notes.h"
 
-#define EXTENDED_FLAG UINT32_C(0x80000000)
+enum {
+    TEXT_BLOCK_BYTES = 4096,
+};
 
 struct reader {
     struct dbc *dbc;
+    GArray *messages;
+    GArray *signals;
+    GArray *annotations;         /* of struct statement */
     struct dbc_message *message; /* the one that a signal would join, or NULL */
-    struct statement *annotations;
-    size_t annotation_count;
     bool saw_structure;
 };
-
-const char *keep_text(struct dbc *dbc, struct span text)
-{
-    dbc->texts = grow_array(dbc->texts, dbc->text_count, sizeof *dbc->texts);
-    dbc->texts[dbc->text_count] = memcpy(g_malloc0(text.length + 1), text.start, text.length);
-    return dbc->texts[dbc->text_count++];
-}
-
-void note_flaw(struct dbc *dbc, struct dbc_flaw *flaw, long line, const char *format, ...)
-{
-    char text[256];
-    va_list arguments;
-
-    if (flaw->text != NULL) {
-        return;
-    }
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    *flaw = (struct dbc_flaw){keep_text(dbc, (struct span){text, strlen(text)}), line};
-}
-
-void note_skipped(struct dbc *dbc, long line, const char *text)
-{
-    note_flaw(dbc, &dbc->first_skipped, line, "%s", text);
-    dbc->skipped_count++;
-}
-
-bool split_id(uint64_t number, uint32_t *id)
-{
-    *id = number > UINT32_MAX ? UINT32_MAX : (uint32_t)number & ~EXTENDED_FLAG;
-    return number > FRAME_STANDARD_ID_MAX; /* with the flag or, in many files, without */
-}
 
 static void read_message(struct reader *reader, struct statement *statement)
 {
@@ -61,9 +32,9 @@ static void read_message(struct reader *reader, struct statement *statement)
     bool has_id = dbc_take_whole(statement, &number);
     bool readable = dbc_take_name(statement, &name) && dbc_take_mark(statement, ':') &&
                     dbc_take_whole(statement, &length) && has_id;
-
-    dbc->messages = grow_array(dbc->messages, dbc->message_count, sizeof *dbc->messages);
-    struct dbc_message *message = reader->message = &dbc->messages[dbc->message_count++];
+    guint index = reader->messages->len;
+    struct dbc_message *message = reader->message =
+        &g_array_index(g_array_set_size(reader->messages, index + 1), struct dbc_message, index);
 
     if (!has_id) {
         dbc_take_name(statement, &name); /* what went before it stood for the ID */
@@ -96,7 +67,7 @@ static bool read_multiplex_mark(struct dbc_signal *signal, struct span mark)
     if (digits > 0) {
         double selector = strtod(mark.start + 1, NULL);
 
-        signal->selectors = grow_array(NULL, 0, sizeof *signal->selectors);
+        signal->selectors = g_new(struct dbc_range, 1);
         signal->selectors[signal->selector_count++] = (struct dbc_range){selector, selector};
     }
     return true;
@@ -164,14 +135,10 @@ static const char *read_layout(struct statement *statement, struct dbc_signal *s
     return NULL;
 }
 
-static void read_signal(struct dbc *dbc, struct dbc_message *message, struct statement *statement)
+static void read_signal(struct dbc *dbc, struct dbc_signal *signal, struct statement *statement)
 {
     struct span name = {"", 0};
     struct span unit = {"", 0};
-
-    message->signals =
-        grow_array(message->signals, message->signal_count, sizeof *message->signals);
-    struct dbc_signal *signal = &message->signals[message->signal_count++];
     const char *flaw = dbc_take_name(statement, &name) ? read_layout(statement, signal)
                                                        : "it has no name; write one after SG_";
 
@@ -208,7 +175,11 @@ static bool add_signal(struct reader *reader, struct statement *statement, struc
                        "message %s is over the limit of %d signals; remove those you do not need",
                        reader->message->name, DBC_MESSAGE_SIGNALS_MAX);
     }
-    read_signal(dbc, reader->message, statement);
+    struct dbc_signal signal = {0};
+
+    read_signal(dbc, &signal, statement);
+    g_array_append_val(reader->signals, signal);
+    reader->message->signal_count++;
     return true;
 }
 
@@ -238,9 +209,7 @@ static bool read_statement(struct reader *reader, struct statement *statement,
     case KEYWORD_SIGNAL:
         return add_signal(reader, statement, problem);
     default:
-        reader->annotations =
-            grow_array(reader->annotations, reader->annotation_count, sizeof *statement);
-        reader->annotations[reader->annotation_count++] = *statement;
+        g_array_append_val(reader->annotations, *statement);
     }
     return true;
 }
@@ -260,29 +229,49 @@ static bool check_line_lengths(const char *file_name, const char *text, struct p
     return true;
 }
 
+/* The arrays have stopped moving, so now each message can point to its signals. */
+static void hand_over(struct reader *reader)
+{
+    struct dbc *dbc = reader->dbc;
+
+    dbc->message_count = reader->messages->len;
+    dbc->messages = (void *)g_array_free(reader->messages, FALSE);
+    dbc->signals = (void *)g_array_free(reader->signals, FALSE);
+    for (size_t i = 0; i < dbc->message_count; i++) {
+        dbc->messages[i].signals = dbc->signals + dbc->signal_count;
+        dbc->signal_count += dbc->messages[i].signal_count;
+    }
+}
+
 bool dbc_parse(const char *file_name, const char *text, struct dbc *dbc, struct problem *problem)
 {
-    struct reader reader = {.dbc = dbc};
+    struct reader reader = {
+        .dbc = dbc,
+        .messages = g_array_new(FALSE, TRUE, sizeof(struct dbc_message)),
+        .signals = g_array_sized_new(FALSE, FALSE, sizeof(struct dbc_signal), 1),
+        .annotations = g_array_new(FALSE, FALSE, sizeof(struct statement)),
+    };
     struct splitter splitter = {.at = text, .line = 1};
     struct statement statement;
     bool read = check_line_lengths(file_name, text, problem);
 
-    *dbc = (struct dbc){.nodes = ""};
+    *dbc = (struct dbc){.nodes = "", .texts = g_string_chunk_new(TEXT_BLOCK_BYTES)};
     dbc->file_name = keep_text(dbc, (struct span){file_name, strlen(file_name)});
     while (read && dbc_next_statement(&splitter, &statement)) {
         read = read_statement(&reader, &statement, problem);
     }
+    hand_over(&reader);
     if (read && !reader.saw_structure) {
         read = fail_at(problem, file_name, 0,
                        "this is not a DBC file: no line starts with BO_ or BU_; "
                        "canmatrix's canconvert makes one from ARXML, KCD or SYM");
     }
     if (read) {
-        read_annotations(dbc, reader.annotations, reader.annotation_count);
+        read_annotations(dbc, (void *)reader.annotations->data, reader.annotations->len);
         for (size_t i = 0; i < dbc->message_count; i++) {
             settle_layouts(dbc, &dbc->messages[i]);
         }
     }
-    free(reader.annotations);
+    g_array_unref(reader.annotations);
     return read;
 }

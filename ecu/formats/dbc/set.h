@@ -9,6 +9,7 @@ struct dbc_set {
     size_t file_count;
     const struct dbc_message **messages; /* of all the files, in their order */
     size_t message_count;
+    GSList *references; /* keep the files alive */
 };
 
 struct dbc_place {
@@ -17,7 +18,8 @@ struct dbc_place {
 };
 
 /* Adds files, or built-in ones by their names, and warns once for each that had lines to skip. The
- * set starts as zeroes. Free it after a problem too. */
+ * set starts as zeroes. Free it after a problem too. A file that another set has is not read again:
+ * the two share it. */
 bool dbc_set_load(struct dbc_set *set, struct text_list names, struct problem *problem);
 bool dbc_set_parse(struct dbc_set *set, const char *file_name, const char *text,
                    struct problem *problem);

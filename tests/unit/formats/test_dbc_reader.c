@@ -24,7 +24,7 @@ static const struct dbc *load(const char *text)
     return &set.files[0];
 }
 
-static const char *nrc_of(const char *text)
+static const char *refusal_of(const char *text)
 {
     dbc_set_free(&set);
     assert_false(dbc_set_parse(&set, "car.dbc", text, &problem));
@@ -272,11 +272,25 @@ TEST(what_is_over_a_limit_or_no_dbc_file_is_refused)
     }
     assert_int_equal(load(text)->messages[0].signal_count, 4096);
     memcpy(end, signal, sizeof signal);
-    assert_contains(nrc_of(text), "car.dbc:4098: message A is over the limit of 4096 signals");
+    assert_contains(refusal_of(text), "car.dbc:4098: message A is over the limit of 4096 signals");
     memset(text, 'x', DBC_LINE_BYTES_MAX + 1);
-    assert_contains(nrc_of(text), "car.dbc:1: this line is over the limit of 256 KiB");
+    assert_contains(refusal_of(text), "car.dbc:1: this line is over the limit of 256 KiB");
     free(text);
-    assert_contains(nrc_of("(1.0) can0 100#82\n"), "not a DBC file");
+    assert_contains(refusal_of("(1.0) can0 100#82\n"), "not a DBC file");
+}
+
+TEST(sets_share_a_file_under_any_of_its_paths_and_each_outlives_the_other)
+{
+    const char *paths[] = {"dbc/obd2.dbc", "./dbc/maps/../obd2.dbc"};
+    struct dbc_set first = {0};
+
+    dbc_set_free(&set);
+    assert_true(dbc_set_load(&first, (struct text_list){paths, 1}, &problem));
+    assert_true(dbc_set_load(&set, (struct text_list){paths, 2}, &problem));
+    assert_int_equal(set.file_count, 1);
+    assert_ptr_equal(set.messages[0], first.messages[0]);
+    dbc_set_free(&first);
+    assert_string_equal(find("EngineReply.CoolantTemp").signal->unit, "degC");
 }
 
 int main(void)
@@ -298,6 +312,7 @@ int main(void)
         cmocka_unit_test(a_table_may_give_a_negative_value_as_its_bit_pattern),
         cmocka_unit_test(descriptions_are_judged_whole),
         cmocka_unit_test(what_is_over_a_limit_or_no_dbc_file_is_refused),
+        cmocka_unit_test(sets_share_a_file_under_any_of_its_paths_and_each_outlives_the_other),
     };
 
     tell_user_nothing();

@@ -1,0 +1,12 @@
+/* Keeps texts and flaws in a file that is being read. Private to formats/dbc. */
+#pragma once
+
+#include "formats/dbc/dbc.h"
+#include "formats/dbc/statement.h"
+
+const char *keep_text(struct dbc *dbc, struct span text);
+
+/* The first flaw of each thing is the one that is kept. */
+void note_flaw(struct dbc *dbc, struct dbc_flaw *flaw, long line, const char *format, ...)
+    PRINTF_LIKE(4);
+void note_skipped(struct dbc *dbc, long line, const char *text);

@@ -1,0 +1,166 @@
+/* The part of set.h that finds a signal by the name that a user typed. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/names.h"
+#include "formats/dbc/set.h"
+
+/* The best match for a name so far. A name as it is spelt beats one in another letter case. */
+struct search {
+    const char *name;
+    struct dbc_place found;
+    struct dbc_place rival;
+    bool exact;
+};
+
+/* Files that were joined from parts often define a signal twice, alike. */
+static bool are_alike(struct dbc_place a, struct dbc_place b)
+{
+    const struct signal_layout *left = &a.signal->layout;
+    const struct signal_layout *right = &b.signal->layout;
+
+    return a.message != b.message && a.message->id == b.message->id &&
+           a.message->extended == b.message->extended && left->start_bit == right->start_bit &&
+           left->length_bits == right->length_bits && left->big_endian == right->big_endian &&
+           left->type == right->type && left->factor == right->factor &&
+           left->offset == right->offset && strcmp(a.signal->unit, b.signal->unit) == 0;
+}
+
+static void search_message(struct search *search, const struct dbc_message *message)
+{
+    for (size_t i = 0; i < message->signal_count; i++) {
+        struct dbc_place place = {message, &message->signals[i]};
+        bool exact = strcmp(search->name, place.signal->name) == 0;
+
+        if (!names_match(search->name, place.signal->name) &&
+            !names_match(search->name, place.signal->short_name)) {
+            continue;
+        }
+        if (search->found.signal == NULL || (exact && !search->exact)) {
+            *search = (struct search){.name = search->name, .found = place, .exact = exact};
+        } else if (exact == search->exact && !are_alike(search->found, place)) {
+            search->rival = place;
+        }
+    }
+}
+
+static bool conclude(const struct search *search, struct dbc_place *place, struct problem *problem)
+{
+    struct dbc_place found = search->found;
+    struct dbc_place rival = search->rival;
+
+    if (rival.signal != NULL) {
+        fail_at(problem, rival.message->file_name, rival.signal->line,
+                "%s.%s is also defined at %s:%ld; rename or remove one", rival.message->name,
+                rival.signal->name, found.message->file_name, found.signal->line);
+        if (rival.message->id != found.message->id) {
+            fail(problem, "%s, or choose by ID: 0x%X.%s", problem->text,
+                 (unsigned)found.message->id, found.signal->name);
+        }
+        return false;
+    }
+    *place = found;
+    return dbc_check_signal(found.message, found.signal, problem);
+}
+
+static bool fail_for_signal(const struct dbc_message *message, const char *name,
+                            struct problem *problem)
+{
+    struct nearest nearest = nearest_to(name);
+
+    for (size_t i = 0; i < message->signal_count; i++) {
+        nearest_offer(&nearest, message->signals[i].name);
+    }
+    return fail_at(problem, message->file_name, message->line, "no signal \"%s\" in message %s%s",
+                   name, message->name, nearest_hint(&nearest));
+}
+
+bool dbc_find_signal_in(const struct dbc_message *message, const char *name,
+                        struct dbc_place *place, struct problem *problem)
+{
+    struct search search = {.name = name};
+
+    search_message(&search, message);
+    return search.found.signal != NULL ? conclude(&search, place, problem)
+                                       : fail_for_signal(message, name, problem);
+}
+
+static bool is_called(const struct dbc_message *message, const char *name)
+{
+    char *end;
+
+    if (strncasecmp(name, "0x", 2) == 0 && strtoull(name, &end, 16) == message->id && *end == 0) {
+        return true;
+    }
+    return names_match(name, message->name) || names_match(name, message->short_name);
+}
+
+/* A signal of the right name in another message is a better hint than a message's name. */
+static bool fail_for_path(const struct dbc_set *set, const char *message_name,
+                          const char *signal_name, struct problem *problem)
+{
+    const char *where = set->file_count == 1 ? set->files[0].file_name : "the DBC files";
+    struct nearest nearest = nearest_to(message_name);
+    struct search search = {.name = signal_name};
+
+    for (size_t i = 0; i < set->message_count; i++) {
+        nearest_offer(&nearest, set->messages[i]->name);
+        search_message(&search, set->messages[i]);
+    }
+    if (search.found.signal == NULL || search.rival.signal != NULL) {
+        return fail_at(problem, where, 0, "no message \"%s\"%s", message_name,
+                       nearest_hint(&nearest));
+    }
+    if (search.found.message->flaw.text != NULL) {
+        return dbc_check_signal(search.found.message, search.found.signal, problem);
+    }
+    return fail_at(problem, where, 0, "no message \"%s\"; did you mean %s.%s?", message_name,
+                   search.found.message->name, search.found.signal->name);
+}
+
+static bool fail_for_bare_name(const struct dbc_set *set, const char *name, struct problem *problem)
+{
+    struct nearest nearest = nearest_to(name);
+    struct dbc_place best = {0};
+
+    for (size_t i = 0; i < set->message_count; i++) {
+        for (size_t j = 0; j < set->messages[i]->signal_count; j++) {
+            size_t distance = nearest.distance;
+
+            nearest_offer(&nearest, set->messages[i]->signals[j].name);
+            if (nearest.distance < distance) {
+                best = (struct dbc_place){set->messages[i], &set->messages[i]->signals[j]};
+            }
+        }
+    }
+    fail(problem, "\"%s\" is neither MESSAGE.SIGNAL nor a number", name);
+    return best.signal != NULL && fail(problem, "%s; did you mean %s.%s?", problem->text,
+                                       best.message->name, best.signal->name);
+}
+
+bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_place *place,
+                     struct problem *problem)
+{
+    g_autofree char *copy = g_strdup(path);
+    char *dot = strchr(copy, '.');
+
+    if (dot == NULL) {
+        return fail_for_bare_name(set, copy, problem);
+    }
+    *dot = '\0';
+    const char *message_name = g_strstrip(copy);
+    const struct dbc_message *named = NULL;
+    struct search search = {.name = g_strstrip(dot + 1)};
+
+    for (size_t i = 0; i < set->message_count; i++) {
+        if (is_called(set->messages[i], message_name)) {
+            named = set->messages[i];
+            search_message(&search, named);
+        }
+    }
+    if (named == NULL) {
+        return fail_for_path(set, message_name, search.name, problem);
+    }
+    return search.found.signal != NULL ? conclude(&search, place, problem)
+                                       : fail_for_signal(named, search.name, problem);
+}
