@@ -3,6 +3,6 @@
 #pragma once
 
 #include "formats/dbc/dbc.h"
-#include "formats/dbc/statement.h"
+#include "formats/dbc/lexer.h"
 
 void read_annotations(struct dbc *dbc, const struct statement *statements, size_t count);

@@ -16,15 +16,12 @@ void dbc_free(struct dbc *dbc)
 
 bool dbc_lists_node(const char *list, const char *node)
 {
-    static const char separators[] = " \t\n,;:";
+    g_auto(GStrv) nodes = g_strsplit_set(list, " \t\n,;:", -1);
 
-    while (*list != '\0') {
-        size_t length = strcspn(list, separators);
-
-        if (length == strlen(node) && strncasecmp(list, node, length) == 0) {
+    for (char **at = nodes; *at != NULL; at++) {
+        if (strcasecmp(*at, node) == 0) {
             return true;
         }
-        list += length + strspn(list + length, separators);
     }
     return false;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/dbc/dbc.h"
-#include "formats/dbc/statement.h"
+#include "formats/dbc/lexer.h"
 
 struct index_entry {
     uint32_t number; /* the message's ID, with bit 31 for a 29-bit one */

@@ -1,6 +1,6 @@
 #include "formats/dbc/meaning.h"
 
-#include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
 static const char negations[] = "no not non without n";
@@ -16,10 +16,9 @@ static const char fillers[] = "signal sensor switch value data indicator present
 
 static bool starts_word(const char *text, size_t at)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-
-    return at == 0 || !isalpha(bytes[at - 1]) ||
-           (isupper(bytes[at]) && (islower(bytes[at - 1]) || islower(bytes[at + 1])));
+    return at == 0 || !g_ascii_isalpha(text[at - 1]) ||
+           (g_ascii_isupper(text[at]) &&
+            (g_ascii_islower(text[at - 1]) || g_ascii_islower(text[at + 1])));
 }
 
 struct words words_of(const char *text)
@@ -28,7 +27,7 @@ struct words words_of(const char *text)
     size_t length = 0;
 
     for (size_t at = 0; text[at] != '\0'; at++) {
-        if (!isalpha((unsigned char)text[at])) {
+        if (!g_ascii_isalpha(text[at])) {
             continue;
         }
         if (starts_word(text, at)) {
@@ -39,7 +38,7 @@ struct words words_of(const char *text)
             length = 0;
         }
         if (length + 1 < WORD_BYTES) {
-            words.items[words.count - 1][length++] = (char)tolower((unsigned char)text[at]);
+            words.items[words.count - 1][length++] = g_ascii_tolower(text[at]);
         }
     }
     return words;

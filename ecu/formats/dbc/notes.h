@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/dbc/dbc.h"
-#include "formats/dbc/statement.h"
+#include "formats/dbc/lexer.h"
 
 const char *keep_text(struct dbc *dbc, struct span text);
 

@@ -1,6 +1,5 @@
 #include "formats/dbc/reader.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,13 +53,13 @@ static void read_message(struct reader *reader, struct statement *statement)
 }
 
 /* "M" or a bare "m" for a multiplexor, "m3" for a signal that it selects, "m3M" for both. */
-static bool read_multiplex_mark(struct dbc_signal *signal, struct span mark)
+static bool read_multiplex_indicator(struct dbc_signal *signal, struct span mark)
 {
     size_t digits = strspn(mark.start + 1, "0123456789");
     size_t rest = mark.length - 1 - digits;
 
-    if (tolower((unsigned char)mark.start[0]) != 'm' || rest > 1 ||
-        (rest == 1 && tolower((unsigned char)mark.start[mark.length - 1]) != 'm')) {
+    if (g_ascii_tolower(mark.start[0]) != 'm' || rest > 1 ||
+        (rest == 1 && g_ascii_tolower(mark.start[mark.length - 1]) != 'm')) {
         return false;
     }
     signal->is_multiplexor = digits == 0 || rest == 1;
@@ -115,7 +114,7 @@ static const char *read_layout(struct statement *statement, struct dbc_signal *s
     struct signal_layout layout = {0};
     struct span mark;
 
-    if (dbc_take_name(statement, &mark) && !read_multiplex_mark(signal, mark)) {
+    if (dbc_take_name(statement, &mark) && !read_multiplex_indicator(signal, mark)) {
         return "only a multiplex mark, such as M or m3, may stand between its name and the colon";
     }
     const char *flaw = read_position(statement, &layout);
@@ -251,13 +250,13 @@ bool dbc_parse(const char *file_name, const char *text, struct dbc *dbc, struct 
         .signals = g_array_sized_new(FALSE, FALSE, sizeof(struct dbc_signal), 1),
         .annotations = g_array_new(FALSE, FALSE, sizeof(struct statement)),
     };
-    struct splitter splitter = {.at = text, .line = 1};
+    struct dbc_lexer lexer = {.at = text, .line = 1};
     struct statement statement;
     bool read = check_line_lengths(file_name, text, problem);
 
     *dbc = (struct dbc){.nodes = "", .texts = g_string_chunk_new(TEXT_BLOCK_BYTES)};
     dbc->file_name = keep_text(dbc, (struct span){file_name, strlen(file_name)});
-    while (read && dbc_next_statement(&splitter, &statement)) {
+    while (read && dbc_next_statement(&lexer, &statement)) {
         read = read_statement(&reader, &statement, problem);
     }
     hand_over(&reader);

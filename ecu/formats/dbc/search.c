@@ -1,9 +1,9 @@
-/* The part of set.h that finds a signal by the name that a user typed. */
+#include "formats/dbc/search.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/names.h"
-#include "formats/dbc/set.h"
 
 /* The best match for a name so far. A name as it is spelt beats one in another letter case. */
 struct search {
@@ -96,40 +96,39 @@ static bool is_called(const struct dbc_message *message, const char *name)
 }
 
 /* A signal of the right name in another message is a better hint than a message's name. */
-static bool fail_for_path(const struct dbc_set *set, const char *message_name,
-                          const char *signal_name, struct problem *problem)
+static bool fail_for_path(struct dbc_scope scope, const char *message_name, const char *signal_name,
+                          struct problem *problem)
 {
-    const char *where = set->file_count == 1 ? set->files[0].file_name : "the DBC files";
     struct nearest nearest = nearest_to(message_name);
     struct search search = {.name = signal_name};
 
-    for (size_t i = 0; i < set->message_count; i++) {
-        nearest_offer(&nearest, set->messages[i]->name);
-        search_message(&search, set->messages[i]);
+    for (size_t i = 0; i < scope.message_count; i++) {
+        nearest_offer(&nearest, scope.messages[i]->name);
+        search_message(&search, scope.messages[i]);
     }
     if (search.found.signal == NULL || search.rival.signal != NULL) {
-        return fail_at(problem, where, 0, "no message \"%s\"%s", message_name,
+        return fail_at(problem, scope.name, 0, "no message \"%s\"%s", message_name,
                        nearest_hint(&nearest));
     }
     if (search.found.message->flaw.text != NULL) {
         return dbc_check_signal(search.found.message, search.found.signal, problem);
     }
-    return fail_at(problem, where, 0, "no message \"%s\"; did you mean %s.%s?", message_name,
+    return fail_at(problem, scope.name, 0, "no message \"%s\"; did you mean %s.%s?", message_name,
                    search.found.message->name, search.found.signal->name);
 }
 
-static bool fail_for_bare_name(const struct dbc_set *set, const char *name, struct problem *problem)
+static bool fail_for_bare_name(struct dbc_scope scope, const char *name, struct problem *problem)
 {
     struct nearest nearest = nearest_to(name);
     struct dbc_place best = {0};
 
-    for (size_t i = 0; i < set->message_count; i++) {
-        for (size_t j = 0; j < set->messages[i]->signal_count; j++) {
+    for (size_t i = 0; i < scope.message_count; i++) {
+        for (size_t j = 0; j < scope.messages[i]->signal_count; j++) {
             size_t distance = nearest.distance;
 
-            nearest_offer(&nearest, set->messages[i]->signals[j].name);
+            nearest_offer(&nearest, scope.messages[i]->signals[j].name);
             if (nearest.distance < distance) {
-                best = (struct dbc_place){set->messages[i], &set->messages[i]->signals[j]};
+                best = (struct dbc_place){scope.messages[i], &scope.messages[i]->signals[j]};
             }
         }
     }
@@ -138,28 +137,28 @@ static bool fail_for_bare_name(const struct dbc_set *set, const char *name, stru
                                        best.message->name, best.signal->name);
 }
 
-bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_place *place,
-                     struct problem *problem)
+bool dbc_search(struct dbc_scope scope, const char *path, struct dbc_place *place,
+                struct problem *problem)
 {
     g_autofree char *copy = g_strdup(path);
     char *dot = strchr(copy, '.');
 
     if (dot == NULL) {
-        return fail_for_bare_name(set, copy, problem);
+        return fail_for_bare_name(scope, copy, problem);
     }
     *dot = '\0';
     const char *message_name = g_strstrip(copy);
     const struct dbc_message *named = NULL;
     struct search search = {.name = g_strstrip(dot + 1)};
 
-    for (size_t i = 0; i < set->message_count; i++) {
-        if (is_called(set->messages[i], message_name)) {
-            named = set->messages[i];
+    for (size_t i = 0; i < scope.message_count; i++) {
+        if (is_called(scope.messages[i], message_name)) {
+            named = scope.messages[i];
             search_message(&search, named);
         }
     }
     if (named == NULL) {
-        return fail_for_path(set, message_name, search.name, problem);
+        return fail_for_path(scope, message_name, search.name, problem);
     }
     return search.found.signal != NULL ? conclude(&search, place, problem)
                                        : fail_for_signal(named, search.name, problem);

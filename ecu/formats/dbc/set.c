@@ -112,6 +112,15 @@ void dbc_set_free(struct dbc_set *set)
     *set = (struct dbc_set){0};
 }
 
+bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_place *place,
+                     struct problem *problem)
+{
+    const char *name = set->file_count == 1 ? set->files[0].file_name : "the DBC files";
+
+    return dbc_search((struct dbc_scope){name, set->messages, set->message_count}, path, place,
+                      problem);
+}
+
 struct id_filter dbc_message_filter(const struct dbc_set *set, const struct dbc_message *message)
 {
     struct id_filter filter = id_filter_exact(message->id, message->extended);

@@ -32,13 +32,13 @@ struct statement {
     long line;
 };
 
-struct splitter {
+struct dbc_lexer {
     const char *at;
     long line;
 };
 
 /* Returns false at the end of the text. */
-bool dbc_next_statement(struct splitter *splitter, struct statement *statement);
+bool dbc_next_statement(struct dbc_lexer *lexer, struct statement *statement);
 
 /* Each takes the next token if it is of that kind, and otherwise leaves it. */
 bool dbc_take_mark(struct statement *statement, char mark);

@@ -1,6 +1,5 @@
-#include "formats/dbc/statement.h"
+#include "formats/dbc/lexer.h"
 
-#include <ctype.h>
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
@@ -40,11 +39,10 @@ bool span_is(struct span span, const char *word)
 /* More than the format allows: people also write dashes and letters of their own language. */
 static size_t name_length(const char *text)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
     size_t length = 0;
 
-    while (isalnum(bytes[length]) || bytes[length] == '_' || bytes[length] >= 0x80 ||
-           (length > 0 && bytes[length] == '-')) {
+    while (g_ascii_isalnum(text[length]) || text[length] == '_' || (guchar)text[length] >= 0x80 ||
+           (length > 0 && text[length] == '-')) {
         length++;
     }
     return length;
@@ -131,15 +129,15 @@ static const char *end_of_statement(const char *at)
     return at;
 }
 
-static void move_to(struct splitter *splitter, const char *target)
+static void move_to(struct dbc_lexer *lexer, const char *target)
 {
-    for (; splitter->at < target; splitter->at++) {
-        splitter->line += *splitter->at == '\n';
+    for (; lexer->at < target; lexer->at++) {
+        lexer->line += *lexer->at == '\n';
     }
 }
 
-/* The format has no remarks, but people write them. */
-static const char *past_remarks(const char *at)
+/* The format has no comments of this kind, but people write them. */
+static const char *past_comments(const char *at)
 {
     at += strspn(at, BLANKS "\n;");
     while (*at == '#' || strncmp(at, "//", 2) == 0) {
@@ -149,30 +147,30 @@ static const char *past_remarks(const char *at)
     return at;
 }
 
-bool dbc_next_statement(struct splitter *splitter, struct statement *statement)
+bool dbc_next_statement(struct dbc_lexer *lexer, struct statement *statement)
 {
-    move_to(splitter, past_remarks(splitter->at));
-    if (*splitter->at == '\0') {
+    move_to(lexer, past_comments(lexer->at));
+    if (*lexer->at == '\0') {
         return false;
     }
-    enum keyword keyword = keyword_at(splitter->at);
+    enum keyword keyword = keyword_at(lexer->at);
     bool one_line =
         keyword == KEYWORD_NONE || keyword == KEYWORD_MESSAGE || keyword == KEYWORD_SIGNAL;
-    const char *start = splitter->at + (keyword == KEYWORD_NONE ? 0 : name_length(splitter->at));
+    const char *start = lexer->at + (keyword == KEYWORD_NONE ? 0 : name_length(lexer->at));
 
     *statement = (struct statement){
         .keyword = keyword,
         .at = start,
         .end = one_line ? strchrnul(start, '\n') : end_of_statement(start),
-        .line = splitter->line,
+        .line = lexer->line,
     };
-    move_to(splitter, statement->end);
+    move_to(lexer, statement->end);
     return true;
 }
 
 bool dbc_is_finished(struct statement *statement)
 {
-    while (statement->at < statement->end && isspace((unsigned char)*statement->at)) {
+    while (statement->at < statement->end && g_ascii_isspace(*statement->at)) {
         statement->at++;
     }
     return statement->at >= statement->end;
@@ -230,11 +228,11 @@ bool dbc_take_whole(struct statement *statement, uint64_t *number)
 {
     char *end;
 
-    if (dbc_is_finished(statement) || !isdigit((unsigned char)*statement->at)) {
+    if (dbc_is_finished(statement) || !g_ascii_isdigit(*statement->at)) {
         return false;
     }
     *number = strtoull(statement->at, &end, strncasecmp(statement->at, "0x", 2) == 0 ? 16 : 10);
-    if (isalpha((unsigned char)*end)) {
+    if (g_ascii_isalpha(*end)) {
         return false;
     }
     statement->at = end;
