@@ -1,32 +1,19 @@
 #include "base/assignment.h"
 
-#include <string.h>
+#include <glib.h>
 
-#include "base/names.h"
-
-static bool copy_trimmed(char *out, size_t size, const char *text, size_t length)
+static bool copy_trimmed(char *out, size_t size, char *text)
 {
-    if (length >= size) {
-        return false;
-    }
-    memcpy(out, text, length);
-    out[length] = '\0';
-    const char *trimmed = trim(out);
-
-    memmove(out, trimmed, strlen(trimmed) + 1);
-    return out[0] != '\0';
+    return g_strlcpy(out, g_strstrip(text), size) < size && out[0] != '\0';
 }
 
 bool parse_assignment(const char *text, const char *form, struct assignment *assignment,
                       struct problem *problem)
 {
-    const char *equals = strchr(text, '=');
+    g_auto(GStrv) sides = g_strsplit(text, "=", 2);
 
-    if (equals == NULL ||
-        !copy_trimmed(assignment->key, sizeof assignment->key, text, (size_t)(equals - text)) ||
-        !copy_trimmed(assignment->value, sizeof assignment->value, equals + 1,
-                      strlen(equals + 1))) {
-        return fail(problem, "\"%s\" does not have the form %s", text, form);
-    }
-    return true;
+    return (g_strv_length(sides) == 2 &&
+            copy_trimmed(assignment->key, sizeof assignment->key, sides[0]) &&
+            copy_trimmed(assignment->value, sizeof assignment->value, sides[1])) ||
+           fail(problem, "\"%s\" does not have the form %s", text, form);
 }

@@ -1,36 +1,8 @@
 #include "base/encoding.h"
 
+#include <errno.h>
 #include <glib.h>
-#include <iconv.h>
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
-
-size_t utf8_character_length(const char *text, size_t available)
-{
-    static const uint32_t lowest_by_length[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-
-    if (bytes[0] < 0x80) {
-        return 1;
-    }
-    size_t length = 2U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-
-    if (bytes[0] < 0xC0 || bytes[0] > 0xF4 || length > available) {
-        return 0;
-    }
-    uint32_t point = bytes[0] & (0x7FU >> length);
-
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | (bytes[i] & 0x3FU);
-    }
-    bool surrogate = point >= 0xD800 && point <= 0xDFFF;
-
-    return point < lowest_by_length[length] || point > 0x10FFFF || surrogate ? 0 : length;
-}
 
 const char *wide_encoding_of(const char *bytes, size_t size)
 {
@@ -53,43 +25,37 @@ const char *wide_encoding_of(const char *bytes, size_t size)
     return NULL;
 }
 
-/* Returns the end of what it wrote, or NULL. Three bytes out for each one in are always enough. */
-static char *convert(const char *encoding, const char *bytes, size_t size, char *out)
+char *convert_to_utf8(const char *wide, const char *bytes, size_t *size, char *out)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    char *in = (char *)bytes;
-    size_t room = size * 3;
-
-    if ((intptr_t)converter == -1) {
-        return NULL;
+    if (wide == NULL && g_utf8_validate_len(bytes, *size, NULL)) {
+        out = mempcpy(out, bytes, *size); /* opening a converter is slow */
+        *size = 0;
+        return out;
     }
-    size_t result = iconv(converter, &in, &size, &out, &room);
+    GIConv converter = g_iconv_open("UTF-8", wide != NULL ? wide : "WINDOWS-1252");
+    size_t unit_bytes = wide == NULL ? 1 : strstr(wide, "32") != NULL ? 4 : 2;
+    const char *end = bytes + *size;
 
-    iconv_close(converter);
-    return result == (size_t)-1 ? NULL : out;
-}
+    while (bytes < end) {
+        const char *start = bytes;
 
-/* Files that several editors have touched mix the two, so each stray byte is judged alone. */
-static char *convert_utf8_or_windows(const char *bytes, size_t size, char *out)
-{
-    char windows[128][4] = {{0}};
-
-    for (size_t at = 0; at < size;) {
-        size_t length = utf8_character_length(bytes + at, size - at);
-
-        if (length > 0) {
-            out = mempcpy(out, bytes + at, length);
-            at += length;
-            continue;
+        if (wide == NULL) {
+            g_utf8_validate_len(start, (size_t)(end - start), &bytes);
+            out = mempcpy(out, start, (size_t)(bytes - start));
         }
-        char *known = windows[(unsigned char)bytes[at] - 128];
+        size_t count = wide != NULL ? (size_t)(end - bytes) : bytes < end;
+        size_t room = count * UTF8_BYTES_PER_BYTE_MAX;
 
-        if (known[0] == '\0' && convert("WINDOWS-1252", bytes + at, 1, known) == NULL) {
-            known[0] = '?';
+        if (g_iconv(converter, (char **)&bytes, &count, &out, &room) == (size_t)-1) {
+            if (errno == EINVAL) {
+                break;
+            }
+            *out++ = '?';
+            bytes += MIN(unit_bytes, count);
         }
-        out = stpcpy(out, known);
-        at++;
     }
+    g_iconv_close(converter);
+    *size = (size_t)(end - bytes);
     return out;
 }
 
@@ -123,16 +89,15 @@ static void simplify(char *text)
 
 char *decode_text(const char *bytes, size_t size, struct problem *problem)
 {
-    const char *wide = wide_encoding_of(bytes, size);
-    char *text = g_malloc0(size * 3 + 1);
-    char *end =
-        wide ? convert(wide, bytes, size, text) : convert_utf8_or_windows(bytes, size, text);
+    char *text = g_malloc(size * UTF8_BYTES_PER_BYTE_MAX + 1);
+    char *end = convert_to_utf8(wide_encoding_of(bytes, size), bytes, &size, text);
 
-    while (end != NULL && end > text && end[-1] == '\0') {
+    while (end > text && end[-1] == '\0') {
         end--; /* some tools pad their files with zeroes */
     }
-    if (end == NULL || memchr(text, '\0', (size_t)(end - text)) != NULL) {
-        free(text);
+    *end = '\0';
+    if (size > 0 || text + strlen(text) != end) {
+        g_free(text);
         fail(problem, "this is not a text file, or it is damaged; save it as plain text in UTF-8");
         return NULL;
     }

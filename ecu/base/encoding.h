@@ -5,11 +5,17 @@
 
 #include "base/problem.h"
 
-/* The length of the well-formed character at the start of `text`, or 0. */
-size_t utf8_character_length(const char *text, size_t available);
+enum {
+    UTF8_BYTES_PER_BYTE_MAX = 3,
+};
 
-/* "UTF-16LE" or the like, for iconv, if the text starts as such; else NULL. */
+/* "UTF-16LE" or the like, if the text starts as such; else NULL. */
 const char *wide_encoding_of(const char *bytes, size_t size);
+
+/* Converts from a wide encoding, or with NULL from UTF-8 and Windows-1252, which files that several
+ * editors have touched mix. What is no character becomes "?". Returns the end of what it wrote, and
+ * leaves in *size the bytes of a last character that is cut short. */
+char *convert_to_utf8(const char *wide, const char *bytes, size_t *size, char *out);
 
 /* Reads UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends. The result has line feeds, no
  * byte-order mark, and plain spaces and minus signs for a word processor's. The caller

@@ -1,15 +1,14 @@
 /* Keeps users' text as text, wherever it is written. Bytes that are not UTF-8 become "?". */
 #pragma once
 
+#include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
-
-#include "base/problem.h"
 
 /* Replaces control characters, except line feeds and tabs, in place. */
 void defuse_for_terminal(char *text);
 void print_for_terminal(FILE *stream, const char *text);
-void printf_for_terminal(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
+void printf_for_terminal(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For HTML, SVG and XML, between tags or in a quoted attribute. */
 void print_for_markup(FILE *stream, const char *text);

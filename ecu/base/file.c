@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/embedded.h"
 #include "base/encoding.h"
@@ -14,20 +12,19 @@
 static char *read_text(FILE *file, size_t max_bytes, struct problem *problem)
 {
     /* Untouched pages cost nothing, and this way a pipe needs no special case. */
-    char *bytes = g_malloc0(max_bytes + 1);
+    g_autofree char *bytes = g_malloc(max_bytes + 1);
     size_t size = fread(bytes, 1, max_bytes + 1, file);
-    char *text = NULL;
 
     if (ferror(file)) {
         fail(problem, "cannot read it: %s", strerror(errno));
-    } else if (size > max_bytes) {
+        return NULL;
+    }
+    if (size > max_bytes) {
         fail(problem, "it is over the limit of %zu KiB for this kind of file; is it the right one?",
              max_bytes / 1024);
-    } else {
-        text = decode_text(bytes, size, problem);
+        return NULL;
     }
-    free(bytes);
-    return text;
+    return decode_text(bytes, size, problem);
 }
 
 char *load_text_file(const char *path, size_t max_bytes, struct problem *problem)
@@ -51,8 +48,7 @@ char *load_builtin_or_file(const char *folder, const char *noun, const char *nam
                            struct problem *problem)
 {
     const struct embedded *builtin = embedded_find(folder, name);
-    struct stat status;
-    bool exists = stat(name, &status) == 0;
+    bool exists = g_file_test(name, G_FILE_TEST_EXISTS);
 
     if (builtin != NULL && (!exists || names_match(name, embedded_name(builtin).text))) {
         return g_strdup(builtin->text);

@@ -1,22 +1,12 @@
 #include "base/ini.h"
 
-#include <ctype.h>
-#include <ini.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 
-/* inih gives no line numbers, splits a long line in two, joins an indented line to the one before
- * and drops what follows a heading. So it is handed one clean line at a time. */
-struct stream {
-    const char *name;
-    const char *rest;
-    long line;
-    bool failed;
-    struct ini_file *file;
-    struct problem *problem;
+enum {
+    LINE_BYTES_MAX = 198,
 };
 
 /* Whether each word has a digit, as in "0xF0..0xFF" or "P0117, P0118". */
@@ -35,19 +25,19 @@ static bool looks_like_list(const char *text)
     return false;
 }
 
-static void cut_comment(const struct stream *stream, char *line)
+static void cut_comment(char *line, const char *file_name, long number)
 {
     bool quoted = false;
 
     for (char *next = line; *next != '\0'; next++) {
-        bool starts_word = next == line || isspace((unsigned char)next[-1]);
+        bool starts_word = next == line || g_ascii_isspace(next[-1]);
 
         quoted ^= *next == '"';
         if (!quoted && starts_word && (*next == ';' || *next == '#')) {
             if (*next == ';' && memchr(line, '=', (size_t)(next - line)) && looks_like_list(next)) {
                 tell_user("%s:%ld: notice: \"%s\" is read as a comment; if it is part of the list, "
                           "use commas",
-                          stream->name, stream->line, next);
+                          file_name, number, next);
             }
             *next = '\0';
             return;
@@ -55,28 +45,44 @@ static void cut_comment(const struct stream *stream, char *line)
     }
 }
 
-static char *cleaned(const struct stream *stream, char *line)
+static char *unquoted(char *text)
 {
-    cut_comment(stream, line);
-    line = trim(line);
-    /* A C programmer's habit, or a spreadsheet's empty columns. */
-    for (size_t length = strlen(line); length > 0 && strchr(";,", line[length - 1]); length--) {
-        line[length - 1] = '\0';
+    text = trim(text);
+    size_t length = strlen(text);
+
+    if (length >= 2 && strchr("\"'", text[0]) && strchr(text + 1, text[0]) == &text[length - 1]) {
+        text[length - 1] = '\0';
+        return trim(text + 1);
     }
-    return line;
+    return text;
 }
 
-static bool check_line(const char *line, size_t room, struct problem *problem)
+/* A heading sets the entry's section, and KEY = VALUE the rest. */
+static bool read_line(char *line, struct ini_entry *entry, struct problem *problem)
 {
     size_t length = strlen(line);
 
-    if (length >= room) {
-        return fail(problem, "the line is over %zu characters long; shorten or split it", room - 1);
+    /* A C programmer's habit, or a spreadsheet's empty columns. */
+    while (length > 0 && strchr(";,", line[length - 1]) != NULL) {
+        line[--length] = '\0';
     }
-    if (line[0] == '[' && strchr(line, ']') != &line[length - 1]) {
-        return fail(problem, "a heading is a name in brackets, alone on its line: [name]");
+    char *equals = strpbrk(line, "=:");
+
+    if (length > LINE_BYTES_MAX) {
+        return fail(problem, "the line is over %d characters long; shorten or split it",
+                    LINE_BYTES_MAX);
     }
-    if (length > 0 && line[0] != '[' && (strpbrk(line, "=:") == NULL || strchr("=:", line[0]))) {
+    if (line[0] == '[') {
+        if (strchr(line, ']') != &line[length - 1]) {
+            return fail(problem, "a heading is a name in brackets, alone on its line: [name]");
+        }
+        line[length - 1] = '\0';
+        entry->section = unquoted(line + 1);
+    } else if (equals != NULL && equals != line) {
+        *equals = '\0';
+        entry->key = unquoted(line);
+        entry->value = unquoted(equals + 1);
+    } else if (length > 0) {
         return fail(problem,
                     "\"%s\" is not KEY = VALUE or a [heading]; if it is a title or a note, "
                     "put \";\" before it",
@@ -85,72 +91,30 @@ static bool check_line(const char *line, size_t room, struct problem *problem)
     return true;
 }
 
-static char *next_line(char *buffer, int size, void *context)
-{
-    struct stream *stream = context;
-    size_t length = strcspn(stream->rest, "\n");
-
-    if (*stream->rest == '\0' || stream->failed) {
-        return NULL;
-    }
-    char *copy = memcpy(g_malloc0(length + 1), stream->rest, length);
-
-    stream->rest += length + (stream->rest[length] == '\n');
-    stream->line++;
-    const char *line = cleaned(stream, copy);
-
-    stream->failed = !check_line(line, (size_t)size - 1, stream->problem);
-    if (!stream->failed) {
-        memcpy(buffer, line, strlen(line) + 1);
-    }
-    free(copy);
-    return stream->failed ? NULL : buffer;
-}
-
-static char *copy_bare(const char *text)
-{
-    char *copy = g_strdup(text);
-    char *bare = trim(copy);
-    size_t length = strlen(bare);
-
-    if (length >= 2 && strchr("\"'", bare[0]) && strchr(bare + 1, bare[0]) == &bare[length - 1]) {
-        bare[length - 1] = '\0';
-        bare = trim(bare + 1);
-    }
-    return memmove(copy, bare, strlen(bare) + 1);
-}
-
-static int take_entry(void *context, const char *section, const char *key, const char *value)
-{
-    struct stream *stream = context;
-    struct ini_file *file = stream->file;
-
-    file->entries = grow_array(file->entries, file->count, sizeof *file->entries);
-    file->entries[file->count++] =
-        (struct ini_entry){copy_bare(section), copy_bare(key), copy_bare(value), stream->line};
-    return 1;
-}
-
 bool ini_read(const char *name, const char *text, struct ini_file *file, struct problem *problem)
 {
-    struct stream stream = {.name = name, .rest = text, .file = file, .problem = problem};
+    GArray *entries = g_array_new(false, false, sizeof(struct ini_entry));
+    struct ini_entry entry = {.section = ""};
+    bool read = true;
 
-    *file = (struct ini_file){0};
-    int bad_line = ini_parse_stream(next_line, &stream, take_entry, &stream);
+    file->text = g_strdup(text);
+    for (char *rest = file->text; rest != NULL && read; entry.key = NULL) {
+        char *line = strsep(&rest, "\n");
 
-    if (bad_line != 0) {
-        return fail_at(problem, name, bad_line, "this is not KEY = VALUE or a [heading]");
+        cut_comment(line, name, ++entry.line);
+        read = read_line(trim(line), &entry, problem) || fail_in(problem, name, entry.line);
+        if (entry.key != NULL) {
+            g_array_append_val(entries, entry);
+        }
     }
-    return !stream.failed || fail_in(problem, name, stream.line);
+    file->count = entries->len;
+    file->entries = (struct ini_entry *)g_array_free(entries, false);
+    return read;
 }
 
 void ini_free(struct ini_file *file)
 {
-    for (size_t i = 0; i < file->count; i++) {
-        free(file->entries[i].section);
-        free(file->entries[i].key);
-        free(file->entries[i].value);
-    }
-    free(file->entries);
+    g_free(file->entries);
+    g_free(file->text);
     *file = (struct ini_file){0};
 }

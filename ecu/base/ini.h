@@ -20,9 +20,9 @@ struct ini_entry {
 struct ini_file {
     struct ini_entry *entries;
     size_t count;
+    char *text; /* which the entries point into */
 };
 
-/* `text` is from base/file.h, and `name` is for messages. Free the file after a problem too.
- */
+/* `text` is from base/file.h, and `name` is for messages. Free the file after a problem too. */
 bool ini_read(const char *name, const char *text, struct ini_file *file, struct problem *problem);
 void ini_free(struct ini_file *file);

@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,11 +36,6 @@ bool names_match(const char *typed, const char *name)
     return true;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, COMPARED_LENGTH_MAX);
@@ -56,7 +52,7 @@ static size_t edit_distance(const char *a, const char *b)
             bool differs = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]);
             size_t above = row[j + 1];
 
-            row[j + 1] = smaller(diagonal + differs, smaller(above, row[j]) + 1);
+            row[j + 1] = MIN(diagonal + differs, MIN(above, row[j]) + 1);
             diagonal = above;
         }
     }
@@ -96,11 +92,7 @@ bool nearest_matches(struct nearest *nearest, const char *name)
 
 char *trim(char *text)
 {
-    text += strspn(text, spaces);
-    for (size_t length = strlen(text); length > 0 && strchr(spaces, text[length - 1]); length--) {
-        text[length - 1] = '\0';
-    }
-    return text;
+    return g_strchomp(text + strspn(text, spaces));
 }
 
 char *next_word(char **rest)

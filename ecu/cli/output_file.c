@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,18 +18,9 @@ static bool is_same_node(const struct stat *one, const struct stat *other)
 
 static bool stat_folder_of(const char *path, struct stat *status)
 {
-    char *copy = g_strdup(path);
-    bool found = stat(dirname(copy), status) == 0;
+    g_autofree char *folder = g_path_get_dirname(path);
 
-    free(copy);
-    return found;
-}
-
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash != NULL ? slash + 1 : path;
+    return stat(folder, status) == 0;
 }
 
 static bool is_same_file(const char *output, const char *other)
@@ -43,7 +33,7 @@ static bool is_same_file(const char *output, const char *other)
 
         return result == 0 && S_ISREG(mine.st_mode) && is_same_node(&mine, &theirs);
     }
-    return strcmp(last_part(output), last_part(other)) == 0 && stat_folder_of(output, &mine) &&
+    return strcmp(basename(output), basename(other)) == 0 && stat_folder_of(output, &mine) &&
            stat_folder_of(other, &theirs) && is_same_node(&mine, &theirs);
 }
 
@@ -163,11 +153,7 @@ static void remove_if_killed(const char *path)
 /* Returns NULL where no file can be made beside the real one. */
 static FILE *open_partial(struct output_file *file, const struct stat *older)
 {
-    size_t bytes = strlen(file->path) + 32;
-    char *path = g_malloc0(bytes);
-
-    snprintf(path, bytes, "%s.%ld.part", file->path, (long)getpid());
-
+    char *path = g_strdup_printf("%s.%ld.part", file->path, (long)getpid());
     FILE *stream = fopen(path, "wxe");
 
     if (stream == NULL) {

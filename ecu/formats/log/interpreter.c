@@ -1,7 +1,6 @@
 #include "formats/log/interpreter.h"
 
 #include <glib.h>
-#include <stdlib.h>
 
 #include "base/encoding.h"
 #include "formats/log/scan.h"
@@ -37,12 +36,21 @@ static enum line_kind detect_format(struct interpreter *interpreter, const char 
     return harmless ? LINE_OTHER : frame_unless(&interpreter->dialect, flaw);
 }
 
+static bool is_blank_or_comment(const char *line)
+{
+    const char *at = skip_blanks(line);
+
+    return at[0] == '\0' || at[0] == '#' || at[0] == ';' || (at[0] == '/' && at[1] == '/');
+}
+
 static enum line_kind read_text(struct interpreter *interpreter, const char *line,
                                 struct log_entry *entry)
 {
-    return interpreter->read_line != NULL
-               ? interpreter->read_line(&interpreter->dialect, line, entry)
-               : detect_format(interpreter, line, entry);
+    enum line_kind kind = interpreter->read_line != NULL
+                              ? interpreter->read_line(&interpreter->dialect, line, entry)
+                              : detect_format(interpreter, line, entry);
+
+    return kind == LINE_BAD && is_blank_or_comment(line) ? LINE_OTHER : kind;
 }
 
 /* Those of "candump -c". */
@@ -63,30 +71,18 @@ static void remove_colours(char *text)
     *out = '\0';
 }
 
-static bool is_blank_or_comment(const char *line)
-{
-    const char *at = skip_blanks(line);
-
-    return at[0] == '\0' || at[0] == '#' || at[0] == ';' || (at[0] == '/' && at[1] == '/');
-}
-
 /* Reads a line with colours, a byte-order mark or the like once it is rid of them. */
 static enum line_kind read_unusual_line(struct interpreter *interpreter, struct line line,
                                         struct log_entry *entry)
 {
     struct problem ignored;
-    char *text = decode_text(line.text, line.length, &ignored);
+    g_autofree char *text = decode_text(line.text, line.length, &ignored);
 
     if (text == NULL) {
         return frame_unless(&interpreter->dialect, "it holds zero bytes, as after a power loss");
     }
     remove_colours(text);
-
-    enum line_kind kind = read_text(interpreter, text, entry);
-
-    kind = kind == LINE_BAD && is_blank_or_comment(text) ? LINE_OTHER : kind;
-    free(text);
-    return kind;
+    return read_text(interpreter, text, entry);
 }
 
 static bool is_plain(struct line line)
@@ -104,10 +100,6 @@ static bool is_plain(struct line line)
 enum line_kind interpret_line(struct interpreter *interpreter, struct line line,
                               struct log_entry *entry)
 {
-    if (!is_plain(line)) {
-        return read_unusual_line(interpreter, line, entry);
-    }
-    enum line_kind kind = read_text(interpreter, line.text, entry);
-
-    return kind == LINE_BAD && is_blank_or_comment(line.text) ? LINE_OTHER : kind;
+    return is_plain(line) ? read_text(interpreter, line.text, entry)
+                          : read_unusual_line(interpreter, line, entry);
 }

@@ -2,12 +2,10 @@
 
 #include <string.h>
 
-#include "base/encoding.h"
+#define BYTE_ORDER_MARK "\uFEFF"
 
 enum {
     MAGIC_BYTES = 8, /* enough to tell an encoding or a binary format */
-    BYTE_ORDER_MARK = 0xFEFF,
-    NO_BREAK_SPACE = 0xA0,
 };
 
 static size_t unread_bytes(const struct lines *lines)
@@ -15,28 +13,13 @@ static size_t unread_bytes(const struct lines *lines)
     return (size_t)(lines->end - lines->next);
 }
 
-/* In place. Returns the new end. */
-static char *narrow(struct lines *lines, char *bytes, const char *end)
+static void convert_fresh_bytes(struct lines *lines, char *fresh)
 {
-    char *out = bytes;
+    GString *raw = g_string_append_len(lines->unconverted, fresh, lines->end - fresh);
+    size_t left_bytes = raw->len;
 
-    for (const char *in = bytes; in < end; in++) {
-        unsigned byte = (unsigned char)*in;
-
-        lines->unit = lines->big_endian ? lines->unit << 8 | byte
-                                        : lines->unit | byte << (8 * lines->unit_filled);
-        if (++lines->unit_filled < lines->unit_bytes) {
-            continue;
-        }
-        if (lines->unit == NO_BREAK_SPACE) {
-            *out++ = ' ';
-        } else if (lines->unit != BYTE_ORDER_MARK) {
-            *out++ = (char)(lines->unit < 0x80 ? lines->unit : '?');
-        }
-        lines->unit = 0;
-        lines->unit_filled = 0;
-    }
-    return out;
+    lines->end = convert_to_utf8(lines->wide_encoding, raw->str, &left_bytes, fresh);
+    g_string_erase(raw, 0, (ssize_t)(raw->len - left_bytes));
 }
 
 static void fix_carriage_returns(struct lines *lines, const char *fresh)
@@ -54,8 +37,8 @@ static void fix_carriage_returns(struct lines *lines, const char *fresh)
 
 static void take_fresh_bytes(struct lines *lines, char *fresh)
 {
-    if (lines->unit_bytes > 1) {
-        lines->end = narrow(lines, fresh, lines->end);
+    if (lines->wide_encoding != NULL) {
+        convert_fresh_bytes(lines, fresh);
     }
     if (!lines->has_line_feeds) {
         fix_carriage_returns(lines, fresh);
@@ -89,6 +72,7 @@ static bool refill(struct lines *lines, struct problem *problem)
 bool lines_open(struct lines *lines, struct source *source, struct problem *problem)
 {
     lines->source = source;
+    lines->unconverted = g_string_new(NULL);
     lines->next = lines->buffer;
     lines->end = lines->buffer;
     while (unread_bytes(lines) < MAGIC_BYTES && !lines->ended) {
@@ -96,13 +80,9 @@ bool lines_open(struct lines *lines, struct source *source, struct problem *prob
             return false;
         }
     }
-    const char *wide = wide_encoding_of(lines->next, unread_bytes(lines));
-
-    if (wide != NULL) {
-        lines->unit_bytes = strstr(wide, "32") != NULL ? 4 : 2;
-        lines->big_endian = strstr(wide, "BE") != NULL;
-    }
+    lines->wide_encoding = wide_encoding_of(lines->next, unread_bytes(lines));
     take_fresh_bytes(lines, lines->next);
+    lines->next += g_str_has_prefix(lines->next, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     return true;
 }
 
@@ -110,6 +90,7 @@ void lines_close(struct lines *lines)
 {
     if (lines->source != NULL) {
         source_close(lines->source);
+        g_string_free(lines->unconverted, true);
     }
 }
 

@@ -1,7 +1,9 @@
-/* Splits a source into lines, in one fixed buffer. Of UTF-16 and UTF-32 it keeps the ASCII, which
- * is all that matters in a log. */
+/* Splits a source into lines, in one fixed buffer. UTF-16 and UTF-32 come out as UTF-8. */
 #pragma once
 
+#include <glib.h>
+
+#include "base/encoding.h"
 #include "formats/log/quick.h"
 #include "formats/log/source.h"
 
@@ -17,13 +19,10 @@ struct lines {
     bool ended;
     bool has_line_feeds; /* until one is seen, a carriage return ends a line too */
     bool in_long_line;
+    const char *wide_encoding;
+    GString *unconverted; /* the start of a wide character that a read has cut */
 
-    size_t unit_bytes; /* of the encoding */
-    bool big_endian;
-    unsigned unit; /* the one being put together */
-    size_t unit_filled;
-
-    char buffer[LINES_BUFFER_BYTES + 1 + QUICK_OVERREAD_BYTES];
+    char buffer[LINES_BUFFER_BYTES * UTF8_BYTES_PER_BYTE_MAX + 1 + QUICK_OVERREAD_BYTES];
 };
 
 /* Without its line feed, and with a NUL after it. It may hold NULs too. */

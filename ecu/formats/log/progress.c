@@ -1,9 +1,9 @@
 #include "formats/log/progress.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "core/can/instant.h"
@@ -11,14 +11,6 @@
 #define FIRST_AFTER_US (500 * US_PER_MS)
 #define EVERY_US (100 * US_PER_MS)
 #define MEGABYTE INT64_C(1000000)
-
-static int64_t clock_us(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * US_PER_S + now.tv_nsec / 1000;
-}
 
 struct progress progress_start(int descriptor)
 {
@@ -28,7 +20,7 @@ struct progress progress_start(int descriptor)
     return (struct progress){
         .wanted = isatty(STDERR_FILENO),
         .total_bytes = sized ? status.st_size : 0,
-        .due_us = clock_us() + FIRST_AFTER_US,
+        .due_us = g_get_monotonic_time() + FIRST_AFTER_US,
     };
 }
 
@@ -39,7 +31,8 @@ void progress_add(struct progress *progress, int64_t bytes)
         progress_erase(progress);
         return;
     }
-    if (!progress->wanted || progress->read_bytes < MEGABYTE || clock_us() < progress->due_us) {
+    if (!progress->wanted || progress->read_bytes < MEGABYTE ||
+        g_get_monotonic_time() < progress->due_us) {
         return;
     }
     /* The cursor goes back to the start, so any line that is printed next covers the figure. */
@@ -50,7 +43,7 @@ void progress_add(struct progress *progress, int64_t bytes)
         fprintf(stderr, "%" PRId64 " MB read\r", progress->read_bytes / MEGABYTE);
     }
     progress->shown = true;
-    progress->due_us = clock_us() + EVERY_US;
+    progress->due_us = g_get_monotonic_time() + EVERY_US;
 }
 
 void progress_erase(struct progress *progress)

@@ -77,8 +77,7 @@ static bool fail_as_unreadable(const struct log_reader *reader, struct problem *
     }
     const char *first = complaints->first[0].text;
 
-    if (reader->interpreter.read_line == NULL &&
-        strncmp(first, title_flaw, strlen(title_flaw)) == 0) {
+    if (reader->interpreter.read_line == NULL && g_str_has_prefix(first, title_flaw)) {
         return fail_at(problem, name, complaints->first[0].line,
                        "no frame can be read in it; it starts%s\n  %s", first + strlen(title_flaw),
                        formats_read);
@@ -158,11 +157,10 @@ static bool take_first_frame(struct log_reader *reader, const struct log_entry *
 static void note_other_iface(struct log_reader *reader, const char *iface)
 {
     char listed[LOG_IFACE_BYTES + 4];
-    size_t used = strlen(reader->other_ifaces);
 
     snprintf(listed, sizeof listed, " \"%s\"", iface);
     if (iface[0] != '\0' && strstr(reader->other_ifaces, listed) == NULL) {
-        snprintf(reader->other_ifaces + used, sizeof reader->other_ifaces - used, "%s", listed);
+        g_strlcat(reader->other_ifaces, listed, sizeof reader->other_ifaces);
     }
 }
 

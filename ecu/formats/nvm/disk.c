@@ -2,31 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static char *with_ending(const char *path, const char *ending)
-{
-    char *joined = g_malloc0(strlen(path) + strlen(ending) + 1);
-
-    sprintf(joined, "%s%s", path, ending);
-    return joined;
-}
-
-static char *folder_of(const char *path)
-{
-    char *scratch = g_strdup(path);
-    char *folder = g_strdup(dirname(scratch));
-
-    free(scratch);
-    return folder;
-}
 
 int disk_file_init(struct disk_file *file, const char *path)
 {
@@ -42,18 +21,8 @@ int disk_file_init(struct disk_file *file, const char *path)
         }
         file->path = g_strdup(path);
     }
-    file->folder = folder_of(file->path);
-    file->lock_path = with_ending(file->path, ".lock");
-    file->temporary_path = with_ending(file->path, ".tmp");
+    file->lock_path = g_strconcat(file->path, ".lock", NULL);
     return 0;
-}
-
-static int close_after_error(int descriptor)
-{
-    int error = errno;
-
-    close(descriptor);
-    return error;
 }
 
 int disk_file_lock(struct disk_file *file)
@@ -66,7 +35,10 @@ int disk_file_lock(struct disk_file *file)
             return errno;
         }
         if (flock(lock, LOCK_EX | LOCK_NB) != 0 || fstat(lock, &status) != 0) {
-            return close_after_error(lock);
+            int error = errno;
+
+            close(lock);
+            return error;
         }
         if (status.st_nlink > 0) {
             file->lock = lock;
@@ -77,57 +49,26 @@ int disk_file_lock(struct disk_file *file)
     return 0;
 }
 
-static int write_temporary(const struct disk_file *file, const char *bytes, size_t size)
+bool disk_file_replace(struct disk_file *file, const void *bytes, size_t size, GError **error)
 {
-    int descriptor = open(file->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int lock_error = disk_file_lock(file);
     struct stat old;
+    bool existed = stat(file->path, &old) == 0;
+    mode_t mode = existed ? old.st_mode & ACCESSPERMS : DEFFILEMODE;
 
-    if (descriptor < 0) {
-        return errno;
+    if (lock_error != 0) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, g_strerror(lock_error));
+        return false;
     }
-    /* Where the file system has no modes to keep, the write is still worth making. */
-    if (stat(file->path, &old) == 0) {
-        (void)fchmod(descriptor, old.st_mode & ACCESSPERMS);
+    if (!g_file_set_contents_full(file->path, bytes, (ssize_t)size,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                  (int)mode, error)) {
+        return false;
     }
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, bytes + done, size - done);
-
-        if (written < 0) {
-            return close_after_error(descriptor);
-        }
-        done += (size_t)written;
+    if (existed) {
+        (void)chmod(file->path, mode); /* what the umask took; not every file system has modes */
     }
-    if (fsync(descriptor) != 0) {
-        return close_after_error(descriptor);
-    }
-    return close(descriptor) == 0 ? 0 : errno;
-}
-
-/* Makes the rename last. Not every file system can, and the file is whole either way. */
-static void sync_folder(const char *folder)
-{
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-    if (descriptor >= 0) {
-        fsync(descriptor);
-        close(descriptor);
-    }
-}
-
-int disk_file_replace(const struct disk_file *file, const void *bytes, size_t size)
-{
-    unlink(file->temporary_path);
-    int error = write_temporary(file, bytes, size);
-
-    if (error == 0 && rename(file->temporary_path, file->path) != 0) {
-        error = errno;
-    }
-    if (error == 0) {
-        sync_folder(file->folder);
-    } else {
-        unlink(file->temporary_path);
-    }
-    return error;
+    return true;
 }
 
 void disk_file_release(struct disk_file *file)
@@ -136,8 +77,6 @@ void disk_file_release(struct disk_file *file)
         unlink(file->lock_path);
         close(file->lock);
     }
-    free(file->path);
-    free(file->folder);
-    free(file->lock_path);
-    free(file->temporary_path);
+    g_free(file->path);
+    g_free(file->lock_path);
 }

@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/thread.h"
 #include "formats/nvm/disk.h"
 #include "formats/nvm/image.h"
 
@@ -19,15 +19,10 @@ struct nvm {
     char *name; /* as the user gave it */
     struct disk_file file;
     GThread *writer;
-    int error;         /* of the last write */
+    GAsyncQueue *images; /* to be written; the NVM itself in it ends the writer */
+    GError *error;       /* of the last write */
+    struct image latest;
     uint32_t revision; /* of the memory that was last encoded */
-
-    /* The mutex guards what follows it, and is never held across a call to the disk. */
-    GMutex mutex;
-    GCond news;
-    struct image wanted;
-    bool unsaved;
-    bool closing;
 };
 
 static bool read_image(FILE *file, struct fault_memory *memory, struct problem *problem)
@@ -65,66 +60,54 @@ bool nvm_read(const char *path, struct fault_memory *memory, struct problem *pro
     return loaded || fail_in(problem, path, 0);
 }
 
-static void write_image(struct nvm *nvm, const struct image *image)
+/* Without the temporary file and the system call that GLib's message starts with. */
+static const char *cause_of(const GError *error)
 {
-    int error = disk_file_lock(&nvm->file);
+    const char *colon = g_strrstr(error->message, ": ");
 
-    if (error == 0) {
-        error = disk_file_replace(&nvm->file, image->bytes, sizeof image->bytes);
-    }
-    if (error != 0 && nvm->error == 0) {
-        tell_user("%s: cannot save the fault memory: %s; the node runs on, and keeps trying",
-                  nvm->name, strerror(error));
-    } else if (error == 0 && nvm->error != 0) {
-        tell_user("%s: the fault memory is saved again", nvm->name);
-    }
-    nvm->error = error;
+    return colon != NULL ? colon + 2 : error->message;
 }
 
-static void await_work(struct nvm *nvm)
+static bool write_image(struct nvm *nvm, const struct image *image)
 {
-    int64_t retry_us = g_get_monotonic_time() + RETRY_US;
+    bool was_failing = nvm->error != NULL;
 
-    while (!nvm->closing && nvm->error != 0 &&
-           g_cond_wait_until(&nvm->news, &nvm->mutex, retry_us)) {
+    g_clear_error(&nvm->error);
+    bool saved = disk_file_replace(&nvm->file, image->bytes, sizeof image->bytes, &nvm->error);
+
+    if (!saved && !was_failing) {
+        tell_user("%s: cannot save the fault memory: %s; the node runs on, and keeps trying",
+                  nvm->name, cause_of(nvm->error));
+    } else if (saved && was_failing) {
+        tell_user("%s: the fault memory is saved again", nvm->name);
     }
-    while (!nvm->closing && !nvm->unsaved) {
-        g_cond_wait(&nvm->news, &nvm->mutex);
-    }
+    return saved;
 }
 
 static void *run_writer(void *context)
 {
     struct nvm *nvm = context;
+    g_autofree struct image *unsaved = NULL;
 
-    g_mutex_lock(&nvm->mutex);
-    for (bool last = false; !last;) {
-        await_work(nvm);
-        last = nvm->closing;
-        if (nvm->unsaved) {
-            struct image image = nvm->wanted;
-
-            nvm->unsaved = false;
-            g_mutex_unlock(&nvm->mutex);
-            write_image(nvm, &image);
-            g_mutex_lock(&nvm->mutex);
-            nvm->unsaved = nvm->unsaved || nvm->error != 0;
+    for (void *next = NULL; next != nvm;) {
+        next = unsaved != NULL ? g_async_queue_timeout_pop(nvm->images, RETRY_US)
+                               : g_async_queue_pop(nvm->images);
+        if (next != NULL && next != nvm) {
+            g_free(unsaved);
+            unsaved = next;
+        }
+        if (unsaved != NULL && write_image(nvm, unsaved)) {
+            g_clear_pointer(&unsaved, g_free);
         }
     }
-    g_mutex_unlock(&nvm->mutex);
     return NULL;
 }
 
-/* The writer takes no signal: the loop's are not for it, and a file size limit must not kill. */
-static void start_writer(struct nvm *nvm)
+/* It takes the place of one that a slow disk has left waiting. */
+static void queue_latest(struct nvm *nvm)
 {
-    sigset_t all;
-    sigset_t before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    nvm->writer = g_thread_new("nvm", run_writer, nvm);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    g_free(g_async_queue_try_pop(nvm->images));
+    g_async_queue_push(nvm->images, g_memdup2(&nvm->latest, sizeof nvm->latest));
 }
 
 static bool take_file(struct nvm *nvm, struct problem *problem)
@@ -153,22 +136,25 @@ static bool take_file(struct nvm *nvm, struct problem *problem)
 static bool load_or_create(struct nvm *nvm, struct fault_memory *memory, struct problem *problem)
 {
     struct stat status;
+    bool is_new = stat(nvm->name, &status) != 0 && errno == ENOENT;
 
-    nvm->unsaved = stat(nvm->name, &status) != 0 && errno == ENOENT;
     fault_memory_init(memory);
-    if (!nvm->unsaved && !nvm_read(nvm->name, memory, problem)) {
+    if (!is_new && !nvm_read(nvm->name, memory, problem)) {
         return false;
     }
-    image_encode(memory, &nvm->wanted);
+    image_encode(memory, &nvm->latest);
     nvm->revision = memory->revision;
+    if (is_new) {
+        queue_latest(nvm);
+    }
     return true;
 }
 
 static void free_nvm(struct nvm *nvm)
 {
     disk_file_release(&nvm->file);
-    g_cond_clear(&nvm->news);
-    g_mutex_clear(&nvm->mutex);
+    g_async_queue_unref(nvm->images);
+    g_clear_error(&nvm->error);
     g_free(nvm->name);
     g_free(nvm);
 }
@@ -177,15 +163,13 @@ struct nvm *nvm_open(const char *path, struct fault_memory *memory, struct probl
 {
     struct nvm *nvm = g_new(struct nvm, 1);
 
-    *nvm = (struct nvm){.name = g_strdup(path), .file.lock = -1};
-    g_mutex_init(&nvm->mutex);
-    g_cond_init(&nvm->news);
+    *nvm = (struct nvm){.name = g_strdup(path), .file.lock = -1, .images = g_async_queue_new()};
     if (!check_kind(path, problem) || !take_file(nvm, problem) ||
         !load_or_create(nvm, memory, problem)) {
         free_nvm(nvm);
         return NULL;
     }
-    start_writer(nvm);
+    nvm->writer = start_worker("nvm", run_writer, nvm);
     return nvm;
 }
 
@@ -198,14 +182,10 @@ void nvm_save(struct nvm *nvm, const struct fault_memory *memory)
     }
     nvm->revision = memory->revision;
     image_encode(memory, &image);
-    /* A healthy key cycle leaves the bytes as they were. Only this thread changes `wanted`, so it
-     * may look without the mutex. */
-    if (memcmp(image.bytes, nvm->wanted.bytes, sizeof image.bytes) != 0) {
-        g_mutex_lock(&nvm->mutex);
-        nvm->wanted = image;
-        nvm->unsaved = true;
-        g_mutex_unlock(&nvm->mutex);
-        g_cond_signal(&nvm->news);
+    /* A healthy key cycle leaves the bytes as they were. */
+    if (memcmp(image.bytes, nvm->latest.bytes, sizeof image.bytes) != 0) {
+        nvm->latest = image;
+        queue_latest(nvm);
     }
 }
 
@@ -214,15 +194,12 @@ bool nvm_close(struct nvm *nvm, struct problem *problem)
     if (nvm == NULL) {
         return true;
     }
-    g_mutex_lock(&nvm->mutex);
-    nvm->closing = true;
-    g_mutex_unlock(&nvm->mutex);
-    g_cond_signal(&nvm->news);
+    g_async_queue_push(nvm->images, nvm);
     g_thread_join(nvm->writer);
 
     bool saved =
-        nvm->error == 0 || fail_outside(problem, "%s: the latest fault memory was not saved: %s",
-                                        nvm->name, strerror(nvm->error));
+        nvm->error == NULL || fail_outside(problem, "%s: the latest fault memory was not saved: %s",
+                                           nvm->name, cause_of(nvm->error));
 
     free_nvm(nvm);
     return saved;
