@@ -1,39 +1,38 @@
 #include "cli/arguments.h"
 
+#include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 #include "cli/shared_options.h"
 
-enum {
-    OPTIONS_MAX = 24,
-};
-
 struct given {
     const struct cli_option *option;
-    const char **values;
-    size_t count;
+    GPtrArray *values;
 };
 
 struct arguments {
-    struct given operands;
-    struct given options[OPTIONS_MAX];
-    size_t option_count;
+    GPtrArray *operands;
+    GArray *options; /* of struct given: each that the command accepts */
 };
 
-static void add_value(struct given *given, const char *value)
+static struct given *given_at(const struct arguments *arguments, size_t index)
 {
-    given->values = grow_array(given->values, given->count, sizeof *given->values);
-    given->values[given->count++] = value;
+    return &g_array_index(arguments->options, struct given, index);
+}
+
+static struct text_list as_list(const GPtrArray *texts)
+{
+    return (struct text_list){(const char *const *)texts->pdata, texts->len};
 }
 
 static void accept_options(struct arguments *arguments, const struct cli_option *const *options)
 {
     for (; options != NULL && *options != NULL; options++) {
-        arguments->options[arguments->option_count++].option = *options;
+        struct given given = {*options, g_ptr_array_new()};
+
+        g_array_append_val(arguments->options, given);
     }
 }
 
@@ -45,11 +44,11 @@ static struct given *find_option(struct arguments *arguments, const struct comma
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     struct nearest nearest = nearest_to(name);
 
-    for (size_t i = 0; i < arguments->option_count; i++) {
-        if (strcmp(name, arguments->options[i].option->name) == 0) {
-            return &arguments->options[i];
+    for (size_t i = 0; i < arguments->options->len; i++) {
+        if (strcmp(name, given_at(arguments, i)->option->name) == 0) {
+            return given_at(arguments, i);
         }
-        nearest_offer(&nearest, arguments->options[i].option->name);
+        nearest_offer(&nearest, given_at(arguments, i)->option->name);
     }
     fail(problem, "%s has no option %s%s (see \"fanecu %s --help\")", command->name, name,
          nearest_hint(&nearest), command->name);
@@ -63,7 +62,7 @@ static bool take_option(struct given *given, char ***words, struct problem *prob
     const char *equals = strchr(**words, '=');
 
     if (option->value == NULL) {
-        add_value(given, "");
+        g_ptr_array_add(given->values, "");
         return equals == NULL || fail(problem, "%s takes no value", option->name);
     }
     const char *value = equals != NULL ? equals + 1 : *++*words;
@@ -71,26 +70,26 @@ static bool take_option(struct given *given, char ***words, struct problem *prob
     if (value == NULL || *value == '\0' || (equals == NULL && strncmp(value, "--", 2) == 0)) {
         return fail(problem, "%s needs a value: %s %s", option->name, option->name, option->value);
     }
-    if (given->count > 0 && !option->repeats) {
+    if (given->values->len > 0 && !option->repeats) {
         return fail(problem, "%s is given twice; keep one", option->name);
     }
-    add_value(given, value);
+    g_ptr_array_add(given->values, (char *)value);
     return true;
 }
 
-static bool check_operands(const struct command *command, const struct given *given,
+static bool check_operands(const struct command *command, struct text_list given,
                            struct problem *problem)
 {
     const char *operand = command->operand;
     size_t most = operand != NULL;
 
-    if (operand != NULL && given->count == 0 && operand[0] != '[') {
+    if (operand != NULL && given.count == 0 && operand[0] != '[') {
         return fail(problem, "%s needs %s (see \"fanecu %s --help\")", command->name, operand,
                     command->name);
     }
-    if (given->count > most && (operand == NULL || strstr(operand, "...") == NULL)) {
+    if (given.count > most && (operand == NULL || strstr(operand, "...") == NULL)) {
         return fail(problem, "%s has no use for \"%s\" (see \"fanecu %s --help\")", command->name,
-                    given->values[most], command->name);
+                    given.items[most], command->name);
     }
     return true;
 }
@@ -102,7 +101,7 @@ static bool split(struct arguments *arguments, const struct command *command, ch
 
     for (; *words != NULL; words++) {
         if (options_ended || (*words)[0] != '-' || (*words)[1] == '\0') {
-            add_value(&arguments->operands, *words);
+            g_ptr_array_add(arguments->operands, *words);
         } else if (strcmp(*words, "--") == 0) {
             options_ended = true;
         } else {
@@ -113,14 +112,16 @@ static bool split(struct arguments *arguments, const struct command *command, ch
             }
         }
     }
-    return check_operands(command, &arguments->operands, problem);
+    return check_operands(command, operands(arguments), problem);
 }
 
 struct arguments *arguments_parse(const struct command *command, char **words,
                                   struct problem *problem)
 {
-    struct arguments *arguments = g_malloc0(sizeof *arguments);
+    struct arguments *arguments = g_new(struct arguments, 1);
 
+    arguments->operands = g_ptr_array_new();
+    arguments->options = g_array_new(false, false, sizeof(struct given));
     accept_options(arguments, command->options);
     accept_options(arguments, command->builds_node ? shared_options : NULL);
     if (!split(arguments, command, words, problem)) {
@@ -132,23 +133,24 @@ struct arguments *arguments_parse(const struct command *command, char **words,
 
 void arguments_free(struct arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->option_count; i++) {
-        free(arguments->options[i].values);
+    for (size_t i = 0; i < arguments->options->len; i++) {
+        g_ptr_array_unref(given_at(arguments, i)->values);
     }
-    free(arguments->operands.values);
-    free(arguments);
+    g_array_unref(arguments->options);
+    g_ptr_array_unref(arguments->operands);
+    g_free(arguments);
 }
 
 struct text_list operands(const struct arguments *arguments)
 {
-    return (struct text_list){arguments->operands.values, arguments->operands.count};
+    return as_list(arguments->operands);
 }
 
 struct text_list option_values(const struct arguments *arguments, const struct cli_option *option)
 {
-    for (size_t i = 0; i < arguments->option_count; i++) {
-        if (arguments->options[i].option == option) {
-            return (struct text_list){arguments->options[i].values, arguments->options[i].count};
+    for (size_t i = 0; i < arguments->options->len; i++) {
+        if (given_at(arguments, i)->option == option) {
+            return as_list(given_at(arguments, i)->values);
         }
     }
     return (struct text_list){0};
