@@ -17,10 +17,10 @@ static bool car_feeds(const struct bench *bench, enum input input)
 /* The car's own changes wait for their cycle; one that a step makes shows at once. */
 static void send_car_inputs(struct bench *bench)
 {
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < INPUTS_MAX; input++) {
         if (car_feeds(bench, input)) {
-            restbus_set(&bench->restbus, input, car_input(&bench->feed.car, input),
-                        bench->dut_port->now_us);
+            tx_set(&bench->restbus, input, car_input(&bench->feed.car, input),
+                   bench->dut_port->now_us);
         }
     }
 }
@@ -33,7 +33,7 @@ void act_set(struct bench *bench, const struct step *step)
         switch (stimulus->target) {
         case TARGET_INPUT:
             take_from_car(bench, stimulus->which);
-            restbus_set(&bench->restbus, stimulus->which, stimulus->value, bench->dut_port->now_us);
+            tx_set(&bench->restbus, stimulus->which, stimulus->value, bench->dut_port->now_us);
             break;
         case TARGET_CAR_CONTROL:
             bench->feed.car.controls[stimulus->which] = stimulus->value;
@@ -50,7 +50,7 @@ void act_stop(struct bench *bench, const struct step *step)
 {
     for (size_t i = 0; i < step->stimulus_count; i++) {
         take_from_car(bench, step->stimuli[i].which);
-        restbus_stop(&bench->restbus, step->stimuli[i].which);
+        tx_stop(&bench->restbus, step->stimuli[i].which);
     }
 }
 
@@ -68,8 +68,8 @@ void act_drive(struct bench *bench)
 void act_turn_key(struct bench *bench, bool on)
 {
     bench->feed.car.controls[CAR_KEY] = on;
-    restbus_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF,
-                bench->dut_port->now_us);
+    tx_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF,
+           bench->dut_port->now_us);
     send_car_inputs(bench);
 }
 

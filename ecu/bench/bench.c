@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "setup/profile/rows.h"
+
 #define CODES_PERIOD_US (100 * US_PER_MS)
 
 enum {
@@ -13,7 +15,9 @@ enum {
 void bench_start(struct bench *bench, const struct node_setup *setup, struct dut_port *dut_port)
 {
     *bench = (struct bench){.setup = setup, .dut_port = dut_port, .codes_due_us = NEVER_US};
-    restbus_start(&bench->restbus, &setup->plan);
+    tx_start(&bench->restbus, &setup->table, SENT_BY_RESTBUS);
+    bench->bus_monitor.setup = setup;
+    bench->failure_trace.profile = &setup->profile;
     tester_start(&bench->tester, &setup->diag);
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++) {
         bench->heard_us[channel] = -1;
@@ -47,35 +51,20 @@ static void note_codes(struct bench *bench, dtc_set active_codes, dtc_set stored
     }
 }
 
-static void read_outputs(struct bench *bench, size_t channel, const struct frame *frame)
+static void read_outputs(struct bench *bench, const struct frame *frame)
 {
-    const struct output_message *message = &bench->setup->plan.messages[channel];
-    struct id_filter filter = id_filter_exact(message->id, message->extended);
-
-    if (!id_filter_matches(&filter, frame) || frame->length < message->length) {
-        return;
-    }
+    const struct message_table *table = &bench->setup->table;
+    struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = frame};
     struct snapshot snapshot = bench->seen;
 
-    for (size_t output = 0; output < OUTPUT_COUNT; output++) {
-        if (message->signals[output].length_bits > 0) {
-            double value = signal_decode(&message->signals[output], frame->data);
+    while (reception_next(&rx) && frame->length >= table->messages[rx.message].start.length) {
+        double value = rx.sample.value;
 
-            snapshot.outputs[output] = fabs(value) < INT32_MAX ? (int32_t)lrint(value) : INT32_MAX;
-        }
+        snapshot.outputs[rx.slot - SLOT_FIRST_OUTPUT] =
+            fabs(value) < INT32_MAX ? (int32_t)lrint(value) : INT32_MAX;
+        bench->heard_us[rx.message] = bench->dut_port->now_us;
     }
     note(bench, &snapshot);
-    bench->heard_us[channel] = bench->dut_port->now_us;
-}
-
-static dtc_set code_bit(uint32_t obd_code)
-{
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
-        if (dtc_infos[dtc].obd_code == obd_code) {
-            return dtc_bit(dtc);
-        }
-    }
-    return FOREIGN_CODE;
 }
 
 static void read_code_list(struct bench *bench, const struct message *reply)
@@ -93,7 +82,8 @@ static void read_code_list(struct bench *bench, const struct message *reply)
     unsigned supported = reply->bytes[2] | DTC_FAILED;
 
     for (size_t at = CODE_LIST_HEADER_BYTES; at < reply->length; at += CODE_RECORD_BYTES) {
-        dtc_set code = code_bit(read_big_endian(reply->bytes + at, 2));
+        dtc_set code =
+            dtc_bit(dtc_with_code(&bench->setup->profile, read_big_endian(reply->bytes + at, 2)));
         unsigned status = reply->bytes[at + CODE_RECORD_BYTES - 1];
 
         active_codes |= !key_off && (~status & failing_now & supported) == 0 ? code : 0;
@@ -105,9 +95,7 @@ static void read_code_list(struct bench *bench, const struct message *reply)
 
 static void take_frame(struct bench *bench, const struct frame *frame)
 {
-    for (size_t channel = 0; channel < bench->setup->plan.message_count; channel++) {
-        read_outputs(bench, channel, frame);
-    }
+    read_outputs(bench, frame);
     tester_receive(&bench->tester, frame, bench->dut_port->now_us);
     if (bench->asking_for_codes && bench->tester.state == TESTER_ANSWERED) {
         bench->asking_for_codes = false;
@@ -135,8 +123,7 @@ static void move_ramp(struct bench *bench, int64_t now_us)
         enum input input = step->stimuli[i].which;
         double start = bench->ramp.start_values[input];
 
-        restbus_update(&bench->restbus, input, start + (step->stimuli[i].value - start) * share,
-                       now_us);
+        tx_update(&bench->restbus, input, start + (step->stimuli[i].value - start) * share, now_us);
     }
 }
 
@@ -151,7 +138,7 @@ static void do_due_work(struct bench *bench)
     if (bench->ramp.step != NULL) {
         move_ramp(bench, now_us);
     }
-    while (restbus_poll(&bench->restbus, now_us, &frame)) {
+    while (tx_poll(&bench->restbus, now_us, &frame)) {
         bench_send(bench, &frame, DELIVER_NEWEST);
     }
     if (bench->codes_due_us <= now_us) {

@@ -9,20 +9,20 @@
 
 /* Where news of the ECU comes from: each output message, and on a bus the reading of codes. */
 enum {
-    CODES_CHANNEL = OUTPUT_MESSAGES_MAX,
+    CODES_CHANNEL = MESSAGES_MAX,
     CHANNEL_COUNT,
 };
 
 struct ramp {
     const struct step *step; /* NULL while there is none */
     int64_t start_us;
-    double start_values[INPUT_COUNT];
+    double start_values[INPUTS_MAX];
 };
 
 struct bench {
     const struct node_setup *setup;
     struct dut_port *dut_port;
-    struct restbus restbus;
+    struct tx_scheduler restbus;
     struct tester tester;
     struct ramp ramp;
     struct car_feed feed;

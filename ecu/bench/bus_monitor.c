@@ -35,15 +35,13 @@ static bool follow_switches(struct bus_monitor *bus_monitor, enum input input, d
 void bus_monitor_see_sent_frame(struct bus_monitor *bus_monitor, int64_t time_us,
                                 const struct frame *frame, const struct snapshot *seen)
 {
-    for (enum input input = 0; bus_monitor->observer != NULL && input < INPUT_COUNT; input++) {
-        const struct input_binding *binding = &bus_monitor->plan->inputs[input];
-        struct sample sample;
+    const struct node_setup *setup = bus_monitor->setup;
+    struct reception rx = {.table = &setup->table, .from = SENT_BY_RESTBUS, .frame = frame};
 
-        if (binding->source != SOURCE_SIGNAL || !id_filter_matches(&binding->filter, frame) ||
-            !input_binding_read(binding, frame, &sample)) {
-            continue;
-        }
-        sample = sample_checked(input, sample);
+    while (bus_monitor->observer != NULL && reception_next(&rx)) {
+        enum input input = rx.slot;
+        struct sample sample = sample_checked(&setup->profile.inputs[input], rx.sample);
+
         bus_monitor->observer->sampled(bus_monitor->observer->context, time_us, input, sample);
         if (sample.quality == SAMPLE_VALID && follow_switches(bus_monitor, input, sample.value)) {
             bus_monitor_see_change(bus_monitor, time_us, seen);

@@ -6,7 +6,7 @@
 /* Set the first two fields; with no observer it does nothing. */
 struct bus_monitor {
     const struct node_observer *observer;
-    const struct frame_plan *plan;
+    const struct node_setup *setup;
     bool key_off;
     bool ac_requested;
 };

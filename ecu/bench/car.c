@@ -107,7 +107,7 @@ static struct car_design design_for(const struct profile *profile)
         .pressure_on_kpa = pressure.on,
         .pressure_off_kpa = pressure.off,
         .engine_drives_fan = !electric,
-        .has_two_fans = profile->fans[1] != NO_PART,
+        .has_two_fans = profile->output_parts[OUTPUT_FAN2_SPEED] != NO_PART,
     };
 }
 

@@ -36,6 +36,10 @@ struct car_design {
 };
 
 /* Between steps a caller may set the controls, within their ranges, and the next two fields. */
+enum {
+    FAN_COUNT = 2,
+};
+
 struct car {
     double controls[CAR_CONTROL_COUNT];
     double coolant_degc;      /* the truth, whatever the sensor says */

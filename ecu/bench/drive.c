@@ -93,7 +93,7 @@ static bool has_shown_enough(const struct drive *drive, const struct car *car)
     return false;
 }
 
-void drive_step(struct drive *drive, struct car *car, const int32_t outputs[OUTPUT_COUNT])
+void drive_step(struct drive *drive, struct car *car, const int32_t outputs[OUTPUTS_MAX])
 {
     bool fan_on = outputs[OUTPUT_FAN_LEVEL] != FAN_OFF;
 

@@ -35,7 +35,7 @@ struct phase_words drive_words(const struct drive *drive);
 void drive_start(struct drive *drive, struct car *car, bool loops);
 
 /* Before each step of the car. */
-void drive_step(struct drive *drive, struct car *car, const int32_t outputs[OUTPUT_COUNT]);
+void drive_step(struct drive *drive, struct car *car, const int32_t outputs[OUTPUTS_MAX]);
 
 /* Leaves the controls as they are, to someone else, until drive_resume. */
 void drive_hand_over(struct drive *drive, struct car *car);

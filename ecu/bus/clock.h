@@ -2,7 +2,8 @@
 #pragma once
 
 #include <ev.h>
-#include <stdint.h>
+
+#include "core/can/instant.h"
 
 /* Monotonic. Whatever is called `clock_us` is a reading of it. */
 int64_t clock_now_us(void);
@@ -15,13 +16,3 @@ int64_t clock_log_time_us(int64_t clock_us);
 
 /* Makes a one-shot timer fire once the clock has reached `clock_us`, and not before. */
 void clock_set_alarm(struct ev_loop *loop, ev_timer *timer, int64_t clock_us);
-
-static inline int64_t earlier_us(int64_t a_us, int64_t b_us)
-{
-    return a_us < b_us ? a_us : b_us;
-}
-
-static inline int64_t later_us(int64_t a_us, int64_t b_us)
-{
-    return a_us > b_us ? a_us : b_us;
-}

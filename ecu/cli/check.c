@@ -55,38 +55,42 @@ static void list_profile(const struct listing *listing)
     }
 }
 
-static json_t *input_as_json(enum input input, const struct input_binding *binding,
-                             const char *from)
+static json_t *input_as_json(const struct node_setup *node, enum input input, const char *from)
 {
+    const struct feed *feed = &node->feeds[input];
     json_t *object = json_pack(
-        "{sssssoso}", "type", "input", "name", input_infos[input].name, "source",
-        binding->source == SOURCE_NONE ? json_null() : json_text(from), "timeout_s",
-        binding->timeout_us == NEVER_US ? json_null() : json_real(in_seconds(binding->timeout_us)));
+        "{sssssoso}", "type", "input", "name", node->profile.inputs[input].name, "source",
+        feed->source == SOURCE_NONE ? json_null() : json_text(from), "timeout_s",
+        feed->timeout_us == NEVER_US ? json_null() : json_real(in_seconds(feed->timeout_us)));
 
-    if (binding->source == SOURCE_SIGNAL) {
-        json_object_update_new(object, json_pack("{sIsIsb}", "id", (json_int_t)binding->filter.id,
-                                                 "mask", (json_int_t)binding->filter.mask,
-                                                 "extended", binding->filter.extended));
+    if (feed->source == SOURCE_SIGNAL) {
+        struct id_filter filter = input_row(&node->table, input).message->filter;
+
+        json_object_update_new(object,
+                               json_pack("{sIsIsb}", "id", (json_int_t)filter.id, "mask",
+                                         (json_int_t)filter.mask, "extended", filter.extended));
     }
     return object;
 }
 
 static void list_input(const struct listing *listing, enum input input)
 {
-    const struct input_binding *binding = &listing->setup->node.plan.inputs[input];
-    const char *name = input_infos[input].name;
+    const struct node_setup *node = &listing->setup->node;
+    const struct feed *feed = &node->feeds[input];
+    const struct com_message *message = input_row(&node->table, input).message;
+    const char *name = node->profile.inputs[input].name;
     const char *from = listing->setup->bindings.input_names[input];
 
     if (listing->as_json) {
-        print_json_line(stdout, input_as_json(input, binding, from));
-    } else if (binding->source != SOURCE_SIGNAL) {
-        printf("  %-16s %s\n", name, binding->source == SOURCE_NONE ? "not bound" : from);
-    } else if (binding->timeout_us == NEVER_US) {
+        print_json_line(stdout, input_as_json(node, input, from));
+    } else if (message == NULL) {
+        printf("  %-16s %s\n", name, feed->source == SOURCE_NONE ? "not bound" : from);
+    } else if (feed->timeout_us == NEVER_US) {
         printf_for_terminal(stdout, "  %-16s %-42s %-9s no timeout\n", name, from,
-                            id_text(binding->filter).text);
+                            id_text(message->filter).text);
     } else {
         printf_for_terminal(stdout, "  %-16s %-42s %-9s timeout %g s\n", name, from,
-                            id_text(binding->filter).text, in_seconds(binding->timeout_us));
+                            id_text(message->filter).text, in_seconds(feed->timeout_us));
     }
 }
 
@@ -112,11 +116,12 @@ static void list_sent_ids(const struct listing *listing)
     const struct node_setup *node = &listing->setup->node;
 
     heading(listing, "IDs that the node sends:");
-    for (size_t i = 0; i < node->plan.message_count; i++) {
-        const struct output_message *message = &node->plan.messages[i];
+    for (size_t i = 0; i < node->table.message_count; i++) {
+        const struct com_message *message = &node->table.messages[i];
 
-        list_sent(listing, listing->setup->bindings.message_names[i],
-                  id_filter_exact(message->id, message->extended), message->cycle_us);
+        if (message->transmitter == SENT_BY_NODE) {
+            list_sent(listing, message->name, message->filter, message->cycle_us);
+        }
     }
     for (size_t i = 0; node->diag.enabled && i < ADDRESSING_COUNT; i++) {
         list_sent(listing, "diagnostic replies",
@@ -187,7 +192,7 @@ static void list_everything(const struct listing *listing)
 
     list_profile(listing);
     heading(listing, "Inputs:");
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < listing->setup->node.profile.input_count; input++) {
         list_input(listing, input);
     }
     list_sent_ids(listing);
@@ -210,7 +215,7 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
         return exit_status_of(false, problem);
     }
     struct listing listing = {setup, option_given(arguments, &option_json)};
-    bool bound = setup->node.plan.inputs[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
+    bool bound = setup->node.feeds[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
 
     if (bound) {
         list_everything(&listing);

@@ -14,7 +14,7 @@ static struct option_text assignment(enum input input, struct dbc_place place)
 {
     struct option_text out;
 
-    snprintf(out.text, sizeof out.text, "%.16s=%.240s.%.240s", input_infos[input].name,
+    snprintf(out.text, sizeof out.text, "%.16s=%.240s.%.240s", builtin_inputs[input].name,
              place.message->name, place.signal->name);
     return out;
 }
@@ -27,11 +27,11 @@ static void print_guess(enum input input, const struct guesses *guesses, size_t 
 
     if (as_json) {
         print_json_line(stdout, json_pack("{sssssoso}", "type", "guess", "name",
-                                          input_infos[input].name, "source", json_text(from),
+                                          builtin_inputs[input].name, "source", json_text(from),
                                           "unit", json_text(place.signal->unit)));
     } else {
         printf_for_terminal(stdout, "  %-16s %-52s %2d-bit %s%s\n",
-                            rank == 0 ? input_infos[input].name : "", from,
+                            rank == 0 ? builtin_inputs[input].name : "", from,
                             place.signal->layout.length_bits, place.signal->unit,
                             guesses->items[rank].needs_unit ? " (a map must state its unit)" : "");
     }
@@ -61,16 +61,17 @@ static void print_all(const char *option, struct text_list values)
     }
 }
 
-/* The first three inputs are enough, and the others often need a map to translate them. */
+/* The main inputs are enough, and the others often need a map to translate them. */
 static void print_options(const struct binding_request *request,
-                          const struct guesses guesses[INPUT_COUNT])
+                          const struct guesses guesses[INPUTS_MAX])
 {
     fputs("\nOptions to paste, once \"fanecu decode\" shows that they are right:\n ", stdout);
     print_all("--dbc", request->dbc_files);
     print_all("--map", (struct text_list){&request->map, request->map != NULL});
     print_all("--input", request->inputs);
-    for (enum input input = 0; input <= INPUT_VEHICLE_SPEED; input++) {
-        if (guesses[input].count > 0 && !guesses[input].items[0].needs_unit) {
+    for (enum input input = 0; input < builtin_input_count; input++) {
+        if (builtin_inputs[input].role == INPUT_IS_MAIN && guesses[input].count > 0 &&
+            !guesses[input].items[0].needs_unit) {
             print_option("--input", assignment(input, guesses[input].items[0].place).text);
         }
     }
@@ -78,9 +79,9 @@ static void print_options(const struct binding_request *request,
 }
 
 static void print_advice(const struct setup *setup, const struct binding_request *request,
-                         const struct guesses guesses[INPUT_COUNT])
+                         const struct guesses guesses[INPUTS_MAX])
 {
-    const struct embedded *map = guess_map(&setup->bindings.dbcs);
+    const struct embedded *map = guess_map(&setup->node.profile, &setup->bindings.dbcs);
     const struct guess *coolant = &guesses[INPUT_COOLANT_TEMP].items[0];
 
     if (guesses[INPUT_COOLANT_TEMP].count == 0) {
@@ -103,11 +104,11 @@ static void print_advice(const struct setup *setup, const struct binding_request
 
 void print_guesses(const struct setup *setup, const struct binding_request *request, bool as_json)
 {
-    struct guesses guesses[INPUT_COUNT] = {0};
+    struct guesses guesses[INPUTS_MAX] = {0};
 
     fputs(as_json ? "" : "Likely signals, by name and unit:\n", stdout);
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        if (setup->node.plan.inputs[input].source == SOURCE_NONE) {
+    for (enum input input = 0; input < builtin_input_count; input++) {
+        if (setup->node.feeds[input].source == SOURCE_NONE) {
             guesses[input] = guess_signals(&setup->bindings.dbcs, input);
         }
         for (size_t rank = 0; rank < guesses[input].count; rank++) {

@@ -87,8 +87,7 @@ static void print_as_json(const struct log_entry *entry, const struct dbc_messag
 static void print_signal(const struct dbc_signal *signal, const uint8_t *data)
 {
     const struct signal_layout *layout = &signal->layout;
-    const char *description =
-        dbc_describe(signal, signal_raw_value(layout, signal_read_bits(layout, data)));
+    const char *description = dbc_describe(signal, signal_read_raw(layout, data));
     int64_t whole;
 
     printf_for_terminal(stdout, "  %s", signal->name);

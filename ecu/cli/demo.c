@@ -19,7 +19,7 @@ static const struct cli_option option_loop = {"--loop", NULL, "drive on until st
 
 struct demo {
     struct live *live;
-    struct restbus restbus;
+    struct tx_scheduler restbus;
     struct car_feed feed;
     struct drive drive;
     struct narrator narrator;
@@ -53,7 +53,7 @@ static void demo_step(void *context, int64_t time_us)
         car_feed_step(&demo->feed, outputs);
     }
     narrate(&demo->narrator, live_timeline_stream(demo->live), time_us);
-    while (restbus_poll(&demo->restbus, time_us, &frame)) {
+    while (tx_poll(&demo->restbus, time_us, &frame)) {
         live_inject(demo->live, &frame);
     }
     if (demo->drive.phase == DRIVE_OVER) {
@@ -93,7 +93,7 @@ static bool play(const struct arguments *arguments, const struct live_request *r
     struct panel *panel = NULL;
 
     node_add_observer(live_node(live), (struct node_observer){&demo, .changed = on_change});
-    restbus_start(&demo.restbus, &setup->node.plan);
+    tx_start(&demo.restbus, &setup->node.table, SENT_BY_RESTBUS);
     car_feed_start(&demo.feed, &setup->node.profile, &demo.restbus, 0);
     drive_start(&demo.drive, &demo.feed.car,
                 option_given(arguments, &option_loop) || address != NULL);

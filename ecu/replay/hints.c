@@ -8,16 +8,16 @@
 static void explain_gap(const struct replay_statistics *statistics, enum input input, GString *text)
 {
     const struct input_statistics *own = &statistics->inputs[input];
-    const struct input_binding *bindings = statistics->setup->plan.inputs;
-    const char *name = input_infos[input].name;
+    const struct feed *feeds = statistics->setup->feeds;
+    const char *name = statistics->setup->profile.inputs[input].name;
     int64_t gap_us = own->longest_gap_us;
     bool key_is_known = statistics->inputs[INPUT_IGNITION].frames > 0 ||
-                        bindings[INPUT_IGNITION].source == SOURCE_TRAFFIC;
+                        feeds[INPUT_IGNITION].source == SOURCE_TRAFFIC;
     bool may_be_off = own->lost_with_all_traffic && !key_is_known;
     bool may_be_logger =
         gap_us <= LOGGER_GAP_MAX_US || (own->lost_with_all_traffic && key_is_known);
 
-    if (gap_us >= bindings[input].timeout_us && may_be_logger) {
+    if (gap_us >= feeds[input].timeout_us && may_be_logger) {
         g_string_printf(
             text, "%s came back after %s; if the logger %s, use --set %s.timeout=%" PRId64 "s",
             name, duration_text(gap_us).text,
@@ -34,7 +34,7 @@ static void explain_gap(const struct replay_statistics *statistics, enum input i
 static void explain(const struct replay_statistics *statistics, enum input input, GString *text)
 {
     const struct input_statistics *own = &statistics->inputs[input];
-    const char *name = input_infos[input].name;
+    const char *name = statistics->setup->profile.inputs[input].name;
 
     if (own->frames == 0) {
         g_string_printf(text,
@@ -57,16 +57,18 @@ static void explain(const struct replay_statistics *statistics, enum input input
 
 GStrv hints_from(const struct replay_statistics *statistics)
 {
+    const struct profile *profile = &statistics->setup->profile;
     g_autoptr(GStrvBuilder) hints = g_strv_builder_new();
 
-    for (unsigned input = 0; input < WATCHED_INPUT_COUNT; input++) {
+    for (unsigned input = 0; input < profile->input_count; input++) {
         g_autoptr(GString) text = g_string_new(NULL);
 
         if (statistics->inputs[input].lost || statistics->inputs[input].lost_after_the_end) {
             explain(statistics, input, text);
         }
         if (text->len > 0) {
-            g_string_prepend(g_string_prepend(text, ": "), dtc_infos[code_for_lost(input)].name);
+            g_string_prepend(g_string_prepend(text, ": "),
+                             profile->dtcs[profile->input_dtcs[input].of[INPUT_LOST]].name);
             g_strv_builder_add(hints, text->str);
         }
     }

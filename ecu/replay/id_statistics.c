@@ -26,10 +26,10 @@ static struct id_role role_of(const struct id_statistics *ids, const struct fram
 {
     struct id_role role = {.received = id_list_matches(&ids->received, frame)};
 
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        const struct input_binding *binding = &ids->setup->plan.inputs[input];
+    for (enum input input = 0; role.received && input < ids->setup->profile.input_count; input++) {
+        const struct com_message *message = input_row(&ids->setup->table, input).message;
 
-        if (binding->source == SOURCE_SIGNAL && id_filter_matches(&binding->filter, frame)) {
+        if (message != NULL && id_filter_matches(&message->filter, frame)) {
             role.inputs |= 1U << input;
         }
     }

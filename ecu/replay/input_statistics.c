@@ -2,24 +2,12 @@
 
 #include <math.h>
 
-enum dtc code_for_lost(enum input input)
-{
-    static const enum dtc codes[WATCHED_INPUT_COUNT] = {
-        [INPUT_COOLANT_TEMP] = DTC_U0100,
-        [INPUT_AC_REQUEST] = DTC_U0164,
-        [INPUT_VEHICLE_SPEED] = DTC_U0121,
-        [INPUT_AC_PRESSURE] = DTC_P0530,
-    };
-
-    return codes[input];
-}
-
 static void take_sample(void *context, int64_t time_us, enum input input, struct sample sample)
 {
     struct replay_statistics *statistics = context;
     struct input_statistics *own = &statistics->inputs[input];
 
-    if (statistics->setup->plan.inputs[input].source != SOURCE_SIGNAL) {
+    if (statistics->setup->feeds[input].source != SOURCE_SIGNAL) {
         return;
     }
     if (own->frames++ == 0) {
@@ -41,8 +29,7 @@ static void note_if_lost(struct replay_statistics *statistics, enum input input,
     struct input_statistics *own = &statistics->inputs[input];
 
     /* The code for pressure also stands for an invalid value. */
-    if (own->frames > 0 &&
-        time_us - own->last_us < statistics->setup->plan.inputs[input].timeout_us) {
+    if (own->frames > 0 && time_us - own->last_us < statistics->setup->feeds[input].timeout_us) {
         return;
     }
     if (time_us > statistics->log_end_us) {
@@ -59,8 +46,10 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
     struct replay_statistics *statistics = context;
     dtc_set new_codes = status->active_codes & ~statistics->totals.status.active_codes;
 
-    for (unsigned input = 0; input < WATCHED_INPUT_COUNT; input++) {
-        if ((new_codes & dtc_bit(code_for_lost(input))) != 0) {
+    for (unsigned input = 0; input < statistics->setup->profile.input_count; input++) {
+        const struct input_dtcs *dtcs = &statistics->setup->profile.input_dtcs[input];
+
+        if ((new_codes & dtcs->all & dtc_bit(dtcs->of[INPUT_LOST])) != 0) {
             note_if_lost(statistics, input, time_us);
         }
     }
@@ -70,7 +59,7 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
 void replay_statistics_attach(struct replay_statistics *statistics, struct node *node)
 {
     *statistics = (struct replay_statistics){.setup = node->setup, .log_end_us = NEVER_US};
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
+    for (size_t input = 0; input < INPUTS_MAX; input++) {
         statistics->inputs[input].min = NAN;
         statistics->inputs[input].max = NAN;
     }

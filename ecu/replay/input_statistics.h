@@ -30,13 +30,10 @@ struct replay_statistics {
     long bad_lines;
     int64_t traffic_us; /* the last frame of another node */
     int64_t log_end_us; /* NEVER_US until then */
-    struct input_statistics inputs[INPUT_COUNT];
+    struct input_statistics inputs[INPUTS_MAX];
     struct totals totals;
 };
 
 /* Adds itself to the node's observers. */
 void replay_statistics_attach(struct replay_statistics *statistics, struct node *node);
 void replay_statistics_end(struct replay_statistics *statistics, int64_t time_us);
-
-/* For the first WATCHED_INPUT_COUNT inputs. */
-enum dtc code_for_lost(enum input input);

@@ -22,7 +22,7 @@ struct replay {
     char sent_iface[LOG_IFACE_BYTES];
     bool hears_all_traffic;
     unsigned inputs_heard;
-    char input_ifaces[INPUT_COUNT][LOG_IFACE_BYTES];
+    char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
     struct node node;
     struct replay_statistics *statistics;
     struct id_statistics id_statistics;
@@ -111,7 +111,8 @@ static bool check_iface(struct replay *replay, unsigned inputs, const struct log
             return fail_at(problem, replay->position->name, replay->position->line,
                            "ID %03X, which feeds %s, is on both %s and %s; choose one, as in "
                            "--iface %s",
-                           entry->frame.id, input_infos[input].name, known, entry->iface, known);
+                           entry->frame.id, replay->node.setup->profile.inputs[input].name, known,
+                           entry->iface, known);
         }
     }
     replay->inputs_heard |= inputs;
@@ -173,18 +174,18 @@ static bool check_some_input_came(struct replay *replay, struct problem *problem
 {
     const struct setup *setup = replay->request->setup;
     const struct replay_statistics *statistics = replay->statistics;
-    enum input wanted = INPUT_COUNT;
+    enum input wanted = INPUTS_MAX;
 
-    for (enum input input = INPUT_COUNT; input-- > 0;) {
+    for (enum input input = INPUTS_MAX; input-- > 0;) {
         if (statistics->inputs[input].frames > 0) {
             return true;
         }
-        wanted = setup->node.plan.inputs[input].source == SOURCE_SIGNAL ? input : wanted;
+        wanted = setup->node.feeds[input].source == SOURCE_SIGNAL ? input : wanted;
     }
-    if (wanted == INPUT_COUNT) {
+    if (wanted == INPUTS_MAX) {
         return true; /* constants feed everything */
     }
-    const struct id_filter *filter = &setup->node.plan.inputs[wanted].filter;
+    const struct id_filter *filter = &input_row(&setup->node.table, wanted).message->filter;
     g_autofree char *ids = id_statistics_describe(&replay->id_statistics);
 
     return fail_at(problem, replay->position->name, 0,
@@ -193,7 +194,7 @@ static bool check_some_input_came(struct replay *replay, struct problem *problem
                    "  %s is expected in ID %0*X (%s)\n"
                    "  for a vehicle's log, give its --dbc FILE and a --map or --input",
                    statistics->frames, statistics->own_frames, statistics->remote_frames,
-                   statistics->error_frames, ids, input_infos[wanted].name,
+                   statistics->error_frames, ids, setup->node.profile.inputs[wanted].name,
                    filter->extended ? 8 : 3, filter->id, setup->bindings.input_names[wanted]);
 }
 

@@ -19,11 +19,11 @@ void totals_take(struct totals *totals, int64_t time_us, const struct status *st
     const struct status *before = &totals->status;
     int64_t since_us = totals->until_us;
 
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+    for (size_t i = 0; i < output_count; i++) {
         add_to(&totals->outputs[i], before->outputs[i] != 0, status->outputs[i] != 0, since_us,
                time_us);
     }
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         add_to(&totals->codes[dtc], (before->active_codes & dtc_bit(dtc)) != 0,
                (status->active_codes & dtc_bit(dtc)) != 0, since_us, time_us);
     }

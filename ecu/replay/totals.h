@@ -12,8 +12,8 @@ struct on_time {
 struct totals {
     int64_t until_us;
     struct status status;
-    struct on_time outputs[OUTPUT_COUNT]; /* on is anything but 0 */
-    struct on_time codes[DTC_COUNT];      /* on is active */
+    struct on_time outputs[OUTPUTS_MAX]; /* on is anything but 0 */
+    struct on_time codes[DTCS_MAX];      /* on is active */
 };
 
 /* Starts from all zeroes. Give it every change of status, and the last one again at the end. */

@@ -1,9 +1,9 @@
 #include "scenario/conditions.h"
 
 #include "base/allocate.h"
-#include "base/lookup.h"
 #include "scenario/values.h"
 #include "setup/profile/faults.h"
+#include "setup/profile/rows.h"
 
 bool need_own_node(const struct reading_context *context, const char *what, struct problem *problem)
 {
@@ -39,23 +39,20 @@ static bool take_operator(struct lexer *lexer, struct expectation *expectation)
     return lexer_lacks(lexer, "one of = != < <= > >=");
 }
 
-size_t message_carrying(const struct frame_plan *plan, enum output output)
+size_t message_carrying(const struct message_table *table, enum output output)
 {
-    size_t message = 0;
+    const struct com_message *message =
+        table_find(table, SENT_BY_NODE, output_slot(output)).message;
 
-    while (message < plan->message_count &&
-           plan->messages[message].signals[output].length_bits == 0) {
-        message++;
-    }
-    return message;
+    return message != NULL ? (size_t)(message - table->messages) : table->message_count;
 }
 
 bool need_output(const struct reading_context *context, enum output output, struct problem *problem)
 {
-    const struct frame_plan *plan = &context->setup->node.plan;
-
-    return message_carrying(plan, output) < plan->message_count ||
-           fail(problem, "no frame carries %s; add that signal to the DBC", output_names[output]);
+    return table_find(&context->setup->node.table, SENT_BY_NODE, output_slot(output)).signal !=
+               NULL ||
+           fail(problem, "no frame carries %s; add that signal to the DBC",
+                output_infos[output].name);
 }
 
 static bool read_output(const struct reading_context *context, struct lexer *lexer,
@@ -69,7 +66,7 @@ static bool read_output(const struct reading_context *context, struct lexer *lex
     if (!lexer_take_word(lexer, "an output", &name)) {
         return false;
     }
-    if (find_dtc(name.text, &dtc, &ignored)) {
+    if (find_dtc(&context->setup->node.profile, name.text, &dtc, &ignored)) {
         return fail(lexer->problem,
                     "write \"active %s\" or \"stored %s\", with \"no\" before it "
                     "for the opposite",
@@ -81,7 +78,7 @@ static bool read_output(const struct reading_context *context, struct lexer *lex
     expectation->subject = SUBJECT_OUTPUT;
     expectation->which = output;
     return need_output(context, output, lexer->problem) && take_operator(lexer, expectation) &&
-           take_output_value(lexer, output, &expectation->value);
+           take_output_value(lexer, &context->setup->node.profile, output, &expectation->value);
 }
 
 static bool read_code(const struct reading_context *context, struct lexer *lexer,
@@ -99,7 +96,7 @@ static bool read_code(const struct reading_context *context, struct lexer *lexer
         return true;
     }
     if (!lexer_take_word(lexer, "a code, or DTC for any", &name) ||
-        !find_dtc(name.text, &dtc, lexer->problem)) {
+        !find_dtc(&context->setup->node.profile, name.text, &dtc, lexer->problem)) {
         return false;
     }
     expectation->which = dtc_bit(dtc);

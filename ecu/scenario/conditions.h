@@ -24,4 +24,4 @@ bool need_output(const struct reading_context *context, enum output output,
                  struct problem *problem);
 
 /* The index of an output message, or their count if none has the signal. */
-size_t message_carrying(const struct frame_plan *plan, enum output output);
+size_t message_carrying(const struct message_table *table, enum output output);

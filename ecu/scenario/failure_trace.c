@@ -6,6 +6,7 @@
 
 static void add(struct failure_trace *failure_trace, struct event event)
 {
+    event.profile = failure_trace->profile;
     failure_trace->ring[failure_trace->total++ % FAILURE_TRACE_LENGTH] = event;
 }
 
@@ -60,7 +61,7 @@ struct description describe_output(enum output output, int32_t value)
     struct description description = {""};
     uint32_t code = (uint32_t)value;
 
-    describe_more(&description, "%s = ", output_names[output]);
+    describe_more(&description, "%s = ", output_infos[output].name);
     if (output != OUTPUT_DTC_CODE) {
         describe_more(&description, "%d", value);
     } else if (value == 0) {
@@ -71,11 +72,12 @@ struct description describe_output(enum output output, int32_t value)
     return description;
 }
 
-static void add_codes(struct description *list, const char *prefix, dtc_set codes)
+static void add_codes(struct description *list, const struct profile *profile, const char *prefix,
+                      dtc_set codes)
 {
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
-            add_item(list, prefix, dtc_infos[dtc].name);
+            add_item(list, prefix, profile->dtcs[dtc].name);
         }
     }
     if ((codes & FOREIGN_CODE) != 0) {
@@ -83,11 +85,11 @@ static void add_codes(struct description *list, const char *prefix, dtc_set code
     }
 }
 
-struct description describe_codes(dtc_set codes)
+struct description describe_codes(const struct profile *profile, dtc_set codes)
 {
     struct description description = {""};
 
-    add_codes(&description, "", codes);
+    add_codes(&description, profile, "", codes);
     return codes != 0 ? description : (struct description){"none"};
 }
 
@@ -101,12 +103,13 @@ struct description describe_event(const struct event *event)
         describe_more(&description, "line %ld: %s", event->step->line, event->step->text);
         return description;
     }
-    for (enum output output = 0; output < OUTPUT_COUNT; output++) {
+    for (enum output output = 0; output < output_count; output++) {
         if (before->outputs[output] != after->outputs[output]) {
             add_item(&description, "", describe_output(output, after->outputs[output]).text);
         }
     }
-    add_codes(&description, "active ", after->active_codes & ~before->active_codes);
-    add_codes(&description, "no active ", before->active_codes & ~after->active_codes);
+    add_codes(&description, event->profile, "active ", after->active_codes & ~before->active_codes);
+    add_codes(&description, event->profile, "no active ",
+              before->active_codes & ~after->active_codes);
     return description;
 }

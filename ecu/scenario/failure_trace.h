@@ -9,13 +9,14 @@ enum {
 
 /* What a scenario knows of the ECU. */
 struct snapshot {
-    int32_t outputs[OUTPUT_COUNT];
+    int32_t outputs[OUTPUTS_MAX];
     dtc_set active_codes;
     dtc_set stored_codes;
 };
 
 /* A step that acted on the ECU, or else a change in the ECU. */
 struct event {
+    const struct profile *profile;
     int64_t time_us;
     const struct step *step;
     struct snapshot before;
@@ -24,6 +25,7 @@ struct event {
 
 /* Starts from all zeroes. */
 struct failure_trace {
+    const struct profile *profile;
     struct event ring[FAILURE_TRACE_LENGTH];
     size_t total;
 };
@@ -49,7 +51,7 @@ struct description describe_event(const struct event *event);
 struct description describe_output(enum output output, int32_t value);
 
 /* "P0118, U0100", or "none" */
-struct description describe_codes(dtc_set codes);
+struct description describe_codes(const struct profile *profile, dtc_set codes);
 
 /* Adds to the text, as far as it fits. */
 void describe_more(struct description *description, const char *format, ...) PRINTF_LIKE(2);

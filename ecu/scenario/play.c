@@ -170,7 +170,7 @@ void scenario_play(const struct scenario *scenario, struct dut_port *dut_port,
     }
     bench_start(&bench, &scenario->setup->node, dut_port);
     if (dut_port->node == NULL) {
-        bench.bus_monitor = (struct bus_monitor){.observer = observer, .plan = &bench.setup->plan};
+        bench.bus_monitor.observer = observer;
         bus_monitor_see_change(&bench.bus_monitor, 0, &bench.seen);
     } else if (observer != NULL) {
         node_add_observer(dut_port->node, *observer);

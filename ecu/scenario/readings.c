@@ -12,7 +12,7 @@ static double in_tenths(double value)
 
 static const struct circuit_state *circuit_of(const struct bench *bench)
 {
-    return &bench->dut_port->node->control.circuit;
+    return &bench->dut_port->node->harness.circuit;
 }
 
 static double read_subject(const struct bench *bench, const struct expectation *expectation)
@@ -57,10 +57,12 @@ struct description describe_reading(const struct bench *bench,
     case SUBJECT_OUTPUT:
         return describe_output(expectation->which, bench->seen.outputs[expectation->which]);
     case SUBJECT_ACTIVE_CODES:
-        describe_more(&description, "active: %s", describe_codes(bench->seen.active_codes).text);
+        describe_more(&description, "active: %s",
+                      describe_codes(&bench->setup->profile, bench->seen.active_codes).text);
         break;
     case SUBJECT_STORED_CODES:
-        describe_more(&description, "stored: %s", describe_codes(bench->seen.stored_codes).text);
+        describe_more(&description, "stored: %s",
+                      describe_codes(&bench->setup->profile, bench->seen.stored_codes).text);
         break;
     case SUBJECT_VOLTAGE:
         describe_more(&description, "voltage at %s = %.1f V",

@@ -5,7 +5,7 @@
 #include "setup/setup.h"
 
 /* In a dtc_set: one of another ECU's codes that ours does not have. */
-#define FOREIGN_CODE ((dtc_set)1 << DTC_COUNT)
+#define FOREIGN_CODE ((dtc_set)1 << DTCS_MAX)
 #define ANY_CODE (2 * FOREIGN_CODE - 1)
 
 enum subject {

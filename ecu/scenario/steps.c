@@ -4,25 +4,29 @@
 #include <stdlib.h>
 
 #include "base/allocate.h"
-#include "base/lookup.h"
 #include "base/names.h"
 #include "bench/car.h"
-#include "core/com/encode.h"
 #include "formats/log/candump.h"
 #include "scenario/query.h"
 #include "scenario/values.h"
 #include "setup/profile/faults.h"
+#include "setup/profile/rows.h"
 
-static const struct input_binding *binding_of(const struct step_reader *reader, enum input input)
+static const struct com_signal *signal_of(const struct step_reader *reader, enum input input)
 {
-    return &reader->context.setup->node.plan.inputs[input];
+    return input_row(&reader->context.setup->node.table, input).signal;
+}
+
+static const struct input_info *info_of(const struct step_reader *reader, enum input input)
+{
+    return &reader->context.setup->node.profile.inputs[input];
 }
 
 static bool need_signal(const struct step_reader *reader, enum input input, struct problem *problem)
 {
-    return binding_of(reader, input)->source == SOURCE_SIGNAL ||
+    return signal_of(reader, input) != NULL ||
            fail(problem, "no signal feeds %s, so it cannot be sent; bind one with --input or --map",
-                input_infos[input].name);
+                info_of(reader, input)->name);
 }
 
 static bool take_input(const struct step_reader *reader, struct lexer *lexer,
@@ -32,7 +36,7 @@ static bool take_input(const struct step_reader *reader, struct lexer *lexer,
     enum input input;
 
     if (!lexer_take_word(lexer, "an input", &name) ||
-        !find_input(name.text, &input, lexer->problem)) {
+        !find_input(&reader->context.setup->node.profile, name.text, &input, lexer->problem)) {
         return false;
     }
     stimulus->which = input;
@@ -62,11 +66,10 @@ static bool read_setting(struct step_reader *reader, struct lexer *lexer, struct
                lexer_need(lexer, "=") && take_car_value(lexer, stimulus);
     }
     if (!take_input(reader, lexer, stimulus) || !lexer_need(lexer, "=") ||
-        !take_input_value(lexer, binding_of(reader, stimulus->which), stimulus->which,
-                          &stimulus->value)) {
+        !take_input_value(lexer, &reader->context.setup->node, stimulus->which, &stimulus->value)) {
         return false;
     }
-    restbus_set(&reader->restbus, stimulus->which, stimulus->value, 0);
+    tx_set(&reader->restbus, stimulus->which, stimulus->value, 0);
     return true;
 }
 
@@ -76,7 +79,7 @@ static bool take_input_being_sent(const struct step_reader *reader, struct lexer
     return take_input(reader, lexer, stimulus) &&
            (!isnan(reader->restbus.values[stimulus->which]) ||
             fail(lexer->problem, "%s is not being sent at this point; set it first",
-                 input_infos[stimulus->which].name));
+                 info_of(reader, stimulus->which)->name));
 }
 
 static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
@@ -87,12 +90,12 @@ static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
     }
     enum input input = stimulus->which;
 
-    if (input_infos[input].quantity == QUANTITY_STATE) {
+    if (info_of(reader, input)->quantity == QUANTITY_STATE) {
         return fail(lexer->problem, "%s has no values in between, so it cannot ramp; set it",
-                    input_infos[input].name);
+                    info_of(reader, input)->name);
     }
     return lexer_need(lexer, "to") &&
-           take_input_value(lexer, binding_of(reader, input), input, &stimulus->value);
+           take_input_value(lexer, &reader->context.setup->node, input, &stimulus->value);
 }
 
 static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
@@ -101,7 +104,7 @@ static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
     if (!take_input_being_sent(reader, lexer, stimulus)) {
         return false;
     }
-    restbus_stop(&reader->restbus, stimulus->which);
+    tx_stop(&reader->restbus, stimulus->which);
     return true;
 }
 
@@ -151,11 +154,11 @@ static bool read_stop(struct step_reader *reader, struct lexer *lexer, struct st
     }
     for (size_t i = 0; i < step->stimulus_count; i++) {
         enum input input = step->stimuli[i].which;
-        enum input companion = restbus_companion(&reader->restbus, input);
+        size_t companion = tx_companion(&reader->restbus, input);
 
-        if (companion != INPUT_COUNT && binding_of(reader, input)->no_reading.count == 0) {
+        if (companion != SLOTS_MAX && signal_of(reader, input)->no_reading.count == 0) {
             return fail(lexer->problem, "%s shares its frame with %s; stop both in this line",
-                        input_infos[input].name, input_infos[companion].name);
+                        info_of(reader, input)->name, info_of(reader, companion)->name);
         }
     }
     return true;
@@ -174,7 +177,7 @@ static bool read_send(struct step_reader *reader, struct lexer *lexer, struct st
 
 static bool read_key(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    const struct input_binding *binding = binding_of(reader, INPUT_IGNITION);
+    const struct com_signal *signal = signal_of(reader, INPUT_IGNITION);
 
     if (lexer_take(lexer, "off")) {
         step->kind = STEP_KEY_OFF;
@@ -186,9 +189,9 @@ static bool read_key(struct step_reader *reader, struct lexer *lexer, struct ste
     if (!need_signal(reader, INPUT_IGNITION, lexer->problem)) {
         return false;
     }
-    restbus_set(&reader->restbus, INPUT_IGNITION, IGNITION_RUN, 0);
-    return (can_encode(binding, INPUT_IGNITION, IGNITION_OFF) &&
-            can_encode(binding, INPUT_IGNITION, IGNITION_RUN)) ||
+    tx_set(&reader->restbus, INPUT_IGNITION, IGNITION_RUN, 0);
+    return (com_signal_holds(signal, IGNITION_OFF, true) &&
+            com_signal_holds(signal, IGNITION_RUN, true)) ||
            fail(lexer->problem, "the signal of Ignition cannot carry both off and run; "
                                 "translate its values in a map");
 }
@@ -199,9 +202,9 @@ static bool read_drive(struct step_reader *reader, struct lexer *lexer, struct s
 
     (void)step;
     car_start(&car, &reader->context.setup->node.profile);
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < INPUTS_MAX; input++) {
         if (!isnan(car_input(&car, input))) {
-            restbus_set(&reader->restbus, input, car_input(&car, input), 0);
+            tx_set(&reader->restbus, input, car_input(&car, input), 0);
         }
     }
     reader->context.driving = true;
@@ -295,7 +298,7 @@ static bool refuse_verb(struct lexer *lexer)
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
 {
     reader->context = (struct reading_context){.setup = setup, .on_bus = on_bus};
-    restbus_start(&reader->restbus, &setup->node.plan);
+    tx_start(&reader->restbus, &setup->node.table, SENT_BY_RESTBUS);
 }
 
 bool step_read(struct step_reader *reader, struct lexer *lexer, struct step *step)

@@ -1,12 +1,12 @@
 /* Reads a scenario's steps, one line at a time and in order. */
 #pragma once
 
-#include "bench/restbus.h"
+#include "core/node/node.h"
 #include "scenario/conditions.h"
 
 struct step_reader {
     struct reading_context context;
-    struct restbus restbus; /* never polled: it shows what the steps so far leave being sent */
+    struct tx_scheduler restbus; /* never polled: it shows what the steps so far leave being sent */
 };
 
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus);

@@ -3,11 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/lookup.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "bench/car.h"
-#include "core/com/encode.h"
+#include "setup/profile/rows.h"
 
 #define ON_OFF "off, on"
 #define CAR_COOLANT_MIN_DEGC (-40.0)
@@ -70,10 +69,11 @@ static bool is_finer_than(double value, double step)
     return without_float_noise(remainder(value, place)) != 0;
 }
 
-bool take_input_value(struct lexer *lexer, const struct input_binding *binding, enum input input,
+bool take_input_value(struct lexer *lexer, const struct node_setup *node, enum input input,
                       double *value)
 {
-    enum quantity quantity = input_infos[input].quantity;
+    const struct com_signal *signal = input_row(&node->table, input).signal;
+    enum quantity quantity = node->profile.inputs[input].quantity;
     const char *names = input == INPUT_IGNITION ? "off, accessory, run, start" : ON_OFF;
     struct lexer_text typed;
 
@@ -83,19 +83,20 @@ bool take_input_value(struct lexer *lexer, const struct input_binding *binding, 
               : parse_quantity(typed.text, &quantity, value, lexer->problem))) {
         return false;
     }
-    double sent = encoded_value(binding, *value);
+    double sent = com_signal_value_of(signal, com_signal_raw_of(signal, *value));
 
-    if (!can_encode(binding, input, *value) ||
-        (without_float_noise(sent - *value) != 0 && binding->layout.type != SIGNAL_FLOAT &&
-         is_in_own_unit(typed.text, quantity) && is_finer_than(*value, binding->layout.factor))) {
+    if (!com_signal_holds(signal, *value, quantity == QUANTITY_STATE) ||
+        (without_float_noise(sent - *value) != 0 && signal->layout.type != SIGNAL_FLOAT &&
+         is_in_own_unit(typed.text, quantity) && is_finer_than(*value, signal->layout.factor))) {
         return fail(lexer->problem, "the signal of %s cannot carry %s; the nearest is %.10g%s%s",
-                    input_infos[input].name, typed.text, sent,
+                    node->profile.inputs[input].name, typed.text, sent,
                     quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));
     }
     return true;
 }
 
-static bool parse_code(const char *text, double *value, struct problem *problem)
+static bool parse_code(const struct profile *profile, const char *text, double *value,
+                       struct problem *problem)
 {
     enum dtc dtc;
 
@@ -103,33 +104,33 @@ static bool parse_code(const char *text, double *value, struct problem *problem)
         *value = 0;
         return true;
     }
-    if (!find_dtc(text, &dtc, problem)) {
+    if (!find_dtc(profile, text, &dtc, problem)) {
         return false;
     }
-    *value = dtc_infos[dtc].obd_code;
+    *value = profile->dtcs[dtc].obd_code;
     return true;
 }
 
-bool take_output_value(struct lexer *lexer, enum output output, double *value)
+bool take_output_value(struct lexer *lexer, const struct profile *profile, enum output output,
+                       double *value)
 {
     struct problem *problem = lexer->problem;
-    const char *name = output_names[output];
+    const char *name = output_infos[output].name;
     struct lexer_text typed;
 
     if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
         return false;
     }
-    switch (output) {
-    case OUTPUT_DTC_CODE:
-        return parse_code(typed.text, value, problem);
-    case OUTPUT_DTC_COUNT:
+    switch (output_infos[output].role) {
+    case SHOWS_DTC_CODE:
+        return parse_code(profile, typed.text, value, problem);
+    case SHOWS_DTC_COUNT:
         return parse_state(typed.text, "", value, problem) &&
                check_range(*value, 0, UINT8_MAX, name, problem);
-    case OUTPUT_FAN1_SPEED:
-    case OUTPUT_FAN2_SPEED:
+    case SHOWS_MOTOR:
         return parse_percent(typed.text, value, problem) &&
                check_range(*value, 0, 100, name, problem);
-    case OUTPUT_FAN_LEVEL:
+    case SHOWS_LEVEL:
         return parse_state(typed.text, "off, low, high", value, problem) &&
                check_range(*value, FAN_OFF, FAN_HIGH, name, problem);
     default:

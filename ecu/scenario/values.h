@@ -8,9 +8,10 @@
 #define CLAUSE_WORDS "and within for over expecting"
 
 /* Each takes its words off the line, and refuses a value that could never be sent or seen. */
-bool take_input_value(struct lexer *lexer, const struct input_binding *binding, enum input input,
+bool take_input_value(struct lexer *lexer, const struct node_setup *node, enum input input,
                       double *value);
-bool take_output_value(struct lexer *lexer, enum output output, double *value);
+bool take_output_value(struct lexer *lexer, const struct profile *profile, enum output output,
+                       double *value);
 bool take_car_value(struct lexer *lexer, struct stimulus *stimulus);
 
 /* For a meter or a thermometer, which both read in tenths. */

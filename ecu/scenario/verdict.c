@@ -34,12 +34,12 @@ static size_t channel_of(const struct bench *bench, const struct expectation *ex
 {
     switch (expectation->subject) {
     case SUBJECT_OUTPUT:
-        return message_carrying(&bench->setup->plan, expectation->which);
+        return message_carrying(&bench->setup->table, expectation->which);
     case SUBJECT_ACTIVE_CODES:
     case SUBJECT_STORED_CODES:
         return on_bus(bench) ? CODES_CHANNEL : NO_CHANNEL;
     case SUBJECT_CAR_COOLANT: /* it is only as good as the fan speeds that the car has heard */
-        return on_bus(bench) ? message_carrying(&bench->setup->plan, OUTPUT_FAN1_SPEED)
+        return on_bus(bench) ? message_carrying(&bench->setup->table, OUTPUT_FAN1_SPEED)
                              : NO_CHANNEL;
     default:
         return NO_CHANNEL;
@@ -96,7 +96,7 @@ static struct description describe_silence(const struct bench *bench, size_t cha
     if (channel == CODES_CHANNEL) {
         describe_more(&description, "no list of codes in answer to 19 02");
     } else {
-        const struct output_message *message = &bench->setup->plan.messages[channel];
+        const struct frame *message = &bench->setup->table.messages[channel].start;
 
         describe_more(&description, "no frame %0*X of %d bytes", message->extended ? 8 : 3,
                       message->id, message->length);
@@ -114,7 +114,7 @@ static bool is_silent(const struct trial *trial, size_t channel)
     int64_t limit_us =
         channel == CODES_CHANNEL
             ? CODES_SILENCE_US
-            : later_us(SILENCE_CYCLES * bench->setup->plan.messages[channel].cycle_us,
+            : later_us(SILENCE_CYCLES * bench->setup->table.messages[channel].cycle_us,
                        SILENCE_MIN_US);
 
     return bench->dut_port->now_us - later_us(bench->heard_us[channel], trial->start_us) > limit_us;
@@ -240,13 +240,13 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
 
 static bool await_any_output(struct verdict *verdict, const struct query *query)
 {
-    const struct frame_plan *plan = &verdict->bench->setup->plan;
+    const struct message_table *table = &verdict->bench->setup->table;
     struct expectation any = {.subject = SUBJECT_OUTPUT, .text = query->reply_text};
 
-    while (any.which < OUTPUT_COUNT && message_carrying(plan, any.which) == plan->message_count) {
+    while (any.which < output_count && message_carrying(table, any.which) == table->message_count) {
         any.which++;
     }
-    struct trial trial = begin_trial(verdict, &any, any.which < OUTPUT_COUNT, 0);
+    struct trial trial = begin_trial(verdict, &any, any.which < output_count, 0);
 
     return await_sign_of_life(&trial);
 }

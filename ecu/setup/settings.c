@@ -9,14 +9,13 @@
 #include "base/units.h"
 #include "core/node/identifiers.h"
 
-/* After the calibrations come these, in this order. */
+/* The keys come in this order: calibrations, timeouts, these IDs, the VIN. */
 enum {
     IDS_PER_ADDRESSING = 3,
-    FIRST_ID = INPUT_COUNT,
-    VIN = FIRST_ID + IDS_PER_ADDRESSING * ADDRESSING_COUNT,
+    ID_COUNT = IDS_PER_ADDRESSING * ADDRESSING_COUNT,
 };
 
-static const char *const id_keys[VIN - FIRST_ID] = {
+static const char *const id_keys[ID_COUNT] = {
     "diag.functional_id",    "diag.request_id",    "diag.reply_id",
     "diag.functional_id_29", "diag.request_id_29", "diag.reply_id_29",
 };
@@ -34,14 +33,14 @@ static bool id_is_extended(size_t index)
     return index / IDS_PER_ADDRESSING == ADDRESSING_29_BIT;
 }
 
-static void describe_timeout(const struct input_binding *binding, enum input input,
+static void describe_timeout(const struct feed *feed, const struct input_info *info,
                              struct setting *setting)
 {
-    snprintf(setting->key, sizeof setting->key, "%s.timeout", input_infos[input].name);
-    if (binding->timeout_us == NEVER_US) {
+    snprintf(setting->key, sizeof setting->key, "%s.timeout", info->name);
+    if (feed->timeout_us == NEVER_US) {
         snprintf(setting->value, sizeof setting->value, "none");
     } else {
-        snprintf(setting->value, sizeof setting->value, "%g s", in_seconds(binding->timeout_us));
+        snprintf(setting->value, sizeof setting->value, "%g s", in_seconds(feed->timeout_us));
     }
 }
 
@@ -58,17 +57,20 @@ bool setting_at(const struct setup *setup, size_t index, struct setting *setting
         return true;
     }
     index -= calibrations->count;
-    if (index < FIRST_ID) {
-        describe_timeout(&setup->node.plan.inputs[index], (enum input)index, setting);
-    } else if (index < VIN) {
-        snprintf(setting->key, sizeof setting->key, "%s", id_keys[index - FIRST_ID]);
-        snprintf(setting->value, sizeof setting->value, "%0*X",
-                 id_is_extended(index - FIRST_ID) ? 8 : 3, *id_at(&diag, index - FIRST_ID));
+    if (index < setup->node.profile.input_count) {
+        describe_timeout(&setup->node.feeds[index], &setup->node.profile.inputs[index], setting);
+        return true;
+    }
+    index -= setup->node.profile.input_count;
+    if (index < ID_COUNT) {
+        snprintf(setting->key, sizeof setting->key, "%s", id_keys[index]);
+        snprintf(setting->value, sizeof setting->value, "%0*X", id_is_extended(index) ? 8 : 3,
+                 *id_at(&diag, index));
     } else {
         snprintf(setting->key, sizeof setting->key, "vin");
         snprintf(setting->value, sizeof setting->value, "%s", diag.vin);
     }
-    return index <= VIN;
+    return index <= ID_COUNT;
 }
 
 void settings_set_defaults(struct setup *setup)
@@ -85,12 +87,12 @@ void settings_set_defaults(struct setup *setup)
     }
 }
 
-static bool set_timeout(struct input_binding *binding, const char *text, struct problem *problem)
+static bool set_timeout(struct feed *feed, const char *text, struct problem *problem)
 {
-    if (binding->source != SOURCE_SIGNAL && !names_match(text, "none")) {
+    if (feed->source != SOURCE_SIGNAL && !names_match(text, "none")) {
         return fail(problem, "no signal feeds this input, so it has no timeout; bind it first");
     }
-    return parse_timeout(text, &binding->timeout_us, problem);
+    return parse_timeout(text, &feed->timeout_us, problem);
 }
 
 static bool set_id(uint32_t *id, bool extended, const char *text, struct problem *problem)
@@ -137,12 +139,13 @@ static bool apply(struct setup *setup, const struct assignment *assignment, stru
         return true;
     }
     index -= setup->vehicle.calibrations.count;
-    if (index < FIRST_ID) {
-        return set_timeout(&setup->node.plan.inputs[index], assignment->value, problem);
+    if (index < setup->node.profile.input_count) {
+        return set_timeout(&setup->node.feeds[index], assignment->value, problem);
     }
-    if (index < VIN) {
-        return set_id(id_at(&setup->node.diag, index - FIRST_ID), id_is_extended(index - FIRST_ID),
-                      assignment->value, problem);
+    index -= setup->node.profile.input_count;
+    if (index < ID_COUNT) {
+        return set_id(id_at(&setup->node.diag, index), id_is_extended(index), assignment->value,
+                      problem);
     }
     return set_vin(setup->node.diag.vin, assignment->value, problem);
 }
@@ -177,7 +180,7 @@ bool settings_check_diag_ids(struct setup *setup, struct problem *problem)
     struct id_list received = node_received_ids(&setup->node);
     struct id_list sent = node_sent_ids(&setup->node);
 
-    for (size_t i = 0; i < VIN - FIRST_ID && setup->node.diag.enabled; i++) {
+    for (size_t i = 0; i < ID_COUNT && setup->node.diag.enabled; i++) {
         struct frame frame = {.id = *id_at(&setup->node.diag, i), .extended = id_is_extended(i)};
 
         if (uses_of(&received, &frame) + uses_of(&sent, &frame) > 1) {

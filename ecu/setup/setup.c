@@ -45,11 +45,11 @@ static bool add_fault(struct node_setup *node, const char *text, struct problem 
 static bool load(struct setup *setup, const struct setup_request *request, struct problem *problem)
 {
     if (!load_vehicle(setup, request, problem) ||
-        !bindings_load(&request->binding, &setup->bindings, &setup->node.plan, problem)) {
+        !bindings_load(&request->binding, &setup->bindings, &setup->node, problem)) {
         return false;
     }
-    for (size_t input = 0; input < INPUT_COUNT && request->no_timeouts; input++) {
-        setup->node.plan.inputs[input].timeout_us = NEVER_US;
+    for (size_t input = 0; input < INPUTS_MAX && request->no_timeouts; input++) {
+        setup->node.feeds[input].timeout_us = NEVER_US;
     }
     for (size_t i = 0; i < request->faults.count; i++) {
         if (!add_fault(&setup->node, request->faults.items[i], problem)) {
@@ -70,13 +70,14 @@ struct setup *setup_load(const struct setup_request *request, struct problem *pr
         setup_free(setup);
         return NULL;
     }
+    fit_restbus_cycles(&setup->node);
     return setup;
 }
 
 void setup_free(struct setup *setup)
 {
     if (setup != NULL) {
-        bindings_free(&setup->bindings);
+        bindings_free(&setup->bindings, &setup->node);
         free(setup);
     }
 }

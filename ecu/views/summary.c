@@ -5,7 +5,6 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "replay/hints.h"
-#include "views/timeline.h"
 
 static const char *plural(long count)
 {
@@ -43,11 +42,11 @@ static void print_fan(FILE *stream, const struct totals *totals)
     }
     fprintf(stream, "Fan:      on %ld time%s, for %s", fan->count, plural(fan->count),
             duration_text(fan->total_us).text);
-    for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
-        const struct on_time *on_time = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
+    for (size_t i = 0; i < output_count; i++) {
+        const struct on_time *on_time = &totals->outputs[i];
 
-        if (on_time->count > 0) {
-            fprintf(stream, "%s%s %s", separator, reason_words(reason),
+        if (output_infos[i].role == SHOWS_REASON && on_time->count > 0) {
+            fprintf(stream, "%s%s %s", separator, output_infos[i].label,
                     duration_text(on_time->total_us).text);
             separator = ", ";
         }
@@ -55,16 +54,16 @@ static void print_fan(FILE *stream, const struct totals *totals)
     fputs(separator[0] == ',' ? ")\n" : "\n", stream);
 }
 
-static void print_codes(FILE *stream, const struct totals *totals)
+static void print_codes(FILE *stream, const struct profile *profile, const struct totals *totals)
 {
     const char *heading = "DTCs:";
 
-    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
         const struct on_time *on_time = &totals->codes[dtc];
 
         if (on_time->count > 0) {
             fprintf(stream, "%-9s %s %s: set %ld time%s, first at %.3f s, active for %s\n", heading,
-                    dtc_infos[dtc].name, dtc_infos[dtc].meaning, on_time->count,
+                    profile->dtcs[dtc].name, profile->dtcs[dtc].meaning, on_time->count,
                     plural(on_time->count), in_seconds(on_time->first_us),
                     duration_text(on_time->total_us).text);
             heading = "";
@@ -120,7 +119,7 @@ static bool vehicle_acts_on(const struct profile *profile, enum input input)
 
 bool input_was_assumed(const struct summary *summary, enum input input)
 {
-    enum input_source source = summary->setup->node.plan.inputs[input].source;
+    enum input_source source = summary->setup->node.feeds[input].source;
 
     return (source == SOURCE_NONE || source == SOURCE_SIGNAL) &&
            isnan(summary->statistics->inputs[input].max) &&
@@ -129,7 +128,7 @@ bool input_was_assumed(const struct summary *summary, enum input input)
 
 static void print_assumption(FILE *stream, const struct profile *profile, enum input input)
 {
-    static const char *const words[INPUT_COUNT] = {
+    static const char *const words[INPUTS_MAX] = {
         [INPUT_COOLANT_TEMP] = "not hot",
         [INPUT_IGNITION] = "run",
         [INPUT_ENGINE_SPEED] = "running",
@@ -141,7 +140,7 @@ static void print_assumption(FILE *stream, const struct profile *profile, enum i
     } else if (input == INPUT_AC_PRESSURE) {
         fprintf(stream, "%g kPa with the clutch on", profile->assumed_pressure_kpa);
     } else {
-        fprintf(stream, "%g", input_infos[input].fallback);
+        fprintf(stream, "%g", profile->inputs[input].fallback);
     }
 }
 
@@ -149,9 +148,10 @@ static void print_assumed(FILE *stream, const struct summary *summary)
 {
     bool any = false;
 
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         if (input_was_assumed(summary, input)) {
-            fprintf(stream, "%s%s ", any ? ", " : "Assumed:  ", input_infos[input].name);
+            fprintf(stream, "%s%s ",
+                    any ? ", " : "Assumed:  ", summary->setup->node.profile.inputs[input].name);
             print_assumption(stream, &summary->setup->node.profile, input);
             any = true;
         }
@@ -161,19 +161,19 @@ static void print_assumed(FILE *stream, const struct summary *summary)
 
 static void print_input(FILE *stream, const struct summary *summary, enum input input)
 {
-    const struct input_binding *binding = &summary->setup->node.plan.inputs[input];
+    const struct feed *feed = &summary->setup->node.feeds[input];
     const struct input_statistics *own = &summary->statistics->inputs[input];
-    const char *unit = unit_symbol(input_infos[input].quantity);
+    const char *unit = unit_symbol(summary->setup->node.profile.inputs[input].quantity);
     char range[64] = "-";
 
-    if (binding->source == SOURCE_CONSTANT) {
-        snprintf(range, sizeof range, "%g %s", binding->constant, unit);
+    if (feed->source == SOURCE_CONSTANT) {
+        snprintf(range, sizeof range, "%g %s", feed->constant, unit);
     } else if (!isnan(own->min)) {
         snprintf(range, sizeof range, "%g to %g %s", own->min, own->max, unit);
     }
-    fprintf(stream, "%-16s %8ld %8ld  %-24s %-12s ", input_infos[input].name, own->frames,
-            own->invalid_frames, range,
-            own->frames > 1 ? duration_text(own->longest_gap_us).text : "-");
+    fprintf(stream, "%-16s %8ld %8ld  %-24s %-12s ",
+            summary->setup->node.profile.inputs[input].name, own->frames, own->invalid_frames,
+            range, own->frames > 1 ? duration_text(own->longest_gap_us).text : "-");
     print_for_terminal(stream, summary->setup->bindings.input_names[input]);
     fputc('\n', stream);
 }
@@ -182,9 +182,9 @@ static void print_inputs(FILE *stream, const struct summary *summary)
 {
     fprintf(stream, "\n%-16s %8s %8s  %-24s %-12s %s\n", "Input", "Frames", "Invalid", "Range",
             "Longest gap", "From");
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        enum input_source source = summary->setup->node.plan.inputs[input].source;
-        bool expected = input <= INPUT_VEHICLE_SPEED; /* the others are seldom in a log */
+    for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
+        enum input_source source = summary->setup->node.feeds[input].source;
+        bool expected = summary->setup->node.profile.inputs[input].role == INPUT_IS_MAIN;
 
         if (source != SOURCE_NONE && (source != SOURCE_SIGNAL || expected ||
                                       summary->statistics->inputs[input].frames > 0)) {
@@ -201,7 +201,7 @@ void print_summary(FILE *stream, const struct summary *summary)
     print_log(stream, summary);
     print_assumed(stream, summary);
     print_fan(stream, &summary->statistics->totals);
-    print_codes(stream, &summary->statistics->totals);
+    print_codes(stream, &summary->setup->node.profile, &summary->statistics->totals);
     for (size_t i = 0; hints[i] != NULL; i++) {
         fprintf(stream, "Hint:     %s\n", hints[i]);
     }

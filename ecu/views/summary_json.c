@@ -19,14 +19,14 @@ static json_t *inputs_json(const struct summary *summary)
 {
     json_t *inputs = json_object();
 
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         const struct input_statistics *own = &summary->statistics->inputs[input];
 
-        if (summary->setup->node.plan.inputs[input].source == SOURCE_NONE) {
+        if (summary->setup->node.feeds[input].source == SOURCE_NONE) {
             continue;
         }
         json_object_set_new(
-            inputs, input_infos[input].name,
+            inputs, summary->setup->node.profile.inputs[input].name,
             json_pack("{so sI sI so so so}", "source",
                       json_text(summary->setup->bindings.input_names[input]), "frames",
                       (json_int_t)own->frames, "invalid_frames", (json_int_t)own->invalid_frames,
@@ -41,9 +41,10 @@ static json_t *assumed_json(const struct summary *summary)
 {
     json_t *names = json_array();
 
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         if (input_was_assumed(summary, input)) {
-            json_array_append_new(names, json_string(input_infos[input].name));
+            json_array_append_new(names,
+                                  json_string(summary->setup->node.profile.inputs[input].name));
         }
     }
     return names;
@@ -63,18 +64,22 @@ static json_t *outputs_json(const struct totals *totals)
 {
     json_t *outputs = json_object();
 
-    for (size_t output = 0; output <= OUTPUT_MIL; output++) {
-        add_on_times(outputs, output_names[output], &totals->outputs[output]);
+    for (size_t output = 0; output < output_count; output++) {
+        const struct output_info *info = &output_infos[output];
+
+        if (!shows_fault_memory(info) || info->role == SHOWS_MIL) {
+            add_on_times(outputs, info->name, &totals->outputs[output]);
+        }
     }
     return outputs;
 }
 
-static json_t *codes_json(const struct totals *totals)
+static json_t *codes_json(const struct profile *profile, const struct totals *totals)
 {
     json_t *codes = json_object();
 
-    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
-        add_on_times(codes, dtc_infos[dtc].name, &totals->codes[dtc]);
+    for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
+        add_on_times(codes, profile->dtcs[dtc].name, &totals->codes[dtc]);
     }
     return codes;
 }
@@ -104,7 +109,8 @@ void print_summary_json(FILE *stream, const struct summary *summary)
     json_object_set_new(body, "inputs", inputs_json(summary));
     json_object_set_new(body, "assumed", assumed_json(summary));
     json_object_set_new(body, "outputs_on", outputs_json(&statistics->totals));
-    json_object_set_new(body, "dtcs", codes_json(&statistics->totals));
+    json_object_set_new(body, "dtcs",
+                        codes_json(&summary->setup->node.profile, &statistics->totals));
     json_object_set_new(body, "hints", hints_json(statistics));
     print_json_line(stream, json_pack("{so}", "summary", body));
 }

@@ -6,39 +6,27 @@
 #include "base/escape.h"
 #include "base/units.h"
 
-const char *reason_words(enum reason reason)
-{
-    static const char *const words[REASON_COUNT] = {
-        [REASON_COOLANT] = "coolant",     [REASON_AC] = "A/C",
-        [REASON_DTC] = "failsafe",        [REASON_MIN_ON] = "minimum on time",
-        [REASON_AFTER_RUN] = "after-run", [REASON_SERVICE] = "service",
-    };
-
-    return words[reason];
-}
-
 static void add_fan(GString *change, const struct profile *profile, const int32_t *outputs)
 {
     static const char *const levels[] = {[FAN_OFF] = "off", [FAN_LOW] = "low", [FAN_HIGH] = "high"};
 
-    if (profile->fans[0] == NO_PART) {
+    if (profile->output_parts[OUTPUT_FAN1_SPEED] == NO_PART) {
         g_string_append(change, "no fan");
         return;
     }
     g_string_append_printf(change, "fan %-4s", levels[outputs[OUTPUT_FAN_LEVEL]]);
-    for (size_t i = 0; i < FAN_COUNT; i++) {
-        if (profile->fans[i] != NO_PART) {
-            g_string_append_printf(change, " %3d%%", outputs[OUTPUT_FAN1_SPEED + i]);
+    for (size_t i = 0; i < output_count; i++) {
+        if (shows_part(profile, i, SHOWS_MOTOR)) {
+            g_string_append_printf(change, " %3d%%", outputs[i]);
         }
     }
     g_string_append(change, " ");
     /* Each relay keeps its own column, so that the lines read as a chart. */
-    for (size_t i = 0; i < RELAY_COUNT; i++) {
-        const char *name = output_names[OUTPUT_RELAY1 + i];
+    for (size_t i = 0; i < output_count; i++) {
+        const char *name = output_infos[i].name;
 
-        if (profile->relays[i] != NO_PART) {
-            g_string_append_printf(change, " %-*s", (int)strlen(name),
-                                   outputs[OUTPUT_RELAY1 + i] ? name : "-");
+        if (shows_part(profile, i, SHOWS_RELAY)) {
+            g_string_append_printf(change, " %-*s", (int)strlen(name), outputs[i] ? name : "-");
         }
     }
 }
@@ -47,9 +35,9 @@ static void add_reasons(GString *change, int64_t time_us, const struct status *s
 {
     const char *gap = "  ";
 
-    for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
-        if (status->outputs[OUTPUT_REASON_COOLANT + reason]) {
-            g_string_append_printf(change, "%s%s", gap, reason_words(reason));
+    for (size_t i = 0; i < output_count; i++) {
+        if (output_infos[i].role == SHOWS_REASON && status->outputs[i]) {
+            g_string_append_printf(change, "%s%s", gap, output_infos[i].label);
             gap = ", ";
         }
     }
@@ -76,7 +64,8 @@ static const char *code_news(dtc_set code, const struct status *before, const st
     return (status->stored_codes & ~before->stored_codes & code) != 0 ? "stored" : NULL;
 }
 
-static bool add_events(GString *change, const struct status *before, const struct status *status)
+static bool add_events(GString *change, const struct profile *profile, const struct status *before,
+                       const struct status *status)
 {
     size_t length = change->len;
     bool key_on = has_flag(status->flags, FLAG_KEY_ON);
@@ -84,17 +73,23 @@ static bool add_events(GString *change, const struct status *before, const struc
     if (key_on != has_flag(before->flags, FLAG_KEY_ON)) {
         g_string_append_printf(change, "  [key %s]", key_on ? "on" : "off");
     }
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         const char *news = code_news(dtc_bit(dtc), before, status);
 
         if (news != NULL) {
-            g_string_append_printf(change, "  [%s %s: %s]", dtc_infos[dtc].name, news,
-                                   dtc_infos[dtc].meaning);
+            g_string_append_printf(change, "  [%s %s: %s]", profile->dtcs[dtc].name, news,
+                                   profile->dtcs[dtc].meaning);
+        }
+    }
+    for (size_t i = 0; i < output_count; i++) {
+        if (is_indicator(&output_infos[i]) && status->outputs[i] != before->outputs[i]) {
+            g_string_append_printf(change, "  [%s %s]", output_infos[i].label,
+                                   status->outputs[i] ? "on" : "off");
         }
     }
     if (status->outputs[OUTPUT_MIL] != before->outputs[OUTPUT_MIL] &&
         !has_flag(status->flags, FLAG_ALDL_GROUNDED)) {
-        g_string_append_printf(change, "  [lamp %s]", status->outputs[OUTPUT_MIL] ? "on" : "off");
+        g_string_append_printf(change, "  [MIL %s]", status->outputs[OUTPUT_MIL] ? "on" : "off");
     }
     return change->len > length;
 }
@@ -105,39 +100,43 @@ static bool describe_change(const struct profile *profile, int64_t time_us,
                             GString *change)
 {
     static const struct status at_launch = {.flags = 1U << FLAG_KEY_ON};
-    bool fan_changed = before == NULL ||
-                       memcmp(before->outputs, status->outputs, OUTPUT_MIL * sizeof(int32_t)) != 0;
+    bool fan_changed = before == NULL;
 
+    for (size_t i = 0; !fan_changed && i < output_count; i++) {
+        fan_changed =
+            before->outputs[i] != status->outputs[i] && !shows_fault_memory(&output_infos[i]);
+    }
     add_fan(change, profile, status->outputs);
     add_reasons(change, time_us, status);
-    bool has_events = add_events(change, before != NULL ? before : &at_launch, status);
+    bool has_events = add_events(change, profile, before != NULL ? before : &at_launch, status);
 
     return fan_changed || has_events;
 }
 
-static json_t *codes_json(dtc_set codes)
+static json_t *codes_json(const struct profile *profile, dtc_set codes)
 {
     json_t *names = json_array();
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
-            json_array_append_new(names, json_string(dtc_infos[dtc].name));
+            json_array_append_new(names, json_string(profile->dtcs[dtc].name));
         }
     }
     return names;
 }
 
-json_t *status_json(int64_t time_us, const struct status *status)
+json_t *status_json(const struct profile *profile, int64_t time_us, const struct status *status)
 {
     int64_t hold_us = status->hold_until_us > time_us ? status->hold_until_us - time_us : 0;
     json_t *outputs = json_object();
 
-    for (size_t output = 0; output < OUTPUT_COUNT; output++) {
-        json_object_set_new(outputs, output_names[output], json_integer(status->outputs[output]));
+    for (size_t output = 0; output < output_count; output++) {
+        json_object_set_new(outputs, output_infos[output].name,
+                            json_integer(status->outputs[output]));
     }
     return json_pack("{s:f, s:o, s:o, s:o, s:b, s:f}", "time", in_seconds(time_us), "outputs",
-                     outputs, "active_dtcs", codes_json(status->active_codes), "stored_dtcs",
-                     codes_json(status->stored_codes), "key_on",
+                     outputs, "active_dtcs", codes_json(profile, status->active_codes),
+                     "stored_dtcs", codes_json(profile, status->stored_codes), "key_on",
                      has_flag(status->flags, FLAG_KEY_ON), "hold_s", in_seconds(hold_us));
 }
 
@@ -149,7 +148,8 @@ static void print_change(void *context, int64_t time_us, const struct status *st
     if (describe_change(&timeline->setup->profile, time_us,
                         timeline->started ? &timeline->printed : NULL, status, change)) {
         if (timeline->json) {
-            print_json_line(timeline->stream, status_json(time_us, status));
+            print_json_line(timeline->stream,
+                            status_json(&timeline->setup->profile, time_us, status));
         } else {
             fprintf(timeline->stream, "%9.3f s  %s\n", in_seconds(time_us),
                     g_strchomp(change->str));

@@ -6,11 +6,8 @@
 
 #include "core/node/node.h"
 
-/* "coolant", "A/C", "minimum on time"... */
-const char *reason_words(enum reason reason);
-
 /* {"time", "outputs": {signal: value}, "active_dtcs", "stored_dtcs", "key_on", "hold_s"} */
-json_t *status_json(int64_t time_us, const struct status *status);
+json_t *status_json(const struct profile *profile, int64_t time_us, const struct status *status);
 
 struct timeline {
     FILE *stream;

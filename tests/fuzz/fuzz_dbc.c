@@ -7,13 +7,16 @@
 #include "setup/map/guess.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/own_dbc.h"
+#include "setup/map/table_builder.h"
+#include "setup/profile/rows.h"
+
+static struct node_setup node;
 
 static void use_signal(const struct dbc_set *set, struct dbc_place place, const struct frame *frame)
 {
     static const struct map_rule no_rule;
-    struct signal_source source = {(enum input)(place.signal->line % INPUT_COUNT), place, set,
-                                   &no_rule, NULL};
-    struct input_binding binding;
+    enum input input = (enum input)((size_t)place.signal->line % builtin_input_count);
+    struct signal_source source = {input, &builtin_inputs[input], place, set, &no_rule, NULL};
     struct problem problem;
     struct sample sample;
 
@@ -21,9 +24,10 @@ static void use_signal(const struct dbc_set *set, struct dbc_place place, const 
         dbc_describe(place.signal, signal_decode(&place.signal->layout, frame->data));
     }
     if (dbc_check_signal(place.message, place.signal, &problem) &&
-        bind_signal(&source, &binding, &problem)) {
-        input_binding_read(&binding, frame, &sample);
+        bind_signal(&source, &node, &problem)) {
+        com_signal_read(input_row(&node.table, input).signal, frame, &sample);
     }
+    table_free(&node.table);
 }
 
 static void use_messages(const struct dbc_set *set)
@@ -48,15 +52,15 @@ static void use_messages(const struct dbc_set *set)
 
 static void bind_by_name(const struct dbc_set *set)
 {
-    static struct bindings bindings;
-    static struct frame_plan plan;
-    struct dbc_place places[INPUT_COUNT] = {0};
+    struct dbc_place places[INPUTS_MAX] = {0};
     struct problem problem;
 
-    plan.message_count = 0;
-    bind_own_outputs(set, &bindings, &plan, &problem);
-    check_own_inputs(&set->files[0], places, &problem);
-    find_own_input(set, INPUT_COOLANT_TEMP, places, &problem);
+    node.profile = (struct profile){0};
+    rows_start(&node.profile);
+    bind_own_outputs(set, &node.table, &problem);
+    table_free(&node.table);
+    check_own_inputs(&set->files[0], &node.profile, places, &problem);
+    find_own_input(set, "CoolantTemp", places, &problem);
     dbc_find_signal(set, "Coolant.CoolantTemp", places, &problem);
     guess_signals(set, INPUT_COOLANT_TEMP);
 }

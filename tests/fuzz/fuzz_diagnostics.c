@@ -27,7 +27,7 @@ static void start_node(struct node *node)
         setup = setup_load(&(struct setup_request){.profile = "gm-3relay"}, &problem);
     }
     fault_memory_init(&memory);
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         fault_memory_fail(&memory, &(struct dtc_failure){.dtc = dtc, .forces_fan = dtc % 2});
     }
     node_start(node, &setup->node, &memory);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/control/control.h"
+#include "core/node/harness.h"
 #include "fuzz.h"
 #include "setup/profile/faults.h"
 #include "setup/profile/vehicle.h"
@@ -9,15 +10,17 @@
 static void drive(const struct profile *profile, size_t variation)
 {
     static struct control control;
-    struct control_setup setup = {.profile = profile};
+    static struct harness harness;
+    struct control_setup setup = {.profile = profile, .connector = harness_connector(&harness)};
     struct fault_memory memory;
     struct problem problem;
 
     fault_memory_init(&memory);
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
+    for (size_t input = 0; input < INPUTS_MAX; input++) {
         setup.bound[input] = true;
         setup.timeouts_us[input] = US_PER_S;
     }
+    harness_start(&harness, profile);
     control_start(&control, &setup, &memory, 0);
     for (size_t step = 0; step < 12; step++) {
         struct instant instant = instant_at((int64_t)step * US_PER_S);
@@ -30,7 +33,7 @@ static void drive(const struct profile *profile, size_t variation)
         control_take_sample(&control, step < 8 ? (enum input)step : INPUT_IGNITION, &sample,
                             instant.now_us);
         if (parse_fault(profile, part->name, words.items[step % words.count], &fault, &problem)) {
-            control_set_fault(&control, &fault);
+            harness_set_fault(&harness, &fault);
         }
         control_step(&control, &instant);
     }

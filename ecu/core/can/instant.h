@@ -10,6 +10,16 @@
 /* Later than any clock gets, yet safe to add to a time. */
 #define NEVER_US (INT64_MAX / 4)
 
+static inline int64_t earlier_us(int64_t one_us, int64_t other_us)
+{
+    return one_us < other_us ? one_us : other_us;
+}
+
+static inline int64_t later_us(int64_t one_us, int64_t other_us)
+{
+    return one_us > other_us ? one_us : other_us;
+}
+
 /* One moment of work, and the earliest later moment at which there will be more. */
 struct instant {
     int64_t now_us;

@@ -104,10 +104,14 @@ double signal_raw_value(const struct signal_layout *layout, uint64_t bits)
     return (double)bits;
 }
 
+double signal_read_raw(const struct signal_layout *layout, const uint8_t *data)
+{
+    return signal_raw_value(layout, signal_read_bits(layout, data));
+}
+
 double signal_decode(const struct signal_layout *layout, const uint8_t *data)
 {
-    return signal_raw_value(layout, signal_read_bits(layout, data)) * layout->factor +
-           layout->offset;
+    return signal_read_raw(layout, data) * layout->factor + layout->offset;
 }
 
 static uint64_t integer_to_bits(const struct signal_layout *layout, double raw)
@@ -128,13 +132,25 @@ static uint64_t integer_to_bits(const struct signal_layout *layout, double raw)
     return lowest; /* NaN too */
 }
 
+static uint64_t raw_to_bits(const struct signal_layout *layout, double raw)
+{
+    return layout->type == SIGNAL_FLOAT ? float_to_bits(raw, layout->length_bits)
+                                        : integer_to_bits(layout, round(raw));
+}
+
+void signal_write_raw(const struct signal_layout *layout, uint8_t *data, double raw)
+{
+    signal_write_bits(layout, data, raw_to_bits(layout, raw));
+}
+
+double signal_nearest_raw(const struct signal_layout *layout, double raw)
+{
+    return signal_raw_value(layout, raw_to_bits(layout, raw));
+}
+
 void signal_encode(const struct signal_layout *layout, uint8_t *data, double value)
 {
-    double raw = (value - layout->offset) / layout->factor;
-
-    signal_write_bits(layout, data,
-                      layout->type == SIGNAL_FLOAT ? float_to_bits(raw, layout->length_bits)
-                                                   : integer_to_bits(layout, round(raw)));
+    signal_write_raw(layout, data, (value - layout->offset) / layout->factor);
 }
 
 double without_float_noise(double value)

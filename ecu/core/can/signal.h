@@ -29,6 +29,11 @@ void signal_write_bits(const struct signal_layout *layout, uint8_t *data, uint64
 /* The number that the bits stand for, before factor and offset. */
 double signal_raw_value(const struct signal_layout *layout, uint64_t bits);
 
+/* Raw values in a frame. Writing takes the nearest that the signal holds. */
+double signal_read_raw(const struct signal_layout *layout, const uint8_t *data);
+void signal_write_raw(const struct signal_layout *layout, uint8_t *data, double raw);
+double signal_nearest_raw(const struct signal_layout *layout, double raw);
+
 /* The physical value. */
 double signal_decode(const struct signal_layout *layout, const uint8_t *data);
 

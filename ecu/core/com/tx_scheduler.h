@@ -1,39 +1,55 @@
-/* Sends the outputs: each message on its cycle, and at once when one of its signals changes. */
+/* Transmits one side's messages: each at every whole cycle from time zero, and at once when its
+ * payload changes. The node has one, and so has the restbus. It has no clock. */
 #pragma once
 
-#include "core/can/frame.h"
 #include "core/can/instant.h"
-#include "core/can/signal.h"
-#include "core/control/output.h"
+#include "core/com/table.h"
 
 enum {
-    OUTPUT_MESSAGES_MAX = 8,
+    TX_PAGES_MAX = 64,
 };
 
-/* A signal that the message lacks has a length of 0 bits. */
-struct output_message {
-    uint32_t id;
-    bool extended;
-    bool fd;
-    uint8_t length;
-    int64_t cycle_us; /* above 0 */
-    struct signal_layout signals[OUTPUT_COUNT];
-    struct signal_layout counter; /* counts the message's frames, and wraps at its own size */
-    struct signal_layout crc;     /* one whole byte, over all the others */
-};
-
-/* Starts from all zeroes. */
-struct tx_scheduler {
-    int64_t cycle_due_us;
-    int64_t extra_allowed_us;
-    uint64_t frames_sent;
-    int32_t outputs[OUTPUT_COUNT];
-    uint8_t payload[FRAME_FD_BYTES]; /* those outputs, with no counter or CRC */
+/* One cyclic frame: a message, or one page of a multiplexed message. */
+struct tx_page {
+    uint8_t message;
+    bool carries[SLOTS_MAX];
+    bool outdated;      /* a value has changed since the frame was written */
+    struct frame frame; /* with no counter or checksum */
     uint8_t sent_payload[FRAME_FD_BYTES];
-    bool has_news;
+    int64_t cycle_due_us; /* NEVER_US while none of its slots has a value */
+    int64_t extra_due_us; /* NEVER_US while it has no news */
+    int64_t extra_allowed_us;
 };
 
-/* Returns whether *frame is to be sent now. */
-bool tx_scheduler_step(struct tx_scheduler *tx_scheduler, const struct output_message *message,
-                       const int32_t outputs[OUTPUT_COUNT], struct instant *instant,
-                       struct frame *frame);
+struct tx_scheduler {
+    const struct message_table *table;
+    int64_t extra_gap_us;
+    int64_t deadline_us;      /* when tx_poll next has a frame */
+    double values[SLOTS_MAX]; /* NAN for one that is not being sent */
+    uint64_t frame_counts[MESSAGES_MAX];
+    uint8_t page_count;
+    struct tx_page pages[TX_PAGES_MAX];
+};
+
+/* The table must outlive it, and need no more than TX_PAGES_MAX pages. A message is silent until
+ * one of its slots has a value; one with no signals starts at once. */
+void tx_start(struct tx_scheduler *tx, const struct message_table *table,
+              enum transmitter transmitter);
+
+/* Both do nothing for a slot that no signal carries. A first value is due at once. A changed
+ * payload is due at once with tx_set, and waits for its cycle with tx_update. */
+void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us);
+void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us);
+
+/* Makes all that tx_update has left waiting due at once. */
+void tx_send_changes(struct tx_scheduler *tx, int64_t now_us);
+
+/* If its frame goes on for another slot, its signal has its idle value there. */
+void tx_stop(struct tx_scheduler *tx, size_t slot);
+
+/* Another slot that is being sent in a frame with this one; SLOTS_MAX if there is none. */
+size_t tx_companion(const struct tx_scheduler *tx, size_t slot);
+
+/* Returns whether *frame is to be sent now. Call it until it returns false. A late call gets each
+ * frame once, never a backlog. */
+bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame);

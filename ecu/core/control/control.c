@@ -2,22 +2,17 @@
 
 #include <math.h>
 
-#include "core/can/signal.h"
-
-/* A computer's digital input reads high above this. */
-#define SENSE_VOLTS 4
-
 void control_start(struct control *control, const struct control_setup *setup,
                    const struct fault_memory *memory, int64_t now_us)
 {
     *control =
         (struct control){.setup = *setup, .memory = *memory, .status.flags = flag_bit(FLAG_KEY_ON)};
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
-        control->readings[input] = reading_unseen(control->setup.timeouts_us[input]);
+    for (size_t input = 0; input < control->setup.profile->input_count; input++) {
+        control->readings[input] = reading_unseen(&control->setup.profile->inputs[input],
+                                                  control->setup.timeouts_us[input]);
     }
     switches_start(&control->switches);
     fan_start(&control->fan);
-    circuit_start(&control->circuit, &control->setup.profile->circuit);
     monitors_start(&control->monitors, control->setup.profile, control->setup.bound, now_us);
     fault_memory_begin_cycle(&control->memory);
 }
@@ -35,8 +30,7 @@ static bool is_routine(const struct control *control, enum input input, struct s
         (input == INPUT_COOLANT_TEMP && control->status.outputs[OUTPUT_REASON_AFTER_RUN])) {
         return false;
     }
-    if (input_infos[input].quantity == QUANTITY_STATE ||
-        input_infos[input].quantity == QUANTITY_VOLTS) {
+    if (last->info->quantity == QUANTITY_STATE || last->info->role == INPUT_IS_CONTROL_WIRE) {
         return sample.value == last->value;
     }
     return !switches_would_move(&control->switches, profile, input, sample.value) &&
@@ -48,41 +42,22 @@ static bool is_routine(const struct control *control, enum input input, struct s
 bool control_take_sample(struct control *control, enum input input, struct sample *sample,
                          int64_t now_us)
 {
-    bool is_coolant = input == INPUT_COOLANT_TEMP;
-
-    if (is_coolant) {
-        sample->value = without_float_noise(sample->value + control->coolant_skew_degc);
-    }
-    *sample = sample_checked(input, *sample);
+    *sample = sample_checked(control->readings[input].info, *sample);
     bool routine = is_routine(control, input, *sample, now_us);
 
     reading_take(&control->readings[input], *sample, now_us);
-    if (is_coolant && sample->quality == SAMPLE_VALID) {
+    if (input == INPUT_COOLANT_TEMP && sample->quality == SAMPLE_VALID) {
         fan_take_coolant(&control->fan, control->setup.profile, sample->value);
     }
     return !routine;
 }
 
-void control_set_fault(struct control *control, const struct fault *fault)
+static struct pins settle(const struct control *control, flag_set flags)
 {
-    if (control->setup.profile->circuit.parts[fault->part].kind == PART_SENSOR) {
-        control->coolant_skew_degc = fault->kind == FAULT_SKEW ? fault->skew_degc : 0;
-    }
-    circuit_set_fault(&control->circuit, fault->part, fault->kind);
+    return control->setup.connector.settle(control->setup.connector.wiring, flags);
 }
 
-static flag_set sensed_flags(const struct profile *profile, const struct circuit_state *circuit)
-{
-    flag_set flags = 0;
-
-    for (size_t i = 0; i < profile->sense_count; i++) {
-        flags |=
-            flag_if(circuit->volts[profile->senses[i].net] > SENSE_VOLTS, profile->senses[i].flag);
-    }
-    return flags;
-}
-
-/* Rules may sense the circuit, so the order is fixed: switches, solve, sense, rules, solve. */
+/* Rules may sense the wiring, so the order is fixed: switches, settle, sense, rules. */
 static flag_set work_fan(struct control *control, struct instant *instant)
 {
     const struct profile *profile = control->setup.profile;
@@ -92,30 +67,25 @@ static flag_set work_fan(struct control *control, struct instant *instant)
     flag_set flags =
         control->switches.flags | flag_if((active & profile->forcing_codes) != 0, FLAG_FAILSAFE);
 
-    circuit_settle(&control->circuit, flags | control->fan.command_flags);
-    flags |= sensed_flags(profile, &control->circuit);
+    flags |= settle(control, flags | control->fan.command_flags).sensed;
     fan_step(&control->fan, profile, flags, instant);
-    flags |= control->fan.command_flags;
-    circuit_settle(&control->circuit, flags);
-    return flags;
+    return flags | control->fan.command_flags;
 }
 
-static struct evidence gather_evidence(const struct control *control, flag_set flags,
+static struct evidence gather_evidence(const struct control *control, const struct pins *pins,
                                        struct instant *instant)
 {
-    const struct profile *profile = control->setup.profile;
     struct evidence evidence = {.readings = control->readings,
                                 .ignition = control->switches.ignition};
 
-    for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        if (profile->drivers[i] != NO_PART) {
-            const struct part *driver = &profile->circuit.parts[profile->drivers[i]];
+    for (size_t i = 0; i < DRIVER_COUNT; i++) {
+        evidence.wires[i] = pins->drivers[i];
+        if (control->setup.profile->drivers[i] != NO_PART) {
             double measured_volts =
-                reading_in_use(control->readings, INPUT_CONTROL1_VOLTAGE + i, instant);
+                reading_in_use(&control->readings[driver_infos[i].voltage], instant);
 
-            evidence.wires[i].driver_on = condition_holds(driver->when, flags);
             evidence.wires[i].volts =
-                isnan(measured_volts) ? control->circuit.volts[driver->from] : measured_volts;
+                isnan(measured_volts) ? pins->drivers[i].volts : measured_volts;
         }
     }
     return evidence;
@@ -124,9 +94,9 @@ static struct evidence gather_evidence(const struct control *control, flag_set f
 static enum failure_type failure_type_of(enum dtc dtc, const struct evidence *evidence)
 {
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        if (dtc == wire_code(i)) {
-            return evidence->wires[i].driver_on ? FAILURE_SHORT_TO_BATTERY
-                                                : FAILURE_SHORT_TO_GROUND_OR_OPEN;
+        if (dtc == driver_infos[i].dtc) {
+            return evidence->wires[i].on ? FAILURE_SHORT_TO_BATTERY
+                                         : FAILURE_SHORT_TO_GROUND_OR_OPEN;
         }
     }
     return FAILURE_UNSPECIFIED;
@@ -136,9 +106,9 @@ static enum failure_type failure_type_of(enum dtc dtc, const struct evidence *ev
 static dtc_set run_monitors(struct control *control, flag_set flags, struct instant *instant)
 {
     const struct profile *profile = control->setup.profile;
-    struct evidence evidence = gather_evidence(control, flags, instant);
-    struct verdicts news =
-        monitors_step(&control->monitors, &profile->monitors, &evidence, instant);
+    struct pins pins = settle(control, flags);
+    struct evidence evidence = gather_evidence(control, &pins, instant);
+    struct verdicts news = monitors_step(&control->monitors, &evidence, instant);
 
     for (enum dtc dtc = 0; (news.failed | news.passed) >> dtc != 0; dtc++) {
         if ((news.failed & dtc_bit(dtc)) != 0) {
@@ -167,41 +137,39 @@ static void follow_operation_cycle(struct control *control, flag_set flags)
     control->status.flags = flags;
 }
 
-static void show_fan(struct control *control, struct instant *instant)
-{
-    const struct profile *profile = control->setup.profile;
-    int32_t *outputs = control->status.outputs;
-
-    outputs[OUTPUT_FAN_LEVEL] = (int32_t)control->fan.level;
-    for (size_t i = 0; i < RELAY_COUNT; i++) {
-        outputs[OUTPUT_RELAY1 + i] =
-            profile->relays[i] != NO_PART &&
-            (control->circuit.energised & part_bit(profile->relays[i])) != 0;
-    }
-    for (size_t i = 0; i < FAN_COUNT; i++) {
-        outputs[OUTPUT_FAN1_SPEED + i] =
-            profile->fans[i] != NO_PART ? control->circuit.percent[profile->fans[i]] : 0;
-    }
-    for (size_t i = 0; i < REASON_COUNT; i++) {
-        outputs[OUTPUT_REASON_COOLANT + i] = (control->fan.reasons >> i & 1) != 0;
-    }
-    outputs[OUTPUT_FAILSAFE] = has_flag(control->status.flags, FLAG_FAILSAFE);
-    control->status.hold_until_us = fan_hold_until_us(&control->fan, profile, instant);
-}
-
 static void show_codes(struct control *control, dtc_set new_codes, struct instant *instant)
 {
     struct status *status = &control->status;
-    dtc_set stored = fault_memory_stored(&control->memory);
 
-    mil_step(&control->mil, control->setup.profile, &control->memory, status->flags, instant);
-    mil_show_codes(&control->mil, stored, new_codes, instant);
     status->active_codes = control->monitors.active;
-    status->stored_codes = stored;
-    status->outputs[OUTPUT_MIL] = control->mil.lit;
-    status->outputs[OUTPUT_DTC_CODE] =
-        stored != 0 ? dtc_infos[control->mil.shown_code].obd_code : 0;
-    status->outputs[OUTPUT_DTC_COUNT] = dtc_count(stored);
+    status->stored_codes = fault_memory_stored(&control->memory);
+    mil_step(&control->mil, control->setup.profile, &control->memory, status->flags, instant);
+    mil_show_codes(&control->mil, status->stored_codes, new_codes, instant);
+}
+
+static int32_t value_of(const struct control *control, size_t output)
+{
+    const struct output_info *info = &output_infos[output];
+    const struct status *status = &control->status;
+
+    switch (info->role) {
+    case SHOWS_LEVEL:
+        return (int32_t)control->fan.level;
+    case SHOWS_REASON:
+        return (control->fan.reasons >> info->which & 1) != 0;
+    case SHOWS_FLAG:
+        return has_flag(status->flags, info->which);
+    case SHOWS_MIL:
+        return control->mil.lit;
+    case SHOWS_DTC_COUNT:
+        return dtc_count(status->stored_codes);
+    case SHOWS_DTC_CODE:
+        return status->stored_codes != 0
+                   ? control->setup.profile->dtcs[control->mil.shown_code].obd_code
+                   : 0;
+    default:
+        return status->outputs[output];
+    }
 }
 
 void control_step(struct control *control, struct instant *instant)
@@ -217,8 +185,12 @@ void control_step(struct control *control, struct instant *instant)
         follow_operation_cycle(control, flags);
         new_codes |= run_monitors(control, flags, instant);
     } while (control->monitors.active != acted_on);
-    show_fan(control, instant);
+    control->status.hold_until_us =
+        fan_hold_until_us(&control->fan, control->setup.profile, instant);
     show_codes(control, new_codes, instant);
+    for (size_t output = 0; output < output_count; output++) {
+        control->status.outputs[output] = value_of(control, output);
+    }
 }
 
 dtc_set control_watched_codes(const struct control *control)

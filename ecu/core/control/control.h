@@ -1,4 +1,4 @@
-/* The vehicle's behaviour: samples and time in, outputs and trouble codes out.
+/* The ECU: samples, pins and time in, drivers, outputs and DTCs out.
  * After any call that changes something, control_step brings the status up to date. */
 #pragma once
 
@@ -11,46 +11,45 @@
 
 struct control_setup {
     const struct profile *profile;
-    int64_t timeouts_us[INPUT_COUNT]; /* NEVER_US for none */
-    bool bound[INPUT_COUNT];          /* something feeds it, so it can be watched */
+    struct connector connector;
+    int64_t timeouts_us[INPUTS_MAX]; /* NEVER_US for none */
+    bool bound[INPUTS_MAX];          /* something feeds it, so it can be watched */
 };
 
-/* All that an bus monitor can see change. It has no padding, so two compare as bytes. */
+/* All that an observer can see change. It has no padding, so two compare as bytes. */
 struct status {
     int64_t hold_until_us; /* a timer keeps the fan on until then; else 0 */
-    int32_t outputs[OUTPUT_COUNT];
+    int32_t outputs[OUTPUTS_MAX];
     dtc_set active_codes;
     dtc_set stored_codes;
     flag_set flags;
 };
 
+_Static_assert(sizeof(struct status) == sizeof(int64_t) + (OUTPUTS_MAX + 3) * sizeof(int32_t),
+               "no padding");
+
 struct control {
     struct control_setup setup;
-    struct reading readings[INPUT_COUNT];
-    double coolant_skew_degc;
+    struct reading readings[INPUTS_MAX];
     struct switches switches;
     struct fan fan;
-    struct circuit_state circuit;
     struct monitors monitors;
     struct fault_memory memory;
     struct mil mil;
     struct status status;
 };
 
-/* Starts an operation cycle with nothing heard yet. `memory` is copied, and may be control's own.
- */
+/* Starts an operation cycle with nothing heard yet. It copies `memory`, which may be its own. */
 void control_start(struct control *control, const struct control_setup *setup,
                    const struct fault_memory *memory, int64_t now_us);
 
-/* Leaves the sample as it was taken: skewed by a faulty sensor, and held against its range.
- * Returns whether a step is needed. For most samples it is not, and replay's speed rests on that.
- */
+/* Holds the sample against the input's range. Returns whether a step is needed. For most samples
+ * it is not, and replay's speed rests on that. */
 bool control_take_sample(struct control *control, enum input input, struct sample *sample,
                          int64_t now_us);
 
-void control_set_fault(struct control *control, const struct fault *fault);
-
-/* Lowers instant->wake_us to the next moment at which time alone could change something. */
+/* Lowers instant->wake_us to the next moment at which time alone could change something. The
+ * outputs that show relays and motors are left for the wiring to fill in. */
 void control_step(struct control *control, struct instant *instant);
 
 /* The rest is what a scan tool can ask. */

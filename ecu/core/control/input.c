@@ -2,25 +2,33 @@
 
 #include <math.h>
 
-const struct input_info input_infos[INPUT_COUNT] = {
-    [INPUT_COOLANT_TEMP] = {"CoolantTemp", QUANTITY_DEGC, true, -39, 149, -INFINITY},
-    [INPUT_AC_REQUEST] = {"AcRequest", QUANTITY_STATE, false, 0, 1, 0},
-    [INPUT_VEHICLE_SPEED] = {"VehicleSpeed", QUANTITY_KMH, false, 0, 300, 0},
-    [INPUT_AC_PRESSURE] = {"AcPressure", QUANTITY_KPA, true, 0, 4000, NAN},
-    [INPUT_IGNITION] = {"Ignition", QUANTITY_STATE, true, 0, 3, IGNITION_RUN},
-    [INPUT_ALDL_GROUNDED] = {"AldlGrounded", QUANTITY_STATE, true, 0, 1, 0},
-    [INPUT_AC_CLUTCH] = {"AcClutch", QUANTITY_STATE, false, 0, 1, 1},
-    [INPUT_BLOWER_ON] = {"BlowerOn", QUANTITY_STATE, false, 0, 1, 1},
-    [INPUT_ENGINE_SPEED] = {"EngineSpeed", QUANTITY_RPM, false, 0, 10000, INFINITY},
-    [INPUT_INTAKE_AIR_TEMP] = {"IntakeAirTemp", QUANTITY_DEGC, false, -39, 149, INFINITY},
-    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", QUANTITY_VOLTS, false, 0, 20, NAN},
-    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", QUANTITY_VOLTS, false, 0, 20, NAN},
+#define MAIN INPUT_IS_MAIN
+#define OPTIONAL INPUT_IS_OPTIONAL
+#define WIRE INPUT_IS_CONTROL_WIRE
+
+/* clang-format off */
+const struct input_info builtin_inputs[] = {
+    [INPUT_COOLANT_TEMP]     = {"CoolantTemp",     0x0100, MAIN,     QUANTITY_DEGC,  -39, 149,   -INFINITY,    true,  {0xC100, 0x0117, 0x0118, 0x0115}},
+    [INPUT_AC_REQUEST]       = {"AcRequest",       0x0101, MAIN,     QUANTITY_STATE, 0,   1,     0,            false, {0xC164, 0xC424, 0xC424, 0xC424}},
+    [INPUT_VEHICLE_SPEED]    = {"VehicleSpeed",    0x0102, MAIN,     QUANTITY_KMH,   0,   300,   0,            false, {0xC121, 0x0500, 0x0500, 0x0500}},
+    [INPUT_AC_PRESSURE]      = {"AcPressure",      0x0103, OPTIONAL, QUANTITY_KPA,   0,   4000,  NAN,          true,  {0x0530, 0x0530, 0x0530, 0x0530}},
+    [INPUT_IGNITION]         = {"Ignition",        0x0104, OPTIONAL, QUANTITY_STATE, 0,   3,     IGNITION_RUN, true,  {0}},
+    [INPUT_ALDL_GROUNDED]    = {"AldlGrounded",    0x0105, OPTIONAL, QUANTITY_STATE, 0,   1,     0,            true,  {0}},
+    [INPUT_AC_CLUTCH]        = {"AcClutch",        0x0106, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, {0}},
+    [INPUT_BLOWER_ON]        = {"BlowerOn",        0x0107, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, {0}},
+    [INPUT_ENGINE_SPEED]     = {"EngineSpeed",     0x0108, OPTIONAL, QUANTITY_RPM,   0,   10000, INFINITY,     false, {0}},
+    [INPUT_INTAKE_AIR_TEMP]  = {"IntakeAirTemp",   0x0109, OPTIONAL, QUANTITY_DEGC,  -39, 149,   INFINITY,     false, {0}},
+    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", 0x010A, WIRE,     QUANTITY_VOLTS, 0,   20,    NAN,          false, {0}},
+    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", 0x010B, WIRE,     QUANTITY_VOLTS, 0,   20,    NAN,          false, {0}},
 };
+/* clang-format on */
 
-struct sample sample_checked(enum input input, struct sample sample)
+const size_t builtin_input_count = sizeof builtin_inputs / sizeof builtin_inputs[0];
+
+_Static_assert(sizeof builtin_inputs / sizeof builtin_inputs[0] <= INPUTS_MAX, "raise INPUTS_MAX");
+
+struct sample sample_checked(const struct input_info *info, struct sample sample)
 {
-    const struct input_info *info = &input_infos[input];
-
     if (sample.quality != SAMPLE_VALID) {
         return sample;
     }
@@ -35,10 +43,13 @@ struct sample sample_checked(enum input input, struct sample sample)
     return sample;
 }
 
-struct reading reading_unseen(int64_t timeout_us)
+struct reading reading_unseen(const struct input_info *info, int64_t timeout_us)
 {
-    return (struct reading){
-        .timeout_us = timeout_us, .heard_us = NEVER_US, .valid_us = NEVER_US, .value = NAN};
+    return (struct reading){.info = info,
+                            .timeout_us = timeout_us,
+                            .heard_us = NEVER_US,
+                            .valid_us = NEVER_US,
+                            .value = NAN};
 }
 
 void reading_take(struct reading *reading, struct sample sample, int64_t now_us)
@@ -65,11 +76,9 @@ bool reading_is_fresh(const struct reading *reading, struct instant *instant)
            !has_come(instant, reading->valid_us + reading->timeout_us);
 }
 
-double reading_in_use(const struct reading readings[INPUT_COUNT], enum input input,
-                      struct instant *instant)
+double reading_in_use(const struct reading *reading, struct instant *instant)
 {
-    const struct reading *reading = &readings[input];
-    const struct input_info *info = &input_infos[input];
+    const struct input_info *info = reading->info;
     bool usable =
         info->holds_when_stale ? reading->valid_us != NEVER_US : reading_is_fresh(reading, instant);
 

@@ -1,8 +1,12 @@
 /* The node's inputs: what each one is, and what was last heard of it. */
 #pragma once
 
-#include "core/can/instant.h"
+#include <stddef.h>
 
+#include "core/can/instant.h"
+#include "core/com/sample.h"
+
+/* The rows that code refers to. A row needs no name here, and a profile can add its own. */
 enum input {
     INPUT_COOLANT_TEMP,
     INPUT_AC_REQUEST,
@@ -16,7 +20,7 @@ enum input {
     INPUT_INTAKE_AIR_TEMP,
     INPUT_CONTROL1_VOLTAGE,
     INPUT_CONTROL2_VOLTAGE,
-    INPUT_COUNT,
+    INPUTS_MAX = 24,
 };
 
 enum ignition {
@@ -43,35 +47,41 @@ enum quantity {
     QUANTITY_COUNT,
 };
 
+enum input_role {
+    INPUT_IS_MAIN,         /* every car is expected to send it */
+    INPUT_IS_OPTIONAL,     /* it is missed only once it has been there */
+    INPUT_IS_CONTROL_WIRE, /* a measurement for a driver's monitor alone */
+};
+
+enum input_fault {
+    INPUT_LOST,
+    INPUT_TOO_HIGH,
+    INPUT_TOO_LOW,
+    INPUT_INVALID,
+    INPUT_FAULT_COUNT,
+};
+
 struct input_info {
-    char name[16];
+    char name[24];
+    uint16_t did;
+    enum input_role role;
     enum quantity quantity;
-    bool holds_when_stale;
     double valid_min;
     double valid_max;
-    double
-        fallback; /* until first seen; infinite for "hot" and the like, NAN for "ask elsewhere" */
+    double fallback; /* until seen; infinite for "hot" and the like, NAN for "ask elsewhere" */
+    bool holds_when_stale;
+    uint16_t obd_codes[INPUT_FAULT_COUNT]; /* zeroes for an input that is not monitored */
 };
 
-extern const struct input_info input_infos[INPUT_COUNT];
-
-enum sample_quality {
-    SAMPLE_VALID,
-    SAMPLE_TOO_HIGH,
-    SAMPLE_TOO_LOW,
-    SAMPLE_INVALID, /* marked as bad, or missing from a short frame */
-};
-
-/* What one frame said about one input. */
-struct sample {
-    enum sample_quality quality;
-    double value; /* NAN if the frame held none */
-};
+/* Every profile starts with these rows. */
+extern const struct input_info builtin_inputs[];
+extern const size_t builtin_input_count;
 
 /* Holds a sample that is valid so far against the input's valid range. */
-struct sample sample_checked(enum input input, struct sample sample);
+struct sample sample_checked(const struct input_info *info, struct sample sample);
 
 struct reading {
+    const struct input_info *info;
     int64_t timeout_us;          /* NEVER_US for an input that cannot be lost or stale */
     int64_t heard_us;            /* the last frame, valid or not; NEVER_US before the first */
     int64_t valid_us;            /* the last valid one, likewise */
@@ -79,7 +89,7 @@ struct reading {
     enum sample_quality quality; /* of the last frame */
 };
 
-struct reading reading_unseen(int64_t timeout_us);
+struct reading reading_unseen(const struct input_info *info, int64_t timeout_us);
 void reading_take(struct reading *reading, struct sample sample, int64_t now_us);
 
 /* No frame for a whole timeout, or none ever. */
@@ -89,5 +99,4 @@ bool reading_is_lost(const struct reading *reading, struct instant *instant);
 bool reading_is_fresh(const struct reading *reading, struct instant *instant);
 
 /* The value to act on: the reading's own, or the input's fallback. */
-double reading_in_use(const struct reading readings[INPUT_COUNT], enum input input,
-                      struct instant *instant);
+double reading_in_use(const struct reading *reading, struct instant *instant);

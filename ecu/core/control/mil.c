@@ -9,10 +9,10 @@ static int64_t end_of_turn_us(int64_t now_us)
 
 static void show_first_of(struct mil *mil, dtc_set codes, unsigned from, int64_t now_us)
 {
-    while ((codes & dtc_bit(from % DTC_COUNT)) == 0) {
+    while ((codes & dtc_bit(from % DTCS_MAX)) == 0) {
         from++;
     }
-    mil->shown_code = from % DTC_COUNT;
+    mil->shown_code = from % DTCS_MAX;
     mil->shown_until_us = end_of_turn_us(now_us);
 }
 

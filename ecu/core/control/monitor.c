@@ -7,18 +7,6 @@
 
 #define WIRE_CODES (dtc_bit(DTC_P0480) | dtc_bit(DTC_P0481))
 
-static const struct {
-    enum dtc lost;
-    enum dtc too_high;
-    enum dtc too_low;
-    enum dtc invalid;
-} input_codes[WATCHED_INPUT_COUNT] = {
-    [INPUT_COOLANT_TEMP] = {DTC_U0100, DTC_P0117, DTC_P0118, DTC_P0115},
-    [INPUT_AC_REQUEST] = {DTC_U0164, DTC_U0424, DTC_U0424, DTC_U0424},
-    [INPUT_VEHICLE_SPEED] = {DTC_U0121, DTC_P0500, DTC_P0500, DTC_P0500},
-    [INPUT_AC_PRESSURE] = {DTC_P0530, DTC_P0530, DTC_P0530, DTC_P0530},
-};
-
 /* What the monitors see at one moment. */
 struct findings {
     dtc_set faulty;
@@ -26,16 +14,10 @@ struct findings {
     dtc_set untested; /* there is nothing to judge by */
 };
 
-dtc_set codes_of_input(enum input input)
-{
-    return dtc_bit(input_codes[input].lost) | dtc_bit(input_codes[input].too_high) |
-           dtc_bit(input_codes[input].too_low) | dtc_bit(input_codes[input].invalid);
-}
-
 static void restart_wire_timers(struct monitors *monitors, dtc_set codes)
 {
     for (unsigned wire = 0; wire < DRIVER_COUNT; wire++) {
-        if ((codes & dtc_bit(wire_code(wire))) != 0) {
+        if ((codes & dtc_bit(driver_infos[wire].dtc)) != 0) {
             monitors->wire_wrong_since_us[wire] = NEVER_US;
         }
     }
@@ -43,7 +25,7 @@ static void restart_wire_timers(struct monitors *monitors, dtc_set codes)
 
 static void restart_pass_timers(struct monitors *monitors, dtc_set codes)
 {
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
             monitors->fault_free_since_us[dtc] = NEVER_US;
         }
@@ -54,7 +36,7 @@ static void pause_until(struct monitors *monitors, int64_t until_us)
 {
     monitors->paused_until_us = until_us;
     monitors->overheated_since_us = NEVER_US;
-    for (size_t input = 0; input < WATCHED_INPUT_COUNT; input++) {
+    for (size_t input = 0; input < monitors->profile->input_count; input++) {
         stopwatch_reset(&monitors->inputs[input].invalid_time);
     }
     restart_wire_timers(monitors, WIRE_CODES);
@@ -62,12 +44,13 @@ static void pause_until(struct monitors *monitors, int64_t until_us)
 }
 
 void monitors_start(struct monitors *monitors, const struct profile *profile,
-                    const bool bound[INPUT_COUNT], int64_t now_us)
+                    const bool bound[INPUTS_MAX], int64_t now_us)
 {
-    *monitors = (struct monitors){.watched = profile->watched_codes, .ignition = IGNITION_RUN};
-    for (enum input input = 0; input < (enum input)WATCHED_INPUT_COUNT; input++) {
+    *monitors = (struct monitors){
+        .profile = profile, .watched = profile->watched_codes, .ignition = IGNITION_RUN};
+    for (size_t input = 0; input < profile->input_count; input++) {
         if (!bound[input]) {
-            monitors->watched &= ~codes_of_input(input);
+            monitors->watched &= ~profile->input_dtcs[input].all;
         }
     }
     pause_until(monitors, now_us + profile->monitors.pause_us);
@@ -88,35 +71,35 @@ static void note(struct findings *findings, enum dtc dtc, bool due)
     findings->due |= due ? dtc_bit(dtc) : 0;
 }
 
-static enum dtc invalid_code(enum input input, enum sample_quality quality)
+static enum input_fault fault_of(enum sample_quality quality)
 {
     if (quality == SAMPLE_TOO_HIGH) {
-        return input_codes[input].too_high;
+        return INPUT_TOO_HIGH;
     }
-    return quality == SAMPLE_TOO_LOW ? input_codes[input].too_low : input_codes[input].invalid;
+    return quality == SAMPLE_TOO_LOW ? INPUT_TOO_LOW : INPUT_INVALID;
 }
 
-static void watch_input(struct input_monitor *monitor, enum input input,
+static void watch_input(struct input_monitor *monitor, const struct input_dtcs *dtcs,
                         const struct reading *reading, int64_t invalid_limit_us,
                         struct findings *findings, struct instant *instant)
 {
     bool heard = reading->heard_us != NEVER_US;
-    /* Many cars never send their pressure, so it is missed only once it has been there. */
-    bool lost = (heard || input != INPUT_AC_PRESSURE) && reading_is_lost(reading, instant);
+    bool lost =
+        (heard || reading->info->role == INPUT_IS_MAIN) && reading_is_lost(reading, instant);
     bool invalid = reading->quality != SAMPLE_VALID;
 
     if (lost) {
-        note(findings, input_codes[input].lost, true);
+        note(findings, dtcs->of[INPUT_LOST], true);
     }
     if (lost || !heard) {
-        findings->untested |= codes_of_input(input);
+        findings->untested |= dtcs->all;
         stopwatch_reset(&monitor->invalid_time);
         return;
     }
     stopwatch_run(&monitor->invalid_time, invalid, instant->now_us);
     track_since(&monitor->good_since_us, !invalid, instant->now_us);
     if (invalid) {
-        note(findings, invalid_code(input, reading->quality),
+        note(findings, dtcs->of[fault_of(reading->quality)],
              has_come(instant, stopwatch_due_us(&monitor->invalid_time, invalid_limit_us)));
     } else if (has_come(instant, monitor->good_since_us + GOOD_TIME_US)) {
         stopwatch_reset(&monitor->invalid_time);
@@ -140,9 +123,11 @@ static struct findings examine(struct monitors *monitors,
     struct findings findings = {0};
     bool coolant_fresh = reading_is_fresh(&evidence->readings[INPUT_COOLANT_TEMP], instant);
 
-    for (enum input input = 0; input < (enum input)WATCHED_INPUT_COUNT; input++) {
-        if ((monitors->watched & dtc_bit(input_codes[input].lost)) != 0) {
-            watch_input(&monitors->inputs[input], input, &evidence->readings[input],
+    for (size_t input = 0; input < monitors->profile->input_count; input++) {
+        const struct input_dtcs *dtcs = &monitors->profile->input_dtcs[input];
+
+        if ((monitors->watched & dtcs->all) != 0) {
+            watch_input(&monitors->inputs[input], dtcs, &evidence->readings[input],
                         calibration->invalid_us, &findings, instant);
         }
     }
@@ -151,11 +136,11 @@ static struct findings examine(struct monitors *monitors,
     findings.untested |= coolant_fresh ? 0 : dtc_bit(DTC_P0217);
 
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        const struct control_wire *wire = &evidence->wires[i];
-        bool wrong = wire->driver_on ? wire->volts > calibration->control_volts
-                                     : wire->volts < calibration->control_volts;
+        const struct driver_pin *wire = &evidence->wires[i];
+        bool wrong = wire->on ? wire->volts > calibration->control_volts
+                              : wire->volts < calibration->control_volts;
 
-        watch_fault(&monitors->wire_wrong_since_us[i], wrong, wire_code(i),
+        watch_fault(&monitors->wire_wrong_since_us[i], wrong, driver_infos[i].dtc,
                     calibration->control_fault_us, &findings, instant);
     }
     return findings;
@@ -197,13 +182,14 @@ static struct verdicts judge(struct monitors *monitors, const struct findings *f
     return news;
 }
 
-struct verdicts monitors_step(struct monitors *monitors,
-                              const struct monitor_calibration *calibration,
-                              const struct evidence *evidence, struct instant *instant)
+struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
+                              struct instant *instant)
 {
+    const struct monitor_calibration *calibration = &monitors->profile->monitors;
+
     monitors->overheated =
         switch_step(&calibration->overheat, monitors->overheated,
-                    reading_in_use(evidence->readings, INPUT_COOLANT_TEMP, instant));
+                    reading_in_use(&evidence->readings[INPUT_COOLANT_TEMP], instant));
     if (evidence->ignition != monitors->ignition) {
         monitors->ignition = evidence->ignition;
         pause_until(monitors, instant->now_us + calibration->pause_us);

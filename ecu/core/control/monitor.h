@@ -4,20 +4,11 @@
 #include "core/control/profile.h"
 #include "core/control/stopwatch.h"
 
-enum {
-    WATCHED_INPUT_COUNT = INPUT_AC_PRESSURE + 1, /* the first four inputs */
-};
-
-struct control_wire {
-    bool driver_on;
-    double volts;
-};
-
 /* What the monitors look at in one step. */
 struct evidence {
     const struct reading *readings;
     enum ignition ignition;
-    struct control_wire wires[DRIVER_COUNT];
+    struct driver_pin wires[DRIVER_COUNT];
 };
 
 /* News for the fault memory. Each verdict is given once. */
@@ -32,6 +23,7 @@ struct input_monitor {
 };
 
 struct monitors {
+    const struct profile *profile;
     dtc_set watched;
     dtc_set active;
     struct verdicts given;
@@ -39,22 +31,18 @@ struct monitors {
     int64_t paused_until_us;
     bool overheated;
 
-    struct input_monitor inputs[WATCHED_INPUT_COUNT];
+    struct input_monitor inputs[INPUTS_MAX];
     int64_t overheated_since_us;
     int64_t wire_wrong_since_us[DRIVER_COUNT];
-    int64_t fault_free_since_us[DTC_COUNT];
+    int64_t fault_free_since_us[DTCS_MAX];
 };
-
-/* For one of the watched inputs. */
-dtc_set codes_of_input(enum input input);
 
 /* Watches those of the profile's codes whose input is bound. */
 void monitors_start(struct monitors *monitors, const struct profile *profile,
-                    const bool bound[INPUT_COUNT], int64_t now_us);
+                    const bool bound[INPUTS_MAX], int64_t now_us);
 
-struct verdicts monitors_step(struct monitors *monitors,
-                              const struct monitor_calibration *calibration,
-                              const struct evidence *evidence, struct instant *instant);
+struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
+                              struct instant *instant);
 
 /* After a clear these codes' verdicts are due again, and their control wires get a new trial. */
 void monitors_clear(struct monitors *monitors, dtc_set codes);

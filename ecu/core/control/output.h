@@ -1,6 +1,11 @@
-/* The node's outputs, under their signal names. Each is a whole number. */
+/* The node's outputs, one row each. Each is a whole number, from 0 up. */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The rows that code refers to. A row needs no name here. */
 enum output {
     OUTPUT_FAN_LEVEL,
     OUTPUT_RELAY1,
@@ -21,14 +26,44 @@ enum output {
     OUTPUT_MIL,
     OUTPUT_DTC_COUNT,
     OUTPUT_DTC_CODE,
-    OUTPUT_COUNT,
+    OUTPUTS_MAX = 25,
 };
 
-/* Relays, fans and reasons are runs of outputs, in the order above. */
-enum {
-    RELAY_COUNT = OUTPUT_FAN1_SPEED - OUTPUT_RELAY1,
-    FAN_COUNT = OUTPUT_REASON_COOLANT - OUTPUT_FAN1_SPEED,
+/* Where an output's value comes from, which also says how it is shown. */
+enum output_role {
+    SHOWS_LEVEL,
+    SHOWS_RELAY,  /* whether the coil that a profile gives this role is energised */
+    SHOWS_MOTOR,  /* the percentage of battery voltage across such a motor */
+    SHOWS_REASON, /* `which` is an enum reason */
+    SHOWS_FLAG,   /* `which` is an enum flag */
+    SHOWS_MIL,
+    SHOWS_DTC_COUNT,
+    SHOWS_DTC_CODE,
 };
+
+struct output_info {
+    char name[24];
+    uint16_t did;
+    enum output_role role;
+    int32_t max;    /* with the built-in DTCs */
+    char label[24]; /* a part's role in a profile, or a reason or flag in words */
+    uint8_t which;
+};
+
+extern const struct output_info output_infos[];
+extern const size_t output_count;
+
+/* The others say what the fan does, and why. */
+static inline bool shows_fault_memory(const struct output_info *info)
+{
+    return info->role == SHOWS_MIL || info->role == SHOWS_DTC_COUNT || info->role == SHOWS_DTC_CODE;
+}
+
+/* A flag with a label is shown beside the fan, as the MIL is. */
+static inline bool is_indicator(const struct output_info *info)
+{
+    return info->role == SHOWS_FLAG && info->label[0] != '\0';
+}
 
 enum reason {
     REASON_COOLANT,
@@ -45,5 +80,3 @@ enum fan_level {
     FAN_LOW,
     FAN_HIGH,
 };
-
-extern const char output_names[OUTPUT_COUNT][16];

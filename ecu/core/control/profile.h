@@ -1,52 +1,19 @@
-/* A vehicle as data: its switches, fan rules, timers and wiring. setup/profile/ reads it from a
- * file.
- */
+/* A vehicle as data: its inputs, DTCs, switches, fan rules, timers and wiring. setup/profile/ reads
+ * it from a file. */
 #pragma once
 
-#include "core/control/input.h"
 #include "core/control/output.h"
-#include "core/dtc/code.h"
-#include "core/wiring/circuit.h"
-
-enum flag {
-    FLAG_KEY_ON,
-    FLAG_ENGINE_RUNNING,
-    FLAG_AC_REQUEST,
-    FLAG_CLUTCH_ON,
-    FLAG_BLOWER_ON,
-    FLAG_ALDL_GROUNDED,
-    FLAG_FAILSAFE,
-    /* What the node commands. These work the wiring, and no rule may read them. */
-    FLAG_FAN_ON,
-    FLAG_FAN_HIGH,
-    FLAG_FAN_FORCED, /* by the failsafe or a scan tool */
-    /* From here on they are the profile's own switches and senses. */
-    FLAG_FIRST_OWN,
-    FLAG_COUNT = 32,
-};
-
-static inline flag_set flag_bit(unsigned flag)
-{
-    return (flag_set)1 << flag;
-}
-
-static inline flag_set flag_if(bool holds, unsigned flag)
-{
-    return (flag_set)holds << flag;
-}
-
-static inline bool has_flag(flag_set flags, unsigned flag)
-{
-    return (flags & flag_bit(flag)) != 0;
-}
+#include "core/control/pins.h"
 
 enum {
     PROFILE_SWITCHES_MAX = 14,
     PROFILE_SENSES_MAX = 8,
     PROFILE_RULES_MAX = 24,
     AFTER_RUN_STARTS_MAX = 8,
-    DRIVER_COUNT = 2,
 };
+
+_Static_assert(FLAG_FIRST_OWN + PROFILE_SWITCHES_MAX + PROFILE_SENSES_MAX <= FLAG_COUNT,
+               "each switch and sense has a flag");
 
 enum relation {
     ABOVE,
@@ -98,7 +65,19 @@ struct monitor_calibration {
     int64_t control_fault_us;
 };
 
+/* The profile's DTCs for an input's row. */
+struct input_dtcs {
+    dtc_set all; /* none for an input that is not monitored */
+    enum dtc of[INPUT_FAULT_COUNT];
+};
+
 struct profile {
+    struct input_info inputs[INPUTS_MAX]; /* the built-in rows, then its own */
+    struct input_dtcs input_dtcs[INPUTS_MAX];
+    struct dtc_info dtcs[DTCS_MAX]; /* likewise */
+    uint8_t input_count;
+    uint8_t dtc_count;
+
     struct threshold_switch switches[PROFILE_SWITCHES_MAX];
     struct sense senses[PROFILE_SENSES_MAX];
     struct rule rules[PROFILE_RULES_MAX];
@@ -116,11 +95,10 @@ struct profile {
     dtc_set watched_codes;
     dtc_set forcing_codes;
     bool flashes_codes;
-    uint8_t flash_codes[DTC_COUNT];
+    uint8_t flash_codes[DTCS_MAX];
 
     struct circuit circuit;
-    uint8_t relays[RELAY_COUNT]; /* parts, or NO_PART */
-    uint8_t fans[FAN_COUNT];
+    uint8_t output_parts[OUTPUTS_MAX]; /* the relay or motor that an output shows, or NO_PART */
     uint8_t drivers[DRIVER_COUNT];
     bool has_computer;        /* else switches work the fan, and the node can only force it on */
     uint8_t commanded_levels; /* one bit for each level that a scan tool can ask for */
@@ -131,8 +109,8 @@ static inline bool can_command(const struct profile *profile, enum fan_level lev
     return (profile->commanded_levels >> level & 1) != 0;
 }
 
-/* The code that a driver's control wire sets. */
-static inline enum dtc wire_code(unsigned driver)
+/* Whether the output has this role, and the vehicle has the part that it would show. */
+static inline bool shows_part(const struct profile *profile, size_t output, enum output_role role)
 {
-    return DTC_P0480 + driver;
+    return output_infos[output].role == role && profile->output_parts[output] != NO_PART;
 }

@@ -33,13 +33,13 @@ void switches_start(struct switches *switches)
 static flag_set cabin_flags(const struct profile *profile, const struct reading *readings,
                             bool key_on, struct instant *instant)
 {
-    bool ac_request = reading_in_use(readings, INPUT_AC_REQUEST, instant) != 0;
-    bool blower_on = reading_in_use(readings, INPUT_BLOWER_ON, instant) != 0;
+    bool ac_request = reading_in_use(&readings[INPUT_AC_REQUEST], instant) != 0;
+    bool blower_on = reading_in_use(&readings[INPUT_BLOWER_ON], instant) != 0;
     bool clutch_on = key_on && ac_request && (blower_on || !profile->clutch_needs_blower) &&
-                     reading_in_use(readings, INPUT_AC_CLUTCH, instant) != 0;
+                     reading_in_use(&readings[INPUT_AC_CLUTCH], instant) != 0;
     bool running =
-        key_on && reading_in_use(readings, INPUT_ENGINE_SPEED, instant) > RUNNING_ABOVE_RPM;
-    bool aldl_grounded = reading_in_use(readings, INPUT_ALDL_GROUNDED, instant) != 0;
+        key_on && reading_in_use(&readings[INPUT_ENGINE_SPEED], instant) > RUNNING_ABOVE_RPM;
+    bool aldl_grounded = reading_in_use(&readings[INPUT_ALDL_GROUNDED], instant) != 0;
 
     return flag_if(key_on, FLAG_KEY_ON) | flag_if(running, FLAG_ENGINE_RUNNING) |
            flag_if(ac_request, FLAG_AC_REQUEST) | flag_if(clutch_on, FLAG_CLUTCH_ON) |
@@ -54,7 +54,7 @@ static double pressure_in_use_kpa(const struct switches *switches, const struct 
         !reading_is_fresh(&readings[INPUT_AC_PRESSURE], instant)) {
         return switches->clutch_since_us != NEVER_US ? INFINITY : 0;
     }
-    double heard_kpa = reading_in_use(readings, INPUT_AC_PRESSURE, instant);
+    double heard_kpa = reading_in_use(&readings[INPUT_AC_PRESSURE], instant);
 
     if (!isnan(heard_kpa)) {
         return heard_kpa;
@@ -65,10 +65,10 @@ static double pressure_in_use_kpa(const struct switches *switches, const struct 
 }
 
 void switches_step(struct switches *switches, const struct profile *profile,
-                   const struct reading readings[INPUT_COUNT], dtc_set active_codes,
+                   const struct reading readings[INPUTS_MAX], dtc_set active_codes,
                    struct instant *instant)
 {
-    switches->ignition = (enum ignition)reading_in_use(readings, INPUT_IGNITION, instant);
+    switches->ignition = (enum ignition)reading_in_use(&readings[INPUT_IGNITION], instant);
     flag_set flags = cabin_flags(profile, readings, key_is_on(switches->ignition), instant);
 
     track_since(&switches->clutch_since_us, has_flag(flags, FLAG_CLUTCH_ON), instant->now_us);
@@ -76,7 +76,7 @@ void switches_step(struct switches *switches, const struct profile *profile,
         const struct threshold_switch *next = &profile->switches[i];
         double value = next->input == INPUT_AC_PRESSURE
                            ? pressure_in_use_kpa(switches, profile, readings, active_codes, instant)
-                           : reading_in_use(readings, next->input, instant);
+                           : reading_in_use(&readings[next->input], instant);
 
         flags |=
             flag_if(switch_step(next, has_flag(switches->flags, next->flag), value), next->flag);

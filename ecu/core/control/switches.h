@@ -16,7 +16,7 @@ void switches_start(struct switches *switches);
 
 /* `active_codes` matter because a failed pressure sensor is taken to read high. */
 void switches_step(struct switches *switches, const struct profile *profile,
-                   const struct reading readings[INPUT_COUNT], dtc_set active_codes,
+                   const struct reading readings[INPUTS_MAX], dtc_set active_codes,
                    struct instant *instant);
 
 /* Whether this new value of an analogue input would change a flag. */

@@ -113,7 +113,7 @@ static void put_frozen_pid(struct exchange *exchange, uint8_t pid, uint8_t frame
     struct message *reply = exchange->reply;
     enum dtc cause = fault_memory_foremost(memory);
     uint32_t bitmap =
-        pid_bit(PID_FREEZE_CODE) | (cause != DTC_COUNT ? reading_pids(exchange->control) : 0);
+        pid_bit(PID_FREEZE_CODE) | (cause != DTCS_MAX ? reading_pids(exchange->control) : 0);
 
     if (frame_number != 0 || !is_offered(bitmap, pid)) {
         return;
@@ -123,7 +123,9 @@ static void put_frozen_pid(struct exchange *exchange, uint8_t pid, uint8_t frame
     if (pid == PID_SUPPORTED) {
         message_put(reply, bitmap, 4);
     } else if (pid == PID_FREEZE_CODE) {
-        message_put(reply, cause != DTC_COUNT ? dtc_infos[cause].obd_code : 0, 2);
+        message_put(reply,
+                    cause != DTCS_MAX ? exchange->control->setup.profile->dtcs[cause].obd_code : 0,
+                    2);
     } else {
         put_reading(reply, pid, &memory->records[cause].freeze_frame);
     }
@@ -174,12 +176,14 @@ static bool answer_pids(struct exchange *exchange, enum mode mode)
     return exchange->reply->length > 1;
 }
 
-static void put_codes(struct message *reply, dtc_set codes)
+static void put_codes(struct exchange *exchange, dtc_set codes)
 {
+    struct message *reply = exchange->reply;
+
     message_put(reply, dtc_count(codes), 1);
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
-            message_put(reply, dtc_infos[dtc].obd_code, 2);
+            message_put(reply, exchange->control->setup.profile->dtcs[dtc].obd_code, 2);
         }
     }
 }
@@ -191,13 +195,13 @@ static bool answer_codes(struct exchange *exchange, enum mode mode)
 
     switch (mode) {
     case MODE_CONFIRMED_CODES:
-        put_codes(exchange->reply, fault_memory_matching(memory, DTC_CONFIRMED));
+        put_codes(exchange, fault_memory_matching(memory, DTC_CONFIRMED));
         return true;
     case MODE_PENDING_CODES:
-        put_codes(exchange->reply, fault_memory_matching(memory, DTC_PENDING));
+        put_codes(exchange, fault_memory_matching(memory, DTC_PENDING));
         return true;
     case MODE_PERMANENT_CODES:
-        put_codes(exchange->reply, fault_memory_permanent(memory));
+        put_codes(exchange, fault_memory_permanent(memory));
         return true;
     case MODE_CLEAR:
         control_clear_codes(exchange->control, ALL_CODES);

@@ -29,18 +29,18 @@ struct entry {
 };
 
 struct entries {
-    struct entry items[DTC_COUNT + DRIVER_COUNT];
+    struct entry items[DTCS_MAX + DRIVER_COUNT];
     size_t count;
 };
 
-static void add_entry(struct entries *entries, const struct fault_memory *memory, enum dtc dtc,
+static void add_entry(struct entries *entries, const struct control *control, enum dtc dtc,
                       enum failure_type type)
 {
     struct entry *entry = &entries->items[entries->count++];
-    const struct dtc_record *record = &memory->records[dtc];
+    const struct dtc_record *record = &control->memory.records[dtc];
 
     entry->dtc = dtc;
-    entry->number = (uint32_t)dtc_infos[dtc].obd_code << 8 | type;
+    entry->number = (uint32_t)control->setup.profile->dtcs[dtc].obd_code << 8 | type;
     entry->record = record->failure_type == type
                         ? *record
                         : (struct dtc_record){.status = record->status & DTC_UNTESTED};
@@ -49,19 +49,18 @@ static void add_entry(struct entries *entries, const struct fault_memory *memory
 /* The codes that the vehicle can set, and any that another left in the same fault memory. */
 static struct entries list_entries(const struct control *control)
 {
-    const struct fault_memory *memory = &control->memory;
-    dtc_set codes = control_watched_codes(control) | fault_memory_stored(memory);
+    dtc_set codes = control_watched_codes(control) | fault_memory_stored(&control->memory);
     struct entries entries = {0};
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) == 0) {
             continue;
         }
         if (dtc == DTC_P0480 || dtc == DTC_P0481) {
-            add_entry(&entries, memory, dtc, FAILURE_SHORT_TO_BATTERY);
-            add_entry(&entries, memory, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
+            add_entry(&entries, control, dtc, FAILURE_SHORT_TO_BATTERY);
+            add_entry(&entries, control, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
         } else {
-            add_entry(&entries, memory, dtc, FAILURE_UNSPECIFIED);
+            add_entry(&entries, control, dtc, FAILURE_UNSPECIFIED);
         }
     }
     return entries;

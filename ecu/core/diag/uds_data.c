@@ -2,11 +2,10 @@
 
 #include <math.h>
 
-/* Inputs and outputs are numbered in the order of their enums, so new ones go at the end. */
+#define DID_FAN_LEVEL (output_infos[OUTPUT_FAN_LEVEL].did)
+
+/* Each input and output has its own in its row. */
 enum did {
-    DID_FIRST_INPUT = 0x0100,
-    DID_FIRST_OUTPUT = 0x0200,
-    DID_FAN_LEVEL = DID_FIRST_OUTPUT + OUTPUT_FAN_LEVEL,
     DID_RUN_TIME = 0x0300,
     DID_SESSION = 0xF186,
     DID_VIN = 0xF190,
@@ -38,13 +37,13 @@ static const struct encoding encodings[QUANTITY_COUNT] = {
     [QUANTITY_RPM] = {0, 1, UINT16_MAX, 2},  [QUANTITY_VOLTS] = {0, 1000, UINT16_MAX, 2},
 };
 
-static void put_input(struct message *reply, enum input input, double value)
+static void put_input(struct message *reply, const struct input_info *input, double value)
 {
-    const struct encoding *encoding = &encodings[input_infos[input].quantity];
+    const struct encoding *encoding = &encodings[input->quantity];
     double steps =
         isnan(value) ? encoding->never_seen : (value + encoding->offset) * encoding->steps_per_unit;
 
-    message_put(reply, DID_FIRST_INPUT + input, DID_BYTES);
+    message_put(reply, input->did, DID_BYTES);
     message_put_rounded(reply, steps, encoding->never_seen, encoding->width);
 }
 
@@ -57,10 +56,10 @@ static void put_number(struct message *reply, uint32_t did, uint32_t number, siz
 void uds_put_freeze_frame(struct message *reply, const struct freeze_frame *car)
 {
     message_put(reply, FREEZE_FRAME_DIDS, 1);
-    put_input(reply, INPUT_COOLANT_TEMP, car->coolant_degc);
-    put_input(reply, INPUT_VEHICLE_SPEED, car->speed_kmh);
-    put_input(reply, INPUT_ENGINE_SPEED, car->engine_rpm);
-    put_input(reply, INPUT_INTAKE_AIR_TEMP, car->intake_degc);
+    put_input(reply, &builtin_inputs[INPUT_COOLANT_TEMP], car->coolant_degc);
+    put_input(reply, &builtin_inputs[INPUT_VEHICLE_SPEED], car->speed_kmh);
+    put_input(reply, &builtin_inputs[INPUT_ENGINE_SPEED], car->engine_rpm);
+    put_input(reply, &builtin_inputs[INPUT_INTAKE_AIR_TEMP], car->intake_degc);
     put_number(reply, DID_FAN_LEVEL, car->fan_level, 1);
     put_number(reply, DID_RUN_TIME, car->run_time_s, 4);
 }
@@ -70,15 +69,19 @@ static void put_did(struct exchange *exchange, uint32_t did)
 {
     const struct control *control = exchange->control;
     struct message *reply = exchange->reply;
-    uint32_t input = did - DID_FIRST_INPUT;
-    uint32_t output = did - DID_FIRST_OUTPUT;
 
-    if (input < INPUT_COUNT) {
-        put_input(reply, input, control->readings[input].value);
-    } else if (output < OUTPUT_COUNT) {
-        put_number(reply, did, (uint32_t)control->status.outputs[output],
-                   output == OUTPUT_DTC_CODE ? 2 : 1);
-    } else if (did == DID_RUN_TIME) {
+    for (size_t i = 0; i < control->setup.profile->input_count; i++) {
+        if (control->readings[i].info->did == did) {
+            put_input(reply, control->readings[i].info, control->readings[i].value);
+        }
+    }
+    for (size_t i = 0; i < output_count; i++) {
+        if (output_infos[i].did == did) {
+            put_number(reply, did, (uint32_t)control->status.outputs[i],
+                       output_infos[i].max > UINT8_MAX ? 2 : 1);
+        }
+    }
+    if (did == DID_RUN_TIME) {
         put_number(reply, did, control_snapshot(control, exchange->instant.now_us).run_time_s, 4);
     } else if (did == DID_SESSION) {
         put_number(reply, did, exchange->uds->session, 1);

@@ -1,6 +1,6 @@
 #include "core/dtc/code.h"
 
-const struct dtc_info dtc_infos[DTC_COUNT] = {
+const struct dtc_info builtin_dtcs[] = {
     [DTC_P0115] = {"P0115", 0x0115, "coolant signal invalid"},
     [DTC_P0117] = {"P0117", 0x0117, "coolant reading above its range"},
     [DTC_P0118] = {"P0118", 0x0118, "coolant reading below its range"},
@@ -14,3 +14,5 @@ const struct dtc_info dtc_infos[DTC_COUNT] = {
     [DTC_U0424] = {"U0424", 0xC424, "A/C request signal invalid"},
     [DTC_P0530] = {"P0530", 0x0530, "A/C pressure signal lost or invalid"},
 };
+
+const size_t builtin_dtc_count = sizeof builtin_dtcs / sizeof builtin_dtcs[0];

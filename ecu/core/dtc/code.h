@@ -1,8 +1,10 @@
 /* The trouble codes that the node can set. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
+/* The built-in rows. A profile can add its own. */
 enum dtc {
     DTC_P0115,
     DTC_P0117,
@@ -16,13 +18,15 @@ enum dtc {
     DTC_U0164,
     DTC_U0424,
     DTC_P0530,
-    DTC_COUNT,
+    DTCS_MAX = 31,
 };
 
 /* One bit a code. */
 typedef uint32_t dtc_set;
 
-#define ALL_CODES (dtc_bit(DTC_COUNT) - 1)
+_Static_assert(DTCS_MAX < 32, "a dtc_set has a bit for each, and one to spare");
+
+#define ALL_CODES (dtc_bit(DTCS_MAX) - 1)
 
 static inline dtc_set dtc_bit(enum dtc dtc)
 {
@@ -49,7 +53,8 @@ enum failure_type {
 struct dtc_info {
     char name[6];
     uint16_t obd_code; /* the two-byte OBD-II form */
-    char meaning[40];
+    char meaning[64];
 };
 
-extern const struct dtc_info dtc_infos[DTC_COUNT];
+extern const struct dtc_info builtin_dtcs[];
+extern const size_t builtin_dtc_count;

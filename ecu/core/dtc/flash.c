@@ -16,11 +16,11 @@ void flasher_start(struct flasher *flasher, int64_t now_us)
 }
 
 /* The lowest stored number above `after`, or 0. */
-static uint8_t next_code(const uint8_t flash_codes[DTC_COUNT], dtc_set stored, uint8_t after)
+static uint8_t next_code(const uint8_t flash_codes[DTCS_MAX], dtc_set stored, uint8_t after)
 {
     uint8_t next = 0;
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         uint8_t code = flash_codes[dtc];
 
         if ((stored & dtc_bit(dtc)) != 0 && code > after && (next == 0 || code < next)) {
@@ -47,7 +47,7 @@ static bool code_is_over(int code, int64_t *edge_us, bool *lit, struct instant *
     return true;
 }
 
-bool flasher_step(struct flasher *flasher, const uint8_t flash_codes[DTC_COUNT], dtc_set stored,
+bool flasher_step(struct flasher *flasher, const uint8_t flash_codes[DTCS_MAX], dtc_set stored,
                   struct instant *instant)
 {
     int64_t edge_us = flasher->code_started_us;

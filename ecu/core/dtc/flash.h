@@ -13,5 +13,5 @@ struct flasher {
 void flasher_start(struct flasher *flasher, int64_t now_us);
 
 /* Whether the MIL is lit now. `flash_codes` has each DTC's two-digit number, or 0 for none. */
-bool flasher_step(struct flasher *flasher, const uint8_t flash_codes[DTC_COUNT], dtc_set stored,
+bool flasher_step(struct flasher *flasher, const uint8_t flash_codes[DTCS_MAX], dtc_set stored,
                   struct instant *instant);

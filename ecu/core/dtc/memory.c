@@ -24,7 +24,7 @@ void fault_memory_init(struct fault_memory *memory)
 void fault_memory_begin_cycle(struct fault_memory *memory)
 {
     fault_memory_end_cycle(memory);
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         drop(&memory->records[dtc], DTC_FAILED_THIS_CYCLE);
         memory->records[dtc].status |= DTC_UNTESTED_THIS_CYCLE;
     }
@@ -56,7 +56,7 @@ void fault_memory_end_cycle(struct fault_memory *memory)
     }
     memory->cycle_open = false;
     memory->revision++;
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if (!has(&memory->records[dtc], DTC_FAILED_THIS_CYCLE | DTC_UNTESTED_THIS_CYCLE)) {
             count_clean_cycle(&memory->records[dtc]);
         }
@@ -67,7 +67,7 @@ static uint32_t next_serial(const struct fault_memory *memory)
 {
     uint32_t next = 0;
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         const struct dtc_record *record = &memory->records[dtc];
 
         if (has(record, DTC_STORED) && record->serial >= next) {
@@ -110,7 +110,7 @@ void fault_memory_pass(struct fault_memory *memory, enum dtc dtc)
 
 void fault_memory_clear(struct fault_memory *memory, dtc_set codes)
 {
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         struct dtc_record *record = &memory->records[dtc];
 
         if ((codes & dtc_bit(dtc)) != 0) {
@@ -124,7 +124,7 @@ dtc_set fault_memory_matching(const struct fault_memory *memory, unsigned status
 {
     dtc_set codes = 0;
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if (has(&memory->records[dtc], status_mask)) {
             codes |= dtc_bit(dtc);
         }
@@ -136,7 +136,7 @@ dtc_set fault_memory_permanent(const struct fault_memory *memory)
 {
     dtc_set codes = 0;
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if (memory->records[dtc].permanent) {
             codes |= dtc_bit(dtc);
         }
@@ -146,13 +146,13 @@ dtc_set fault_memory_permanent(const struct fault_memory *memory)
 
 static enum dtc oldest_matching(const struct fault_memory *memory, unsigned status_mask)
 {
-    enum dtc oldest = DTC_COUNT;
+    enum dtc oldest = DTCS_MAX;
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         const struct dtc_record *record = &memory->records[dtc];
 
         if (has(record, status_mask) &&
-            (oldest == DTC_COUNT || record->serial < memory->records[oldest].serial)) {
+            (oldest == DTCS_MAX || record->serial < memory->records[oldest].serial)) {
             oldest = dtc;
         }
     }
@@ -163,7 +163,7 @@ enum dtc fault_memory_foremost(const struct fault_memory *memory)
 {
     enum dtc confirmed = oldest_matching(memory, DTC_CONFIRMED);
 
-    return confirmed != DTC_COUNT ? confirmed : oldest_matching(memory, DTC_PENDING);
+    return confirmed != DTCS_MAX ? confirmed : oldest_matching(memory, DTC_PENDING);
 }
 
 dtc_set fault_memory_stored(const struct fault_memory *memory)

@@ -51,7 +51,7 @@ struct dtc_record {
 };
 
 struct fault_memory {
-    struct dtc_record records[DTC_COUNT];
+    struct dtc_record records[DTCS_MAX];
     bool cycle_open;
     uint32_t revision; /* moves with every change, so that NVM need not compare */
 };
@@ -74,7 +74,7 @@ dtc_set fault_memory_matching(const struct fault_memory *memory, unsigned status
 dtc_set fault_memory_permanent(const struct fault_memory *memory);
 
 /* The code whose freeze frame OBD-II shows: the oldest confirmed one, else the oldest pending one,
- * else DTC_COUNT. */
+ * else DTCS_MAX. */
 enum dtc fault_memory_foremost(const struct fault_memory *memory);
 
 /* The pending and the confirmed codes. */

@@ -9,9 +9,9 @@ struct id_list node_received_ids(const struct node_setup *setup)
 {
     struct id_list list = {0};
 
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
-        if (setup->plan.inputs[input].source == SOURCE_SIGNAL) {
-            list.filters[list.count++] = setup->plan.inputs[input].filter;
+    for (size_t input = 0; input < setup->profile.input_count; input++) {
+        if (setup->feeds[input].source == SOURCE_SIGNAL) {
+            list.filters[list.count++] = input_row(&setup->table, input).message->filter;
         }
     }
     for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {
@@ -23,15 +23,17 @@ struct id_list node_received_ids(const struct node_setup *setup)
 
 bool node_hears_all_traffic(const struct node_setup *setup)
 {
-    return setup->plan.inputs[INPUT_IGNITION].source == SOURCE_TRAFFIC;
+    return setup->feeds[INPUT_IGNITION].source == SOURCE_TRAFFIC;
 }
 
 struct id_list node_sent_ids(const struct node_setup *setup)
 {
     struct id_list list = {0};
 
-    for (size_t i = 0; i < setup->plan.message_count; i++) {
-        add_exact(&list, setup->plan.messages[i].id, setup->plan.messages[i].extended);
+    for (size_t i = 0; i < setup->table.message_count; i++) {
+        if (setup->table.messages[i].transmitter == SENT_BY_NODE) {
+            list.filters[list.count++] = setup->table.messages[i].filter;
+        }
     }
     for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {
         add_exact(&list, setup->diag.ids[i].reply, i == ADDRESSING_29_BIT);

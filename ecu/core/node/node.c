@@ -14,30 +14,43 @@
         }                                                                                          \
     }
 
+/* Returns whether the sample gave the node work. */
+static bool take_sample(struct node *node, enum input input, struct sample *sample)
+{
+    sample->value = harness_sense(&node->harness, input, sample->value);
+    return control_take_sample(&node->control, input, sample, node->now_us);
+}
+
 static void take_value(struct node *node, enum input input, double value)
 {
-    control_take_sample(&node->control, input, &(struct sample){SAMPLE_VALID, value}, node->now_us);
+    take_sample(node, input, &(struct sample){SAMPLE_VALID, value});
+}
+
+static void wire_up(struct node *node)
+{
+    harness_start(&node->harness, &node->setup->profile);
+    for (size_t i = 0; i < node->setup->fault_count; i++) {
+        harness_set_fault(&node->harness, &node->setup->faults[i]);
+    }
 }
 
 static void boot(struct node *node, const struct fault_memory *memory)
 {
     const struct node_setup *setup = node->setup;
-    struct control_setup control_setup = {.profile = &setup->profile};
+    struct control_setup control_setup = {.profile = &setup->profile,
+                                          .connector = harness_connector(&node->harness)};
 
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
-        const struct input_binding *binding = &setup->plan.inputs[input];
+    for (size_t input = 0; input < setup->profile.input_count; input++) {
+        const struct feed *feed = &setup->feeds[input];
 
-        control_setup.bound[input] = binding->source != SOURCE_NONE;
+        control_setup.bound[input] = feed->source != SOURCE_NONE;
         control_setup.timeouts_us[input] =
-            binding->source == SOURCE_SIGNAL ? binding->timeout_us : NEVER_US;
+            feed->source == SOURCE_SIGNAL ? feed->timeout_us : NEVER_US;
     }
     control_start(&node->control, &control_setup, memory, node->now_us);
-    for (size_t i = 0; i < setup->fault_count; i++) {
-        control_set_fault(&node->control, &setup->faults[i]);
-    }
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        if (setup->plan.inputs[input].source == SOURCE_CONSTANT) {
-            take_value(node, input, setup->plan.inputs[input].constant);
+    for (enum input input = 0; input < setup->profile.input_count; input++) {
+        if (setup->feeds[input].source == SOURCE_CONSTANT) {
+            take_value(node, input, setup->feeds[input].constant);
         }
     }
     diag_start(&node->diag, &setup->diag);
@@ -51,7 +64,9 @@ void node_start(struct node *node, const struct node_setup *setup,
 
     fault_memory_init(&empty);
     /* No real status is like this one, so the first is always news. */
-    *node = (struct node){.setup = setup, .reported.hold_until_us = -1};
+    *node = (struct node){.setup = setup, .reported.outputs = {-1}};
+    tx_start(&node->tx, &setup->table, SENT_BY_NODE);
+    wire_up(node);
     boot(node, memory != NULL ? memory : &empty);
 }
 
@@ -74,17 +89,21 @@ static void serve_diagnostics(struct node *node, struct instant *instant)
     }
 }
 
-static void publish(struct node *node, struct instant *instant)
+static void transmit(struct node *node, struct instant *instant)
 {
-    const struct frame_plan *plan = &node->setup->plan;
+    const int32_t *outputs = node->control.status.outputs;
     struct frame frame;
 
-    for (size_t i = 0; i < plan->message_count; i++) {
-        if (tx_scheduler_step(&node->tx_schedulers[i], &plan->messages[i],
-                              node->control.status.outputs, instant, &frame)) {
-            NOTIFY(node, sent, &frame, DELIVER_NEWEST)
+    if (memcmp(outputs, node->reported.outputs, sizeof node->reported.outputs) != 0) {
+        for (size_t output = 0; output < output_count; output++) {
+            tx_update(&node->tx, output_slot(output), outputs[output], node->now_us);
         }
+        tx_send_changes(&node->tx, node->now_us);
     }
+    while (tx_poll(&node->tx, node->now_us, &frame)) {
+        NOTIFY(node, sent, &frame, DELIVER_NEWEST)
+    }
+    has_come(instant, node->tx.deadline_us);
 }
 
 /* All that is due at node->now_us. */
@@ -100,8 +119,9 @@ static void work(struct node *node)
                    has_come(&instant, node->traffic_until_us) ? IGNITION_OFF : IGNITION_RUN);
     }
     control_step(&node->control, &instant);
+    harness_show(&node->harness, node->control.status.outputs);
     /* Frames first: the bus should not wait for a line on a terminal. */
-    publish(node, &instant);
+    transmit(node, &instant);
     if (memcmp(&node->reported, &node->control.status, sizeof node->reported) != 0) {
         node->reported = node->control.status;
         NOTIFY(node, changed, &node->reported)
@@ -124,17 +144,13 @@ void node_advance(struct node *node, int64_t time_us)
 /* Returns whether the frame gave the node work. */
 static bool take_inputs(struct node *node, const struct frame *frame)
 {
-    const struct frame_plan *plan = &node->setup->plan;
+    struct reception rx = {.table = &node->setup->table, .from = SENT_BY_RESTBUS, .frame = frame};
     bool has_work = false;
 
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        struct sample sample;
-
-        if (plan->inputs[input].source == SOURCE_SIGNAL &&
-            id_filter_matches(&plan->inputs[input].filter, frame) &&
-            input_binding_read(&plan->inputs[input], frame, &sample)) {
-            has_work |= control_take_sample(&node->control, input, &sample, node->now_us);
-            NOTIFY(node, sampled, input, sample)
+    while (reception_next(&rx)) {
+        if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL) {
+            has_work |= take_sample(node, rx.slot, &rx.sample);
+            NOTIFY(node, sampled, rx.slot, rx.sample)
         }
     }
     return has_work;
@@ -166,6 +182,7 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
 void node_restart(struct node *node, int64_t time_us)
 {
     node_advance(node, time_us);
+    wire_up(node);
     boot(node, &node->control.memory);
     work(node);
 }
@@ -173,13 +190,13 @@ void node_restart(struct node *node, int64_t time_us)
 void node_set_fault(struct node *node, int64_t time_us, const struct fault *fault)
 {
     node_advance(node, time_us);
-    control_set_fault(&node->control, fault);
+    harness_set_fault(&node->harness, fault);
     work(node);
 }
 
 void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged)
 {
     node_advance(node, time_us);
-    circuit_set_unplugged(&node->control.circuit, part, unplugged);
+    circuit_set_unplugged(&node->harness.circuit, part, unplugged);
     work(node);
 }

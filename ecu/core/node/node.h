@@ -1,12 +1,13 @@
-/* The whole ECU as a function of frames and time. It has no tick: a shell hands it frames,
- * advances it, and asks when it next has work. Each deadline is handled at its own time, however
- * late the call, and before a frame of the same time. A time in the past counts as now. */
+/* The ECU and its wiring, as a function of frames and time. It has no tick: a shell hands it
+ * frames, advances it, and asks when it next has work. Each deadline is handled at its own time,
+ * however late the call, and before a frame of the same time. A time in the past counts as now. */
 #pragma once
 
-#include "core/com/input_binding.h"
 #include "core/com/tx_scheduler.h"
 #include "core/control/control.h"
 #include "core/diag/server.h"
+#include "core/node/harness.h"
+#include "core/node/slots.h"
 
 /* A car that is switched off goes silent. This is shorter than the shortest default timeout, so
  * the key is off before any input is lost. */
@@ -14,19 +15,27 @@
 
 enum {
     NODE_OBSERVERS_MAX = 8,
-    NODE_FILTERS_MAX = INPUT_COUNT + OUTPUT_MESSAGES_MAX,
+    NODE_FILTERS_MAX = MESSAGES_MAX + 2 * ADDRESSING_COUNT,
 };
 
-/* Where the node's signals are on the bus. */
-struct frame_plan {
-    struct input_binding inputs[INPUT_COUNT];
-    struct output_message messages[OUTPUT_MESSAGES_MAX];
-    uint8_t message_count;
+enum input_source {
+    SOURCE_NONE,
+    SOURCE_SIGNAL, /* it has a row in the message table */
+    SOURCE_CONSTANT,
+    SOURCE_TRAFFIC, /* Ignition only: on while any other node sends */
+};
+
+/* What gives an input its values. */
+struct feed {
+    enum input_source source;
+    double constant;
+    int64_t timeout_us; /* of a signal; NEVER_US for none */
 };
 
 struct node_setup {
     struct profile profile;
-    struct frame_plan plan;
+    struct message_table table;
+    struct feed feeds[INPUTS_MAX];
     struct diag_setup diag;
     struct fault faults[CIRCUIT_PARTS_MAX]; /* present from launch */
     uint8_t fault_count;
@@ -56,7 +65,8 @@ struct node {
     struct status reported;
     struct control control;
     struct diag_server diag;
-    struct tx_scheduler tx_schedulers[OUTPUT_MESSAGES_MAX];
+    struct tx_scheduler tx;
+    struct harness harness;
 };
 
 /* The setup must outlive the node. `memory` may be NULL for an empty one. Nothing is sent yet:
@@ -70,8 +80,8 @@ void node_advance(struct node *node, int64_t time_us);
 /* Takes any frame from another node. */
 void node_receive(struct node *node, int64_t time_us, const struct frame *frame);
 
-/* Back to the state at launch, as a new operation cycle. The fault memory stays, and the output
- * frames keep their cycle and their counters. */
+/* The ECU and the wiring go back to their state at launch, as a new operation cycle. The fault
+ * memory stays, and the output frames keep their cycle and their counters. */
 void node_restart(struct node *node, int64_t time_us);
 
 void node_set_fault(struct node *node, int64_t time_us, const struct fault *fault);

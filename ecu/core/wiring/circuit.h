@@ -16,7 +16,7 @@ enum {
     NO_PART = 255,
 };
 
-/* Facts about the car that are true or false, one a bit. control/profile.h numbers them. */
+/* Facts about the car that are true or false, one a bit. control/flags.h numbers them. */
 typedef uint32_t flag_set;
 
 struct condition {
@@ -84,6 +84,8 @@ struct fault {
 
 /* One bit a part. */
 typedef uint64_t part_set;
+
+_Static_assert(CIRCUIT_PARTS_MAX <= 64, "a part_set has a bit for each");
 
 static inline part_set part_bit(size_t part)
 {

@@ -48,7 +48,7 @@ static double take_reading(const uint8_t **at)
 
 static void put_record(uint8_t **at, enum dtc dtc, const struct dtc_record *record)
 {
-    put(at, dtc_infos[dtc].obd_code, 2);
+    put(at, builtin_dtcs[dtc].obd_code, 2);
     put(at, record->failure_type, 1);
     put(at, record->status, 1);
     put(at, record->occurrences, 1);
@@ -93,8 +93,8 @@ void image_encode(const struct fault_memory *memory, struct image *image)
     fault_memory_begin_cycle(&at_launch);
     memcpy(image->bytes, MAGIC, MAGIC_BYTES);
     put(&at, VERSION, 2);
-    put(&at, DTC_COUNT, 2);
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    put(&at, IMAGE_RECORDS, 2);
+    for (enum dtc dtc = 0; dtc < IMAGE_RECORDS; dtc++) {
         put_record(&at, dtc, &at_launch.records[dtc]);
     }
     put(&at, checksum_of(image->bytes, IMAGE_BYTES), IMAGE_CHECKSUM_BYTES);
@@ -138,7 +138,7 @@ static enum dtc dtc_with_code(unsigned obd_code)
 {
     enum dtc dtc = 0;
 
-    while (dtc < DTC_COUNT && dtc_infos[dtc].obd_code != obd_code) {
+    while (dtc < IMAGE_RECORDS && builtin_dtcs[dtc].obd_code != obd_code) {
         dtc++;
     }
     return dtc;
@@ -159,7 +159,7 @@ bool image_decode(const uint8_t *bytes, size_t size, struct fault_memory *memory
         enum dtc dtc = dtc_with_code(obd_code);
 
         /* Refused rather than skipped, because the next save would lose it. */
-        if (dtc == DTC_COUNT) {
+        if (dtc == IMAGE_RECORDS) {
             return fail(problem, "the fault memory file holds the unknown code %c%04X" TOO_NEW,
                         "PCBU"[obd_code >> 14], obd_code & 0x3FFF);
         }

@@ -7,11 +7,13 @@
 #include "base/problem.h"
 #include "core/dtc/memory.h"
 
+#define IMAGE_RECORDS 12 /* the built-in DTCs */
+
 enum {
     IMAGE_HEADER_BYTES = 12,
     IMAGE_RECORD_BYTES = 48,
     IMAGE_CHECKSUM_BYTES = 4,
-    IMAGE_BYTES = IMAGE_HEADER_BYTES + DTC_COUNT * IMAGE_RECORD_BYTES + IMAGE_CHECKSUM_BYTES,
+    IMAGE_BYTES = IMAGE_HEADER_BYTES + IMAGE_RECORDS * IMAGE_RECORD_BYTES + IMAGE_CHECKSUM_BYTES,
 };
 
 struct image {

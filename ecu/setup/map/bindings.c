@@ -10,24 +10,28 @@
 #include "base/assignment.h"
 #include "base/embedded.h"
 #include "base/file.h"
-#include "base/lookup.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/own_dbc.h"
+#include "setup/map/table_builder.h"
+#include "setup/profile/rows.h"
+
+#define RESTBUS_CYCLE_US (100 * US_PER_MS)
 
 struct binder {
     struct bindings *bindings;
-    struct frame_plan *plan;
+    struct node_setup *node;
     struct map map;
-    struct assignment options[INPUT_COUNT]; /* each input's --input; empty for none */
-    struct dbc_place chosen[INPUT_COUNT];
+    struct assignment options[INPUTS_MAX]; /* each input's --input; empty for none */
+    struct dbc_place chosen[INPUTS_MAX];
 };
 
-static bool load_map(const char *name, struct map *map, struct problem *problem)
+static bool load_map(const char *name, struct binder *binder, struct problem *problem)
 {
     char *text = load_builtin_or_file("maps", "map", name, INI_FILE_BYTES_MAX, problem);
-    bool loaded = text != NULL && map_parse(name, text, map, problem);
+    bool loaded =
+        text != NULL && map_parse(name, text, &binder->node->profile, &binder->map, problem);
 
     free(text);
     return loaded;
@@ -73,7 +77,7 @@ static bool note_option(struct binder *binder, const char *text, struct problem 
     if (!parse_assignment(text, "--input INPUT=MESSAGE.SIGNAL or INPUT=NUMBER", &option, problem)) {
         return false;
     }
-    if (!find_input(option.key, &input, problem)) {
+    if (!find_input(&binder->node->profile, option.key, &input, problem)) {
         return fail(problem, "--input %s: %s", text, problem->text);
     }
     if (binder->options[input].key[0] != '\0') {
@@ -99,25 +103,26 @@ static bool looks_like_number(const char *text)
 static bool read_source(struct binder *binder, enum input input, const char *text,
                         struct problem *problem)
 {
-    struct input_binding *binding = &binder->plan->inputs[input];
+    const struct input_info *info = &binder->node->profile.inputs[input];
+    struct feed *feed = &binder->node->feeds[input];
     char *label = binder->bindings->input_names[input];
     size_t label_bytes = sizeof binder->bindings->input_names[input];
 
     if (names_match(text, "traffic")) {
-        binding->source = SOURCE_TRAFFIC;
+        feed->source = SOURCE_TRAFFIC;
         snprintf(label, label_bytes, "traffic");
         return input == INPUT_IGNITION || fail(problem, "only Ignition can follow the traffic");
     }
     if (!looks_like_number(text)) {
         return dbc_find_signal(&binder->bindings->dbcs, text, &binder->chosen[input], problem);
     }
-    binding->source = SOURCE_CONSTANT;
-    if (!parse_input_value(text, input, &binding->constant, problem)) {
+    feed->source = SOURCE_CONSTANT;
+    if (!parse_input_value(text, info, &feed->constant, problem)) {
         return false;
     }
-    const char *unit = unit_symbol(input_infos[input].quantity);
+    const char *unit = unit_symbol(info->quantity);
 
-    snprintf(label, label_bytes, "constant %g%s%s", binding->constant, *unit ? " " : "", unit);
+    snprintf(label, label_bytes, "constant %g%s%s", feed->constant, *unit ? " " : "", unit);
     return true;
 }
 
@@ -157,12 +162,14 @@ static bool choose_source(struct binder *binder, enum input input, struct proble
 static bool bind_input(struct binder *binder, enum input input, struct problem *problem)
 {
     struct bindings *bindings = binder->bindings;
-    struct input_binding *binding = &binder->plan->inputs[input];
-    struct signal_source source = {input, binder->chosen[input], &bindings->dbcs,
-                                   &binder->map.rules[input], binder->map.name};
+    const struct input_info *info = &binder->node->profile.inputs[input];
+    struct feed *feed = &binder->node->feeds[input];
+    struct signal_source source = {
+        input,           info, binder->chosen[input], &bindings->dbcs, &binder->map.rules[input],
+        binder->map.name};
 
-    if (binding->source == SOURCE_NONE && source.place.signal == NULL &&
-        !find_own_input(&bindings->dbcs, input, &source.place, problem)) {
+    if (feed->source == SOURCE_NONE && source.place.signal == NULL &&
+        !find_own_input(&bindings->dbcs, info->name, &source.place, problem)) {
         return false;
     }
     if (source.place.signal == NULL) {
@@ -174,7 +181,7 @@ static bool bind_input(struct binder *binder, enum input input, struct problem *
     }
     snprintf(bindings->input_names[input], sizeof bindings->input_names[input], "%s.%s",
              source.place.message->name, source.place.signal->name);
-    return bind_signal(&source, binding, problem);
+    return bind_signal(&source, binder->node, problem);
 }
 
 static bool bind_outputs(struct binder *binder, struct problem *problem)
@@ -183,19 +190,19 @@ static bool bind_outputs(struct binder *binder, struct problem *problem)
 
     for (size_t i = 0; i < dbcs->file_count; i++) {
         if (declares_own_node(&dbcs->files[i]) &&
-            !check_own_inputs(&dbcs->files[i], binder->chosen, problem)) {
+            !check_own_inputs(&dbcs->files[i], &binder->node->profile, binder->chosen, problem)) {
             return false;
         }
     }
-    if (!bind_own_outputs(dbcs, binder->bindings, binder->plan, problem)) {
+    if (!bind_own_outputs(dbcs, &binder->node->table, problem)) {
         return false;
     }
-    if (binder->plan->message_count > 0) {
+    if (binder->node->table.message_count > 0) {
         return true;
     }
     struct dbc_set own = {0};
-    bool bound = load_own_dbc(&own, problem) &&
-                 bind_own_outputs(&own, binder->bindings, binder->plan, problem);
+    bool bound =
+        load_own_dbc(&own, problem) && bind_own_outputs(&own, &binder->node->table, problem);
 
     dbc_set_free(&own);
     return bound;
@@ -204,21 +211,21 @@ static bool bind_outputs(struct binder *binder, struct problem *problem)
 static bool bind_all(struct binder *binder, const struct binding_request *request,
                      struct problem *problem)
 {
-    bool bound = (request->map == NULL || load_map(request->map, &binder->map, problem)) &&
+    bool bound = (request->map == NULL || load_map(request->map, binder, problem)) &&
                  load_dbcs(binder, request->dbc_files, problem);
 
     for (size_t i = 0; bound && i < request->inputs.count; i++) {
         bound = note_option(binder, request->inputs.items[i], problem);
     }
-    for (enum input input = 0; bound && input < INPUT_COUNT; input++) {
+    for (enum input input = 0; bound && input < binder->node->profile.input_count; input++) {
         bound = choose_source(binder, input, problem);
     }
     bound = bound && bind_outputs(binder, problem);
-    for (enum input input = 0; bound && input < INPUT_COUNT; input++) {
+    for (enum input input = 0; bound && input < binder->node->profile.input_count; input++) {
         bound = bind_input(binder, input, problem);
     }
     if (bound && !request->may_lack_coolant &&
-        binder->plan->inputs[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
+        binder->node->feeds[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
         return fail(problem, "nothing feeds CoolantTemp; add --input CoolantTemp=MESSAGE.SIGNAL or "
                              "--map (\"fanecu check --dbc FILE\" lists the likely signals)");
     }
@@ -226,14 +233,13 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
 }
 
 bool bindings_load(const struct binding_request *request, struct bindings *bindings,
-                   struct frame_plan *plan, struct problem *problem)
+                   struct node_setup *node, struct problem *problem)
 {
-    struct binder binder = {.bindings = bindings, .plan = plan};
+    struct binder binder = {.bindings = bindings, .node = node};
 
     memset(bindings, 0, sizeof *bindings);
-    memset(plan, 0, sizeof *plan);
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
-        plan->inputs[input].timeout_us = NEVER_US;
+    for (size_t input = 0; input < INPUTS_MAX; input++) {
+        node->feeds[input] = (struct feed){.timeout_us = NEVER_US};
     }
     bool bound = bind_all(&binder, request, problem);
 
@@ -242,9 +248,27 @@ bool bindings_load(const struct binding_request *request, struct bindings *bindi
     return bound;
 }
 
-void bindings_free(struct bindings *bindings)
+void bindings_free(struct bindings *bindings, struct node_setup *node)
 {
     dbc_set_free(&bindings->dbcs);
+    table_free(&node->table);
+}
+
+void fit_restbus_cycles(struct node_setup *node)
+{
+    for (size_t i = 0; i < node->table.message_count; i++) {
+        struct com_message *message = &node->table.messages[i];
+        int64_t timeout_us = NEVER_US;
+
+        for (size_t row = 0; row < message->signal_count; row++) {
+            if (message->signals[row].slot < SLOT_FIRST_OUTPUT) {
+                timeout_us = MIN(timeout_us, node->feeds[message->signals[row].slot].timeout_us);
+            }
+        }
+        message->cycle_us = message->cycle_us > 0 ? message->cycle_us : RESTBUS_CYCLE_US;
+        /* A map's short timeout says that the real sender is quicker than its DBC. */
+        message->cycle_us = message->cycle_us < timeout_us ? message->cycle_us : timeout_us / 2 + 1;
+    }
 }
 
 static const struct dbc_message *other_use_of(const struct dbc_set *dbcs, uint32_t id,
@@ -265,18 +289,18 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
 {
     const struct dbc_message *other;
 
-    for (size_t i = 0; i < setup->plan.message_count; i++) {
-        const struct output_message *ours = &setup->plan.messages[i];
+    for (size_t i = 0; i < setup->table.message_count; i++) {
+        const struct com_message *message = &setup->table.messages[i];
+        const struct frame *ours = &message->start;
 
         other = other_use_of(&bindings->dbcs, ours->id, ours->extended);
-        if (other != NULL) {
+        if (other != NULL && message->transmitter == SENT_BY_NODE) {
             return fail_at(problem, other->file_name, other->line,
                            "%s has ID %03X, on which the node would send %s. To move ours: "
                            "\"fanecu show fanecu.dbc > ours.dbc\", change each %u in it to a free "
                            "ID, delete the input messages that nothing will send, and add --dbc "
                            "ours.dbc. Or use --listen-only",
-                           other->name, (unsigned)ours->id, bindings->message_names[i],
-                           (unsigned)ours->id);
+                           other->name, (unsigned)ours->id, message->name, (unsigned)ours->id);
         }
     }
     for (size_t i = 0; setup->diag.enabled && i < ADDRESSING_COUNT; i++) {

@@ -14,16 +14,19 @@ struct binding_request {
 };
 
 struct bindings {
-    char input_names[INPUT_COUNT][160]; /* what feeds each, for people: "MESSAGE.SIGNAL" */
-    char message_names[OUTPUT_MESSAGES_MAX][80];
+    char input_names[INPUTS_MAX][160]; /* what feeds each, for people: "MESSAGE.SIGNAL" */
     bool map_turns_diag_off;
     struct dbc_set dbcs;
 };
 
-/* Free the bindings after a problem too. */
+/* Fills in the table and the feeds of a setup that has its profile. Free both after a problem
+ * too. */
 bool bindings_load(const struct binding_request *request, struct bindings *bindings,
-                   struct frame_plan *plan, struct problem *problem);
-void bindings_free(struct bindings *bindings);
+                   struct node_setup *node, struct problem *problem);
+void bindings_free(struct bindings *bindings, struct node_setup *node);
+
+/* Once the timeouts are final: gives each message of the restbus a cycle that meets them. */
+void fit_restbus_cycles(struct node_setup *node);
 
 /* Before sending on a bus: fails if a DBC file has another use for an ID that the node sends. */
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,

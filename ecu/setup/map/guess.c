@@ -92,7 +92,7 @@ static int score_name(const char *name, enum input input)
 /* A score of 0 or less rules it out. */
 static struct guess judge(struct dbc_place place, enum input input)
 {
-    enum quantity quantity = input_infos[input].quantity;
+    enum quantity quantity = builtin_inputs[input].quantity;
     struct guess guess = {place, score_name(place.signal->name, input), false};
     int bits = place.signal->layout.length_bits;
     struct problem ignored;
@@ -143,14 +143,15 @@ struct guesses guess_signals(const struct dbc_set *dbcs, enum input input)
     return guesses;
 }
 
-static bool map_fits(const struct embedded *file, const struct dbc_set *dbcs)
+static bool map_fits(const struct embedded *file, const struct profile *profile,
+                     const struct dbc_set *dbcs)
 {
     struct problem ignored;
     struct dbc_place place;
     struct map map;
-    bool fits = map_parse(file->file_name, file->text, &map, &ignored);
+    bool fits = map_parse(file->file_name, file->text, profile, &map, &ignored);
 
-    for (size_t input = 0; fits && input < INPUT_COUNT; input++) {
+    for (size_t input = 0; fits && input < INPUTS_MAX; input++) {
         const struct ini_entry *from = map.rules[input].given[MAP_FROM];
 
         fits = from == NULL || dbc_find_signal(dbcs, from->value, &place, &ignored);
@@ -159,10 +160,10 @@ static bool map_fits(const struct embedded *file, const struct dbc_set *dbcs)
     return fits;
 }
 
-const struct embedded *guess_map(const struct dbc_set *dbcs)
+const struct embedded *guess_map(const struct profile *profile, const struct dbc_set *dbcs)
 {
     for (const struct embedded *file = embedded_files; file->folder != NULL; file++) {
-        if (strcmp(file->folder, "maps") == 0 && map_fits(file, dbcs)) {
+        if (strcmp(file->folder, "maps") == 0 && map_fits(file, profile, dbcs)) {
             return file;
         }
     }

@@ -3,6 +3,7 @@
 
 #include "base/embedded.h"
 #include "core/control/input.h"
+#include "core/control/profile.h"
 #include "formats/dbc/set.h"
 
 enum {
@@ -23,4 +24,4 @@ struct guesses {
 struct guesses guess_signals(const struct dbc_set *dbcs, enum input input);
 
 /* The first built-in map whose signals the files all have, or NULL. */
-const struct embedded *guess_map(const struct dbc_set *dbcs);
+const struct embedded *guess_map(const struct profile *profile, const struct dbc_set *dbcs);

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "formats/dbc/j1939.h"
 #include "formats/dbc/meaning.h"
+#include "setup/map/table_builder.h"
 
 #define TIMEOUT_CYCLES 5
 #define TIMEOUT_MIN_US US_PER_S
@@ -33,7 +34,7 @@ static void notice(const struct signal_source *source, const char *what, const c
 
 static bool is_state(const struct signal_source *source)
 {
-    return input_infos[source->input].quantity == QUANTITY_STATE;
+    return source->info->quantity == QUANTITY_STATE;
 }
 
 bool unit_is_empty(const char *unit)
@@ -44,7 +45,7 @@ bool unit_is_empty(const char *unit)
 static bool choose_unit(const struct signal_source *source, struct unit *unit,
                         struct problem *problem)
 {
-    const struct input_info *info = &input_infos[source->input];
+    const struct input_info *info = source->info;
     const struct ini_entry *stated = source->rule->given[MAP_UNIT];
 
     *unit = (struct unit){info->quantity, 1, 0};
@@ -77,7 +78,7 @@ static double converted_limit(const struct dbc_signal *signal, double limit,
     return without_float_noise(raw * converted->factor + converted->offset);
 }
 
-static bool set_scaling(const struct signal_source *source, struct input_binding *binding,
+static bool set_scaling(const struct signal_source *source, struct com_signal *row,
                         struct problem *problem)
 {
     const struct dbc_signal *signal = source->place.signal;
@@ -87,34 +88,34 @@ static bool set_scaling(const struct signal_source *source, struct input_binding
     if (!choose_unit(source, &unit, problem)) {
         return false;
     }
-    binding->layout = signal->layout;
-    binding->layout.factor = signal->layout.factor * scale * unit.factor;
-    binding->layout.offset =
+    row->layout = signal->layout;
+    row->layout.factor = signal->layout.factor * scale * unit.factor;
+    row->layout.offset =
         (signal->layout.offset * scale + source->rule->offset) * unit.factor + unit.offset;
-    binding->min = -INFINITY;
-    binding->max = INFINITY;
+    row->min = -INFINITY;
+    row->max = INFINITY;
     if (signal->range.low < signal->range.high) {
-        double one_end = converted_limit(signal, signal->range.low, &binding->layout);
-        double other_end = converted_limit(signal, signal->range.high, &binding->layout);
+        double one_end = converted_limit(signal, signal->range.low, &row->layout);
+        double other_end = converted_limit(signal, signal->range.high, &row->layout);
 
-        binding->min = fmin(one_end, other_end);
-        binding->max = fmax(one_end, other_end);
+        row->min = fmin(one_end, other_end);
+        row->max = fmax(one_end, other_end);
     }
-    binding->translation_count = source->rule->translation_count;
-    memcpy(binding->translations, source->rule->translations, sizeof binding->translations);
+    row->translation_count = source->rule->translation_count;
+    memcpy(row->translations, source->rule->translations, sizeof row->translations);
     return true;
 }
 
-static bool set_multiplexors(const struct signal_source *source, struct input_binding *binding,
+static bool set_multiplexors(const struct signal_source *source, struct com_signal *row,
                              struct problem *problem)
 {
     for (const struct dbc_signal *signal = source->place.signal; signal->multiplexor != NULL;
          signal = signal->multiplexor) {
-        if (binding->multiplexor_count == BINDING_MULTIPLEXORS_MAX) {
+        if (row->multiplexor_count == BINDING_MULTIPLEXORS_MAX) {
             fail(problem, "an input's limit is %d nested multiplexors", BINDING_MULTIPLEXORS_MAX);
             return fail_in_dbc(source, problem);
         }
-        struct signal_test *test = &binding->multiplexors[binding->multiplexor_count++];
+        struct signal_test *test = &row->multiplexors[row->multiplexor_count++];
 
         test->layout = signal->multiplexor->layout;
         for (size_t i = 0; i < signal->selector_count; i++) {
@@ -153,36 +154,36 @@ static bool has_own_meaning(const struct signal_source *source, double raw)
 
 /* J1939 keeps the top of each range: all ones in the top byte, or in a shorter field, is "not
  * available", and one less is an error. */
-static bool mark_j1939_values(const struct signal_source *source, struct input_binding *binding)
+static bool mark_j1939_values(const struct signal_source *source, struct com_signal *row)
 {
-    int bits = binding->layout.length_bits;
+    int bits = row->layout.length_bits;
     double count = ldexp(1, bits);
     double step = bits > 8 ? ldexp(1, bits - 8) : 1;
 
-    if (binding->layout.type != SIGNAL_UNSIGNED || bits < 2) {
+    if (row->layout.type != SIGNAL_UNSIGNED || bits < 2) {
         return true;
     }
     if (!has_own_meaning(source, count - 1)) {
-        raw_ranges_add(&binding->no_reading, count - step, count - 1);
+        raw_ranges_add(&row->no_reading, count - step, count - 1);
     }
     return has_own_meaning(source, count - 2) ||
-           raw_ranges_add(&binding->invalid, count - 2 * step, count - step - 1);
+           raw_ranges_add(&row->invalid, count - 2 * step, count - step - 1);
 }
 
-static bool mark_bad_values(const struct signal_source *source, struct input_binding *binding,
+static bool mark_bad_values(const struct signal_source *source, struct com_signal *row,
                             struct problem *problem)
 {
     const struct dbc_signal *signal = source->place.signal;
     bool j1939 = source->place.message->j1939 || source->rule->given[MAP_J1939_SOURCE] != NULL;
 
-    binding->invalid = source->rule->not_available;
-    bool fits = !j1939 || mark_j1939_values(source, binding);
+    row->invalid = source->rule->not_available;
+    bool fits = !j1939 || mark_j1939_values(source, row);
 
     for (size_t i = 0; fits && i < signal->value_count; i++) {
         double raw = signal->values[i].raw;
 
         if (!is_translated(source, raw) && table_says_bad(source, signal->values[i].description)) {
-            fits = raw_ranges_add(&binding->invalid, raw, raw);
+            fits = raw_ranges_add(&row->invalid, raw, raw);
         }
     }
     if (!fits) {
@@ -192,7 +193,7 @@ static bool mark_bad_values(const struct signal_source *source, struct input_bin
     return true;
 }
 
-static bool set_validity(const struct signal_source *source, struct input_binding *binding,
+static bool set_validity(const struct signal_source *source, struct com_signal *row,
                          struct problem *problem)
 {
     const struct ini_entry *entry = source->rule->given[MAP_VALIDITY_SIGNAL];
@@ -214,16 +215,16 @@ static bool set_validity(const struct signal_source *source, struct input_bindin
              source->place.message->name, source->place.signal->name);
         return fail_in_map(source, MAP_VALIDITY_SIGNAL, problem);
     }
-    binding->validity = (struct signal_test){place.signal->layout, source->rule->valid_values};
+    row->validity = (struct signal_test){place.signal->layout, source->rule->valid_values};
     return true;
 }
 
-static bool set_filter(const struct signal_source *source, struct input_binding *binding,
+static bool set_filter(const struct signal_source *source, struct id_filter *filter,
                        struct problem *problem)
 {
     const struct dbc_message *message = source->place.message;
 
-    binding->filter = dbc_message_filter(source->dbcs, message);
+    *filter = dbc_message_filter(source->dbcs, message);
     if (source->rule->given[MAP_J1939_SOURCE] == NULL) {
         return true;
     }
@@ -231,11 +232,10 @@ static bool set_filter(const struct signal_source *source, struct input_binding 
         fail(problem, "%s has an 11-bit ID, so it is not J1939; remove this line", message->name);
         return fail_in_map(source, MAP_J1939_SOURCE, problem);
     }
-    binding->filter.mask = j1939_pgn_mask(message->id);
+    filter->mask = j1939_pgn_mask(message->id);
     if (source->rule->j1939_source != MAP_ANY_SOURCE) {
-        binding->filter.mask |= J1939_SOURCE_MASK;
-        binding->filter.id =
-            (message->id & ~J1939_SOURCE_MASK) | (uint32_t)source->rule->j1939_source;
+        filter->mask |= J1939_SOURCE_MASK;
+        filter->id = (message->id & ~J1939_SOURCE_MASK) | (uint32_t)source->rule->j1939_source;
     }
     return true;
 }
@@ -267,20 +267,18 @@ static bool check_ranges(const struct signal_source *source, const struct signal
     return true;
 }
 
-static bool check_raw_values(const struct signal_source *source,
-                             const struct input_binding *binding, struct problem *problem)
+static bool check_raw_values(const struct signal_source *source, const struct com_signal *row,
+                             struct problem *problem)
 {
     const struct map_rule *rule = source->rule;
 
     for (size_t i = 0; i < rule->translation_count; i++) {
-        if (!check_raw(source, &binding->layout, MAP_TRANSLATE, rule->translations[i].raw,
-                       problem)) {
+        if (!check_raw(source, &row->layout, MAP_TRANSLATE, rule->translations[i].raw, problem)) {
             return false;
         }
     }
-    return check_ranges(source, &binding->layout, MAP_NOT_AVAILABLE, &rule->not_available,
-                        problem) &&
-           check_ranges(source, &binding->validity.layout, MAP_VALID_VALUES, &rule->valid_values,
+    return check_ranges(source, &row->layout, MAP_NOT_AVAILABLE, &rule->not_available, problem) &&
+           check_ranges(source, &row->validity.layout, MAP_VALID_VALUES, &rule->valid_values,
                         problem);
 }
 
@@ -309,27 +307,64 @@ static void notice_likely_mistakes(const struct signal_source *source)
                "write [0|0] for no range");
     }
     for (size_t i = 0; is_state(source) && i < signal->value_count; i++) {
-        if (signal->values[i].raw > input_infos[source->input].valid_max &&
+        if (signal->values[i].raw > source->info->valid_max &&
             !table_says_bad(source, signal->values[i].description)) {
             notice(source, "has more states than the input; a map can translate them for ",
-                   input_infos[source->input].name);
+                   source->info->name);
             return;
         }
     }
 }
 
-bool bind_signal(const struct signal_source *source, struct input_binding *binding,
+static bool is_out_of_range(const struct input_info *info, const struct com_signal *row, double raw)
+{
+    struct sample sample = {SAMPLE_VALID, com_signal_value_of(row, raw)};
+
+    return sample_checked(info, sample).quality != SAMPLE_VALID;
+}
+
+/* The best way that the signal has to say "no value": not available, else marked as invalid, else
+ * out of range, else the value that the node assumes without it. */
+static void set_idle_value(const struct input_info *info, struct com_signal *row)
+{
+    const struct raw_ranges *marks = row->no_reading.count > 0 ? &row->no_reading : &row->invalid;
+    double highest = signal_nearest_raw(&row->layout, INFINITY);
+    double lowest = signal_nearest_raw(&row->layout, -INFINITY);
+
+    if (marks->count > 0) {
+        row->idle_raw = marks->ranges[0].high;
+    } else if (is_out_of_range(info, row, highest)) {
+        row->idle_raw = highest;
+    } else if (is_out_of_range(info, row, lowest)) {
+        row->idle_raw = lowest;
+    } else {
+        row->idle_raw = com_signal_raw_of(row, info->fallback);
+        row->idle_is_valid = true;
+    }
+}
+
+bool bind_signal(const struct signal_source *source, struct node_setup *node,
                  struct problem *problem)
 {
-    *binding = (struct input_binding){
-        .source = SOURCE_SIGNAL,
-        .frame_bytes = (uint8_t)source->place.message->length,
-        .cycle_us = source->place.message->cycle_us,
-        .timeout_us = timeout_for(source),
-    };
+    struct com_signal row = {.slot = (uint8_t)source->input};
+    struct id_filter filter;
+
     notice_likely_mistakes(source);
-    return set_filter(source, binding, problem) && set_scaling(source, binding, problem) &&
-           set_multiplexors(source, binding, problem) &&
-           mark_bad_values(source, binding, problem) && set_validity(source, binding, problem) &&
-           check_raw_values(source, binding, problem);
+    if (!set_filter(source, &filter, problem) || !set_scaling(source, &row, problem) ||
+        !set_multiplexors(source, &row, problem) || !mark_bad_values(source, &row, problem) ||
+        !set_validity(source, &row, problem) || !check_raw_values(source, &row, problem)) {
+        return false;
+    }
+    struct com_message *message =
+        table_message(&node->table, SENT_BY_RESTBUS, filter, source->place.message);
+
+    message->start.fd = message->start.length > FRAME_CLASSIC_BYTES;
+    /* In J1939 all ones mean "not available"; zeroes would be readings of other parameters. */
+    if (row.no_reading.count > 0 && filter.extended) {
+        memset(message->start.data, 0xFF, sizeof message->start.data);
+    }
+    set_idle_value(source->info, &row);
+    message_add_signal(message, &row);
+    node->feeds[source->input] = (struct feed){SOURCE_SIGNAL, .timeout_us = timeout_for(source)};
+    return true;
 }

@@ -1,11 +1,13 @@
-/* Turns one DBC signal, and what a map says about it, into the binding of an input. */
+/* Turns one DBC signal, and what a map says about it, into an input's row of the message table. */
 #pragma once
 
+#include "core/node/node.h"
 #include "formats/dbc/set.h"
 #include "setup/map/map.h"
 
 struct signal_source {
     enum input input;
+    const struct input_info *info;
     struct dbc_place place; /* free of flaws */
     const struct dbc_set *dbcs;
     const struct map_rule *rule;
@@ -13,7 +15,7 @@ struct signal_source {
 };
 
 /* It tells the user what it had to assume. */
-bool bind_signal(const struct signal_source *source, struct input_binding *binding,
+bool bind_signal(const struct signal_source *source, struct node_setup *node,
                  struct problem *problem);
 
 /* A unit as DBC files write "none": "", "-"... */

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/lookup.h"
 #include "base/names.h"
 #include "base/units.h"
+#include "setup/profile/rows.h"
 
 static const char *const key_names[MAP_KEY_COUNT] = {
     [MAP_FROM] = "from",
@@ -88,7 +88,7 @@ static bool add_translation(struct map_rule *rule, double raw, double value,
     return true;
 }
 
-static bool parse_translation(char *text, enum input input, struct map_rule *rule,
+static bool parse_translation(char *text, const struct input_info *info, struct map_rule *rule,
                               struct problem *problem)
 {
     char *arrow = strstr(text, "->");
@@ -100,7 +100,7 @@ static bool parse_translation(char *text, enum input input, struct map_rule *rul
     }
     *arrow = '\0';
     if (!parse_ranges(text, &theirs, problem) ||
-        !parse_input_value(trim(arrow + 2), input, &ours, problem)) {
+        !parse_input_value(trim(arrow + 2), info, &ours, problem)) {
         return false;
     }
     for (size_t i = 0; i < theirs.count; i++) {
@@ -113,15 +113,15 @@ static bool parse_translation(char *text, enum input input, struct map_rule *rul
     return true;
 }
 
-bool parse_input_value(const char *text, enum input input, double *value, struct problem *problem)
+bool parse_input_value(const char *text, const struct input_info *info, double *value,
+                       struct problem *problem)
 {
-    const struct input_info *info = &input_infos[input];
     enum quantity quantity = info->quantity;
 
     if (!parse_quantity(text, &quantity, value, problem)) {
         return false;
     }
-    if (sample_checked(input, (struct sample){SAMPLE_VALID, *value}).quality != SAMPLE_VALID) {
+    if (sample_checked(info, (struct sample){SAMPLE_VALID, *value}).quality != SAMPLE_VALID) {
         return fail(problem, "%s is not a valid %s; give %s from %g to %g%s%s", text, info->name,
                     quantity == QUANTITY_STATE ? "a whole number" : "a value", info->valid_min,
                     info->valid_max, quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));
@@ -145,8 +145,8 @@ static bool parse_source(const char *text, int *source, struct problem *problem)
 }
 
 /* Names and the unit are left for when the DBC files are known. */
-static bool parse_value(enum map_key key, char *text, enum input input, struct map_rule *rule,
-                        struct problem *problem)
+static bool parse_value(enum map_key key, char *text, const struct input_info *info,
+                        struct map_rule *rule, struct problem *problem)
 {
     switch (key) {
     case MAP_SCALE:
@@ -155,7 +155,7 @@ static bool parse_value(enum map_key key, char *text, enum input input, struct m
     case MAP_OFFSET:
         return parse_number(text, &rule->offset, problem);
     case MAP_TRANSLATE:
-        return parse_translation(text, input, rule, problem);
+        return parse_translation(text, info, rule, problem);
     case MAP_NOT_AVAILABLE:
         return parse_ranges(text, &rule->not_available, problem);
     case MAP_VALID_VALUES:
@@ -179,8 +179,8 @@ static bool keep_once(const struct ini_entry **kept, const struct ini_entry *ent
     return true;
 }
 
-static bool read_rule_entry(struct map_rule *rule, enum input input, const struct ini_entry *entry,
-                            struct problem *problem)
+static bool read_rule_entry(struct map_rule *rule, const struct input_info *info,
+                            const struct ini_entry *entry, struct problem *problem)
 {
     struct nearest nearest = nearest_to(entry->key);
     enum map_key key = 0;
@@ -196,8 +196,8 @@ static bool read_rule_entry(struct map_rule *rule, enum input input, const struc
         rule->given[key] = NULL; /* these add up */
     }
     char *text = g_strdup(entry->value);
-    bool read = keep_once(&rule->given[key], entry, problem) &&
-                parse_value(key, text, input, rule, problem);
+    bool read =
+        keep_once(&rule->given[key], entry, problem) && parse_value(key, text, info, rule, problem);
 
     free(text);
     return read;
@@ -232,10 +232,10 @@ static bool read_entry(struct map *map, const struct ini_entry *entry, struct pr
     if (names_match(entry->section, "map")) {
         return read_general_entry(map, entry, problem);
     }
-    if (!find_input(entry->section, &input, problem)) {
+    if (!find_input(map->profile, entry->section, &input, problem)) {
         return fail(problem, "in the heading above: %s", problem->text);
     }
-    return read_rule_entry(&map->rules[input], input, entry, problem);
+    return read_rule_entry(&map->rules[input], &map->profile->inputs[input], entry, problem);
 }
 
 static bool check_rule(const struct map *map, const struct map_rule *rule, struct problem *problem)
@@ -264,9 +264,10 @@ static bool check_rule(const struct map *map, const struct map_rule *rule, struc
     return true;
 }
 
-bool map_parse(const char *name, const char *text, struct map *map, struct problem *problem)
+bool map_parse(const char *name, const char *text, const struct profile *profile, struct map *map,
+               struct problem *problem)
 {
-    *map = (struct map){.name = name};
+    *map = (struct map){.profile = profile, .name = name};
     if (!ini_read(name, text, &map->ini, problem)) {
         return false;
     }
@@ -278,7 +279,7 @@ bool map_parse(const char *name, const char *text, struct map *map, struct probl
             return fail_in(problem, name, map->ini.entries[i].line);
         }
     }
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
+    for (size_t input = 0; input < INPUTS_MAX; input++) {
         if (!check_rule(map, &map->rules[input], problem)) {
             return false;
         }

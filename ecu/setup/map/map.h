@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/ini.h"
-#include "core/com/input_binding.h"
+#include "core/com/com_signal.h"
+#include "core/control/profile.h"
 
 enum map_key {
     MAP_FROM,
@@ -36,19 +37,22 @@ struct map_rule {
 };
 
 struct map {
+    const struct profile *profile; /* names the inputs */
     const char *name;
     struct ini_file ini;
     const struct ini_entry *dbc; /* the file that it is written for; may be NULL */
     bool turns_diag_off;
-    struct map_rule rules[INPUT_COUNT];
+    struct map_rule rules[INPUTS_MAX];
 };
 
 /* It borrows the name. Free the map after a problem too. */
-bool map_parse(const char *name, const char *text, struct map *map, struct problem *problem);
+bool map_parse(const char *name, const char *text, const struct profile *profile, struct map *map,
+               struct problem *problem);
 void map_free(struct map *map);
 
 /* Joins a range to one that it touches. Returns false if there is no room. */
 bool raw_ranges_add(struct raw_ranges *ranges, double low, double high);
 
 /* A value for an input, with an optional unit. It must be in the input's valid range. */
-bool parse_input_value(const char *text, enum input input, double *value, struct problem *problem);
+bool parse_input_value(const char *text, const struct input_info *info, double *value,
+                       struct problem *problem);

@@ -2,12 +2,12 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/embedded.h"
-#include "base/lookup.h"
 #include "base/names.h"
+#include "setup/map/table_builder.h"
+#include "setup/profile/rows.h"
 
 #define OWN_NODE "FanEcu"
 #define OWN_DBC "fanecu.dbc"
@@ -95,10 +95,9 @@ static void search_file(const struct dbc *dbc, const char *name, struct dbc_plac
     }
 }
 
-bool find_own_input(const struct dbc_set *dbcs, enum input input, struct dbc_place *place,
+bool find_own_input(const struct dbc_set *dbcs, const char *name, struct dbc_place *place,
                     struct problem *problem)
 {
-    const char *name = input_infos[input].name;
     struct dbc_place rival = {0};
 
     *place = rival;
@@ -120,9 +119,9 @@ bool find_own_input(const struct dbc_set *dbcs, enum input input, struct dbc_pla
            check_id_is_free(dbcs, place->message, problem);
 }
 
-static bool is_chosen(const struct dbc_message *message, const struct dbc_place chosen[INPUT_COUNT])
+static bool is_chosen(const struct dbc_message *message, const struct dbc_place chosen[INPUTS_MAX])
 {
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
+    for (size_t input = 0; input < INPUTS_MAX; input++) {
         if (chosen[input].message == message) {
             return true;
         }
@@ -130,12 +129,12 @@ static bool is_chosen(const struct dbc_message *message, const struct dbc_place 
     return false;
 }
 
-static bool check_other_signal(const struct dbc_message *message, const struct dbc_signal *signal,
-                               struct problem *problem)
+static bool check_other_signal(const struct profile *profile, const struct dbc_message *message,
+                               const struct dbc_signal *signal, struct problem *problem)
 {
     enum input input;
 
-    if (names_match(signal->name, output_names[OUTPUT_FAN_LEVEL])) {
+    if (names_match(signal->name, output_infos[OUTPUT_FAN_LEVEL].name)) {
         return fail_at(problem, message->file_name, message->line,
                        "message %s holds %s, so its sender must be " OWN_NODE, message->name,
                        signal->name);
@@ -147,14 +146,14 @@ static bool check_other_signal(const struct dbc_message *message, const struct d
     if (!dbc_check_signal(message, signal, problem)) {
         return false;
     }
-    return find_input(signal->name, &input, problem) ||
+    return find_input(profile, signal->name, &input, problem) ||
            fail_at(problem, message->file_name, signal->line,
                    "%s If it is not meant as one, take " OWN_NODE " off its receivers",
                    problem->text);
 }
 
-bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT_COUNT],
-                      struct problem *problem)
+bool check_own_inputs(const struct dbc *dbc, const struct profile *profile,
+                      const struct dbc_place chosen[INPUTS_MAX], struct problem *problem)
 {
     if (dbc->lost.text != NULL) {
         return fail_at(problem, dbc->file_name, dbc->lost.line,
@@ -167,7 +166,7 @@ bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT
             continue;
         }
         for (size_t j = 0; j < message->signal_count; j++) {
-            if (!check_other_signal(message, &message->signals[j], problem)) {
+            if (!check_other_signal(profile, message, &message->signals[j], problem)) {
                 return false;
             }
         }
@@ -175,76 +174,73 @@ bool check_own_inputs(const struct dbc *dbc, const struct dbc_place chosen[INPUT
     return true;
 }
 
-static double highest_value_of(enum output output)
-{
-    switch (output) {
-    case OUTPUT_FAN_LEVEL:
-        return FAN_HIGH;
-    case OUTPUT_FAN1_SPEED:
-    case OUTPUT_FAN2_SPEED:
-        return 100;
-    case OUTPUT_DTC_COUNT:
-        return DTC_COUNT;
-    case OUTPUT_DTC_CODE:
-        return dtc_infos[DTC_U0424].obd_code;
-    default:
-        return 1;
-    }
-}
-
 /* Encoding saturates, so a signal that is too small would send wrong values without a word. */
-static bool check_holds(const struct dbc_signal *signal, enum output output,
-                        struct problem *problem)
+static bool check_holds(const struct com_signal *row, const struct output_info *info,
+                        const char *name, struct problem *problem)
 {
-    const double values[] = {0, 1, highest_value_of(output)};
-    bool is_percent = output == OUTPUT_FAN1_SPEED || output == OUTPUT_FAN2_SPEED;
-    double tolerance = is_percent ? fabs(signal->layout.factor) / 2 : 0;
+    const double values[] = {0, 1, info->max};
 
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        uint8_t data[FRAME_FD_BYTES] = {0};
-
-        signal_encode(&signal->layout, data, values[i]);
-        if (without_float_noise(fabs(signal_decode(&signal->layout, data) - values[i])) >
-            tolerance) {
+        if (!com_signal_holds(row, values[i], info->role != SHOWS_MOTOR)) {
             return fail(problem, "%s cannot hold the value %g; give it more bits, or another scale",
-                        signal->name, values[i]);
+                        name, values[i]);
         }
     }
     return true;
 }
 
-static struct signal_layout *slot_for(struct output_message *out, const struct dbc_signal *signal,
-                                      struct problem *problem)
+static bool fail_repeated(const struct dbc_signal *signal, struct problem *problem)
 {
-    const struct signal_layout *layout = &signal->layout;
+    return fail(problem, "%s repeats an earlier signal of its message; keep one", signal->name);
+}
+
+static bool add_output(struct com_message *out, const struct dbc_signal *signal,
+                       struct problem *problem)
+{
+    struct com_signal row = {.layout = signal->layout, .min = -INFINITY, .max = INFINITY};
     enum output output;
 
-    if (ends_with(signal->name, "Counter")) {
-        return &out->counter;
+    if (!find_output(signal->name, &output, problem) ||
+        !check_holds(&row, &output_infos[output], signal->name, problem)) {
+        return false;
     }
-    if (!ends_with(signal->name, "Crc")) {
-        return find_output(signal->name, &output, problem) && check_holds(signal, output, problem)
-                   ? &out->signals[output]
-                   : NULL;
+    row.slot = output_slot(output);
+    for (size_t i = 0; i < out->signal_count; i++) {
+        if (out->signals[i].slot == row.slot) {
+            return fail_repeated(signal, problem);
+        }
     }
-    if (layout->length_bits != 8 || layout->start_bit % 8 != (layout->big_endian ? 7 : 0)) {
-        fail(problem, "%s must fill one whole byte, like 56|8@1+", signal->name);
-        return NULL;
+    message_add_signal(out, &row);
+    return true;
+}
+
+static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
+                       struct problem *problem)
+{
+    const struct signal_layout *layout = &signal->layout;
+    bool is_crc = ends_with(signal->name, "Crc");
+    struct signal_layout *own = is_crc ? &out->protection.crc : &out->protection.counter;
+
+    if (!is_crc && !ends_with(signal->name, "Counter")) {
+        return add_output(out, signal, problem);
     }
-    return &out->crc;
+    if (is_crc &&
+        (layout->length_bits != 8 || layout->start_bit % 8 != (layout->big_endian ? 7 : 0))) {
+        return fail(problem, "%s must fill one whole byte, like 56|8@1+", signal->name);
+    }
+    if (own->length_bits != 0) {
+        return fail_repeated(signal, problem);
+    }
+    *own = *layout;
+    return true;
 }
 
 /* `taken` has a one for each bit of the signals before it. */
-static bool place_output(struct output_message *out, const struct dbc_signal *signal,
+static bool place_output(struct com_message *out, const struct dbc_signal *signal,
                          uint8_t taken[FRAME_FD_BYTES], struct problem *problem)
 {
-    struct signal_layout *slot = slot_for(out, signal, problem);
-
-    if (slot == NULL) {
+    if (!add_signal(out, signal, problem)) {
         return false;
-    }
-    if (slot->length_bits != 0) {
-        return fail(problem, "%s repeats an earlier signal of its message; keep one", signal->name);
     }
     if (signal->multiplexor != NULL) {
         return fail(problem, "%s is an output, so it cannot be multiplexed", signal->name);
@@ -254,7 +250,6 @@ static bool place_output(struct output_message *out, const struct dbc_signal *si
                     signal->name);
     }
     signal_write_bits(&signal->layout, taken, UINT64_MAX);
-    *slot = signal->layout;
     return true;
 }
 
@@ -264,17 +259,17 @@ static bool is_frame_length(uint32_t length)
 }
 
 /* A copy loses its cycle time when the ID changes on the BO_ line alone. */
-static int64_t usual_cycle_us(const struct output_message *out)
+static int64_t usual_cycle_us(const struct com_message *out)
 {
-    for (size_t output = 0; output < OUTPUT_MIL; output++) {
-        if (out->signals[output].length_bits > 0) {
+    for (size_t i = 0; i < out->signal_count; i++) {
+        if (!shows_fault_memory(&output_infos[out->signals[i].slot - SLOT_FIRST_OUTPUT])) {
             return COMMAND_CYCLE_US;
         }
     }
     return DIAGNOSTICS_CYCLE_US;
 }
 
-static bool bind_message(const struct dbc_message *message, struct output_message *out,
+static bool bind_message(const struct dbc_message *message, struct message_table *table,
                          struct problem *problem)
 {
     uint8_t taken[FRAME_FD_BYTES] = {0};
@@ -291,10 +286,9 @@ static bool bind_message(const struct dbc_message *message, struct output_messag
         return fail_at(problem, message->file_name, message->line,
                        "the cycle time of %s must be at least 1 ms", message->name);
     }
-    *out = (struct output_message){.id = message->id,
-                                   .extended = message->extended,
-                                   .fd = message->fd,
-                                   .length = (uint8_t)message->length};
+    struct com_message *out = table_message(
+        table, SENT_BY_NODE, id_filter_exact(message->id, message->extended), message);
+
     for (size_t i = 0; i < message->signal_count; i++) {
         if (!dbc_check_signal(message, &message->signals[i], problem)) {
             return false;
@@ -307,8 +301,8 @@ static bool bind_message(const struct dbc_message *message, struct output_messag
     return true;
 }
 
-bool bind_own_outputs(const struct dbc_set *dbcs, struct bindings *bindings,
-                      struct frame_plan *plan, struct problem *problem)
+bool bind_own_outputs(const struct dbc_set *dbcs, struct message_table *table,
+                      struct problem *problem)
 {
     for (size_t i = 0; i < dbcs->message_count; i++) {
         const struct dbc_message *message = dbcs->messages[i];
@@ -316,17 +310,14 @@ bool bind_own_outputs(const struct dbc_set *dbcs, struct bindings *bindings,
         if (!is_own_output(message)) {
             continue;
         }
-        if (plan->message_count == OUTPUT_MESSAGES_MAX) {
+        if (table->message_count == OWN_MESSAGES_MAX) {
             return fail_at(problem, message->file_name, message->line,
                            "%s is over the limit of %d messages that " OWN_NODE " sends",
-                           message->name, OUTPUT_MESSAGES_MAX);
+                           message->name, OWN_MESSAGES_MAX);
         }
-        if (!bind_message(message, &plan->messages[plan->message_count], problem) ||
-            !check_id_is_free(dbcs, message, problem)) {
+        if (!bind_message(message, table, problem) || !check_id_is_free(dbcs, message, problem)) {
             return false;
         }
-        snprintf(bindings->message_names[plan->message_count++], sizeof bindings->message_names[0],
-                 "%s", message->name);
     }
     return true;
 }

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/lookup.h"
 #include "base/units.h"
+#include "setup/profile/rows.h"
 
 static const char *const relation_signs[] = {
     [ABOVE] = ">", [AT_OR_ABOVE] = ">=", [BELOW] = "<", [AT_OR_BELOW] = "<="};
@@ -138,7 +138,7 @@ bool blame_calibration(struct profile_reader *reader, const struct calibration *
 static const struct calibration *read_comparison(struct profile_reader *reader, char **rest,
                                                  enum input input, struct comparison *comparison)
 {
-    const struct input_info *info = &input_infos[input];
+    const struct input_info *info = &reader->profile->inputs[input];
     struct token sign = next_token(rest);
     size_t relation = 0;
 
@@ -197,13 +197,13 @@ bool read_switch(struct profile_reader *reader, char *text, struct threshold_swi
     static const enum relation opposites[] = {
         [ABOVE] = AT_OR_BELOW, [AT_OR_ABOVE] = BELOW, [BELOW] = AT_OR_ABOVE, [AT_OR_BELOW] = ABOVE};
 
-    if (!find_input(next_token(&text).text, &parsed->input, reader->problem)) {
+    if (!find_input(reader->profile, next_token(&text).text, &parsed->input, reader->problem)) {
         return false;
     }
-    if (input_infos[parsed->input].quantity == QUANTITY_STATE ||
-        parsed->input >= INPUT_CONTROL1_VOLTAGE) {
+    if (reader->profile->inputs[parsed->input].quantity == QUANTITY_STATE ||
+        reader->profile->inputs[parsed->input].role == INPUT_IS_CONTROL_WIRE) {
         return fail(reader->problem, "%s has no threshold; use a built-in flag or [senses]",
-                    input_infos[parsed->input].name);
+                    reader->profile->inputs[parsed->input].name);
     }
     const struct calibration *on = read_comparison(reader, &text, parsed->input, &parsed->sets);
     struct token word = next_token(&text);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/assignment.h"
-#include "base/lookup.h"
 #include "setup/profile/faults.h"
+#include "setup/profile/rows.h"
 #include "setup/profile/wiring.h"
 
 #define RULE_FLAGS (~COMMAND_FLAGS)
@@ -137,7 +137,7 @@ static bool read_codes(struct profile_reader *reader, char *value, dtc_set *code
          name = strtok_r(NULL, " \t,;", &rest)) {
         enum dtc dtc;
 
-        if (!find_dtc(name, &dtc, reader->problem)) {
+        if (!find_dtc(reader->profile, name, &dtc, reader->problem)) {
             return false;
         }
         *codes |= dtc_bit(dtc);
@@ -165,13 +165,13 @@ static bool read_flash_code(struct profile_reader *reader, const char *key, char
     if (!read_codes(reader, value, &codes)) {
         return false;
     }
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) == 0) {
             continue;
         }
         if (flash_codes[dtc] != 0) {
-            return fail(reader->problem, "%s already flashes as %d; keep one", dtc_infos[dtc].name,
-                        flash_codes[dtc]);
+            return fail(reader->problem, "%s already flashes as %d; keep one",
+                        reader->profile->dtcs[dtc].name, flash_codes[dtc]);
         }
         flash_codes[dtc] = (uint8_t)((key[0] - '0') * 10 + key[1] - '0');
     }

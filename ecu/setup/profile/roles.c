@@ -2,17 +2,14 @@
 
 struct role role_at(size_t index)
 {
-    static const char *const fans[FAN_COUNT] = {"Fan1", "Fan2"};
-    static const char *const drivers[DRIVER_COUNT] = {"Driver1", "Driver2"};
+    if (index >= output_count) {
+        index -= output_count;
+        return (struct role){driver_infos[index].role, PART_DRIVER,
+                             offsetof(struct profile, drivers) + index};
+    }
+    const struct output_info *info = &output_infos[index];
+    enum part_kind kind = info->role == SHOWS_MOTOR ? PART_MOTOR : PART_KIND_COUNT;
 
-    if (index < RELAY_COUNT) {
-        return (struct role){output_names[OUTPUT_RELAY1 + index], PART_COIL,
-                             offsetof(struct profile, relays) + index};
-    }
-    index -= RELAY_COUNT;
-    if (index < FAN_COUNT) {
-        return (struct role){fans[index], PART_MOTOR, offsetof(struct profile, fans) + index};
-    }
-    index -= FAN_COUNT;
-    return (struct role){drivers[index], PART_DRIVER, offsetof(struct profile, drivers) + index};
+    return (struct role){info->label, info->role == SHOWS_RELAY ? PART_COIL : kind,
+                         offsetof(struct profile, output_parts) + index};
 }

@@ -3,14 +3,12 @@
 
 #include "core/control/profile.h"
 
-enum {
-    ROLE_COUNT = RELAY_COUNT + FAN_COUNT + DRIVER_COUNT,
-};
+#define ROLE_COUNT (output_count + DRIVER_COUNT)
 
 struct role {
     const char *name;
-    enum part_kind kind;
-    size_t slot_offset; /* in struct profile, of the part that has the job */
+    enum part_kind kind; /* PART_KIND_COUNT for an output that shows no part */
+    size_t slot_offset;  /* in struct profile, of the part that has the job */
 };
 
 struct role role_at(size_t index);

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/control/monitor.h"
 #include "setup/profile/profile_sections.h"
+#include "setup/profile/rows.h"
 #include "setup/profile/wiring.h"
 
 /* For the calibrations that every vehicle has. */
@@ -64,19 +64,33 @@ static bool check_all_used(struct profile_reader *reader)
     return true;
 }
 
-static dtc_set codes_to_watch(const struct profile *profile)
+static bool has_switch_on(const struct profile *profile, enum input input)
 {
-    dtc_set codes = codes_of_input(INPUT_COOLANT_TEMP) | dtc_bit(DTC_P0217);
-
     for (size_t i = 0; i < profile->switch_count; i++) {
-        if (profile->switches[i].input == INPUT_VEHICLE_SPEED) {
-            codes |= codes_of_input(INPUT_VEHICLE_SPEED);
-        } else if (profile->switches[i].input == INPUT_AC_PRESSURE) {
-            codes |= codes_of_input(INPUT_AC_PRESSURE) | codes_of_input(INPUT_AC_REQUEST);
+        if (profile->switches[i].input == input) {
+            return true;
         }
     }
+    return false;
+}
+
+static dtc_set codes_to_watch(const struct profile *profile)
+{
+    const struct input_dtcs *dtcs = profile->input_dtcs;
+    dtc_set codes = dtc_bit(DTC_P0217);
+
+    for (size_t input = 0; input < profile->input_count; input++) {
+        codes |= dtcs[input].all;
+    }
+    /* A vehicle that has no use for speed or for A/C does not miss them. */
+    if (!has_switch_on(profile, INPUT_VEHICLE_SPEED)) {
+        codes &= ~dtcs[INPUT_VEHICLE_SPEED].all;
+    }
+    if (!has_switch_on(profile, INPUT_AC_PRESSURE)) {
+        codes &= ~(dtcs[INPUT_AC_PRESSURE].all | dtcs[INPUT_AC_REQUEST].all);
+    }
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        codes |= profile->drivers[i] != NO_PART ? dtc_bit(wire_code(i)) : 0;
+        codes |= profile->drivers[i] != NO_PART ? dtc_bit(driver_infos[i].dtc) : 0;
     }
     return codes;
 }
@@ -132,11 +146,11 @@ static bool check_failsafe(struct profile_reader *reader, const struct ini_entry
                     "a profile needs [failsafe], with \"codes = none\" or the codes "
                     "that force the fan; \"fanecu show NAME\" prints one to start from");
     }
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((profile->forcing_codes & ~profile->watched_codes & dtc_bit(dtc)) != 0) {
             return fail(reader->problem,
                         "this vehicle has nothing that could set %s (%s); remove it",
-                        dtc_infos[dtc].name, dtc_infos[dtc].meaning);
+                        profile->dtcs[dtc].name, profile->dtcs[dtc].meaning);
         }
     }
     return profile->forcing_codes == 0 || can_command(profile, FAN_HIGH) ||
@@ -150,7 +164,7 @@ static bool check_rules(struct profile_reader *reader, const struct ini_file *fi
     const struct ini_entry *rule = first_entry(file, "high");
 
     rule = rule != NULL ? rule : first_entry(file, "low");
-    if (rule == NULL || profile->fans[0] != NO_PART) {
+    if (rule == NULL || profile->output_parts[OUTPUT_FAN1_SPEED] != NO_PART) {
         return true;
     }
     reader->line = rule->line;
@@ -215,6 +229,7 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
 
     *vehicle = (struct vehicle){0};
     *profile = (struct profile){.after_run.cooled = {ABOVE, INFINITY}};
+    rows_start(profile);
     name_vehicle(vehicle, file_name, text);
     calibrations_init(&vehicle->calibrations);
     name_builtin_flags(&reader);

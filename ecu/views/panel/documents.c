@@ -13,39 +13,31 @@ static json_t *json_measure(double value)
     return isfinite(value) ? json_real(round(value * 1000) / 1000) : json_null();
 }
 
-/* The parts behind a run of outputs, by signal. */
-static json_t *named_outputs(const struct profile *profile, const uint8_t *parts, size_t count,
-                             enum output first)
+/* By signal: the names of the parts that the outputs of a role show, or else their labels. */
+static json_t *outputs_of(const struct profile *profile, enum output_role role)
 {
     json_t *names = json_object();
 
-    for (size_t i = 0; i < count; i++) {
-        if (parts[i] != NO_PART) {
-            json_object_set_new(names, output_names[first + i],
-                                json_text(profile->circuit.parts[parts[i]].name));
+    for (size_t i = 0; i < output_count; i++) {
+        const struct output_info *info = &output_infos[i];
+
+        if (shows_part(profile, i, role)) {
+            json_object_set_new(names, info->name,
+                                json_text(profile->circuit.parts[profile->output_parts[i]].name));
+        } else if (info->role == role && (role == SHOWS_REASON || is_indicator(info))) {
+            json_object_set_new(names, info->name, json_text(info->label));
         }
     }
     return names;
 }
 
-static json_t *reasons(void)
-{
-    json_t *words = json_object();
-
-    for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
-        json_object_set_new(words, output_names[OUTPUT_REASON_COOLANT + reason],
-                            json_text(reason_words(reason)));
-    }
-    return words;
-}
-
-static json_t *input_units(void)
+static json_t *input_units(const struct profile *profile)
 {
     json_t *units = json_object();
 
-    for (size_t i = 0; i < INPUT_COUNT; i++) {
-        json_object_set_new(units, input_infos[i].name,
-                            json_text(unit_symbol(input_infos[i].quantity)));
+    for (size_t i = 0; i < profile->input_count; i++) {
+        json_object_set_new(units, profile->inputs[i].name,
+                            json_text(unit_symbol(profile->inputs[i].quantity)));
     }
     return units;
 }
@@ -60,7 +52,7 @@ static json_t *switches(const struct setup *setup)
 
         json_array_append_new(list, json_pack("{s:o, s:s, s:o, s:o}", "name",
                                               json_text(setup->vehicle.flag_names[item->flag]),
-                                              "input", input_infos[item->input].name, "sets",
+                                              "input", profile->inputs[item->input].name, "sets",
                                               json_measure(item->sets.threshold), "clears",
                                               json_measure(item->clears.threshold)));
     }
@@ -71,10 +63,10 @@ static json_t *dtcs(const struct profile *profile)
 {
     json_t *codes = json_object();
 
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((profile->watched_codes & dtc_bit(dtc)) != 0) {
-            json_object_set_new(codes, dtc_infos[dtc].name,
-                                json_pack("{s:s, s:b}", "meaning", dtc_infos[dtc].meaning,
+            json_object_set_new(codes, profile->dtcs[dtc].name,
+                                json_pack("{s:s, s:b}", "meaning", profile->dtcs[dtc].meaning,
                                           "forces_fan",
                                           (profile->forcing_codes & dtc_bit(dtc)) != 0));
         }
@@ -117,10 +109,11 @@ json_t *view_vehicle(const struct setup *setup, bool has_car)
 
     set(view, "profile", json_text(setup->vehicle.name));
     set(view, "title", json_text(setup->vehicle.title));
-    set(view, "relays", named_outputs(profile, profile->relays, RELAY_COUNT, OUTPUT_RELAY1));
-    set(view, "fans", named_outputs(profile, profile->fans, FAN_COUNT, OUTPUT_FAN1_SPEED));
-    set(view, "reasons", reasons());
-    set(view, "units", input_units());
+    set(view, "relays", outputs_of(profile, SHOWS_RELAY));
+    set(view, "fans", outputs_of(profile, SHOWS_MOTOR));
+    set(view, "reasons", outputs_of(profile, SHOWS_REASON));
+    set(view, "indicators", outputs_of(profile, SHOWS_FLAG));
+    set(view, "units", input_units(profile));
     set(view, "switches", switches(setup));
     set(view, "dtcs", dtcs(profile));
     set(view, "parts", parts(&profile->circuit));
@@ -145,38 +138,38 @@ static json_t *inputs(const struct node *node)
 {
     json_t *all = json_object();
 
-    for (size_t i = 0; i < INPUT_COUNT; i++) {
+    for (size_t i = 0; i < node->setup->profile.input_count; i++) {
         const struct reading *reading = &node->control.readings[i];
 
-        set(all, input_infos[i].name,
+        set(all, reading->info->name,
             json_pack("{s:o, s:s}", "value", json_measure(reading->value), "state",
                       reading_state(reading, node->now_us)));
     }
     return all;
 }
 
-static json_t *fault_entry(const struct control *control, size_t index)
+static json_t *fault_entry(const struct harness *harness, size_t index)
 {
-    const struct part *part = &control->circuit.circuit->parts[index];
-    enum fault_kind kind = control->circuit.faults[index];
+    const struct part *part = &harness->circuit.circuit->parts[index];
+    enum fault_kind kind = harness->circuit.faults[index];
     bool injected = kind != FAULT_NONE;
     char how[64];
 
     snprintf(how, sizeof how, kind == FAULT_SKEW ? "%s %g" : "%s",
-             fault_word(part->kind, injected ? kind : FAULT_OPEN), control->coolant_skew_degc);
+             fault_word(part->kind, injected ? kind : FAULT_OPEN), harness->coolant_skew_degc);
     return json_pack("{s:o, s:s, s:b}", "part", json_text(part->name), "fault", how, "injected",
                      injected);
 }
 
 /* Those that someone injected, and the fuses that a short has blown. */
-static json_t *faults(const struct control *control)
+static json_t *faults(const struct harness *harness)
 {
-    const struct circuit_state *state = &control->circuit;
+    const struct circuit_state *state = &harness->circuit;
     json_t *list = json_array();
 
     for (size_t i = 0; i < state->circuit->part_count; i++) {
         if (state->faults[i] != FAULT_NONE || (state->blown & part_bit(i)) != 0) {
-            json_array_append_new(list, fault_entry(control, i));
+            json_array_append_new(list, fault_entry(harness, i));
         }
     }
     return list;
@@ -197,10 +190,10 @@ static json_t *car_state(const struct car *car, const struct drive *drive)
 
 json_t *view_state(const struct node *node, const struct car *car, const struct drive *drive)
 {
-    json_t *view = status_json(node->now_us, &node->control.status);
+    json_t *view = status_json(&node->setup->profile, node->now_us, &node->control.status);
 
     set(view, "inputs", inputs(node));
-    set(view, "faults", faults(&node->control));
+    set(view, "faults", faults(&node->harness));
     set(view, "car", car != NULL ? car_state(car, drive) : json_null());
     return view;
 }

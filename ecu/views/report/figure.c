@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/escape.h"
+#include "base/units.h"
 #include "views/report/chart.h"
 
 enum {
@@ -65,11 +66,13 @@ static void write_curve(const struct time_axis *axis, const struct curve *curve,
     }
     /* It would flatten the curve of a healthy engine. */
     if (curve->input == INPUT_COOLANT_TEMP && trace->whole.high >= overheat->clears.threshold) {
-        bands[band_count++] = describe_switch(axis->stream, dtc_infos[DTC_P0217].name, overheat);
+        bands[band_count++] =
+            describe_switch(axis->stream, profile->dtcs[DTC_P0217].name, overheat);
     }
     fputs("</h3>\n", axis->stream);
     draw_curve(
-        axis, (struct strip){input_infos[curve->input].name, curve->style, trace, curve->height_px},
+        axis,
+        (struct strip){profile->inputs[curve->input].name, curve->style, trace, curve->height_px},
         bands, band_count);
 }
 
@@ -88,19 +91,13 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
     draw_lane(axis,
               (struct strip){"FanLevel", "fan", &outputs[OUTPUT_FAN_LEVEL], 2 * LANE_HEIGHT_PX},
               FAN_HIGH);
-    for (size_t relay = 0; relay < RELAY_COUNT; relay++) {
-        size_t output = OUTPUT_RELAY1 + relay;
+    for (size_t i = 0; i < output_count; i++) {
+        const struct output_info *info = &output_infos[i];
+        struct strip strip = {info->name, info->role == SHOWS_MOTOR ? "fan" : "relay", &outputs[i],
+                              LANE_HEIGHT_PX};
 
-        if (profile->relays[relay] != NO_PART) {
-            write_lane(axis, output_names[output], "relay", &outputs[output]);
-        }
-    }
-    for (size_t fan = 0; fan < FAN_COUNT; fan++) {
-        size_t output = OUTPUT_FAN1_SPEED + fan;
-        struct strip strip = {output_names[output], "fan", &outputs[output], LANE_HEIGHT_PX};
-
-        if (profile->fans[fan] != NO_PART) {
-            draw_lane(axis, strip, 100);
+        if (profile->output_parts[i] != NO_PART || is_indicator(info)) {
+            draw_lane(axis, strip, info->max);
         }
     }
 }
@@ -109,14 +106,36 @@ static void write_reason_lanes(const struct time_axis *axis, const struct histor
 {
     const char *caption = "<h3>Reasons for the fan</h3>\n";
 
-    for (size_t reason = 0; reason < REASON_COUNT; reason++) {
-        size_t output = OUTPUT_REASON_COOLANT + reason;
+    for (size_t i = 0; i < output_count; i++) {
+        uint8_t reason = output_infos[i].which;
 
-        if (history->totals.outputs[output].count > 0) {
+        if (output_infos[i].role == SHOWS_REASON && history->totals.outputs[i].count > 0) {
             fputs(caption, axis->stream);
             caption = "";
             write_lane(axis, reason_lanes[reason].name, reason_lanes[reason].style,
-                       &history->outputs[output]);
+                       &history->outputs[i]);
+        }
+    }
+}
+
+/* Any other input that matters enough to have a DTC. */
+static void write_monitored_inputs(const struct time_axis *axis, const struct history *history,
+                                   const struct setup *setup)
+{
+    const struct profile *profile = &setup->node.profile;
+
+    for (enum input input = 0; input < profile->input_count; input++) {
+        bool drawn = input == INPUT_AC_REQUEST || profile->input_dtcs[input].all == 0;
+
+        for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
+            drawn |= curves[i].input == input;
+        }
+        if (!drawn && !isnan(history->inputs[input].whole.high)) {
+            g_autofree char *caption = g_markup_printf_escaped(
+                "%s %s", profile->inputs[input].name, unit_symbol(profile->inputs[input].quantity));
+
+            write_curve(axis, &(struct curve){input, caption, "speed", 84}, &history->inputs[input],
+                        setup);
         }
     }
 }
@@ -125,11 +144,12 @@ static void write_code_lanes(const struct time_axis *axis, const struct history 
 {
     const char *caption = "<h3>Trouble codes <span>while active</span></h3>\n";
 
-    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
         if (history->totals.codes[dtc].count > 0) {
             fputs(caption, axis->stream);
             caption = "";
-            write_lane(axis, dtc_infos[dtc].name, "code", &history->active_codes[dtc]);
+            write_lane(axis, history->setup->profile.dtcs[dtc].name, "code",
+                       &history->active_codes[dtc]);
         }
     }
 }
@@ -146,6 +166,7 @@ void write_figure(FILE *stream, const struct history *history, const struct setu
             write_curve(&axis, &curves[i], trace, setup);
         }
     }
+    write_monitored_inputs(&axis, history, setup);
     fputs("<h3>Switches</h3>\n", stream);
     if (history->key_on.whole.low == 0) {
         write_lane(&axis, "Key on", "relay", &history->key_on);

@@ -13,13 +13,13 @@ static void break_if_stale(struct history *history, enum input input, int64_t ti
 static void take_sample(void *context, int64_t time_us, enum input input, struct sample sample)
 {
     struct history *history = context;
-    const struct input_binding *binding = &history->setup->plan.inputs[input];
+    const struct feed *feed = &history->setup->feeds[input];
 
     break_if_stale(history, input, time_us);
     trace_set(&history->inputs[input], time_us,
               sample.quality == SAMPLE_VALID ? sample.value : NAN);
     history->stale_us[input] =
-        binding->source == SOURCE_SIGNAL ? time_us + binding->timeout_us : NEVER_US;
+        feed->source == SOURCE_SIGNAL ? time_us + feed->timeout_us : NEVER_US;
 }
 
 static void take_status(void *context, int64_t time_us, const struct status *status)
@@ -27,10 +27,10 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
     struct history *history = context;
 
     totals_take(&history->totals, time_us, status);
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+    for (size_t i = 0; i < output_count; i++) {
         trace_set(&history->outputs[i], time_us, status->outputs[i]);
     }
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         trace_set(&history->active_codes[dtc], time_us, (status->active_codes & dtc_bit(dtc)) != 0);
     }
     trace_set(&history->key_on, time_us, (status->flags & flag_bit(FLAG_KEY_ON)) != 0);
@@ -41,19 +41,19 @@ struct node_observer history_start(struct history *history, const struct node_se
 {
     history->setup = setup;
     history->totals = (struct totals){0};
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        const struct input_binding *binding = &setup->plan.inputs[input];
+    for (enum input input = 0; input < INPUTS_MAX; input++) {
+        const struct feed *feed = &setup->feeds[input];
 
         trace_start(&history->inputs[input]);
         history->stale_us[input] = NEVER_US;
-        if (binding->source == SOURCE_CONSTANT) {
-            trace_set(&history->inputs[input], 0, binding->constant);
+        if (feed->source == SOURCE_CONSTANT) {
+            trace_set(&history->inputs[input], 0, feed->constant);
         }
     }
-    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+    for (size_t i = 0; i < output_count; i++) {
         trace_start(&history->outputs[i]);
     }
-    for (size_t i = 0; i < DTC_COUNT; i++) {
+    for (size_t i = 0; i < DTCS_MAX; i++) {
         trace_start(&history->active_codes[i]);
     }
     trace_start(&history->key_on);
@@ -67,7 +67,7 @@ void history_end(struct history *history, int64_t time_us)
     struct status last = history->totals.status;
 
     take_status(history, time_us, &last);
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < INPUTS_MAX; input++) {
         break_if_stale(history, input, time_us);
         trace_extend(&history->inputs[input], time_us);
     }

@@ -7,10 +7,10 @@
 struct history {
     const struct node_setup *setup;
     struct totals totals;
-    struct trace inputs[INPUT_COUNT]; /* valid values, until they are stale */
-    int64_t stale_us[INPUT_COUNT];
-    struct trace outputs[OUTPUT_COUNT];
-    struct trace active_codes[DTC_COUNT];
+    struct trace inputs[INPUTS_MAX]; /* valid values, until they are stale */
+    int64_t stale_us[INPUTS_MAX];
+    struct trace outputs[OUTPUTS_MAX];
+    struct trace active_codes[DTCS_MAX];
     struct trace key_on;
     struct trace ac_request;
 };

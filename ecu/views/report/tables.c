@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "views/timeline.h"
 
 static double percent_of_run(const struct totals *totals, const struct on_time *on_time)
 {
@@ -17,7 +16,7 @@ void write_headlines(FILE *stream, const struct history *history)
     float peak_degc = history->inputs[INPUT_COOLANT_TEMP].whole.high;
     int code_count = 0;
 
-    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
         code_count += totals->codes[dtc].count > 0;
     }
     fprintf(stream, "<dl><div><dt>Length</dt><dd>%s</dd></div>\n",
@@ -35,15 +34,15 @@ static void write_reasons(FILE *stream, const struct totals *totals)
     fputs("<table><caption>Fan time by reason <span>reasons can overlap</span></caption>\n"
           "<tr><th>Reason</th><th>Time</th><th>Share of the run</th></tr>\n",
           stream);
-    for (enum reason reason = 0; reason < REASON_COUNT; reason++) {
-        const struct on_time *on_time = &totals->outputs[OUTPUT_REASON_COOLANT + reason];
+    for (size_t i = 0; i < output_count; i++) {
+        const struct on_time *on_time = &totals->outputs[i];
         double percent = percent_of_run(totals, on_time);
 
-        if (on_time->count > 0) {
+        if (output_infos[i].role == SHOWS_REASON && on_time->count > 0) {
             fprintf(
                 stream,
                 "<tr><td>%s</td><td>%s</td><td><i style=\"width:%.1f%%\"></i>%.0f %%</td></tr>\n",
-                reason_words(reason), duration_text(on_time->total_us).text, percent * 0.7,
+                output_infos[i].label, duration_text(on_time->total_us).text, percent * 0.7,
                 percent);
         }
     }
@@ -58,32 +57,31 @@ static void write_relays(FILE *stream, const struct totals *totals, const struct
     fputs("<table><caption>Relay cycles</caption>\n"
           "<tr><th>Relay</th><th>Cycles</th><th>Energised</th></tr>\n",
           stream);
-    for (size_t relay = 0; relay < RELAY_COUNT; relay++) {
-        const struct on_time *on_time = &totals->outputs[OUTPUT_RELAY1 + relay];
+    for (size_t i = 0; i < output_count; i++) {
+        const struct on_time *on_time = &totals->outputs[i];
 
-        if (profile->relays[relay] != NO_PART) {
-            fprintf(stream, "<tr><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
-                    output_names[OUTPUT_RELAY1 + relay], on_time->count,
-                    duration_text(on_time->total_us).text);
+        if (shows_part(profile, i, SHOWS_RELAY)) {
+            fprintf(stream, "<tr><td>%s</td><td>%ld</td><td>%s</td></tr>\n", output_infos[i].name,
+                    on_time->count, duration_text(on_time->total_us).text);
         }
     }
     fputs("</table>\n", stream);
 }
 
-static void write_codes(FILE *stream, const struct totals *totals)
+static void write_codes(FILE *stream, const struct totals *totals, const struct profile *profile)
 {
     bool any = false;
 
     fputs("<table><caption>Trouble codes</caption>\n"
           "<tr><th>Code</th><th>First at</th><th>Times</th><th>Active</th></tr>\n",
           stream);
-    for (size_t dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
         const struct on_time *on_time = &totals->codes[dtc];
 
         if (on_time->count > 0) {
             any = true;
-            fprintf(stream, "<tr><td><b>%s</b> ", dtc_infos[dtc].name);
-            print_for_markup(stream, dtc_infos[dtc].meaning);
+            fprintf(stream, "<tr><td><b>%s</b> ", profile->dtcs[dtc].name);
+            print_for_markup(stream, profile->dtcs[dtc].meaning);
             fprintf(stream, "</td><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
                     duration_text(on_time->first_us).text, on_time->count,
                     duration_text(on_time->total_us).text);
@@ -97,6 +95,6 @@ void write_tables(FILE *stream, const struct history *history)
     fputs("<div class=\"tables\">\n", stream);
     write_reasons(stream, &history->totals);
     write_relays(stream, &history->totals, &history->setup->profile);
-    write_codes(stream, &history->totals);
+    write_codes(stream, &history->totals, &history->setup->profile);
     fputs("</div>\n", stream);
 }

@@ -34,7 +34,7 @@ static const int32_t fans_full[FAN_COUNT] = {100, 100};
 
 static struct setup *setup;
 static struct node node;
-static struct restbus restbus;
+static struct tx_scheduler restbus;
 static struct car_feed feed;
 
 struct trip {
@@ -56,7 +56,7 @@ static void start_with(const struct setup_request *request)
         fail_msg("%s", problem.text);
     }
     node_start(&node, &setup->node, NULL);
-    restbus_start(&restbus, &setup->node.plan);
+    tx_start(&restbus, &setup->node.table, SENT_BY_RESTBUS);
     car_feed_start(&feed, &setup->node.profile, &restbus, 0);
 }
 
@@ -84,7 +84,7 @@ static struct trip drive_minutes(int minutes)
 
         node_advance(&node, now_us);
         car_feed_step(&feed, node.control.status.outputs);
-        while (restbus_poll(&restbus, now_us, &frame)) {
+        while (tx_poll(&restbus, now_us, &frame)) {
             node_receive(&node, now_us, &frame);
         }
         trip.coldest_degc = fmin(trip.coldest_degc, feed.car.coolant_degc);
@@ -218,8 +218,11 @@ TEST(dead_fans_end_in_p0217_alone)
             continue;
         }
         start_warm(vehicle->profile);
-        for (size_t i = 0; i < FAN_COUNT && setup->node.profile.fans[i] != NO_PART; i++) {
-            node_set_fault(&node, 0, &(struct fault){setup->node.profile.fans[i], FAULT_OPEN, 0});
+        for (size_t i = 0; i < output_count; i++) {
+            if (shows_part(&setup->node.profile, i, SHOWS_MOTOR)) {
+                node_set_fault(&node, 0,
+                               &(struct fault){setup->node.profile.output_parts[i], FAULT_OPEN, 0});
+            }
         }
         assert_for(vehicle, !drive_minutes(30).fan_turned);
         assert_for(vehicle, node.control.status.stored_codes == dtc_bit(DTC_P0217));
@@ -258,7 +261,7 @@ TEST(an_input_that_the_caller_withholds_is_left_alone)
 {
     start("l29");
     feed.withheld_inputs = 1U << INPUT_COOLANT_TEMP;
-    restbus_set(&restbus, INPUT_COOLANT_TEMP, 110, 0);
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 110, 0);
     drive_minutes(1);
     assert_true(fan_turns());
     assert_true(feed.car.coolant_degc < 50);

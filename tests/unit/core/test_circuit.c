@@ -27,17 +27,17 @@ static uint8_t net(const struct fixture *fixture, const char *name)
 
 static long decivolts(const struct fixture *fixture, const char *name)
 {
-    return lround(10 * fixture->node.control.circuit.volts[net(fixture, name)]);
+    return lround(10 * fixture->node.harness.circuit.volts[net(fixture, name)]);
 }
 
 static bool beeps(const struct fixture *fixture, const char *from, const char *to)
 {
-    return meter_continuity(&fixture->node.control.circuit, net(fixture, from), net(fixture, to));
+    return meter_continuity(&fixture->node.harness.circuit, net(fixture, from), net(fixture, to));
 }
 
 static bool conducts(const struct fixture *fixture, const char *name)
 {
-    return meter_continuity_across(&fixture->node.control.circuit, part(fixture, name));
+    return meter_continuity_across(&fixture->node.harness.circuit, part(fixture, name));
 }
 
 static struct fixture *hot(const char *profile, double coolant_degc)
@@ -84,7 +84,7 @@ TEST(a_computer_senses_a_net_above_4_volts)
     struct fixture *fixture = fixture_start("lumina-apv");
 
     for (int32_t above = 0; above <= 1; above++) {
-        fixture->node.control.circuit.volts[net(fixture, "ecm.ac")] = above ? 4.01 : 4;
+        fixture->node.harness.circuit.volts[net(fixture, "ecm.ac")] = above ? 4.01 : 4;
         fixture_wait_ms(fixture, 100);
         assert_output(fixture, "ReasonAc", above);
     }
@@ -318,6 +318,19 @@ TEST(a_circuit_may_use_every_net_and_part)
     assert_true(meter_continuity(&circuit, NET_BATTERY, NET_GROUND));
 }
 
+TEST(a_reset_of_the_ecu_repairs_nothing_in_the_car)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    fixture_fault(fixture, "Fan1", "failed");
+    fixture_fault(fixture, "Coolant sensor", "skew 40");
+    fixture_receive(fixture, "7E0#0211010000000000");
+    fixture_wait_ms(fixture, 1000);
+    assert_int_equal(fixture->diag_frames[0].frame.data[1], 0x51);
+    assert_output(fixture, "Relay1", 1);
+    assert_output(fixture, "Fan1Speed", 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -339,6 +352,7 @@ int main(void)
         cmocka_unit_test(the_first_part_is_like_any_other),
         cmocka_unit_test(the_solver_runs_only_when_something_that_matters_has_changed),
         cmocka_unit_test(a_circuit_may_use_every_net_and_part),
+        cmocka_unit_test(a_reset_of_the_ecu_repairs_nothing_in_the_car),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,12 +33,12 @@ static void run_clean_cycles(enum dtc dtc, int count)
 TEST(a_new_memory_is_untested_and_a_pass_makes_it_clean)
 {
     fault_memory_init(&memory);
-    for (enum dtc dtc = 0; dtc < DTC_COUNT; dtc++) {
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         assert_status(dtc, 0x50);
     }
     assert_int_equal(fault_memory_stored(&memory), 0);
     assert_int_equal(fault_memory_permanent(&memory), 0);
-    assert_int_equal(fault_memory_foremost(&memory), DTC_COUNT);
+    assert_int_equal(fault_memory_foremost(&memory), DTCS_MAX);
     assert_false(fault_memory_lights_mil(&memory));
 
     run_clean_cycles(DTC_P0115, 1);
@@ -207,16 +207,16 @@ TEST(nothing_past_the_last_record_is_touched)
 {
     union {
         struct fault_memory memory;
-        struct dtc_record records[DTC_COUNT + 1];
+        struct dtc_record records[DTCS_MAX + 1];
     } guarded;
 
     fault_memory_init(&guarded.memory);
-    guarded.records[DTC_COUNT].clean_cycles = 40;
+    guarded.records[DTCS_MAX].clean_cycles = 40;
     fault_memory_begin_cycle(&guarded.memory);
     assert_int_equal(fault_memory_matching(&guarded.memory, DTC_FAILED), 0);
     fault_memory_clear(&guarded.memory, UINT32_MAX);
     fault_memory_end_cycle(&guarded.memory);
-    assert_int_equal(guarded.records[DTC_COUNT].clean_cycles, 40);
+    assert_int_equal(guarded.records[DTCS_MAX].clean_cycles, 40);
 }
 
 #define assert_revised_by(change)                                                                  \

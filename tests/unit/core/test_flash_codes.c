@@ -10,7 +10,7 @@
 
 #define SLOT_US INT64_C(400000)
 
-static const uint8_t numbers[DTC_COUNT] = {
+static const uint8_t numbers[DTCS_MAX] = {
     [DTC_P0115] = 15, [DTC_P0117] = 14, [DTC_P0118] = 15,
     [DTC_P0500] = 24, [DTC_U0424] = 1,  [DTC_P0530] = 20,
 };
@@ -79,7 +79,7 @@ TEST(the_lumina_flashes_its_codes_on_mil_while_the_aldl_terminal_is_grounded)
 
 TEST(nothing_past_the_last_code_is_flashed)
 {
-    const uint8_t flash_codes[DTC_COUNT + 1] = {[DTC_COUNT] = 99};
+    const uint8_t flash_codes[DTCS_MAX + 1] = {[DTCS_MAX] = 99};
     struct flasher flasher;
 
     flasher_start(&flasher, 0);

@@ -5,12 +5,12 @@
 
 static enum sample_quality quality_of(enum input input, double value)
 {
-    return sample_checked(input, (struct sample){SAMPLE_VALID, value}).quality;
+    return sample_checked(&builtin_inputs[input], (struct sample){SAMPLE_VALID, value}).quality;
 }
 
 TEST(each_input_has_its_valid_range)
 {
-    const double ranges[INPUT_COUNT][2] = {
+    const double ranges[INPUTS_MAX][2] = {
         [INPUT_COOLANT_TEMP] = {-39, 149},  [INPUT_AC_REQUEST] = {0, 1},
         [INPUT_VEHICLE_SPEED] = {0, 300},   [INPUT_AC_PRESSURE] = {0, 4000},
         [INPUT_IGNITION] = {0, 3},          [INPUT_ALDL_GROUNDED] = {0, 1},
@@ -19,7 +19,7 @@ TEST(each_input_has_its_valid_range)
         [INPUT_CONTROL1_VOLTAGE] = {0, 20}, [INPUT_CONTROL2_VOLTAGE] = {0, 20},
     };
 
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
+    for (enum input input = 0; input < builtin_input_count; input++) {
         assert_int_equal(quality_of(input, ranges[input][0] - 0.001), SAMPLE_TOO_LOW);
         assert_int_equal(quality_of(input, ranges[input][0]), SAMPLE_VALID);
         assert_int_equal(quality_of(input, ranges[input][1]), SAMPLE_VALID);
@@ -27,8 +27,10 @@ TEST(each_input_has_its_valid_range)
         assert_int_equal(quality_of(input, NAN), SAMPLE_INVALID);
     }
     assert_int_equal(quality_of(INPUT_IGNITION, 1.5), SAMPLE_INVALID);
-    assert_int_equal(sample_checked(INPUT_AC_REQUEST, (struct sample){SAMPLE_INVALID, 9}).quality,
-                     SAMPLE_INVALID);
+    assert_int_equal(
+        sample_checked(&builtin_inputs[INPUT_AC_REQUEST], (struct sample){SAMPLE_INVALID, 9})
+            .quality,
+        SAMPLE_INVALID);
 }
 
 TEST(an_unseen_or_stale_input_has_its_fallback)
@@ -52,16 +54,16 @@ TEST(an_unseen_or_stale_input_has_its_fallback)
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         enum input input = cases[i].input;
-        struct reading readings[INPUT_COUNT];
+        struct reading readings[INPUTS_MAX];
         struct instant instant = instant_at(999);
 
-        readings[input] = reading_unseen(1000);
-        assert_true(reading_in_use(readings, input, &instant) == cases[i].unseen);
+        readings[input] = reading_unseen(&builtin_inputs[input], 1000);
+        assert_true(reading_in_use(&readings[input], &instant) == cases[i].unseen);
         reading_take(&readings[input], (struct sample){SAMPLE_VALID, cases[i].sent}, 0);
         reading_take(&readings[input], (struct sample){SAMPLE_TOO_HIGH, 99999}, 500);
-        assert_true(reading_in_use(readings, input, &instant) == cases[i].sent);
+        assert_true(reading_in_use(&readings[input], &instant) == cases[i].sent);
         instant.now_us = 1000;
-        assert_true(reading_in_use(readings, input, &instant) == cases[i].stale);
+        assert_true(reading_in_use(&readings[input], &instant) == cases[i].stale);
     }
 }
 
@@ -86,7 +88,7 @@ TEST(only_a_sample_that_moves_something_needs_a_step)
         struct fixture *fixture = fixture_start("l29");
         struct sample sample = {SAMPLE_VALID, cases[i].second};
 
-        fixture_send(fixture, input_infos[cases[i].input].name, cases[i].first);
+        fixture_send(fixture, builtin_inputs[cases[i].input].name, cases[i].first);
         assert_int_equal(
             control_take_sample(&fixture->node.control, cases[i].input, &sample, fixture->now_us),
             cases[i].needs_step);
@@ -164,9 +166,9 @@ TEST(an_input_that_is_bound_to_nothing_is_not_watched)
 {
     struct fixture *fixture = fixture_start("l29");
 
-    fixture->setup->node.plan.inputs[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
-    fixture->setup->node.plan.inputs[INPUT_IGNITION].source = SOURCE_NONE;
-    fixture->setup->node.plan.inputs[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
+    fixture->setup->node.feeds[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
+    fixture->setup->node.feeds[INPUT_IGNITION].source = SOURCE_NONE;
+    fixture->setup->node.feeds[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
     node_restart(&fixture->node, fixture->now_us);
     fixture_hold(fixture, "VehicleSpeed", 350);
     fixture_wait_ms(fixture, 10000);

@@ -382,8 +382,8 @@ TEST(every_code_gets_its_turn_in_order_with_no_frame_to_wake_the_node)
     struct instant instant = instant_at(0);
 
     mil_show_codes(&mil, ALL_CODES, ALL_CODES, &instant);
-    for (unsigned turn = 0; turn <= DTC_COUNT; turn++) {
-        assert_int_equal(mil.shown_code, turn % DTC_COUNT);
+    for (unsigned turn = 0; turn <= DTCS_MAX; turn++) {
+        assert_int_equal(mil.shown_code, turn % DTCS_MAX);
         assert_int_equal(instant.wake_us, (turn + 1) * US_PER_S);
         instant = instant_at(instant.wake_us);
         mil_show_codes(&mil, ALL_CODES, 0, &instant);

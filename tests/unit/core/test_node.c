@@ -4,6 +4,7 @@
 #include "core/node/identifiers.h"
 #include "support/fixture.h"
 #include "support/frames.h"
+#include "support/texts.h"
 
 enum {
     COMMAND,
@@ -105,16 +106,15 @@ TEST(a_frame_that_changes_nothing_costs_no_step)
 
 TEST(an_output_of_zero_is_encoded_from_the_first_frame_on)
 {
-    const struct output_message message = {
-        .length = 1,
-        .cycle_us = 10,
-        .signals[OUTPUT_FAN_LEVEL] = {.length_bits = 8, .factor = 1, .offset = -5}};
-    struct tx_scheduler tx_scheduler = {0};
-    struct instant instant = instant_at(0);
+    struct setup *setup =
+        setup_from_texts("BO_ 256 Fan: 1 FanEcu\n SG_ FanLevel : 0|8@1+ (1,-5) [0|0] \"\" X\n",
+                         "[CoolantTemp]\nfrom = 70\n");
+    static struct tx_scheduler tx;
     struct frame frame;
 
-    assert_true(
-        tx_scheduler_step(&tx_scheduler, &message, (int32_t[OUTPUT_COUNT]){0}, &instant, &frame));
+    tx_start(&tx, &setup->node.table, SENT_BY_NODE);
+    tx_set(&tx, output_slot(OUTPUT_FAN_LEVEL), 0, 0);
+    assert_true(tx_poll(&tx, 0, &frame));
     assert_int_equal(frame.data[0], 5);
 }
 
@@ -122,8 +122,9 @@ TEST(a_fault_comes_at_its_own_time)
 {
     struct fixture *fixture = quiet_fixture("geo-no-ac");
 
-    node_set_fault(&fixture->node, 150 * US_PER_MS,
-                   &(struct fault){fixture->setup->node.profile.relays[0], FAULT_OPEN, 0});
+    node_set_fault(
+        &fixture->node, 150 * US_PER_MS,
+        &(struct fault){fixture->setup->node.profile.output_parts[OUTPUT_RELAY1], FAULT_OPEN, 0});
     assert_int_equal(fixture->last_frames[COMMAND].time_us, 150 * US_PER_MS);
     assert_output(fixture, "Fan1Speed", 100);
 }
@@ -153,7 +154,7 @@ TEST(only_a_data_frame_with_the_very_identifier_is_an_input)
     assert_output(fixture, "Relay1", 1);
 }
 
-struct replay_statistics {
+struct calls {
     int changes;
     int samples;
     double last_value;
@@ -163,41 +164,41 @@ static void count_change(void *context, int64_t time_us, const struct status *st
 {
     (void)time_us;
     (void)status;
-    ((struct replay_statistics *)context)->changes++;
+    ((struct calls *)context)->changes++;
 }
 
 static void count_sample(void *context, int64_t time_us, enum input input, struct sample sample)
 {
-    struct replay_statistics *statistics = context;
+    struct calls *calls = context;
 
     assert_int_equal(time_us, 7);
     assert_int_equal(input, INPUT_COOLANT_TEMP);
-    statistics->samples++;
-    statistics->last_value = sample.value;
+    calls->samples++;
+    calls->last_value = sample.value;
 }
 
 TEST(observers_hear_of_each_sample_and_of_each_change_once)
 {
     struct frame frame = frame_from_text("6E0#0640");
-    struct replay_statistics statistics = {0};
+    struct calls calls = {0};
     static struct node node;
 
     node_start(&node, &quiet_fixture("l29")->setup->node, NULL);
-    node_add_observer(&node, (struct node_observer){&statistics, .changed = count_change});
-    node_add_observer(&node, (struct node_observer){&statistics, .sampled = count_sample});
+    node_add_observer(&node, (struct node_observer){&calls, .changed = count_change});
+    node_add_observer(&node, (struct node_observer){&calls, .sampled = count_sample});
     node_advance(&node, 0);
-    assert_int_equal(statistics.changes, 1);
+    assert_int_equal(calls.changes, 1);
     node_receive(&node, 7, &frame);
     node_receive(&node, 7, &frame);
-    assert_int_equal(statistics.changes, 2);
-    assert_int_equal(statistics.samples, 2);
-    assert_true(statistics.last_value == 110);
+    assert_int_equal(calls.changes, 2);
+    assert_int_equal(calls.samples, 2);
+    assert_true(calls.last_value == 110);
     node_advance(&node, US_PER_S);
-    assert_int_equal(statistics.changes, 2);
+    assert_int_equal(calls.changes, 2);
     frame = frame_from_text("6E4#00");
     node.observer_count = 1;
     node_receive(&node, US_PER_S, &frame);
-    assert_int_equal(statistics.changes, 3);
+    assert_int_equal(calls.changes, 3);
 }
 
 TEST(a_restart_keeps_the_fault_memory_and_the_faults_of_the_launch_alone)
@@ -240,7 +241,7 @@ TEST(the_node_names_the_identifiers_that_it_uses)
     assert_lists(node_sent_ids(setup), 4,
                  (const char *[]){"+6C0#", "+6C1#", "+7E8#", "+18DAF110#", "-6E0#", NULL});
     setup->diag.enabled = false;
-    setup->plan.inputs[INPUT_COOLANT_TEMP].source = SOURCE_CONSTANT;
+    setup->feeds[INPUT_COOLANT_TEMP].source = SOURCE_CONSTANT;
     assert_lists(node_received_ids(setup), 11, (const char *[]){"-6E0#", "+6E1#", "-7DF#", NULL});
     assert_lists(node_sent_ids(setup), 2, (const char *[]){"+6C1#", "-7E8#", NULL});
 }

@@ -151,7 +151,7 @@ static void check_forcing_codes(const struct fixture *fixture, struct witness *w
 static void check_fuses(const struct fixture *fixture, struct witness *witness)
 {
     (void)witness;
-    assert_int_equal(fixture->node.control.circuit.blown, 0);
+    assert_int_equal(fixture->node.harness.circuit.blown, 0);
 }
 
 static void check_where_coolant_matters(check_function *check)
@@ -224,8 +224,8 @@ TEST(the_minimum_on_time_holds)
 static void wander(const char *profile, struct threshold_switch band, double start, uint64_t *seed)
 {
     struct fixture *fixture = fixture_start(profile);
-    const char *input = input_infos[band.input].name;
-    int32_t before[OUTPUT_COUNT];
+    const char *input = builtin_inputs[band.input].name;
+    int32_t before[OUTPUTS_MAX];
 
     /* So that each kind of switch has something to switch. */
     fixture_hold(fixture, "AcRequest", band.input != INPUT_COOLANT_TEMP);

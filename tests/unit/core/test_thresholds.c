@@ -103,7 +103,8 @@ static void assert_psi_band(const char *profile, double speed_kmh, double on_psi
     const double kpa = 6.894757;
     struct fixture *fixture = with_ac(profile, speed_kmh, 0);
 
-    fixture->setup->node.plan.inputs[INPUT_AC_PRESSURE].layout.factor = kpa;
+    ((struct com_signal *)input_row(&fixture->setup->node.table, INPUT_AC_PRESSURE).signal)
+        ->layout.factor = kpa;
     assert_band(fixture,
                 (struct band){"AcPressure", on_psi * kpa, (on_psi + 1) * kpa, (off_psi + 1) * kpa,
                               off_psi * kpa},

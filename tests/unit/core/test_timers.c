@@ -142,8 +142,8 @@ TEST(lumina_after_run_lasts_7_minutes_on_a_silent_bus)
     assert_output(fixture, "ReasonCoolant", 0);
     assert_int_equal(fixture->node.control.status.hold_until_us,
                      fixture->now_us + MINUTES_MS(7) * US_PER_MS);
-    for (enum input input = 0; input < INPUT_COUNT; input++) {
-        fixture_stop(fixture, input_infos[input].name);
+    for (enum input input = 0; input < builtin_input_count; input++) {
+        fixture_stop(fixture, builtin_inputs[input].name);
     }
     assert_change_after_ms(fixture, MINUTES_MS(7), "Relay1", 1, 0);
     assert_output(fixture, "DtcCount", 0);

@@ -2,10 +2,9 @@
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "support/frames.h"
+#include "support/texts.h"
 #include "support/unit.h"
 
 #include "setup/map/bindings.h"
@@ -17,43 +16,16 @@
     "BO_ 2566844158 Eng: 8 X\n" ECT " SG_ Vss : 8|16@1+ (0.00390625,0) [0|250.996] \"km/h\" X\n"   \
     " SG_ Ac : 24|2@1+ (1,0) [0|3] \"\" X\nBA_ \"ProtocolType\" \"J1939\";\n"
 
-static struct frame_plan plan;
-
-struct text_file {
-    int descriptor;
-    char path[32];
-};
-
-static struct text_file file_of(const char *text)
-{
-    struct text_file file = {memfd_create("text", 0), ""};
-
-    assert_int_equal(write(file.descriptor, text, strlen(text)), strlen(text));
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
-    return file;
-}
+static const struct node_setup *node;
 
 static void bind_request(const struct binding_request *request)
 {
-    struct bindings bindings;
-    struct problem problem;
-    bool loaded = bindings_load(request, &bindings, &plan, &problem);
-
-    bindings_free(&bindings);
-    if (!loaded) {
-        fail_msg("%s", problem.text);
-    }
+    node = &setup_from_request(&(struct setup_request){.binding = *request})->node;
 }
 
 static void bind_texts(const char *dbc_text, const char *map_text)
 {
-    struct text_file dbc = file_of(dbc_text);
-    struct text_file map = file_of(map_text);
-
-    bind_request(
-        &(struct binding_request){.dbc_files = {(const char *[]){dbc.path}, 1}, .map = map.path});
-    close(dbc.descriptor);
-    close(map.descriptor);
+    node = &setup_from_texts(dbc_text, map_text)->node;
 }
 
 /* A number, or "invalid", "high", "low" or "nothing". */
@@ -63,10 +35,11 @@ static const char *reading_of(enum input input, const char *frame_text)
         [SAMPLE_TOO_HIGH] = "high", [SAMPLE_TOO_LOW] = "low", [SAMPLE_INVALID] = "invalid"};
     static char number[32];
     struct frame frame = frame_from_text(frame_text);
+    struct table_row row = input_row(&node->table, input);
     struct sample sample;
 
-    if (!id_filter_matches(&plan.inputs[input].filter, &frame) ||
-        !input_binding_read(&plan.inputs[input], &frame, &sample)) {
+    if (!id_filter_matches(&row.message->filter, &frame) ||
+        !com_signal_read(row.signal, &frame, &sample)) {
         return "nothing";
     }
     snprintf(number, sizeof number, "%.9g", sample.value);
@@ -104,7 +77,7 @@ TEST(encoding_takes_the_nearest_step)
     uint8_t data[1] = {0};
 
     bind_texts("BO_ 256 Eng: 1 X\n SG_ Ect : 0|8@1+ (0.1,0) [0|0] \"C\" X\n", COOLANT);
-    signal_encode(&plan.inputs[INPUT_COOLANT_TEMP].layout, data, 0.3);
+    signal_encode(&input_row(&node->table, INPUT_COOLANT_TEMP).signal->layout, data, 0.3);
     assert_int_equal(data[0], 3);
 }
 
@@ -125,7 +98,8 @@ TEST(units_convert_from_the_files_own)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         snprintf(dbc, sizeof dbc, ENG " SG_ S : 8|8@1+ (1,0) [0|0] \"%s\" X\n", cases[i].unit);
-        snprintf(map, sizeof map, COOLANT "[%s]\nfrom = Eng.S\n", input_infos[cases[i].input].name);
+        snprintf(map, sizeof map, COOLANT "[%s]\nfrom = Eng.S\n",
+                 builtin_inputs[cases[i].input].name);
         bind_texts(dbc, map);
         assert_string_equal(reading_of(cases[i].input, "100#00C8"), cases[i].at_200);
     }
@@ -210,7 +184,7 @@ TEST(a_file_that_tells_two_senders_of_a_pgn_apart_is_believed)
 static int64_t timeout_ms(const char *dbc_text, const char *map_text)
 {
     bind_texts(dbc_text, map_text);
-    return plan.inputs[INPUT_COOLANT_TEMP].timeout_us / US_PER_MS;
+    return node->feeds[INPUT_COOLANT_TEMP].timeout_us / US_PER_MS;
 }
 
 TEST(the_timeout_is_five_cycles_and_at_least_a_second_or_three_with_no_cycle)
@@ -219,7 +193,7 @@ TEST(the_timeout_is_five_cycles_and_at_least_a_second_or_three_with_no_cycle)
     assert_int_equal(timeout_ms(ENG "BA_ \"GenMsgCycleTime\" BO_ 256 10;", COOLANT), 1000);
     assert_int_equal(timeout_ms(ENG, COOLANT), 3000);
     assert_int_equal(timeout_ms(ENG, COOLANT "timeout = 250 ms\n"), 250);
-    assert_int_equal(plan.inputs[INPUT_VEHICLE_SPEED].timeout_us, NEVER_US);
+    assert_int_equal(node->feeds[INPUT_VEHICLE_SPEED].timeout_us, NEVER_US);
 }
 
 TEST(obd2_reads_only_the_engines_current_data)

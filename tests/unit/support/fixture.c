@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/lookup.h"
 #include "setup/profile/faults.h"
+#include "setup/profile/rows.h"
 #include "support/frames.h"
 
 #define INPUT_CYCLE_US (100 * US_PER_MS)
@@ -15,24 +15,22 @@ static void take_frame(void *context, int64_t time_us, const struct frame *frame
                        enum delivery delivery)
 {
     struct fixture *fixture = context;
-    const struct frame_plan *plan = &fixture->setup->node.plan;
+    const struct message_table *table = &fixture->setup->node.table;
 
     if (delivery == DELIVER_IN_ORDER) {
         assert_true(fixture->diag_frame_count < FIXTURE_DIAG_FRAMES_MAX);
         fixture->diag_frames[fixture->diag_frame_count++] = (struct timed_frame){time_us, *frame};
         return;
     }
-    size_t index = frame->id == plan->messages[0].id ? 0 : 1;
+    size_t index = frame->id == table->messages[0].start.id ? 0 : 1;
+    const struct com_message *message = &table->messages[index];
 
-    assert_int_equal(frame->id, plan->messages[index].id);
+    assert_int_equal(frame->id, message->start.id);
     fixture->frame_counts[index]++;
     fixture->last_frames[index] = (struct timed_frame){time_us, *frame};
-    for (size_t output = 0; output < OUTPUT_COUNT; output++) {
-        const struct signal_layout *layout = &plan->messages[index].signals[output];
-
-        if (layout->length_bits > 0) {
-            fixture->outputs[output] = (int32_t)signal_decode(layout, frame->data);
-        }
+    for (size_t i = 0; i < message->signal_count; i++) {
+        fixture->outputs[message->signals[i].slot - SLOT_FIRST_OUTPUT] =
+            (int32_t)signal_decode(&message->signals[i].layout, frame->data);
     }
 }
 
@@ -59,7 +57,7 @@ struct fixture *fixture_launch(const struct setup_request *request,
     if (fixture->setup == NULL) {
         fail_msg("%s", problem.text);
     }
-    for (size_t input = 0; input < INPUT_COUNT; input++) {
+    for (size_t input = 0; input < INPUTS_MAX; input++) {
         fixture->held[input] = NAN;
     }
     poison_spare_slots(&fixture->setup->node);
@@ -86,7 +84,7 @@ static enum input input_named(const char *name)
     struct problem problem;
     enum input input;
 
-    if (!find_input(name, &input, &problem)) {
+    if (!find_input(&the_fixture.setup->node.profile, name, &input, &problem)) {
         fail_msg("%s", problem.text);
     }
     return input;
@@ -94,23 +92,25 @@ static enum input input_named(const char *name)
 
 static void send_value(struct fixture *fixture, enum input input, double value)
 {
-    const struct input_binding *bindings = fixture->setup->node.plan.inputs;
-    struct frame frame = {.id = bindings[input].filter.id, .length = bindings[input].frame_bytes};
+    struct table_row row = input_row(&fixture->setup->node.table, input);
+    struct frame frame = row.message->start;
 
     /* An input that shares the message goes with it. */
-    for (size_t other = 0; other < INPUT_COUNT; other++) {
-        if (bindings[other].filter.id == frame.id && !isnan(fixture->held[other])) {
-            signal_encode(&bindings[other].layout, frame.data, fixture->held[other]);
+    for (size_t i = 0; i < row.message->signal_count; i++) {
+        const struct com_signal *other = &row.message->signals[i];
+
+        if (!isnan(fixture->held[other->slot])) {
+            signal_encode(&other->layout, frame.data, fixture->held[other->slot]);
         }
     }
-    signal_encode(&bindings[input].layout, frame.data, value);
+    signal_encode(&row.signal->layout, frame.data, value);
     node_receive(&fixture->node, fixture->now_us, &frame);
 }
 
 static void wait_for_room_for_an_extra_frame(struct fixture *fixture)
 {
-    for (size_t i = 0; i < fixture->setup->node.plan.message_count; i++) {
-        int64_t wait_us = fixture->node.tx_schedulers[i].extra_allowed_us - fixture->now_us;
+    for (size_t i = 0; i < fixture->node.tx.page_count; i++) {
+        int64_t wait_us = fixture->node.tx.pages[i].extra_allowed_us - fixture->now_us;
 
         fixture_wait_us(fixture, wait_us > 0 ? wait_us : 0);
     }
@@ -159,7 +159,7 @@ void fixture_wait_us(struct fixture *fixture, int64_t duration_us)
     for (int64_t tick_us = (fixture->now_us / INPUT_CYCLE_US + 1) * INPUT_CYCLE_US;
          tick_us <= end_us; tick_us += INPUT_CYCLE_US) {
         fixture->now_us = tick_us;
-        for (enum input input = 0; input < INPUT_COUNT; input++) {
+        for (enum input input = 0; input < INPUTS_MAX; input++) {
             if (!isnan(fixture->held[input])) {
                 send_value(fixture, input, fixture->held[input]);
             }

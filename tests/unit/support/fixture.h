@@ -18,10 +18,10 @@ struct fixture {
     struct setup *setup;
     struct node node;
     int64_t now_us;
-    double held[INPUT_COUNT]; /* NAN for an input that is not being sent */
-    int32_t outputs[OUTPUT_COUNT];
-    size_t frame_counts[OUTPUT_MESSAGES_MAX];
-    struct timed_frame last_frames[OUTPUT_MESSAGES_MAX];
+    double held[INPUTS_MAX]; /* NAN for an input that is not being sent */
+    int32_t outputs[OUTPUTS_MAX];
+    size_t frame_counts[MESSAGES_MAX];
+    struct timed_frame last_frames[MESSAGES_MAX];
     struct timed_frame diag_frames[FIXTURE_DIAG_FRAMES_MAX]; /* a test may reset the count */
     size_t diag_frame_count;
 };

@@ -59,9 +59,9 @@ void act_at_random(struct fixture *fixture, uint64_t *seed)
     if (kind < 2) {
         use_scan_tool(fixture, seed);
     } else if (kind < 3) {
-        fixture_stop(fixture, input_infos[input].name);
+        fixture_stop(fixture, builtin_inputs[input].name);
     } else {
         fixture->held[input] = value;
-        fixture_send(fixture, input_infos[input].name, value);
+        fixture_send(fixture, builtin_inputs[input].name, value);
     }
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 
-#include "core/com/input_binding.h"
+#include "core/com/com_signal.h"
+#include "core/control/input.h"
 #include "support/frames.h"
 #include "support/unit.h"
 
@@ -14,24 +15,24 @@ static struct signal_layout byte_at(uint16_t byte)
 }
 
 /* Byte 1 is a temperature: twice the raw value, less 40. */
-static struct input_binding temperature(void)
+static struct com_signal temperature(void)
 {
-    return (struct input_binding){
+    return (struct com_signal){
         .layout = {8, 8, false, SIGNAL_UNSIGNED, 2, -40}, .min = -38, .max = 200};
 }
 
 static struct sample sample;
 
-static int quality_of(const struct input_binding *binding, const char *frame_text)
+static int quality_of(const struct com_signal *binding, const char *frame_text)
 {
     struct frame frame = frame_from_text(frame_text);
 
-    return input_binding_read(binding, &frame, &sample) ? (int)sample.quality : NO_READING;
+    return com_signal_read(binding, &frame, &sample) ? (int)sample.quality : NO_READING;
 }
 
 TEST(the_dbc_range_includes_its_ends)
 {
-    struct input_binding binding = temperature();
+    struct com_signal binding = temperature();
 
     assert_int_equal(quality_of(&binding, "100#0000"), SAMPLE_TOO_LOW);
     assert_int_equal(quality_of(&binding, "100#0001"), SAMPLE_VALID);
@@ -43,7 +44,7 @@ TEST(the_dbc_range_includes_its_ends)
 
 TEST(a_short_frame_or_a_float_that_is_no_number_is_invalid)
 {
-    struct input_binding binding = temperature();
+    struct com_signal binding = temperature();
 
     assert_int_equal(quality_of(&binding, "100#32"), SAMPLE_INVALID);
     assert_true(isnan(sample.value));
@@ -54,7 +55,7 @@ TEST(a_short_frame_or_a_float_that_is_no_number_is_invalid)
 
 TEST(marked_values_are_invalid_or_no_reading_at_all)
 {
-    struct input_binding binding = temperature();
+    struct com_signal binding = temperature();
 
     binding.invalid = (struct raw_ranges){{{5, 5}, {10, 12}, {20, 20}}, 2};
     binding.no_reading = (struct raw_ranges){{{255, 255}}, 1};
@@ -69,7 +70,7 @@ TEST(marked_values_are_invalid_or_no_reading_at_all)
 
 TEST(every_multiplexor_must_select_the_signal)
 {
-    struct input_binding binding = temperature();
+    struct com_signal binding = temperature();
 
     binding.multiplexors[0] = (struct signal_test){byte_at(0), {{{1, 2}}, 1}};
     binding.multiplexors[1] = (struct signal_test){byte_at(2), {{{7, 7}}, 1}};
@@ -82,7 +83,7 @@ TEST(every_multiplexor_must_select_the_signal)
 
 TEST(a_validity_signal_must_be_there_and_good)
 {
-    struct input_binding binding = temperature();
+    struct com_signal binding = temperature();
 
     binding.validity = (struct signal_test){byte_at(2), {{{3, 3}}, 1}};
     assert_int_equal(quality_of(&binding, "100#004003"), SAMPLE_VALID);
@@ -92,7 +93,7 @@ TEST(a_validity_signal_must_be_there_and_good)
 
 TEST(translations_replace_the_scale_and_leave_other_values_invalid)
 {
-    struct input_binding binding = temperature();
+    struct com_signal binding = temperature();
 
     binding.translations[0] = (struct translation){4, IGNITION_RUN};
     binding.translations[1] = (struct translation){8, IGNITION_START};

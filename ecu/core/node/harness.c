@@ -1,0 +1,67 @@
+#include "core/node/harness.h"
+
+#include "core/can/signal.h"
+
+/* A computer's digital input reads high above this. */
+#define SENSE_VOLTS 4
+
+void harness_start(struct harness *harness, const struct profile *profile)
+{
+    *harness = (struct harness){.profile = profile};
+    circuit_start(&harness->circuit, &profile->circuit);
+}
+
+static struct pins settle(void *wiring, flag_set flags)
+{
+    struct harness *harness = wiring;
+    const struct profile *profile = harness->profile;
+    const double *volts = harness->circuit.volts;
+    struct pins pins = {0};
+
+    circuit_settle(&harness->circuit, flags);
+    for (size_t i = 0; i < profile->sense_count; i++) {
+        pins.sensed |=
+            flag_if(volts[profile->senses[i].net] > SENSE_VOLTS, profile->senses[i].flag);
+    }
+    for (size_t i = 0; i < DRIVER_COUNT; i++) {
+        if (profile->drivers[i] != NO_PART) {
+            const struct part *driver = &profile->circuit.parts[profile->drivers[i]];
+
+            pins.drivers[i] =
+                (struct driver_pin){condition_holds(driver->when, flags), volts[driver->from]};
+        }
+    }
+    return pins;
+}
+
+struct connector harness_connector(struct harness *harness)
+{
+    return (struct connector){harness, settle};
+}
+
+void harness_set_fault(struct harness *harness, const struct fault *fault)
+{
+    if (harness->profile->circuit.parts[fault->part].kind == PART_SENSOR) {
+        harness->coolant_skew_degc = fault->kind == FAULT_SKEW ? fault->skew_degc : 0;
+    }
+    circuit_set_fault(&harness->circuit, fault->part, fault->kind);
+}
+
+double harness_sense(const struct harness *harness, enum input input, double value)
+{
+    return input == INPUT_COOLANT_TEMP ? without_float_noise(value + harness->coolant_skew_degc)
+                                       : value;
+}
+
+void harness_show(const struct harness *harness, int32_t outputs[OUTPUTS_MAX])
+{
+    for (size_t output = 0; output < output_count; output++) {
+        uint8_t part = harness->profile->output_parts[output];
+
+        if (part != NO_PART) {
+            outputs[output] = output_infos[output].role == SHOWS_MOTOR
+                                  ? harness->circuit.percent[part]
+                                  : (harness->circuit.energised & part_bit(part)) != 0;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+/* A profile's rows of inputs and DTCs, and the node's outputs, by name. A miss suggests the nearest
+ * name. */
+#pragma once
+
+#include "base/problem.h"
+#include "core/control/profile.h"
+
+/* Gives an empty profile the built-in rows. */
+void rows_start(struct profile *profile);
+
+/* Adds the input, and a DTC for each of its codes that is new. There must be room for them. */
+void add_input_row(struct profile *profile, const struct input_info *info);
+
+/* DTCS_MAX if the profile has none with this code. */
+enum dtc dtc_with_code(const struct profile *profile, unsigned obd_code);
+
+bool find_input(const struct profile *profile, const char *name, enum input *input,
+                struct problem *problem);
+bool find_output(const char *name, enum output *output, struct problem *problem);
+bool find_dtc(const struct profile *profile, const char *name, enum dtc *dtc,
+              struct problem *problem);
