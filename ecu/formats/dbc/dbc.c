@@ -49,8 +49,7 @@ static bool fits(const struct dbc_signal *signal, const struct frame *frame)
 
 static bool is_selected(const struct dbc_signal *signal, const struct frame *frame)
 {
-    const struct signal_layout *layout = &signal->multiplexor->layout;
-    double raw = signal_raw_value(layout, signal_read_bits(layout, frame->data));
+    double raw = signal_read_raw(&signal->multiplexor->layout, frame->data);
 
     for (size_t i = 0; i < signal->selector_count; i++) {
         if (raw >= signal->selectors[i].low && raw <= signal->selectors[i].high) {

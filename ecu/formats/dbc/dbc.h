@@ -20,7 +20,7 @@ struct dbc_flaw {
     long line;
 };
 
-/* Raw values here are numbers as signal_raw_value gives them. */
+/* Raw values here are numbers as signal_read_raw gives them. */
 struct dbc_value {
     double raw;
     const char *description;
