@@ -158,8 +158,8 @@ static bool has_passed(struct monitors *monitors, enum dtc dtc, const struct fin
     return has_come(instant, *since_us + (active ? heal_us : GOOD_TIME_US));
 }
 
-static struct verdicts judge(struct monitors *monitors, const struct findings *findings,
-                             int64_t heal_us, struct instant *instant)
+static struct verdicts give_verdicts(struct monitors *monitors, const struct findings *findings,
+                                     int64_t heal_us, struct instant *instant)
 {
     struct verdicts *given = &monitors->given;
     struct verdicts news = {.failed = findings->due & monitors->watched & ~given->failed};
@@ -204,5 +204,5 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
     }
     struct findings findings = examine(monitors, calibration, evidence, instant);
 
-    return judge(monitors, &findings, calibration->heal_us, instant);
+    return give_verdicts(monitors, &findings, calibration->heal_us, instant);
 }

@@ -1,4 +1,4 @@
-/* Adds up the time for which something holds, over any number of spells. */
+/* Adds up the time for which something holds, over any number of intervals. */
 #pragma once
 
 #include "core/can/instant.h"

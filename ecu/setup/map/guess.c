@@ -90,7 +90,7 @@ static int score_name(const char *name, enum input input)
 }
 
 /* A score of 0 or less rules it out. */
-static struct guess judge(struct dbc_place place, enum input input)
+static struct guess score_signal(struct dbc_place place, enum input input)
 {
     enum quantity quantity = builtin_inputs[input].quantity;
     struct guess guess = {place, score_name(place.signal->name, input), false};
@@ -137,7 +137,7 @@ struct guesses guess_signals(const struct dbc_set *dbcs, enum input input)
         const struct dbc_message *message = dbcs->messages[i];
 
         for (size_t j = 0; j < message->signal_count; j++) {
-            rank(&guesses, judge((struct dbc_place){message, &message->signals[j]}, input));
+            rank(&guesses, score_signal((struct dbc_place){message, &message->signals[j]}, input));
         }
     }
     return guesses;
