@@ -221,6 +221,35 @@ TEST(a_restart_keeps_the_fault_memory_and_the_faults_of_the_launch_alone)
     assert_output(fixture_launch(&(struct setup_request){0}, &memory), "DtcCount", 3);
 }
 
+TEST(a_message_with_only_a_counter_goes_out_on_its_cycle)
+{
+    struct setup *setup =
+        setup_from_texts("BO_ 256 Alive: 1 FanEcu\n SG_ AliveCounter : 0|2@1+ (1,0) [0|0] \"\" X\n",
+                         "[CoolantTemp]\nfrom = 70\n");
+    static struct tx_scheduler tx;
+    struct frame frame;
+
+    assert_null(table_find(&setup->node.table, SENT_BY_NODE, output_slot(OUTPUT_MIL)).signal);
+    tx_start(&tx, &setup->node.table, SENT_BY_NODE);
+    for (int64_t second = 0; second < 5; second++) {
+        assert_false(tx_poll(&tx, second * US_PER_S - 1, &frame));
+        assert_true(tx_poll(&tx, second * US_PER_S, &frame));
+        assert_int_equal(frame.data[0], second % 4);
+    }
+}
+
+TEST(an_output_shows_only_a_part_that_the_vehicle_has)
+{
+    const struct profile *profile = &quiet_fixture("l29")->setup->node.profile;
+
+    assert_true(shows_part(profile, OUTPUT_RELAY1, SHOWS_RELAY));
+    assert_false(shows_part(profile, OUTPUT_RELAY1, SHOWS_MOTOR));
+    assert_false(shows_part(profile, OUTPUT_RELAY2, SHOWS_RELAY));
+    assert_false(is_indicator(&output_infos[OUTPUT_FAILSAFE]));
+    assert_false(is_indicator(&output_infos[OUTPUT_RELAY1]));
+    assert_true(is_indicator(&(struct output_info){.role = SHOWS_FLAG, .label = "key"}));
+}
+
 static void assert_lists(struct id_list list, size_t count, const char *const *frames)
 {
     assert_int_equal(list.count, count);
@@ -261,6 +290,8 @@ int main(void)
         cmocka_unit_test(only_a_data_frame_with_the_very_identifier_is_an_input),
         cmocka_unit_test(observers_hear_of_each_sample_and_of_each_change_once),
         cmocka_unit_test(a_restart_keeps_the_fault_memory_and_the_faults_of_the_launch_alone),
+        cmocka_unit_test(a_message_with_only_a_counter_goes_out_on_its_cycle),
+        cmocka_unit_test(an_output_shows_only_a_part_that_the_vehicle_has),
         cmocka_unit_test(the_node_names_the_identifiers_that_it_uses),
     };
 
