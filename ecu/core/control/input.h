@@ -61,6 +61,7 @@ enum input_fault {
     INPUT_FAULT_COUNT,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best */
 struct input_info {
     char name[24];
     uint16_t did;

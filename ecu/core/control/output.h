@@ -41,6 +41,7 @@ enum output_role {
     SHOWS_DTC_CODE,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best */
 struct output_info {
     char name[24];
     uint16_t did;

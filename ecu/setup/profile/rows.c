@@ -36,7 +36,8 @@ void add_input_row(struct profile *profile, const struct input_info *info)
     struct input_dtcs *dtcs = &profile->input_dtcs[profile->input_count];
 
     profile->inputs[profile->input_count++] = *info;
-    for (size_t fault = 0; info->obd_codes[INPUT_LOST] != 0 && fault < INPUT_FAULT_COUNT; fault++) {
+    for (unsigned fault = 0; info->obd_codes[INPUT_LOST] != 0 && fault < INPUT_FAULT_COUNT;
+         fault++) {
         dtcs->of[fault] = dtc_for(profile, info, fault);
         dtcs->all |= dtc_bit(dtcs->of[fault]);
     }
