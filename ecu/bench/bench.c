@@ -1,193 +1,240 @@
 #include "bench/bench.h"
 
 #include <math.h>
-#include <string.h>
-
-#include "setup/profile/rows.h"
 
 #define CODES_PERIOD_US (100 * US_PER_MS)
 
-enum {
-    CODE_LIST_HEADER_BYTES = 3, /* 59 02, and the status bits that the ECU supports */
-    CODE_RECORD_BYTES = 4,      /* the code, its failure type, its status */
-};
+/* So that a DUT that has gone silent is noticed soon. */
+#define LONGEST_SLEEP_US (100 * US_PER_MS)
 
-void bench_start(struct bench *bench, const struct node_setup *setup, struct dut_port *dut_port)
+static void transmit(struct bench *bench, int64_t time_us, const struct frame *frame,
+                     enum delivery delivery)
 {
-    *bench = (struct bench){.setup = setup, .dut_port = dut_port, .codes_due_us = NEVER_US};
-    tx_start(&bench->restbus, &setup->table, SENT_BY_RESTBUS);
-    bench->bus_monitor.setup = setup;
-    bench->failure_trace.profile = &setup->profile;
-    tester_start(&bench->tester, &setup->diag);
-    for (size_t channel = 0; channel < CHANNEL_COUNT; channel++) {
-        bench->heard_us[channel] = -1;
+    if (bench->port != NULL) {
+        port_send(bench->port, time_us, frame, delivery);
     }
+    BENCH_NOTIFY(bench, frame, time_us, frame, true)
+}
+
+static void on_node_sent(void *context, int64_t time_us, const struct frame *frame,
+                         enum delivery delivery)
+{
+    struct bench *bench = context;
+
+    transmit(bench, time_us, frame, delivery);
+    g_array_append_vals(bench->node_frames, frame, 1);
+}
+
+void bench_start(struct bench *bench, const struct setup *setup, struct node *node,
+                 struct port *port)
+{
+    *bench = (struct bench){
+        .setup = setup,
+        .node = node,
+        .port = port,
+        .observers = g_array_new(false, false, sizeof(struct bench_observer)),
+        .node_frames = g_array_new(false, false, sizeof(struct frame)),
+        .codes_due_us = NEVER_US,
+    };
+    tx_start(&bench->restbus, &setup->node.table, SENT_BY_RESTBUS);
+    bus_monitor_start(&bench->monitor, &setup->node);
+    tester_start(&bench->tester, &setup->node.diag);
+    if (node != NULL) {
+        node_add_observer(node, (struct node_observer){.context = bench, .sent = on_node_sent});
+    }
+}
+
+void bench_free(struct bench *bench)
+{
+    g_array_unref(bench->observers);
+    g_array_unref(bench->node_frames);
+}
+
+void bench_add_observer(struct bench *bench, struct bench_observer observer)
+{
+    g_array_append_val(bench->observers, observer);
 }
 
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery)
 {
-    dut_port_send(bench->dut_port, frame, delivery);
-    bus_monitor_see_sent_frame(&bench->bus_monitor, bench->dut_port->now_us, frame, &bench->seen);
-}
-
-static void note(struct bench *bench, const struct snapshot *snapshot)
-{
-    if (memcmp(&bench->seen, snapshot, sizeof *snapshot) != 0) {
-        failure_trace_add_change(&bench->failure_trace, bench->dut_port->now_us, &bench->seen,
-                                 snapshot);
-        bench->seen = *snapshot;
-        bus_monitor_see_change(&bench->bus_monitor, bench->dut_port->now_us, snapshot);
+    transmit(bench, bench->now_us, frame, delivery);
+    if (bench->node != NULL) {
+        node_receive(bench->node, bench->now_us, frame);
+    } else {
+        bus_monitor_see_restbus_frame(&bench->monitor, bench->now_us, frame);
     }
 }
 
-static void note_codes(struct bench *bench, dtc_set active_codes, dtc_set stored_codes)
+static void hear_ecu(struct bench *bench, const struct frame *frame)
 {
-    if (active_codes != bench->seen.active_codes || stored_codes != bench->seen.stored_codes) {
-        struct snapshot snapshot = bench->seen;
-
-        snapshot.active_codes = active_codes;
-        snapshot.stored_codes = stored_codes;
-        note(bench, &snapshot);
-    }
-}
-
-static void read_outputs(struct bench *bench, const struct frame *frame)
-{
-    const struct message_table *table = &bench->setup->table;
-    struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = frame};
-    struct snapshot snapshot = bench->seen;
-
-    while (reception_next(&rx) && frame->length >= table->messages[rx.message].start.length) {
-        double value = rx.sample.value;
-
-        snapshot.outputs[rx.slot - SLOT_FIRST_OUTPUT] =
-            fabs(value) < INT32_MAX ? (int32_t)lrint(value) : INT32_MAX;
-        bench->heard_us[rx.message] = bench->dut_port->now_us;
-    }
-    note(bench, &snapshot);
-}
-
-static void read_code_list(struct bench *bench, const struct message *reply)
-{
-    /* "Failed" outlives a key cycle, where "active" ends with it. */
-    const unsigned failing_now = DTC_FAILED | DTC_FAILED_THIS_CYCLE;
-    bool key_off = bench->restbus.values[INPUT_IGNITION] < IGNITION_RUN;
-    dtc_set active_codes = 0;
-    dtc_set stored_codes = 0;
-
-    if (reply->length % CODE_RECORD_BYTES != CODE_LIST_HEADER_BYTES ||
-        read_big_endian(reply->bytes, 2) != 0x5902) {
-        return;
-    }
-    unsigned supported = reply->bytes[2] | DTC_FAILED;
-
-    for (size_t at = CODE_LIST_HEADER_BYTES; at < reply->length; at += CODE_RECORD_BYTES) {
-        dtc_set code =
-            dtc_bit(dtc_with_code(&bench->setup->profile, read_big_endian(reply->bytes + at, 2)));
-        unsigned status = reply->bytes[at + CODE_RECORD_BYTES - 1];
-
-        active_codes |= !key_off && (~status & failing_now & supported) == 0 ? code : 0;
-        stored_codes |= (status & DTC_STORED) != 0 ? code : 0;
-    }
-    note_codes(bench, active_codes, stored_codes);
-    bench->heard_us[CODES_CHANNEL] = bench->tester.asked_us;
-}
-
-static void take_frame(struct bench *bench, const struct frame *frame)
-{
-    read_outputs(bench, frame);
-    tester_receive(&bench->tester, frame, bench->dut_port->now_us);
+    bus_monitor_see_ecu_frame(&bench->monitor, bench->now_us, frame);
+    tester_receive(&bench->tester, frame, bench->now_us);
     if (bench->asking_for_codes && bench->tester.state == TESTER_ANSWERED) {
         bench->asking_for_codes = false;
-        read_code_list(bench, &bench->tester.reply);
+        if (bus_monitor_see_code_list(&bench->monitor, bench->now_us, &bench->tester.reply,
+                                      bench->restbus.values[INPUT_IGNITION] < IGNITION_RUN)) {
+            bench->monitor.heard_us[CODES_CHANNEL] = bench->tester.asked_us;
+        }
     }
 }
 
-static void ask_for_codes(struct bench *bench, int64_t now_us)
+static void take_node_frame(struct bench *bench)
+{
+    hear_ecu(bench, &g_array_index(bench->node_frames, struct frame, bench->next_node_frame++));
+    if (bench->next_node_frame == bench->node_frames->len) {
+        bench->next_node_frame = 0;
+        g_array_set_size(bench->node_frames, 0);
+    }
+}
+
+static void take_arrival(struct bench *bench)
+{
+    struct frame frame = port_take_arrival(bench->port);
+
+    if (bench->node == NULL) {
+        hear_ecu(bench, &frame);
+        return;
+    }
+    BENCH_NOTIFY(bench, frame, bench->now_us, &frame, false)
+    node_receive(bench->node, bench->now_us, &frame);
+}
+
+static void move_car(struct bench *bench)
+{
+    const int32_t *outputs =
+        bench->node != NULL ? bench->node->control.status.outputs : bench->monitor.seen.outputs;
+
+    if (bench->script != NULL) {
+        drive_step(bench->script, &bench->feed.car, outputs);
+    }
+    car_feed_step(&bench->feed, outputs);
+    BENCH_NOTIFY(bench, car_moved, bench->now_us)
+}
+
+static void move_ramp(struct bench *bench)
+{
+    const struct ramp *ramp = &bench->ramp;
+    double share =
+        fmin(1, (double)(bench->now_us - ramp->start_us) / (double)ramp->step->duration_us);
+
+    for (size_t i = 0; i < ramp->step->stimuli->len; i++) {
+        const struct stimulus *goal = stimulus_at(ramp->step, i);
+        double start = ramp->start_values[goal->which];
+
+        tx_update(&bench->restbus, goal->which, start + (goal->value - start) * share,
+                  bench->now_us);
+    }
+}
+
+static void ask_for_codes(struct bench *bench)
 {
     static const struct message report_by_status = {.bytes = {0x19, 0x02, 0x0F}, .length = 3};
 
     if (bench->tester.state != TESTER_WAITING) {
-        tester_ask(&bench->tester, ADDRESSING_11_BIT, false, &report_by_status, now_us);
+        tester_ask(&bench->tester, ADDRESSING_11_BIT, false, &report_by_status, bench->now_us);
         bench->asking_for_codes = true;
     }
-    bench->codes_due_us = now_us + CODES_PERIOD_US;
+    bench->codes_due_us = bench->now_us + CODES_PERIOD_US;
 }
 
-static void move_ramp(struct bench *bench, int64_t now_us)
+static void work(struct bench *bench)
 {
-    const struct step *step = bench->ramp.step;
-    double share = fmin(1, (double)(now_us - bench->ramp.start_us) / (double)step->duration_us);
-
-    for (size_t i = 0; i < step->stimulus_count; i++) {
-        enum input input = step->stimuli[i].which;
-        double start = bench->ramp.start_values[input];
-
-        tx_update(&bench->restbus, input, start + (step->stimuli[i].value - start) * share, now_us);
-    }
-}
-
-static void do_due_work(struct bench *bench)
-{
-    int64_t now_us = bench->dut_port->now_us;
     struct frame frame;
 
-    while (bench->driving && bench->feed.due_us <= now_us) {
-        car_feed_step(&bench->feed, bench->seen.outputs);
+    while (bench->driving && bench->feed.due_us <= bench->now_us) {
+        move_car(bench);
     }
     if (bench->ramp.step != NULL) {
-        move_ramp(bench, now_us);
+        move_ramp(bench);
     }
-    while (tx_poll(&bench->restbus, now_us, &frame)) {
+    while (tx_poll(&bench->restbus, bench->now_us, &frame)) {
         bench_send(bench, &frame, DELIVER_NEWEST);
     }
-    if (bench->codes_due_us <= now_us) {
-        ask_for_codes(bench, now_us);
+    if (bench->codes_due_us <= bench->now_us) {
+        ask_for_codes(bench);
     }
-    while (tester_poll(&bench->tester, now_us, &frame)) {
+    while (tester_poll(&bench->tester, bench->now_us, &frame)) {
         bench_send(bench, &frame, DELIVER_IN_ORDER);
     }
 }
 
 static int64_t work_due_us(const struct bench *bench)
 {
-    int64_t due_us = earlier_us(bench->restbus.deadline_us, bench->tester.deadline_us);
-
-    return earlier_us(earlier_us(due_us, bench->codes_due_us),
-                      bench->driving ? bench->feed.due_us : NEVER_US);
+    return earlier_us(
+        earlier_us(bench->restbus.deadline_us, bench->tester.deadline_us),
+        earlier_us(bench->codes_due_us, bench->driving ? bench->feed.due_us : NEVER_US));
 }
 
-bool bench_step(struct bench *bench, int64_t until_us)
+int64_t bench_deadline_us(const struct bench *bench)
 {
-    struct dut_port *dut_port = bench->dut_port;
-    int64_t due_us = work_due_us(bench);
-    const struct frame *frame = dut_port_receive(dut_port, earlier_us(due_us, until_us));
+    return earlier_us(work_due_us(bench),
+                      bench->node != NULL ? bench->node->deadline_us : NEVER_US);
+}
+
+/* Towards the next event. Returns false if it had to sleep, in which anything may have changed. */
+static bool move_on(struct bench *bench, int64_t until_us)
+{
+    struct port *port = bench->port;
+    int64_t goal_us = earlier_us(bench_deadline_us(bench), until_us);
+
+    if (port != NULL) {
+        goal_us = earlier_us(goal_us, port_arrival_us(port));
+        if (goal_us > port->present_us && bench->now_us >= port->present_us) {
+            port_sleep(port, earlier_us(goal_us, bench->now_us + LONGEST_SLEEP_US));
+            return false;
+        }
+        goal_us = earlier_us(goal_us, port->present_us);
+    }
+    bench->now_us = later_us(bench->now_us, goal_us);
+    if (bench->node != NULL) {
+        node_advance(bench->node, bench->now_us);
+    }
+    return true;
+}
+
+bool bench_turn(struct bench *bench, int64_t until_us)
+{
     bool more = true;
 
-    if (frame != NULL) {
-        take_frame(bench, frame);
-    } else if (due_us <= dut_port->now_us) {
-        do_due_work(bench);
-    } else {
-        more = dut_port->now_us < until_us;
+    if (bench->node_frames->len == 0 && !move_on(bench, until_us)) {
+        return true;
     }
-    if (dut_port->node != NULL) {
-        note_codes(bench, dut_port->node->control.status.active_codes,
-                   dut_port->node->control.status.stored_codes);
+    if (bench->node_frames->len > 0) {
+        take_node_frame(bench);
+    } else if (bench->port != NULL && port_arrival_us(bench->port) <= bench->now_us) {
+        take_arrival(bench);
+    } else if (work_due_us(bench) <= bench->now_us) {
+        work(bench);
+    } else {
+        more = bench->now_us < until_us;
+    }
+    if (bench->node != NULL) {
+        const struct status *status = &bench->node->control.status;
+
+        bus_monitor_see_codes(&bench->monitor, bench->now_us, status->active_codes,
+                              status->stored_codes);
     }
     return more;
 }
 
 void bench_run_until(struct bench *bench, int64_t until_us)
 {
-    while (bench_step(bench, until_us)) {
+    while (bench_turn(bench, until_us)) {
     }
+}
+
+void bench_catch_up(struct bench *bench)
+{
+    if (bench->port != NULL) {
+        port_catch_up(bench->port);
+    }
+    bench_run_until(bench, bench->port != NULL ? bench->port->present_us : bench->now_us);
 }
 
 static void await_tester(struct bench *bench)
 {
     while (bench->tester.state == TESTER_WAITING) {
-        bench_step(bench, NEVER_US);
+        bench_turn(bench, NEVER_US);
     }
 }
 
@@ -196,6 +243,6 @@ void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
 {
     await_tester(bench);
     bench->asking_for_codes = false;
-    tester_ask(&bench->tester, addressing, functional, request, bench->dut_port->now_us);
+    tester_ask(&bench->tester, addressing, functional, request, bench->now_us);
     await_tester(bench);
 }

@@ -1,16 +1,21 @@
-/* The bench around the ECU under test. While time passes it keeps the inputs going, runs the car
- * and the scan tool, and notes what the ECU says. It judges nothing. */
+/* The bench: an ECU, with the restbus, the car and a scan tool around it, and a clock.
+ * The ECU is our own node or a DUT on the bus. The clock is the port's, or without one virtual.
+ * Steps are the only way to act on it (bench/act.h), and it judges nothing. */
 #pragma once
 
 #include "bench/bus_monitor.h"
 #include "bench/car_feed.h"
-#include "bench/dut_port.h"
+#include "bench/drive.h"
+#include "bench/port.h"
 #include "bench/tester.h"
 
-/* Where news of the ECU comes from: each output message, and on a bus the reading of codes. */
-enum {
-    CODES_CHANNEL = MESSAGES_MAX,
-    CHANNEL_COUNT,
+/* Any callback may be NULL. None may call back into the bench. */
+struct bench_observer {
+    void *context;
+    /* Each frame that our node, the restbus or the scan tool sends, or that our node takes in. */
+    void (*frame)(void *context, int64_t time_us, const struct frame *frame, bool sent);
+    void (*acting)(void *context, int64_t time_us, const struct step *step);
+    void (*car_moved)(void *context, int64_t time_us);
 };
 
 struct ramp {
@@ -19,32 +24,60 @@ struct ramp {
     double start_values[INPUTS_MAX];
 };
 
+/* Others may read all of it. */
 struct bench {
-    const struct node_setup *setup;
-    struct dut_port *dut_port;
+    const struct setup *setup;
+    struct node *node; /* NULL for a DUT */
+    struct port *port; /* NULL in virtual time */
+    int64_t now_us;    /* how far it has worked, which may trail the port's clock */
+    GArray *observers;
+
     struct tx_scheduler restbus;
-    struct tester tester;
     struct ramp ramp;
     struct car_feed feed;
     bool driving;
+    struct drive *script; /* if set, it works the car's controls */
 
-    struct snapshot seen;
-    int64_t heard_us[CHANNEL_COUNT]; /* -1 before the first time */
-    struct failure_trace failure_trace;
-    struct bus_monitor bus_monitor;
-
-    int64_t codes_due_us; /* when to ask for them on a bus; NEVER_US while nobody wants them */
+    struct bus_monitor monitor;
+    GArray *node_frames; /* sent, and not yet seen by the monitor */
+    size_t next_node_frame;
+    struct tester tester;
+    int64_t codes_due_us; /* when to ask a DUT for them; NEVER_US while nobody wants them */
     bool asking_for_codes;
 };
 
-void bench_start(struct bench *bench, const struct node_setup *setup, struct dut_port *dut_port);
+/* The node and the port are at time zero, and outlive the bench, which must not move. */
+void bench_start(struct bench *bench, const struct setup *setup, struct node *node,
+                 struct port *port);
+void bench_free(struct bench *bench);
 
-void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery);
+/* Calls one callback of each observer that has it. */
+#define BENCH_NOTIFY(bench, callback, ...)                                                         \
+    for (size_t each = 0; each < (bench)->observers->len; each++) {                                \
+        const struct bench_observer *observer =                                                    \
+            &g_array_index((bench)->observers, struct bench_observer, each);                       \
+                                                                                                   \
+        if (observer->callback != NULL) {                                                          \
+            observer->callback(observer->context, __VA_ARGS__);                                    \
+        }                                                                                          \
+    }
 
-/* Lets one thing happen. Returns false once nothing more can up to and including `until_us`. */
-bool bench_step(struct bench *bench, int64_t until_us);
+void bench_add_observer(struct bench *bench, struct bench_observer observer);
+
+/* When it next has work, unless a frame comes first. */
+int64_t bench_deadline_us(const struct bench *bench);
+
+/* Lets one thing happen, and may sleep for it. Returns false once nothing more can, up to and
+ * including `until_us`. At any one time the node goes first, then the bus, then the restbus. */
+bool bench_turn(struct bench *bench, int64_t until_us);
 void bench_run_until(struct bench *bench, int64_t until_us);
 
-/* Runs one whole exchange, and leaves its result in bench->tester. */
+/* Brings it up to the present without sleeping, so a watcher in the port's loop may call it. */
+void bench_catch_up(struct bench *bench);
+
+/* One frame, to the node and onto the bus. */
+void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery);
+
+/* Runs one whole diagnostic exchange, and leaves its result in bench->tester. */
 void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
                const struct message *request);

@@ -1,4 +1,4 @@
-/* Lets the simulated car drive a sender's inputs. Demo and scenarios both go through it. */
+/* Lets the simulated car drive the restbus's inputs. */
 #pragma once
 
 #include "bench/car.h"
@@ -11,10 +11,10 @@ struct car_feed {
     int64_t due_us;           /* the next step: a whole multiple of CAR_STEP_US */
 };
 
-/* Starts a cold car, and hands its first values to the sender, which must outlive the feed. */
+/* Starts a cold car, and hands its first values to the restbus, which must outlive the feed. */
 void car_feed_start(struct car_feed *feed, const struct profile *profile,
                     struct tx_scheduler *restbus, int64_t now_us);
 
 /* Takes the step of due_us, with the fans as the node's `outputs` have them. Call it before the
- * sender is polled for that time. */
+ * restbus is polled for that time. */
 void car_feed_step(struct car_feed *feed, const int32_t outputs[OUTPUTS_MAX]);

@@ -2,93 +2,169 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "bus/bus.h"
 #include "formats/log/candump.h"
+#include "formats/nvm/image.h"
 
 static const char *cause_of(int error)
 {
     return error == ENOBUFS ? "it did not keep up, and lines were dropped" : strerror(error);
 }
 
-static bool create_recording(struct recorder *recorder, const char *path, struct problem *problem)
+static bool create(struct recorded_file *file, enum async_writer_when_full when_full)
+{
+    file->fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    file->writer = file->fd >= 0 ? async_writer_open(file->fd, when_full) : NULL;
+    return file->writer != NULL;
+}
+
+bool recorder_open(struct recorder *recorder, const char *path,
+                   enum async_writer_when_full when_full, struct problem *problem)
 {
     if (strcmp(path, "-") == 0) {
         return fail(problem, "--record needs a file: standard output is taken");
     }
-    recorder->record_path = path;
-    recorder->record_fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return recorder->record_fd >= 0 || fail_to_write(path, errno, problem);
-}
-
-bool recorder_open(struct recorder *recorder, const struct live_request *request, struct node *node,
-                   struct problem *problem)
-{
-    /* With no bus, nobody is kept waiting for a frame. */
-    enum async_writer_when_full when_full =
-        request->bus != NULL ? ASYNC_WRITER_DROPS_LINES : ASYNC_WRITER_WAITS;
-
-    recorder->on_pipe = request->bus != NULL && bus_is_pipe(request->bus);
-    signal(SIGPIPE, SIG_IGN);
-    if (request->record_path != NULL) {
-        if (!create_recording(recorder, request->record_path, problem)) {
-            return false;
-        }
-        recorder->record_writer = async_writer_open(recorder->record_fd, when_full);
+    *recorder = (struct recorder){.log.path = g_strdup(path),
+                                  .steps.path = g_strconcat(path, STEPS_FILE_ENDING, NULL),
+                                  .when_full = when_full};
+    if (!create(&recorder->log, when_full)) {
+        return fail_to_write(path, errno, problem);
     }
-    recorder->timeline_writer =
-        async_writer_open(recorder->on_pipe ? STDERR_FILENO : STDOUT_FILENO, when_full);
-    timeline_attach(&recorder->timeline, node, async_writer_stream(recorder->timeline_writer),
-                    request->json);
+    /* An earlier run's steps do not belong to this recording. */
+    g_autofree char *aside = g_strconcat(path, "~" STEPS_FILE_ENDING, NULL);
+
+    if (rename(recorder->steps.path, aside) == 0) {
+        tell_user("the earlier %s is now %s", recorder->steps.path, aside);
+    }
     return true;
 }
 
-void recorder_record(struct recorder *recorder, int64_t log_time_us, const char *interface,
-                     const struct frame *frame)
+static void print_time(FILE *stream, const char *keyword, int64_t log_us)
 {
-    if (recorder->record_writer != NULL) {
-        candump_write(async_writer_stream(recorder->record_writer), log_time_us, interface, frame);
+    fprintf(stream, "%s %" PRId64 ".%06" PRId64, keyword, log_us / US_PER_S, log_us % US_PER_S);
+}
+
+/* The file is made for the first step. NULL if it cannot be. */
+static FILE *steps_stream(struct recorder *recorder)
+{
+    struct recorded_file *steps = &recorder->steps;
+
+    if (steps->writer == NULL && !steps->failure_told) {
+        bool beside_file = g_file_test(recorder->log.path, G_FILE_TEST_IS_REGULAR);
+
+        if (beside_file && create(steps, recorder->when_full)) {
+            FILE *stream = async_writer_stream(steps->writer);
+
+            fputs("# What the frames of the recording do not show. \"fanecu replay\" reads it.\n",
+                  stream);
+            print_time(stream, "start", recorder->zero_log_us);
+            fputc('\n', stream);
+        } else {
+            steps->failure_told = true;
+            tell_user("cannot write %s: %s; a replay will lack the faults and the fault memory",
+                      steps->path, beside_file ? strerror(errno) : "the recording is not a file");
+        }
+    }
+    return steps->writer != NULL ? async_writer_stream(steps->writer) : NULL;
+}
+
+static void record_frame(void *context, int64_t time_us, const struct frame *frame, bool sent)
+{
+    struct recorder *recorder = context;
+
+    (void)sent;
+    recorder->frames_at_last_time =
+        time_us == recorder->last_frame_us ? recorder->frames_at_last_time + 1 : 1;
+    recorder->last_frame_us = time_us;
+    candump_write(async_writer_stream(recorder->log.writer), recorder->zero_log_us + time_us,
+                  recorder->interface, frame);
+}
+
+static void record_step(void *context, int64_t time_us, const struct step *step)
+{
+    struct recorder *recorder = context;
+    FILE *stream = step_bypasses_bus(step) ? steps_stream(recorder) : NULL;
+
+    if (stream != NULL) {
+        print_time(stream, "at", recorder->zero_log_us + time_us);
+        fprintf(stream, " after %lu\n%s\n",
+                time_us == recorder->last_frame_us ? recorder->frames_at_last_time : 0, step->text);
     }
 }
 
-bool recorder_flush(struct recorder *recorder)
+static void record_launch(struct recorder *recorder, const struct node_setup *setup,
+                          const struct fault_memory *memory)
 {
-    int error = recorder->record_writer != NULL ? async_writer_flush(recorder->record_writer) : 0;
+    struct fault_memory empty;
+    struct image empty_image;
+    struct image image;
 
-    if (error != 0 && !recorder->record_failure_told) {
-        recorder->record_failure_told = true;
-        tell_user("cannot write %s: %s; the node goes on", recorder->record_path, cause_of(error));
+    fault_memory_init(&empty);
+    image_encode(&empty, &empty_image);
+    image_encode(memory, &image);
+    if (memcmp(&image, &empty_image, sizeof image) != 0 && steps_stream(recorder) != NULL) {
+        g_autofree char *text = g_base64_encode(image.bytes, sizeof image.bytes);
+
+        fprintf(steps_stream(recorder), "memory \"%s\"\n", text);
     }
-    return async_writer_flush(recorder->timeline_writer) != EPIPE;
+    for (size_t i = 0; i < setup->fault_count && steps_stream(recorder) != NULL; i++) {
+        struct step *step = step_new_fault(&setup->profile, &setup->faults[i]);
+
+        fprintf(steps_stream(recorder), "%s\n", step->text);
+        step_free(step);
+    }
 }
 
-static bool close_recording(struct recorder *recorder, bool hurry, struct problem *problem)
+void recorder_attach(struct recorder *recorder, struct bench *bench,
+                     const struct fault_memory *memory)
 {
-    int error = async_writer_close(recorder->record_writer, hurry);
+    const struct port *port = bench->port;
 
-    if (close(recorder->record_fd) != 0 && error == 0) {
+    recorder->interface = port->bus != NULL ? bus_interface(port->bus) : "can0";
+    recorder->zero_log_us = clock_log_time_us(port->zero_clock_us);
+    record_launch(recorder, &bench->setup->node, memory);
+    bench_add_observer(
+        bench, (struct bench_observer){recorder, .frame = record_frame, .acting = record_step});
+}
+
+static void flush_file(struct recorded_file *file)
+{
+    int error = file->writer != NULL ? async_writer_flush(file->writer) : 0;
+
+    if (error != 0 && !file->failure_told) {
+        file->failure_told = true;
+        tell_user("cannot write %s: %s; the node goes on", file->path, cause_of(error));
+    }
+}
+
+void recorder_flush(struct recorder *recorder)
+{
+    flush_file(&recorder->log);
+    flush_file(&recorder->steps);
+}
+
+static bool close_file(struct recorded_file *file, bool hurry, struct problem *problem)
+{
+    g_autofree char *path = file->path;
+
+    if (file->writer == NULL) {
+        return true;
+    }
+    int error = async_writer_close(file->writer, hurry);
+
+    if (close(file->fd) != 0 && error == 0) {
         error = errno;
     }
-    return error == 0 ||
-           fail_outside(problem, "%s is incomplete: %s", recorder->record_path, cause_of(error));
+    return error == 0 || fail_outside(problem, "%s is incomplete: %s", path, cause_of(error));
 }
 
 bool recorder_close(struct recorder *recorder, bool hurry, struct problem *problem)
 {
-    bool recorded = recorder->record_writer == NULL || close_recording(recorder, hurry, problem);
-    int error = async_writer_close(recorder->timeline_writer, hurry);
+    bool steps_whole = close_file(&recorder->steps, hurry, problem);
 
-    if (error == ENOBUFS) {
-        /* Unless it is standard error that is stuck. */
-        if (!recorder->on_pipe) {
-            tell_user("the timeline is incomplete: standard output was not being read");
-        }
-    } else if (error != 0 && error != EPIPE) {
-        return fail_outside(problem, "cannot write the timeline: %s", strerror(error));
-    }
-    return recorded;
+    return close_file(&recorder->log, hurry, problem) && steps_whole;
 }

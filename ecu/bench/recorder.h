@@ -1,29 +1,38 @@
-/* What a live node writes as it runs: its timeline and its recording. Neither can stall it. */
+/* Records a bench so that it replays, and cannot stall it. The frames go into a plain candump log.
+ * What no frame shows goes into a file of steps beside it, if there is any: see docs/logs.md. */
 #pragma once
 
 #include "base/async_writer.h"
-#include "bench/live.h"
-#include "views/timeline.h"
+#include "bench/bench.h"
 
-/* Starts from all zeroes. */
-struct recorder {
-    struct timeline timeline;
-    struct async_writer *timeline_writer;
-    bool on_pipe;                       /* the timeline then goes to standard error */
-    struct async_writer *record_writer; /* NULL if there is no recording */
-    const char *record_path;
-    int record_fd;
-    bool record_failure_told;
+#define STEPS_FILE_ENDING ".steps"
+
+struct recorded_file {
+    char *path;
+    int fd;
+    struct async_writer *writer; /* NULL until it is open */
+    bool failure_told;
 };
 
-bool recorder_open(struct recorder *recorder, const struct live_request *request, struct node *node,
-                   struct problem *problem);
+/* All zeroes records nothing. */
+struct recorder {
+    struct recorded_file log;
+    struct recorded_file steps;
+    enum async_writer_when_full when_full;
+    const char *interface;
+    int64_t zero_log_us;
+    int64_t last_frame_us;
+    unsigned long frames_at_last_time;
+};
 
-void recorder_record(struct recorder *recorder, int64_t log_time_us, const char *interface,
-                     const struct frame *frame);
+bool recorder_open(struct recorder *recorder, const char *path,
+                   enum async_writer_when_full when_full, struct problem *problem);
 
-/* Returns false once the timeline's reader has gone. */
-bool recorder_flush(struct recorder *recorder);
+/* To a bench whose clock has just started, and whose node has started from that memory. */
+void recorder_attach(struct recorder *recorder, struct bench *bench,
+                     const struct fault_memory *memory);
+
+void recorder_flush(struct recorder *recorder);
 
 /* Returns false if something could not be written. See async_writer_close for `hurry`. */
 bool recorder_close(struct recorder *recorder, bool hurry, struct problem *problem);

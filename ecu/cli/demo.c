@@ -1,10 +1,6 @@
 #include "base/units.h"
-#include "bench/car_feed.h"
-#include "bench/live.h"
-#include "cli/output_file.h"
+#include "cli/live.h"
 #include "cli/shared_options.h"
-#include "views/narrator.h"
-#include "views/panel/panel.h"
 
 #define DEFAULT_SPEED 75.0
 #define WATCHABLE_SPEED 10.0
@@ -16,50 +12,6 @@ static const struct cli_option option_on = {"--on", "BUS",
 static const struct cli_option option_speed = {
     "--speed", "N", "play N times as fast as life (default 75; 10 with --http)", false};
 static const struct cli_option option_loop = {"--loop", NULL, "drive on until stopped", false};
-
-struct demo {
-    struct live *live;
-    struct tx_scheduler restbus;
-    struct car_feed feed;
-    struct drive drive;
-    struct narrator narrator;
-};
-
-/* It observes ahead of the timeline, so the first phase is named above the node's first line. */
-static void on_change(void *context, int64_t time_us, const struct status *status)
-{
-    struct demo *demo = context;
-
-    (void)status;
-    narrate(&demo->narrator, live_timeline_stream(demo->live), time_us);
-}
-
-static int64_t demo_deadline_us(void *context)
-{
-    const struct demo *demo = context;
-
-    return demo->restbus.deadline_us < demo->feed.due_us ? demo->restbus.deadline_us
-                                                         : demo->feed.due_us;
-}
-
-static void demo_step(void *context, int64_t time_us)
-{
-    struct demo *demo = context;
-    const int32_t *outputs = live_node(demo->live)->control.status.outputs;
-    struct frame frame;
-
-    if (time_us >= demo->feed.due_us) {
-        drive_step(&demo->drive, &demo->feed.car, outputs);
-        car_feed_step(&demo->feed, outputs);
-    }
-    narrate(&demo->narrator, live_timeline_stream(demo->live), time_us);
-    while (tx_poll(&demo->restbus, time_us, &frame)) {
-        live_inject(demo->live, &frame);
-    }
-    if (demo->drive.phase == DRIVE_OVER) {
-        live_stop(demo->live);
-    }
-}
 
 static bool read_speed(const struct arguments *arguments, double *speed, struct problem *problem)
 {
@@ -81,64 +33,15 @@ static bool read_speed(const struct arguments *arguments, double *speed, struct 
            fail(problem, "--on runs in real time, as the other nodes do; leave out --speed");
 }
 
-static bool play(const struct arguments *arguments, const struct live_request *request,
-                 struct live *live, struct problem *problem)
-{
-    const struct setup *setup = request->setup;
-    const char *address = option_value(arguments, &option_http);
-    struct demo demo = {
-        .live = live,
-        .narrator = {&setup->vehicle, &demo.feed.car, &demo.drive, .json = request->json}};
-    struct live_peer peer = {&demo, demo_deadline_us, demo_step};
-    struct panel *panel = NULL;
-
-    node_add_observer(live_node(live), (struct node_observer){&demo, .changed = on_change});
-    tx_start(&demo.restbus, &setup->node.table, SENT_BY_RESTBUS);
-    car_feed_start(&demo.feed, &setup->node.profile, &demo.restbus, 0);
-    drive_start(&demo.drive, &demo.feed.car,
-                option_given(arguments, &option_loop) || address != NULL);
-    if (address != NULL) {
-        panel = panel_open(
-            address, (struct panel_subject){live, setup, &demo.feed.car, &demo.drive}, problem);
-        if (panel == NULL) {
-            return false;
-        }
-    }
-    bool done = live_run(live, &peer, problem);
-
-    panel_close(panel);
-    return done;
-}
-
 static enum exit_status demo(const struct arguments *arguments, struct problem *problem)
 {
-    struct setup_request setup_request = setup_request_from(arguments);
-    struct live_request request = {
-        .bus = option_value(arguments, &option_on),
-        .record_path = option_value(arguments, &option_record),
-        .json = option_given(arguments, &option_json),
-    };
+    struct live_request request = {.port.bus = option_value(arguments, &option_on)};
+    bool loops = option_given(arguments, &option_loop) || option_given(arguments, &option_http);
 
-    if (!read_speed(arguments, &request.speed, problem)) {
+    if (!read_speed(arguments, &request.port.speed, problem)) {
         return EXIT_BAD_INPUT;
     }
-    struct setup *setup = setup_load(&setup_request, problem);
-
-    if (setup == NULL) {
-        return exit_status_of(false, problem);
-    }
-    request.setup = setup;
-
-    const struct cli_option *const no_other_files[] = {NULL};
-    bool safe = check_output_option(arguments, &option_record, setup, no_other_files, problem);
-    struct live *live = safe ? live_open(&request, problem) : NULL;
-    bool done = live != NULL && play(arguments, &request, live, problem);
-
-    if (live != NULL) {
-        live_free(live);
-    }
-    setup_free(setup);
-    return exit_status_of(done, problem);
+    return run_live(arguments, request, NULL, loops ? DRIVE_IN_LOOPS : DRIVE_ONCE, problem);
 }
 
 static const struct cli_option *const options[] = {

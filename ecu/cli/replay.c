@@ -23,7 +23,7 @@ static const struct cli_option option_nvm = {
     "--nvm", "FILE", "start from this fault memory, which is left unchanged", false};
 
 static bool check_outputs(const struct arguments *arguments, const struct setup *setup,
-                          struct problem *problem)
+                          const char *steps_path, struct problem *problem)
 {
     static const struct cli_option *const files[] = {&option_out, &option_report, &option_nvm,
                                                      NULL};
@@ -34,6 +34,8 @@ static bool check_outputs(const struct arguments *arguments, const struct setup 
         return fail(problem, "--out and --report cannot both go to standard output");
     }
     return check_output_option(arguments, &option_out, setup, files, problem) &&
+           check_output_spares(arguments, &option_out, (struct text_list){&steps_path, 1},
+                               problem) &&
            check_output_option(arguments, &option_report, setup, files, problem) &&
            check_output_is_markup(arguments, &option_report, problem);
 }
@@ -113,9 +115,16 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
     }
     request.setup = setup;
 
-    bool done =
-        check_outputs(arguments, setup, problem) && replay_to_files(arguments, request, problem);
+    struct recorded_steps steps;
+    bool done = recorded_steps_load(request.log.path, setup, &steps, problem);
 
+    if (steps.path != NULL) {
+        request.steps = &steps;
+        request.memory = nvm == NULL && steps.has_memory ? &steps.memory : request.memory;
+    }
+    done = done && check_outputs(arguments, setup, steps.path, problem) &&
+           replay_to_files(arguments, request, problem);
+    recorded_steps_clear(&steps);
     setup_free(setup);
     return exit_status_of(done, problem);
 }

@@ -20,7 +20,7 @@ static const struct cli_option *const output_options[] = {&option_junit, &option
 struct job {
     const struct arguments *arguments;
     const char *bus; /* NULL for virtual time */
-    struct suite suite;
+    GPtrArray *scenarios;
     struct outcome *outcomes;
     struct output_file junit_file;
     struct output_file report_file;
@@ -34,8 +34,8 @@ static bool check_output(const struct job *job, const struct cli_option *option,
     bool safe = true;
 
     /* The operands name neither the files in a folder nor a scenario's own profile. */
-    for (size_t i = 0; safe && i < job->suite.count; i++) {
-        const struct scenario *scenario = job->suite.scenarios[i];
+    for (size_t i = 0; safe && i < job->scenarios->len; i++) {
+        const struct scenario *scenario = job->scenarios->pdata[i];
         const char *inputs[] = {scenario->path, scenario->profile};
 
         safe =
@@ -72,18 +72,18 @@ static void announce(const struct job *job, const struct outcome *outcome)
     fflush(job->stream);
 }
 
-static void play(struct job *job, size_t index, struct dut_port *dut_port)
+static void play(struct job *job, size_t index, struct port *port)
 {
-    const struct scenario *scenario = job->suite.scenarios[index];
+    const struct scenario *scenario = job->scenarios->pdata[index];
     struct outcome *outcome = &job->outcomes[index];
 
     if (job->report == NULL) {
-        scenario_play(scenario, dut_port, NULL, outcome);
+        scenario_play(scenario, port, NULL, outcome);
     } else {
         struct node_observer observer =
             report_begin_run(job->report, scenario->setup, scenario->path);
 
-        scenario_play(scenario, dut_port, &observer, outcome);
+        scenario_play(scenario, port, &observer, outcome);
         char *failure = failure_text(outcome);
 
         report_end_run(job->report, outcome->ended_us,
@@ -93,32 +93,20 @@ static void play(struct job *job, size_t index, struct dut_port *dut_port)
     announce(job, outcome);
 }
 
-static bool play_in_virtual_time(struct job *job, struct problem *problem)
+static bool play_all(struct job *job, struct problem *problem)
 {
-    for (size_t i = 0; i < job->suite.count; i++) {
-        struct node node;
-        struct dut_port dut_port;
+    struct port port;
 
-        node_start(&node, &job->suite.scenarios[i]->setup->node, NULL);
-        dut_port_open_node(&dut_port, &node);
-        play(job, i, &dut_port);
-        dut_port_close(&dut_port, problem);
+    if (job->bus != NULL) {
+        if (!port_open(&port, &(struct port_request){.bus = job->bus, .speed = 1}, problem)) {
+            return false;
+        }
+        tell_user("playing on %s", bus_name(port.bus));
     }
-    return true;
-}
-
-static bool play_on_bus(struct job *job, struct problem *problem)
-{
-    struct dut_port dut_port;
-
-    if (!dut_port_open_bus(&dut_port, job->bus, problem)) {
-        return false;
+    for (size_t i = 0; i < job->scenarios->len; i++) {
+        play(job, i, job->bus != NULL ? &port : NULL);
     }
-    tell_user("playing on %s", bus_name(dut_port.bus));
-    for (size_t i = 0; i < job->suite.count; i++) {
-        play(job, i, &dut_port);
-    }
-    return dut_port_close(&dut_port, problem);
+    return job->bus == NULL || port_close(&port, problem);
 }
 
 static void sum_up(const struct job *job, struct results results)
@@ -141,16 +129,17 @@ static enum exit_status test(const struct arguments *arguments, struct problem *
     struct job job = {.arguments = arguments, .bus = option_value(arguments, &option_on)};
     struct scenario_request request = {setup_request_from(arguments), job.bus != NULL};
     size_t failures = 0;
-    bool done = suite_load(operands(arguments), &request, &job.suite, problem) &&
-                open_outputs(&job, problem);
+    g_autoptr(GPtrArray) scenarios = job.scenarios =
+        suite_load(operands(arguments), &request, problem);
+    bool done = scenarios != NULL && open_outputs(&job, problem);
 
     if (done) {
-        job.outcomes = g_malloc0(job.suite.count * sizeof *job.outcomes);
+        job.outcomes = g_malloc0(job.scenarios->len * sizeof *job.outcomes);
         job.report = job.report_file.stream != NULL ? report_create("Scenarios") : NULL;
-        done = job.bus != NULL ? play_on_bus(&job, problem) : play_in_virtual_time(&job, problem);
+        done = play_all(&job, problem);
     }
     if (done) {
-        struct results results = {job.outcomes, job.suite.count};
+        struct results results = {job.outcomes, job.scenarios->len};
 
         sum_up(&job, results);
         failures = count_failures(results);
@@ -158,8 +147,10 @@ static enum exit_status test(const struct arguments *arguments, struct problem *
     done = output_close(&job.junit_file, done, problem);
     done = output_close(&job.report_file, done, problem);
     report_free(job.report);
-    free(job.outcomes);
-    suite_free(&job.suite);
+    for (size_t i = 0; scenarios != NULL && job.outcomes != NULL && i < scenarios->len; i++) {
+        outcome_clear(&job.outcomes[i]);
+    }
+    g_free(job.outcomes);
     return done && failures > 0 ? EXIT_SCENARIO_FAILED : exit_status_of(done, problem);
 }
 

@@ -23,6 +23,9 @@ struct replay {
     bool hears_all_traffic;
     unsigned inputs_heard;
     char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
+    size_t next_step;
+    int64_t next_step_log_us;
+    unsigned long frames_at_step_time;
     struct node node;
     struct replay_statistics *statistics;
     struct id_statistics id_statistics;
@@ -119,6 +122,43 @@ static bool check_iface(struct replay *replay, unsigned inputs, const struct log
     return true;
 }
 
+/* Plays the recorded steps that came before the next frame, which has this time. */
+static void play_steps_before(struct replay *replay, int64_t log_us)
+{
+    const GArray *steps = replay->request->steps->timed;
+
+    for (; replay->next_step < steps->len; replay->next_step++) {
+        const struct timed_step *next = &g_array_index(steps, struct timed_step, replay->next_step);
+
+        if (next->log_us != replay->next_step_log_us) {
+            replay->next_step_log_us = next->log_us;
+            replay->frames_at_step_time = 0;
+        }
+        if (log_us < next->log_us) {
+            return;
+        }
+        if (log_us == next->log_us && replay->frames_at_step_time < next->frames_before) {
+            replay->frames_at_step_time++;
+            return;
+        }
+        step_apply_to_node(next->step, &replay->node, next->log_us - replay->clock.offset_us);
+    }
+    replay->next_step_log_us = NEVER_US;
+}
+
+static bool start_steps(struct replay *replay, const struct log_entry *first,
+                        struct problem *problem)
+{
+    const struct recorded_steps *steps = replay->request->steps;
+
+    replay->next_step_log_us = steps != NULL ? 0 : NEVER_US;
+    return steps == NULL || steps->start_log_us == first->time_us ||
+           fail_at(problem, steps->path, 0,
+                   "these are the steps of a recording that starts at another time than %s; move "
+                   "the file away to replay without them",
+                   replay->position->name);
+}
+
 static bool take_entry(struct replay *replay, const struct log_entry *entry,
                        struct problem *problem)
 {
@@ -126,6 +166,9 @@ static bool take_entry(struct replay *replay, const struct log_entry *entry,
     struct replay_statistics *statistics = replay->statistics;
     struct id_role role = {0};
 
+    if (entry->time_us >= replay->next_step_log_us) {
+        play_steps_before(replay, entry->time_us);
+    }
     keep_time(replay, entry->time_us);
     statistics->frames++;
     if (frame->type == FRAME_DATA) {
@@ -204,6 +247,9 @@ static bool run(struct replay *replay, struct log_reader *reader, struct problem
     enum log_step step = log_read(reader, &entry, problem);
 
     if (step == LOG_FRAME) {
+        if (!start_steps(replay, &entry, problem)) {
+            return false;
+        }
         start(replay, &entry);
     }
     while (step == LOG_FRAME && take_entry(replay, &entry, problem)) {
@@ -218,7 +264,12 @@ static bool run(struct replay *replay, struct log_reader *reader, struct problem
     if (!check_some_input_came(replay, problem)) {
         return false;
     }
-    node_advance(&replay->node, replay->clock.now_us + replay->request->tail_us);
+    int64_t end_us = replay->clock.now_us + replay->request->tail_us;
+
+    if (replay->request->steps != NULL) {
+        play_steps_before(replay, end_us + replay->clock.offset_us);
+    }
+    node_advance(&replay->node, end_us);
     replay_statistics_end(replay->statistics, replay->node.now_us);
     replay->statistics->bad_lines = replay->position->bad_lines;
     return true;

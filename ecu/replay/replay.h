@@ -5,11 +5,13 @@
 
 #include "formats/log/reader.h"
 #include "replay/input_statistics.h"
+#include "scenario/recorded_steps.h"
 #include "setup/setup.h"
 
 struct replay_request {
     const struct setup *setup;
-    const struct fault_memory *memory; /* may be NULL */
+    const struct fault_memory *memory;  /* may be NULL */
+    const struct recorded_steps *steps; /* may be NULL */
     struct log_request log;
     int64_t tail_us;
     FILE *sent_frames; /* may be NULL */

@@ -1,6 +1,5 @@
 #include "scenario/conditions.h"
 
-#include "base/allocate.h"
 #include "scenario/values.h"
 #include "setup/profile/faults.h"
 #include "setup/profile/rows.h"
@@ -206,15 +205,13 @@ bool read_conditions(const struct reading_context *context, struct lexer *lexer,
 
     do {
         size_t first = lexer->next;
+        struct expectation expectation = {0};
 
-        step->expectations =
-            grow_array(step->expectations, step->expectation_count, sizeof *step->expectations);
-        struct expectation *expectation = &step->expectations[step->expectation_count++];
-
-        if (!read_condition(context, lexer, expectation)) {
+        if (!read_condition(context, lexer, &expectation)) {
             return false;
         }
-        expectation->text = lexer_copy(lexer, first, lexer->next);
+        expectation.text = lexer_copy(lexer, first, lexer->next);
+        g_array_append_val(step->expectations, expectation);
         lexer->form = form;
     } while (lexer_take(lexer, "and"));
     return true;

@@ -1,8 +1,9 @@
 /* Reads the conditions that a scenario expects. */
 #pragma once
 
+#include "bench/step.h"
 #include "scenario/lexer.h"
-#include "scenario/scenario.h"
+#include "setup/setup.h"
 
 /* What a line may rely on, given the lines above it. */
 struct reading_context {
@@ -11,7 +12,7 @@ struct reading_context {
     bool driving;
 };
 
-/* One or more, joined by "and". They are the step's to free, after a problem too. */
+/* One or more, joined by "and". */
 bool read_conditions(const struct reading_context *context, struct lexer *lexer, struct step *step);
 
 bool take_part(const struct reading_context *context, struct lexer *lexer, uint8_t *part);

@@ -1,10 +1,7 @@
 #include "scenario/lexer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#include "base/allocate.h"
 
 #define SPACES " \t\f\v"
 #define OPERATOR_LETTERS "=<>!"
@@ -49,23 +46,39 @@ static bool scan_word(const char *text, struct lexeme *word, struct problem *pro
     return true;
 }
 
-bool lexer_split(const char *line, struct lexer *lexer, struct problem *problem)
+static bool split(const char *line, GArray *words, struct problem *problem)
 {
-    *lexer = (struct lexer){.form = "", .problem = problem};
+    struct lexeme word = {.outer_end = line};
+
+    g_array_set_size(words, 0);
     for (line += strspn(line, SPACES); *line != '\0' && *line != '#';
-         line += strspn(line, SPACES)) {
-        lexer->words = grow_array(lexer->words, lexer->count, sizeof *lexer->words);
-        if (!scan_word(line, &lexer->words[lexer->count], problem)) {
+         line = word.outer_end + strspn(word.outer_end, SPACES)) {
+        if (!scan_word(line, &word, problem)) {
             return false;
         }
-        line = lexer->words[lexer->count++].outer_end;
+        g_array_append_val(words, word);
     }
     return true;
 }
 
-void lexer_free(struct lexer *lexer)
+bool lexer_read_lines(const char *text, bool (*read)(void *context, struct lexer *lexer),
+                      void *context, long *line, struct problem *problem)
 {
-    free(lexer->words);
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(struct lexeme));
+    g_autofree char *copy = g_strdup(text);
+    char *rest = copy;
+
+    for (*line = 1; rest != NULL; ++*line) {
+        if (!split(strsep(&rest, "\n"), words, problem)) {
+            return false;
+        }
+        struct lexer lexer = {*line, (void *)words->data, words->len, .form = "", problem};
+
+        if (lexer.count > 0 && !read(context, &lexer)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool lexer_is_at(const struct lexer *lexer, const char *keywords)
@@ -165,7 +178,6 @@ bool lexer_take_text(struct lexer *lexer, const char *what, const char *stops,
 char *lexer_copy(const struct lexer *lexer, size_t first, size_t end)
 {
     const char *start = lexer->words[first].outer_start;
-    size_t length = (size_t)(lexer->words[end - 1].outer_end - start);
 
-    return memcpy(g_malloc0(length + 1), start, length);
+    return g_strndup(start, (size_t)(lexer->words[end - 1].outer_end - start));
 }

@@ -2,7 +2,7 @@
  * Operators need no spaces around them. A word in double quotes is never a keyword. */
 #pragma once
 
-#include <stddef.h>
+#include <glib.h>
 
 #include "base/problem.h"
 
@@ -19,7 +19,8 @@ struct lexeme {
 };
 
 struct lexer {
-    struct lexeme *words;
+    long line;
+    const struct lexeme *words;
     size_t count;
     size_t next;
     const char *form; /* how such a line is written, for errors */
@@ -30,9 +31,9 @@ struct lexer_text {
     char text[LEXER_TEXT_BYTES];
 };
 
-/* The line must outlive the line. Free the line after a problem too. */
-bool lexer_split(const char *line, struct lexer *lexer, struct problem *problem);
-void lexer_free(struct lexer *lexer);
+/* Hands over each line that has words, until `read` returns false. *line is the one being read. */
+bool lexer_read_lines(const char *text, bool (*read)(void *context, struct lexer *lexer),
+                      void *context, long *line, struct problem *problem);
 
 /* Whether the next word is one of `keywords`, which are separated by spaces. */
 bool lexer_is_at(const struct lexer *lexer, const char *keywords);

@@ -1,8 +1,6 @@
 #include "scenario/play.h"
 
-#include "bench/actions.h"
-
-#define KEY_OFF_US US_PER_S
+#include "bench/act.h"
 
 /* How long an ECU may take to appear on the bus, and to come back from a reset. */
 #define START_UP_US (3 * US_PER_S)
@@ -10,9 +8,7 @@
 
 static void await_first_frame(struct bench *bench, int64_t from_us)
 {
-    int64_t until_us = from_us + START_UP_US;
-
-    while (bench->heard_us[0] < from_us && bench_step(bench, until_us)) {
+    while (bench->monitor.last_frame_us < from_us && bench_turn(bench, from_us + START_UP_US)) {
     }
 }
 
@@ -33,41 +29,35 @@ static bool reset_ecu(struct bench *bench)
     if (!ecu_agrees(bench, &hard_reset)) {
         return false;
     }
-    await_first_frame(bench, bench->dut_port->now_us + RESET_US);
+    await_first_frame(bench, bench->now_us + RESET_US);
     return ecu_agrees(bench, &clear_all);
 }
 
-static void prepare_bus(const struct node_setup *setup, struct dut_port *dut_port)
+static void prepare_dut(const struct setup *setup, struct port *port)
 {
     struct bench bench;
 
-    dut_port_restart_clock(dut_port);
-    bench_start(&bench, setup, dut_port);
+    port_start_clock(port);
+    bench_start(&bench, setup, NULL, port);
     await_first_frame(&bench, 0);
-    if (setup->diag.enabled && !reset_ecu(&bench)) {
+    if (setup->node.diag.enabled && !reset_ecu(&bench)) {
         tell_user("no ECU on %03X took the reset (11 01) and the clear (14 FF FF FF), so the "
                   "scenario starts from whatever state it is in; --no-diag skips both",
-                  setup->diag.ids[ADDRESSING_11_BIT].request);
+                  setup->node.diag.ids[ADDRESSING_11_BIT].request);
     }
-    dut_port_restart_clock(dut_port);
+    bench_free(&bench);
+    port_start_clock(port);
 }
 
 static void wait_until(struct verdict *verdict, int64_t end_us)
 {
     bench_run_until(verdict->bench, end_us);
-    verdict->timed_us = verdict->bench->dut_port->now_us;
-}
-
-/* Sends what an action has changed. */
-static void let_it_happen(struct verdict *verdict)
-{
-    verdict->acted_us = verdict->bench->dut_port->now_us;
-    bench_run_until(verdict->bench, verdict->acted_us);
+    verdict->timed_us = verdict->bench->now_us;
 }
 
 static bool play_expectation(struct verdict *verdict, const struct step *step)
 {
-    int64_t end_us = verdict->bench->dut_port->now_us + step->duration_us;
+    int64_t end_us = verdict->bench->now_us + step->duration_us;
 
     if (!verdict_throughout(verdict, step, end_us)) {
         return false;
@@ -78,111 +68,91 @@ static bool play_expectation(struct verdict *verdict, const struct step *step)
     return true;
 }
 
-static bool play_ramp(struct verdict *verdict, const struct step *step)
-{
-    act_begin_ramp(verdict->bench, step);
-    if (!play_expectation(verdict, step)) {
-        return false;
-    }
-    act_end_ramp(verdict->bench);
-    let_it_happen(verdict);
-    return verdict_throughout(verdict, step, verdict->bench->dut_port->now_us);
-}
-
 static bool play_action(struct verdict *verdict, const struct step *step)
 {
     struct bench *bench = verdict->bench;
-    struct dut_port *dut_port = bench->dut_port;
 
-    failure_trace_add_step(&bench->failure_trace, dut_port->now_us, step);
-    switch (step->kind) {
-    case STEP_RAMP:
-        return play_ramp(verdict, step);
-    case STEP_REQUEST:
-        if (!verdict_request(verdict, &step->query)) {
+    bench_act(bench, step);
+    if (step->kind == STEP_REQUEST && !verdict_reply(verdict, step->query)) {
+        return false;
+    }
+    if (step->kind == STEP_RAMP) {
+        if (!play_expectation(verdict, step)) {
+            bench->ramp.step = NULL;
             return false;
         }
-        break;
-    case STEP_SET:
-        act_set(bench, step);
-        break;
-    case STEP_STOP:
-        act_stop(bench, step);
-        break;
-    case STEP_SEND:
-        bench_send(bench, &step->frame, DELIVER_IN_ORDER);
-        break;
-    case STEP_DRIVE:
-        act_drive(bench);
-        break;
-    case STEP_KEY_CYCLE:
-        act_turn_key(bench, false);
-        wait_until(verdict, dut_port->now_us + KEY_OFF_US);
-        act_turn_key(bench, true);
-        break;
-    case STEP_FAULT:
-        node_set_fault(dut_port->node, dut_port->now_us, &step->fault);
-        break;
-    case STEP_UNPLUG:
-    case STEP_PLUG:
-        node_set_unplugged(dut_port->node, dut_port->now_us, step->fault.part,
-                           step->kind == STEP_UNPLUG);
-        break;
-    default:
-        act_turn_key(bench, step->kind == STEP_KEY_ON);
-        break;
+        bench_end_ramp(bench);
     }
-    let_it_happen(verdict);
-    return true;
+    verdict->acted_us = bench->now_us;
+    bench_run_until(bench, bench->now_us);
+    return step->kind != STEP_RAMP || verdict_throughout(verdict, step, bench->now_us);
 }
 
-static bool play_step(struct verdict *verdict, const struct step *step)
+static bool play_step(struct verdict *verdict, const struct step *step, struct failure_trace *trace)
 {
-    const struct dut_port *dut_port = verdict->bench->dut_port;
+    struct bench *bench = verdict->bench;
     bool passed = true;
 
     /* If we are running late, the step must not start in the past. */
-    bench_run_until(verdict->bench, dut_port_present_us(dut_port));
+    bench_catch_up(bench);
     switch (step->kind) {
     case STEP_WAIT:
-        wait_until(verdict, dut_port->now_us + step->duration_us);
+        wait_until(verdict, bench->now_us + step->duration_us);
         return true;
     case STEP_EXPECT:
         return play_expectation(verdict, step);
     case STEP_EXPECT_WITHIN:
         passed = verdict_within(verdict, step);
-        verdict->timed_us = dut_port->now_us;
+        verdict->timed_us = bench->now_us;
         return passed;
     default:
+        failure_trace_add_step(trace, bench->now_us, step);
         return play_action(verdict, step);
     }
 }
 
-void scenario_play(const struct scenario *scenario, struct dut_port *dut_port,
+void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *outcome)
+{
+    struct verdict verdict = {.bench = bench};
+
+    *outcome = (struct outcome){0};
+    bench->monitor.context = &outcome->failure_trace;
+    bench->monitor.changed = failure_trace_add_change;
+    for (size_t i = 0; i < steps->len && outcome->failed_step == NULL; i++) {
+        if (!play_step(&verdict, steps->pdata[i], &outcome->failure_trace)) {
+            outcome->failed_step = steps->pdata[i];
+        }
+    }
+    bench->monitor.changed = NULL;
+    outcome->ended_us = bench->now_us;
+    outcome->mismatch = verdict.mismatch;
+}
+
+void scenario_play(const struct scenario *scenario, struct port *port,
                    const struct node_observer *observer, struct outcome *outcome)
 {
     int64_t started_clock_us = clock_now_us();
     struct bench bench;
-    struct verdict verdict = {.bench = &bench};
+    struct node node;
 
-    if (dut_port->node == NULL) {
-        prepare_bus(&scenario->setup->node, dut_port);
-    }
-    bench_start(&bench, &scenario->setup->node, dut_port);
-    if (dut_port->node == NULL) {
-        bench.bus_monitor.observer = observer;
-        bus_monitor_see_change(&bench.bus_monitor, 0, &bench.seen);
-    } else if (observer != NULL) {
-        node_add_observer(dut_port->node, *observer);
-    }
-    *outcome = (struct outcome){.scenario = scenario};
-    for (size_t i = 0; i < scenario->step_count && outcome->failed_step == NULL; i++) {
-        if (!play_step(&verdict, &scenario->steps[i])) {
-            outcome->failed_step = &scenario->steps[i];
+    if (port != NULL) {
+        prepare_dut(scenario->setup, port);
+        bench_start(&bench, scenario->setup, NULL, port);
+        bus_monitor_observe_dut(&bench.monitor, observer);
+    } else {
+        node_start(&node, &scenario->setup->node, NULL);
+        bench_start(&bench, scenario->setup, &node, NULL);
+        if (observer != NULL) {
+            node_add_observer(&node, *observer);
         }
     }
-    outcome->ended_us = dut_port->now_us;
+    play_steps(&bench, scenario->steps, outcome);
+    bench_free(&bench);
+    outcome->scenario = scenario;
     outcome->took_us = clock_now_us() - started_clock_us;
-    outcome->mismatch = verdict.mismatch;
-    outcome->failure_trace = bench.failure_trace;
+}
+
+void outcome_clear(struct outcome *outcome)
+{
+    g_free(outcome->mismatch.actual);
 }

@@ -4,14 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
-
 static bool add_byte(struct byte_pattern *pattern, long byte, struct problem *problem)
 {
     if (pattern->count == MESSAGE_BYTES_MAX) {
         return fail(problem, "a diagnostic message holds at most %d bytes", MESSAGE_BYTES_MAX);
     }
-    pattern->bytes = grow_array(pattern->bytes, pattern->count, sizeof *pattern->bytes);
     pattern->bytes[pattern->count++] = (int16_t)byte;
     return true;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/wiring/meter.h"
+#include "scenario/failure_trace.h"
 
 static double in_tenths(double value)
 {
@@ -12,7 +13,7 @@ static double in_tenths(double value)
 
 static const struct circuit_state *circuit_of(const struct bench *bench)
 {
-    return &bench->dut_port->node->harness.circuit;
+    return &bench->node->harness.circuit;
 }
 
 static double read_subject(const struct bench *bench, const struct expectation *expectation)
@@ -21,11 +22,11 @@ static double read_subject(const struct bench *bench, const struct expectation *
 
     switch (expectation->subject) {
     case SUBJECT_OUTPUT:
-        return bench->seen.outputs[which];
+        return bench->monitor.seen.outputs[which];
     case SUBJECT_ACTIVE_CODES:
-        return (bench->seen.active_codes & which) != 0;
+        return (bench->monitor.seen.active_codes & which) != 0;
     case SUBJECT_STORED_CODES:
-        return (bench->seen.stored_codes & which) != 0;
+        return (bench->monitor.seen.stored_codes & which) != 0;
     case SUBJECT_VOLTAGE:
         return in_tenths(circuit_of(bench)->volts[which]);
     case SUBJECT_CONTINUITY_BETWEEN:
@@ -47,36 +48,27 @@ bool expectation_is_met(const struct bench *bench, const struct expectation *exp
     return (expectation->accepted_orders & order) != 0;
 }
 
-struct description describe_reading(const struct bench *bench,
-                                    const struct expectation *expectation)
+char *describe_reading(const struct bench *bench, const struct expectation *expectation)
 {
+    const struct snapshot *seen = &bench->monitor.seen;
     double reading = read_subject(bench, expectation);
-    struct description description = {""};
 
     switch (expectation->subject) {
     case SUBJECT_OUTPUT:
-        return describe_output(expectation->which, bench->seen.outputs[expectation->which]);
+        return describe_output(expectation->which, seen->outputs[expectation->which]);
     case SUBJECT_ACTIVE_CODES:
-        describe_more(&description, "active: %s",
-                      describe_codes(&bench->setup->profile, bench->seen.active_codes).text);
-        break;
+        return describe_codes(&bench->setup->node.profile, "active", seen->active_codes);
     case SUBJECT_STORED_CODES:
-        describe_more(&description, "stored: %s",
-                      describe_codes(&bench->setup->profile, bench->seen.stored_codes).text);
-        break;
+        return describe_codes(&bench->setup->node.profile, "stored", seen->stored_codes);
     case SUBJECT_VOLTAGE:
-        describe_more(&description, "voltage at %s = %.1f V",
-                      bench->setup->profile.circuit.net_names[expectation->which], reading);
-        break;
-    case SUBJECT_CONTINUITY_BETWEEN:
-    case SUBJECT_CONTINUITY_ACROSS:
-        describe_more(&description, "%scontinuity", reading != 0 ? "" : "no ");
-        break;
+        return g_strdup_printf("voltage at %s = %.1f V",
+                               bench->setup->node.profile.circuit.net_names[expectation->which],
+                               reading);
     case SUBJECT_CAR_COOLANT:
-        describe_more(&description, "car coolant = %.1f degC", reading);
-        break;
+        return g_strdup_printf("car coolant = %.1f degC", reading);
+    default:
+        return g_strdup(reading != 0 ? "continuity" : "no continuity");
     }
-    return description;
 }
 
 bool reply_matches(const struct tester *tester, const struct byte_pattern *expected)
@@ -98,19 +90,19 @@ bool reply_matches(const struct tester *tester, const struct byte_pattern *expec
     return true;
 }
 
-struct description describe_reply(const struct tester *tester)
+char *describe_reply(const struct tester *tester)
 {
-    struct description description = {""};
-
     if (tester->state == TESTER_UNANSWERED) {
-        describe_more(&description, "no reply");
-    } else if (tester->state == TESTER_BROKEN_OFF) {
-        describe_more(&description, "a reply that was never finished, or is over %d bytes long",
-                      MESSAGE_BYTES_MAX);
-    } else {
-        for (size_t i = 0; i < tester->reply.length; i++) {
-            describe_more(&description, "%s%02X", i > 0 ? " " : "", tester->reply.bytes[i]);
-        }
+        return g_strdup("no reply");
     }
-    return description;
+    if (tester->state == TESTER_BROKEN_OFF) {
+        return g_strdup_printf("a reply that was never finished, or is over %d bytes long",
+                               MESSAGE_BYTES_MAX);
+    }
+    GString *bytes = g_string_new("");
+
+    for (size_t i = 0; i < tester->reply.length; i++) {
+        g_string_append_printf(bytes, "%s%02X", i > 0 ? " " : "", tester->reply.bytes[i]);
+    }
+    return g_string_free(bytes, false);
 }

@@ -1,4 +1,4 @@
-/* What the bench reads for an expectation, right now. */
+/* What the bench reads for an expectation, right now. The caller frees each description. */
 #pragma once
 
 #include "bench/bench.h"
@@ -6,8 +6,7 @@
 bool expectation_is_met(const struct bench *bench, const struct expectation *expectation);
 
 /* In the scenario's own words: "FanLevel = 0", "voltage at relay.A = 12.6 V". */
-struct description describe_reading(const struct bench *bench,
-                                    const struct expectation *expectation);
+char *describe_reading(const struct bench *bench, const struct expectation *expectation);
 
 bool reply_matches(const struct tester *tester, const struct byte_pattern *expected);
-struct description describe_reply(const struct tester *tester);
+char *describe_reply(const struct tester *tester);

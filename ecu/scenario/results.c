@@ -33,13 +33,15 @@ static void print_failure(FILE *stream, const struct outcome *outcome, text_prin
     fprintf(stream, ":%ld: at %.3f s: ", outcome->failed_step->line, in_seconds(outcome->ended_us));
     print_text(stream, outcome->failed_step->text);
     fputs("\n  expected  ", stream);
-    print_text(stream, outcome->mismatch.expected.text);
+    print_text(stream, outcome->mismatch.expected);
     fputs("\n  actual    ", stream);
-    print_text(stream, outcome->mismatch.actual.text);
+    print_text(stream, outcome->mismatch.actual);
     fputs(outcome->failure_trace.total > 0 ? "\n  last changes\n" : "\n", stream);
     for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
+        g_autofree char *text = describe_event(&outcome->scenario->setup->node.profile, event);
+
         fprintf(stream, "  %10.3f s  ", in_seconds(event->time_us));
-        print_text(stream, describe_event(event).text);
+        print_text(stream, text);
         fputc('\n', stream);
     }
 }
@@ -83,13 +85,15 @@ static json_t *failure_json(const struct outcome *outcome)
     const struct event *event;
 
     for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
+        g_autofree char *text = describe_event(&outcome->scenario->setup->node.profile, event);
+
         json_array_append_new(changes, json_pack("{sf so}", "time", in_seconds(event->time_us),
-                                                 "text", json_text(describe_event(event).text)));
+                                                 "text", json_text(text)));
     }
     return json_pack("{sI so so so so}", "line", (json_int_t)outcome->failed_step->line, "step",
                      json_text(outcome->failed_step->text), "expected",
-                     json_text(outcome->mismatch.expected.text), "actual",
-                     json_text(outcome->mismatch.actual.text), "changes", changes);
+                     json_text(outcome->mismatch.expected), "actual",
+                     json_text(outcome->mismatch.actual), "changes", changes);
 }
 
 json_t *outcome_json(const struct outcome *outcome)
@@ -119,8 +123,6 @@ static void write_attribute(FILE *stream, const char *name, const char *value)
 
 static void write_test_case(FILE *stream, const struct outcome *outcome)
 {
-    struct description message = {""};
-
     fputs("    <testcase", stream);
     write_attribute(stream, "classname", outcome->scenario->setup->vehicle.name);
     write_attribute(stream, "name", outcome->scenario->path);
@@ -130,10 +132,12 @@ static void write_test_case(FILE *stream, const struct outcome *outcome)
         fputs("/>\n", stream);
         return;
     }
-    describe_more(&message, "line %ld: expected %s, actual %s", outcome->failed_step->line,
-                  outcome->mismatch.expected.text, outcome->mismatch.actual.text);
+    g_autofree char *message =
+        g_strdup_printf("line %ld: expected %s, actual %s", outcome->failed_step->line,
+                        outcome->mismatch.expected, outcome->mismatch.actual);
+
     fputs(">\n      <failure type=\"expectation\"", stream);
-    write_attribute(stream, "message", message.text);
+    write_attribute(stream, "message", message);
     fputc('>', stream);
     print_failure(stream, outcome, print_for_markup);
     fputs("</failure>\n    </testcase>\n", stream);

@@ -1,11 +1,7 @@
 #include "scenario/scenario.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/allocate.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "scenario/steps.h"
@@ -18,9 +14,8 @@ enum {
 /* The lines above the first step. */
 struct heading {
     long profile_line;
-    char *settings[SETTINGS_MAX]; /* KEY=VALUE */
+    GPtrArray *settings; /* KEY=VALUE */
     long setting_lines[SETTINGS_MAX];
-    size_t setting_count;
 };
 
 struct loader {
@@ -31,38 +26,23 @@ struct loader {
     long line; /* the one to blame for a problem; 0 for the whole file */
 };
 
-static char *joined(const char *left, size_t left_length, const char *middle, const char *right)
-{
-    size_t size = left_length + strlen(middle) + strlen(right) + 1;
-    char *text = g_malloc0(size);
-
-    snprintf(text, size, "%.*s%s%s", (int)left_length, left, middle, right);
-    return text;
-}
-
 /* A file is looked for beside the scenario, so that a run from any folder gives the same result. */
 static char *locate_profile(const char *scenario_path, const char *name, struct problem *problem)
 {
     const struct embedded *builtin = embedded_find("profiles", name);
-    const char *last_slash = strrchr(scenario_path, '/');
-    size_t folder_length =
-        name[0] == '/' || !last_slash ? 0 : (size_t)(last_slash - scenario_path) + 1;
-    char *path =
-        joined(scenario_path, folder_length, name[0] != '/' && !last_slash ? "./" : "", name);
+    g_autofree char *folder = g_path_get_dirname(scenario_path);
+    g_autofree char *path = name[0] == '/' ? g_strdup(name) : g_build_filename(folder, name, NULL);
     struct nearest nearest = nearest_to(name);
-    struct stat status;
 
     if (builtin != NULL && names_match(name, embedded_name(builtin).text)) {
-        free(path);
         return g_strdup(embedded_name(builtin).text);
     }
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-        return path;
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        return g_steal_pointer(&path);
     }
     embedded_offer_names("profiles", &nearest);
     fail(problem, "\"%s\" is not a built-in profile, and there is no file %s%s", name, path,
          nearest_hint(&nearest));
-    free(path);
     return NULL;
 }
 
@@ -88,11 +68,9 @@ static bool read_profile(struct loader *loader, struct lexer *lexer)
 static bool has_key(struct text_list settings, const char *key)
 {
     for (size_t i = 0; i < settings.count; i++) {
-        struct lexer_text other;
+        g_autofree char *other = g_strndup(settings.items[i], strcspn(settings.items[i], "="));
 
-        snprintf(other.text, sizeof other.text, "%.*s", (int)strcspn(settings.items[i], "="),
-                 settings.items[i]);
-        if (names_match(trim(other.text), key)) {
+        if (names_match(g_strstrip(other), key)) {
             return true;
         }
     }
@@ -101,7 +79,8 @@ static bool has_key(struct text_list settings, const char *key)
 
 static struct text_list own_settings(const struct heading *heading)
 {
-    return (struct text_list){(const char *const *)heading->settings, heading->setting_count};
+    return (struct text_list){(const char *const *)heading->settings->pdata,
+                              heading->settings->len};
 }
 
 static bool read_calibration(struct loader *loader, struct lexer *lexer)
@@ -120,13 +99,12 @@ static bool read_calibration(struct loader *loader, struct lexer *lexer)
     if (has_key(own_settings(heading), key.text)) {
         return fail(lexer->problem, "%s is calibrated twice; keep one of the lines", key.text);
     }
-    if (heading->setting_count == SETTINGS_MAX) {
+    if (heading->settings->len == SETTINGS_MAX) {
         return fail(lexer->problem, "over %d calibrations; write a profile instead", SETTINGS_MAX);
     }
     if (!has_key(loader->request->setup.settings, key.text)) {
-        heading->setting_lines[heading->setting_count] = loader->line;
-        heading->settings[heading->setting_count++] =
-            joined(key.text, strlen(key.text), "=", value.text);
+        heading->setting_lines[heading->settings->len] = loader->line;
+        g_ptr_array_add(heading->settings, g_strdup_printf("%s=%s", key.text, value.text));
     }
     return true;
 }
@@ -136,29 +114,21 @@ static struct setup *load_setup(const struct loader *loader, size_t own_count,
                                 struct problem *problem)
 {
     struct setup_request request = loader->request->setup;
-    const char **settings = g_malloc0((request.settings.count + own_count + 1) * sizeof *settings);
-    size_t count = 0;
+    g_autoptr(GArray) settings = g_array_new(false, false, sizeof(char *));
 
-    for (size_t i = 0; i < own_count; i++) {
-        settings[count++] = loader->heading.settings[i];
-    }
-    for (size_t i = 0; i < request.settings.count; i++) {
-        settings[count++] = request.settings.items[i];
-    }
-    request.settings = (struct text_list){settings, count};
+    g_array_append_vals(settings, loader->heading.settings->pdata, (unsigned)own_count);
+    g_array_append_vals(settings, request.settings.items, (unsigned)request.settings.count);
+    request.settings = (struct text_list){(void *)settings->data, settings->len};
     if (request.profile == NULL) {
         request.profile = loader->scenario->profile;
     }
-    struct setup *setup = setup_load(&request, problem);
-
-    free(settings);
-    return setup;
+    return setup_load(&request, problem);
 }
 
 /* The first calibration that brings this very problem about; else 0, as the cause is elsewhere. */
 static long line_to_blame(const struct loader *loader, const struct problem *problem)
 {
-    for (size_t count = 0; count <= loader->heading.setting_count; count++) {
+    for (size_t count = 0; count <= loader->heading.settings->len; count++) {
         struct problem earlier;
         struct setup *setup = load_setup(loader, count, &earlier);
 
@@ -172,7 +142,7 @@ static long line_to_blame(const struct loader *loader, const struct problem *pro
 
 static bool set_up_node(struct loader *loader, struct problem *problem)
 {
-    loader->scenario->setup = load_setup(loader, loader->heading.setting_count, problem);
+    loader->scenario->setup = load_setup(loader, loader->heading.settings->len, problem);
     if (loader->scenario->setup == NULL) {
         loader->line = line_to_blame(loader, problem);
         return false;
@@ -181,8 +151,9 @@ static bool set_up_node(struct loader *loader, struct problem *problem)
     return true;
 }
 
-static bool read_words(struct loader *loader, struct lexer *lexer)
+static bool read_line(void *context, struct lexer *lexer)
 {
+    struct loader *loader = context;
     struct scenario *scenario = loader->scenario;
 
     if (scenario->setup == NULL) {
@@ -196,34 +167,20 @@ static bool read_words(struct loader *loader, struct lexer *lexer)
             return false;
         }
     }
-    scenario->steps = grow_array(scenario->steps, scenario->step_count, sizeof *scenario->steps);
-    struct step *step = &scenario->steps[scenario->step_count++];
+    struct step *step = step_read(&loader->steps, lexer);
 
-    step->line = loader->line;
-    return step_read(&loader->steps, lexer, step);
-}
-
-static bool read_lines(struct loader *loader, char *text, struct problem *problem)
-{
-    bool read = true;
-
-    for (char *line; read && (line = strsep(&text, "\n")) != NULL;) {
-        struct lexer lexer;
-
-        loader->line++;
-        read =
-            lexer_split(line, &lexer, problem) && (lexer.count == 0 || read_words(loader, &lexer));
-        lexer_free(&lexer);
+    if (step != NULL) {
+        g_ptr_array_add(scenario->steps, step);
     }
-    return read;
+    return step != NULL;
 }
 
 static bool expects_something(struct loader *loader, struct problem *problem)
 {
-    for (size_t i = 0; i < loader->scenario->step_count; i++) {
-        const struct step *step = &loader->scenario->steps[i];
+    for (size_t i = 0; i < loader->scenario->steps->len; i++) {
+        const struct step *step = loader->scenario->steps->pdata[i];
 
-        if (step->expectation_count > 0 || step->kind == STEP_REQUEST) {
+        if (step->expectations->len > 0 || step->kind == STEP_REQUEST) {
             return true;
         }
     }
@@ -235,17 +192,13 @@ static bool expects_something(struct loader *loader, struct problem *problem)
 struct scenario *scenario_parse(const char *path, const char *text,
                                 const struct scenario_request *request, struct problem *problem)
 {
-    struct loader loader = {.scenario = g_malloc0(sizeof *loader.scenario), .request = request};
-    char *lines = g_strdup(text);
+    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
+    struct loader loader = {g_new0(struct scenario, 1), request, .heading.settings = settings};
 
     loader.scenario->path = g_strdup(path);
-    bool read = read_lines(&loader, lines, problem) && expects_something(&loader, problem);
-
-    free(lines);
-    for (size_t i = 0; i < loader.heading.setting_count; i++) {
-        free(loader.heading.settings[i]);
-    }
-    if (!read) {
+    loader.scenario->steps = g_ptr_array_new_with_free_func(step_free);
+    if (!lexer_read_lines(text, read_line, &loader, &loader.line, problem) ||
+        !expects_something(&loader, problem)) {
         fail_in(problem, path, loader.line);
         scenario_free(loader.scenario);
         return NULL;
@@ -256,24 +209,20 @@ struct scenario *scenario_parse(const char *path, const char *text,
 struct scenario *scenario_load(const char *path, const struct scenario_request *request,
                                struct problem *problem)
 {
-    char *text = load_text_file(path, SCENARIO_BYTES_MAX, problem);
-    struct scenario *scenario = text != NULL ? scenario_parse(path, text, request, problem) : NULL;
+    g_autofree char *text = load_text_file(path, SCENARIO_BYTES_MAX, problem);
 
-    free(text);
-    return scenario;
+    return text != NULL ? scenario_parse(path, text, request, problem) : NULL;
 }
 
-void scenario_free(struct scenario *scenario)
+void scenario_free(void *scenario)
 {
-    if (scenario == NULL) {
-        return;
+    struct scenario *freed = scenario;
+
+    if (freed != NULL) {
+        g_ptr_array_unref(freed->steps);
+        setup_free(freed->setup);
+        g_free(freed->profile);
+        g_free(freed->path);
+        g_free(freed);
     }
-    for (size_t i = 0; i < scenario->step_count; i++) {
-        step_free(&scenario->steps[i]);
-    }
-    setup_free(scenario->setup);
-    free(scenario->steps);
-    free(scenario->profile);
-    free(scenario->path);
-    free(scenario);
 }

@@ -1,9 +1,7 @@
 #include "scenario/steps.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/allocate.h"
 #include "base/names.h"
 #include "bench/car.h"
 #include "formats/log/candump.h"
@@ -110,8 +108,9 @@ static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
 
 static bool is_named_twice(const struct step *step, const struct stimulus *last)
 {
-    for (const struct stimulus *other = step->stimuli; other < last; other++) {
-        if (other->target == last->target && other->which == last->which) {
+    for (size_t i = 0; i < step->stimuli->len; i++) {
+        if (stimulus_at(step, i)->target == last->target &&
+            stimulus_at(step, i)->which == last->which) {
             return true;
         }
     }
@@ -122,15 +121,15 @@ static bool read_stimuli(struct step_reader *reader, struct lexer *lexer, struct
                          bool (*read_one)(struct step_reader *, struct lexer *, struct stimulus *))
 {
     do {
-        step->stimuli = grow_array(step->stimuli, step->stimulus_count, sizeof *step->stimuli);
-        struct stimulus *stimulus = &step->stimuli[step->stimulus_count++];
+        struct stimulus stimulus = {0};
 
-        if (!read_one(reader, lexer, stimulus)) {
+        if (!read_one(reader, lexer, &stimulus)) {
             return false;
         }
-        if (is_named_twice(step, stimulus)) {
+        if (is_named_twice(step, &stimulus)) {
             return fail(lexer->problem, "this line gives one thing two values; keep one");
         }
+        g_array_append_val(step->stimuli, stimulus);
     } while (lexer_take(lexer, "and"));
     return true;
 }
@@ -152,8 +151,8 @@ static bool read_stop(struct step_reader *reader, struct lexer *lexer, struct st
     if (!read_stimuli(reader, lexer, step, read_stopped_input)) {
         return false;
     }
-    for (size_t i = 0; i < step->stimulus_count; i++) {
-        enum input input = step->stimuli[i].which;
+    for (size_t i = 0; i < step->stimuli->len; i++) {
+        enum input input = stimulus_at(step, i)->which;
         size_t companion = tx_companion(&reader->restbus, input);
 
         if (companion != SLOTS_MAX && signal_of(reader, input)->no_reading.count == 0) {
@@ -230,7 +229,8 @@ static bool read_expect(struct step_reader *reader, struct lexer *lexer, struct 
 
 static bool read_request(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    return read_query(&reader->context.setup->node.diag, lexer, &step->query);
+    step->query = g_new0(struct query, 1);
+    return read_query(&reader->context.setup->node.diag, lexer, step->query);
 }
 
 static bool read_part(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -301,28 +301,21 @@ void step_reader_start(struct step_reader *reader, const struct setup *setup, bo
     tx_start(&reader->restbus, &setup->node.table, SENT_BY_RESTBUS);
 }
 
-bool step_read(struct step_reader *reader, struct lexer *lexer, struct step *step)
+struct step *step_read(struct step_reader *reader, struct lexer *lexer)
 {
-    step->text = lexer_copy(lexer, 0, lexer->count);
     for (const struct verb *verb = verbs; verb < verbs + G_N_ELEMENTS(verbs); verb++) {
         if (lexer_take(lexer, verb->word)) {
-            step->kind = verb->kind;
+            struct step *step = step_new(verb->kind);
+
+            step->line = lexer->line;
+            step->text = lexer_copy(lexer, 0, lexer->count);
             lexer->form = verb->form;
-            return verb->read(reader, lexer, step) && lexer_need_end(lexer);
+            if (!verb->read(reader, lexer, step) || !lexer_need_end(lexer)) {
+                g_clear_pointer(&step, step_free);
+            }
+            return step;
         }
     }
-    return refuse_verb(lexer);
-}
-
-void step_free(struct step *step)
-{
-    for (size_t i = 0; i < step->expectation_count; i++) {
-        free(step->expectations[i].text);
-    }
-    free(step->expectations);
-    free(step->stimuli);
-    free(step->query.request.bytes);
-    free(step->query.reply.bytes);
-    free(step->query.reply_text);
-    free(step->text);
+    refuse_verb(lexer);
+    return NULL;
 }

@@ -11,6 +11,5 @@ struct step_reader {
 
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus);
 
-/* The step starts from all zeroes. Free it after a problem too. */
-bool step_read(struct step_reader *reader, struct lexer *lexer, struct step *step);
-void step_free(struct step *step);
+/* Returns NULL after a problem. */
+struct step *step_read(struct step_reader *reader, struct lexer *lexer);

@@ -2,13 +2,10 @@
 
 #include <errno.h>
 #include <fts.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/allocate.h"
-
 struct collector {
-    struct suite *suite;
+    GPtrArray *scenarios;
     const struct scenario_request *request;
     struct problem *problem; /* the latest one, which the caller tells */
     size_t problem_count;
@@ -24,16 +21,14 @@ static void keep_problem(struct collector *collector, const struct problem *prob
 
 static void add_file(struct collector *collector, const char *path)
 {
-    struct suite *suite = collector->suite;
     struct problem problem = {0};
     struct scenario *scenario = scenario_load(path, collector->request, &problem);
 
     if (scenario == NULL) {
         keep_problem(collector, &problem);
-        return;
+    } else {
+        g_ptr_array_add(collector->scenarios, scenario);
     }
-    suite->scenarios = grow_array(suite->scenarios, suite->count, sizeof(struct scenario *));
-    suite->scenarios[suite->count++] = scenario;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -44,13 +39,9 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 /* Notepad adds ".txt" unasked, and a scenario that is ignored in silence can never fail. */
 static bool is_scenario_name(const char *name)
 {
-    const char *ending = strcasestr(name, ".scenario");
+    g_autofree char *lower = g_ascii_strdown(name, -1);
 
-    while (ending != NULL && strcasecmp(ending, ".scenario") != 0 &&
-           strcasecmp(ending, ".scenario.txt") != 0) {
-        ending = strcasestr(ending + 1, ".scenario");
-    }
-    return ending != NULL;
+    return g_str_has_suffix(lower, ".scenario") || g_str_has_suffix(lower, ".scenario.txt");
 }
 
 static void visit(struct collector *collector, FTS *walk, FTSENT *entry)
@@ -72,7 +63,7 @@ static void visit(struct collector *collector, FTS *walk, FTSENT *entry)
 static void add_path(struct collector *collector, const char *path)
 {
     char *roots[] = {g_strdup(path), NULL};
-    size_t before = collector->suite->count + collector->problem_count;
+    size_t before = collector->scenarios->len + collector->problem_count;
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     struct problem problem;
 
@@ -84,29 +75,21 @@ static void add_path(struct collector *collector, const char *path)
         }
         fts_close(walk);
     }
-    if (collector->suite->count + collector->problem_count == before) {
+    if (collector->scenarios->len + collector->problem_count == before) {
         fail_at(&problem, path, 0, "no file in this folder ends in .scenario");
         keep_problem(collector, &problem);
     }
-    free(roots[0]);
+    g_free(roots[0]);
 }
 
-bool suite_load(struct text_list paths, const struct scenario_request *request, struct suite *suite,
-                struct problem *problem)
+GPtrArray *suite_load(struct text_list paths, const struct scenario_request *request,
+                      struct problem *problem)
 {
-    struct collector collector = {suite, request, problem, 0};
+    g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func(scenario_free);
+    struct collector collector = {scenarios, request, problem, 0};
 
-    *suite = (struct suite){0};
     for (size_t i = 0; i < paths.count; i++) {
         add_path(&collector, paths.items[i]);
     }
-    return collector.problem_count == 0;
-}
-
-void suite_free(struct suite *suite)
-{
-    for (size_t i = 0; i < suite->count; i++) {
-        scenario_free(suite->scenarios[i]);
-    }
-    free(suite->scenarios);
+    return collector.problem_count == 0 ? g_steal_pointer(&scenarios) : NULL;
 }

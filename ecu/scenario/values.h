@@ -1,8 +1,8 @@
 /* The values in a scenario's lines: numbers with units, states by name, and times. */
 #pragma once
 
+#include "bench/step.h"
 #include "scenario/lexer.h"
-#include "scenario/scenario.h"
 
 /* The keywords that end a name or a value. */
 #define CLAUSE_WORDS "and within for over expecting"

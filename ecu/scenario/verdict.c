@@ -25,22 +25,22 @@ struct trial {
     int64_t news_from_us; /* what was heard earlier is no evidence */
 };
 
-static bool on_bus(const struct bench *bench)
+static bool has_dut(const struct bench *bench)
 {
-    return bench->dut_port->node == NULL;
+    return bench->node == NULL;
 }
 
 static size_t channel_of(const struct bench *bench, const struct expectation *expectation)
 {
     switch (expectation->subject) {
     case SUBJECT_OUTPUT:
-        return message_carrying(&bench->setup->table, expectation->which);
+        return message_carrying(&bench->setup->node.table, expectation->which);
     case SUBJECT_ACTIVE_CODES:
     case SUBJECT_STORED_CODES:
-        return on_bus(bench) ? CODES_CHANNEL : NO_CHANNEL;
+        return has_dut(bench) ? CODES_CHANNEL : NO_CHANNEL;
     case SUBJECT_CAR_COOLANT: /* it is only as good as the fan speeds that the car has heard */
-        return on_bus(bench) ? message_carrying(&bench->setup->table, OUTPUT_FAN1_SPEED)
-                             : NO_CHANNEL;
+        return has_dut(bench) ? message_carrying(&bench->setup->node.table, OUTPUT_FAN1_SPEED)
+                              : NO_CHANNEL;
     default:
         return NO_CHANNEL;
     }
@@ -51,13 +51,13 @@ static bool has_news(const struct trial *trial, const struct expectation *expect
     const struct bench *bench = trial->bench;
     size_t channel = channel_of(bench, expectation);
 
-    if (channel == NO_CHANNEL || bench->heard_us[channel] >= trial->news_from_us) {
+    if (channel == NO_CHANNEL || bench->monitor.heard_us[channel] >= trial->news_from_us) {
         return true;
     }
     /* Our own node holds a change back for up to 10 ms. If it holds none, no time need pass. */
-    return !on_bus(bench) && bench->heard_us[channel] >= 0 &&
-           bench->seen.outputs[expectation->which] ==
-               bench->dut_port->node->control.status.outputs[expectation->which];
+    return !has_dut(bench) && bench->monitor.heard_us[channel] >= 0 &&
+           bench->monitor.seen.outputs[expectation->which] ==
+               bench->node->control.status.outputs[expectation->which];
 }
 
 static bool all_have_news(const struct trial *trial)
@@ -82,30 +82,30 @@ static bool all_are_met(const struct trial *trial)
     return true;
 }
 
-static bool reject(struct verdict *verdict, const char *expected, struct description actual)
+static bool reject(struct verdict *verdict, const char *expected, char *actual)
 {
-    verdict->mismatch = (struct mismatch){.actual = actual};
-    describe_more(&verdict->mismatch.expected, "%s", expected);
+    verdict->mismatch.expected = expected;
+    verdict->mismatch.actual = actual;
     return false;
 }
 
-static struct description describe_silence(const struct bench *bench, size_t channel)
+static char *describe_silence(const struct bench *bench, size_t channel)
 {
-    struct description description = {""};
+    GString *text = g_string_new("");
 
     if (channel == CODES_CHANNEL) {
-        describe_more(&description, "no list of codes in answer to 19 02");
+        g_string_append_printf(text, "no list of codes in answer to 19 02");
     } else {
-        const struct frame *message = &bench->setup->table.messages[channel].start;
+        const struct frame *message = &bench->setup->node.table.messages[channel].start;
 
-        describe_more(&description, "no frame %0*X of %d bytes", message->extended ? 8 : 3,
-                      message->id, message->length);
+        g_string_append_printf(text, "no frame %0*X of %d bytes", message->extended ? 8 : 3,
+                               message->id, message->length);
     }
-    if (bench->heard_us[channel] >= 0) {
-        describe_more(&description, " since %.3f s", in_seconds(bench->heard_us[channel]));
+    if (bench->monitor.heard_us[channel] >= 0) {
+        g_string_append_printf(text, " since %.3f s", in_seconds(bench->monitor.heard_us[channel]));
     }
-    describe_more(&description, "; is the ECU running, on this bus and with these IDs?");
-    return description;
+    g_string_append_printf(text, "; is the ECU running, on this bus and with these IDs?");
+    return g_string_free(text, false);
 }
 
 static bool is_silent(const struct trial *trial, size_t channel)
@@ -114,10 +114,10 @@ static bool is_silent(const struct trial *trial, size_t channel)
     int64_t limit_us =
         channel == CODES_CHANNEL
             ? CODES_SILENCE_US
-            : later_us(SILENCE_CYCLES * bench->setup->table.messages[channel].cycle_us,
+            : later_us(SILENCE_CYCLES * bench->setup->node.table.messages[channel].cycle_us,
                        SILENCE_MIN_US);
 
-    return bench->dut_port->now_us - later_us(bench->heard_us[channel], trial->start_us) > limit_us;
+    return bench->now_us - later_us(bench->monitor.heard_us[channel], trial->start_us) > limit_us;
 }
 
 static bool check_for_silence(const struct trial *trial)
@@ -136,7 +136,7 @@ static bool check_for_silence(const struct trial *trial)
 static bool reject_unmet(const struct trial *trial, const struct expectation *unmet)
 {
     size_t channel = channel_of(trial->bench, unmet);
-    bool never_heard = channel != NO_CHANNEL && trial->bench->heard_us[channel] < 0;
+    bool never_heard = channel != NO_CHANNEL && trial->bench->monitor.heard_us[channel] < 0;
 
     return reject(trial->verdict, unmet->text,
                   never_heard ? describe_silence(trial->bench, channel)
@@ -161,7 +161,7 @@ static bool await_news(const struct trial *trial)
         if (!check_for_silence(trial)) {
             return false;
         }
-        bench_step(trial->bench, NEVER_US);
+        bench_turn(trial->bench, NEVER_US);
     }
     return true;
 }
@@ -169,8 +169,8 @@ static bool await_news(const struct trial *trial)
 /* An ECU that has died keeps every output as it was, so that proves nothing without a new frame. */
 static bool await_sign_of_life(struct trial *trial)
 {
-    trial->news_from_us = trial->bench->dut_port->now_us;
-    return !on_bus(trial->bench) || await_news(trial);
+    trial->news_from_us = trial->bench->now_us;
+    return !has_dut(trial->bench) || await_news(trial);
 }
 
 static struct trial begin_trial(struct verdict *verdict, const struct expectation *expectations,
@@ -181,10 +181,10 @@ static struct trial begin_trial(struct verdict *verdict, const struct expectatio
                           .bench = bench,
                           .expectations = expectations,
                           .count = count,
-                          .start_us = bench->dut_port->now_us,
-                          .news_from_us = bench->dut_port->now_us + 1};
+                          .start_us = bench->now_us,
+                          .news_from_us = bench->now_us + 1};
 
-    if (on_bus(bench)) {
+    if (has_dut(bench)) {
         trial.news_from_us = later_us(verdict->acted_us + reaction_us, verdict->timed_us);
     }
     for (size_t i = 0; i < trial.count; i++) {
@@ -209,8 +209,8 @@ static bool hold_until(struct trial *trial, int64_t end_us)
         if (!check(trial, true)) {
             return false;
         }
-        more = bench_step(trial->bench, end_us - 1);
-        if (on_bus(trial->bench) && !check_for_silence(trial)) {
+        more = bench_turn(trial->bench, end_us - 1);
+        if (has_dut(trial->bench) && !check_for_silence(trial)) {
             return false;
         }
     }
@@ -219,8 +219,8 @@ static bool hold_until(struct trial *trial, int64_t end_us)
 
 bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_t end_us)
 {
-    struct trial trial =
-        begin_trial(verdict, step->expectations, step->expectation_count, REACTION_US);
+    struct trial trial = begin_trial(verdict, (void *)step->expectations->data,
+                                     step->expectations->len, REACTION_US);
     bool lasts = end_us > trial.start_us;
 
     return end_trial(&trial, (!lasts || hold_until(&trial, end_us)) && await_news(&trial) &&
@@ -229,10 +229,11 @@ bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_
 
 bool verdict_within(struct verdict *verdict, const struct step *step)
 {
-    struct trial trial = begin_trial(verdict, step->expectations, step->expectation_count, 0);
+    struct trial trial =
+        begin_trial(verdict, (void *)step->expectations->data, step->expectations->len, 0);
 
     while (!(all_are_met(&trial) && all_have_news(&trial)) &&
-           bench_step(trial.bench, trial.start_us + step->duration_us)) {
+           bench_turn(trial.bench, trial.start_us + step->duration_us)) {
     }
     /* What was true all along needs no frame in time, but it does need one. */
     return end_trial(&trial, check(&trial, false) && await_news(&trial) && check(&trial, false));
@@ -240,7 +241,7 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
 
 static bool await_any_output(struct verdict *verdict, const struct query *query)
 {
-    const struct message_table *table = &verdict->bench->setup->table;
+    const struct message_table *table = &verdict->bench->setup->node.table;
     struct expectation any = {.subject = SUBJECT_OUTPUT, .text = query->reply_text};
 
     while (any.which < output_count && message_carrying(table, any.which) == table->message_count) {
@@ -251,15 +252,10 @@ static bool await_any_output(struct verdict *verdict, const struct query *query)
     return await_sign_of_life(&trial);
 }
 
-bool verdict_request(struct verdict *verdict, const struct query *query)
+bool verdict_reply(struct verdict *verdict, const struct query *query)
 {
     struct bench *bench = verdict->bench;
-    struct message request = {.length = query->request.count};
 
-    for (size_t i = 0; i < request.length; i++) {
-        request.bytes[i] = (uint8_t)query->request.bytes[i];
-    }
-    bench_ask(bench, query->addressing, query->functional, &request);
     if (!reply_matches(&bench->tester, &query->reply)) {
         return reject(verdict, query->reply_text, describe_reply(&bench->tester));
     }

@@ -5,8 +5,8 @@
 #include "bench/bench.h"
 
 struct mismatch {
-    struct description expected;
-    struct description actual;
+    const char *expected; /* the step's own text */
+    char *actual;         /* the caller frees it */
 };
 
 struct verdict {
@@ -20,4 +20,6 @@ struct verdict {
  * is now, it looks once. */
 bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_t end_us);
 bool verdict_within(struct verdict *verdict, const struct step *step);
-bool verdict_request(struct verdict *verdict, const struct query *query);
+
+/* For a request that has just been made. */
+bool verdict_reply(struct verdict *verdict, const struct query *query);

@@ -15,7 +15,7 @@ static void introduce(const struct vehicle *vehicle, FILE *stream)
 
 static void tell_phase(const struct narrator *narrator, FILE *stream, double time_s)
 {
-    struct phase_words words = drive_words(narrator->drive);
+    struct phase_words words = drive_words(narrator->bench->script);
 
     if (narrator->json) {
         print_json_line(stream, json_pack("{s:f, s:s, s:s, s:s}", "time", time_s, "phase",
@@ -23,7 +23,7 @@ static void tell_phase(const struct narrator *narrator, FILE *stream, double tim
         return;
     }
     if (narrator->told_phase == NULL) {
-        introduce(narrator->vehicle, stream);
+        introduce(&narrator->bench->setup->vehicle, stream);
     }
     fprintf(stream, "\n== %s: %s\n", words.title, words.story);
 }
@@ -39,9 +39,11 @@ static void tell_gauges(const struct car *car, FILE *stream, double time_s)
     fputc('\n', stream);
 }
 
-void narrate(struct narrator *narrator, FILE *stream, int64_t time_us)
+static void narrate(void *context, int64_t time_us)
 {
-    const char *phase = drive_words(narrator->drive).name;
+    struct narrator *narrator = context;
+    FILE *stream = narrator->stream;
+    const char *phase = drive_words(narrator->bench->script).name;
     double time_s = in_seconds(time_us);
 
     if (phase != narrator->told_phase) {
@@ -50,7 +52,20 @@ void narrate(struct narrator *narrator, FILE *stream, int64_t time_us)
         narrator->gauges_due_us = time_us + GAUGES_EVERY_US / 2;
     }
     if (!narrator->json && time_us >= narrator->gauges_due_us) {
-        tell_gauges(narrator->car, stream, time_s);
+        tell_gauges(&narrator->bench->feed.car, stream, time_s);
         narrator->gauges_due_us += GAUGES_EVERY_US;
     }
+}
+
+static void on_change(void *context, int64_t time_us, const struct status *status)
+{
+    (void)status;
+    narrate(context, time_us);
+}
+
+void narrator_attach(struct narrator *narrator, struct bench *bench, FILE *stream, bool json)
+{
+    *narrator = (struct narrator){.bench = bench, .stream = stream, .json = json};
+    node_add_observer(bench->node, (struct node_observer){narrator, .changed = on_change});
+    bench_add_observer(bench, (struct bench_observer){narrator, .car_moved = narrate});
 }

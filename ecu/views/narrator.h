@@ -3,19 +3,16 @@
 
 #include <stdio.h>
 
-#include "bench/drive.h"
-#include "setup/profile/vehicle.h"
+#include "bench/bench.h"
 
 struct narrator {
-    const struct vehicle *vehicle;
-    const struct car *car;
-    const struct drive *drive;
+    const struct bench *bench;
+    FILE *stream;
     bool json; /* then it names the phases and no more */
-
-    /* These start from zero. */
     const char *told_phase;
     int64_t gauges_due_us;
 };
 
-/* Prints what is news: the vehicle at first, each phase as it begins, and the gauges at times. */
-void narrate(struct narrator *narrator, FILE *stream, int64_t time_us);
+/* To a bench with a script. It prints the vehicle at first, each phase as it begins, and the gauges
+ * at times. Attach it before the timeline, so that a phase is named above the node's lines. */
+void narrator_attach(struct narrator *narrator, struct bench *bench, FILE *stream, bool json);

@@ -1,6 +1,7 @@
 /* What a client of the panel can send: a body, or a header's value. */
 #include <stdlib.h>
 
+#include "bench/car.h"
 #include "fuzz.h"
 #include "setup/setup.h"
 #include "views/panel/changes.h"
@@ -11,9 +12,6 @@ static void try_as_body(const uint8_t *data, size_t size)
     static const struct setup *setup;
     struct problem problem;
     json_t *body = read_json_object((const char *)data, size, &problem);
-    struct fault fault;
-    struct drive drive;
-    struct car car;
 
     if (body == NULL) {
         return;
@@ -21,17 +19,20 @@ static void try_as_body(const uint8_t *data, size_t size)
     if (setup == NULL) {
         setup = setup_load(&(struct setup_request){0}, &problem);
     }
-    car_start(&car, &setup->node.profile);
-    drive_start(&drive, &car, true);
-    read_fault_change(&setup->node.profile, body, &fault, &problem);
-    apply_car_change(&car, &drive, body, &problem);
-    json_decref(body);
-    for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
-        if (!(car.controls[i] >= car_control_infos[i].min &&
-              car.controls[i] <= car_control_infos[i].max)) {
+    struct step *fault = read_fault_change(&setup->node.profile, body, &problem);
+    struct step *car = read_car_change(body, &problem);
+
+    for (size_t i = 0; car != NULL && i < car->stimuli->len; i++) {
+        const struct stimulus *control = stimulus_at(car, i);
+
+        if (!(control->value >= car_control_infos[control->which].min &&
+              control->value <= car_control_infos[control->which].max)) {
             abort();
         }
     }
+    g_clear_pointer(&fault, step_free);
+    g_clear_pointer(&car, step_free);
+    json_decref(body);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -22,8 +22,8 @@ static bool is_short(const struct scenario *scenario)
 {
     int64_t total_us = 0;
 
-    for (size_t i = 0; i < scenario->step_count; i++) {
-        total_us += scenario->steps[i].duration_us;
+    for (size_t i = 0; i < scenario->steps->len; i++) {
+        total_us += ((const struct step *)scenario->steps->pdata[i])->duration_us;
     }
     return total_us <= LONGEST_PLAY_US;
 }
@@ -31,21 +31,16 @@ static bool is_short(const struct scenario *scenario)
 static void play(const struct scenario *scenario)
 {
     FILE *nowhere = fopen("/dev/null", "we");
-    struct problem problem;
     struct outcome outcome;
-    struct dut_port dut_port;
-    struct node node;
 
     if (nowhere == NULL) {
         abort();
     }
-    node_start(&node, &scenario->setup->node, NULL);
-    dut_port_open_node(&dut_port, &node);
-    scenario_play(scenario, &dut_port, NULL, &outcome);
-    dut_port_close(&dut_port, &problem);
+    scenario_play(scenario, NULL, NULL, &outcome);
     print_outcome(nowhere, &outcome);
     write_junit(nowhere, (struct results){&outcome, 1});
     json_decref(outcome_json(&outcome));
+    outcome_clear(&outcome);
     fclose(nowhere);
 }
 

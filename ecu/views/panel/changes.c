@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "bench/car.h"
 #include "setup/profile/faults.h"
 
 json_t *read_json_object(const char *text, size_t bytes, struct problem *problem)
@@ -25,17 +26,19 @@ json_t *read_json_object(const char *text, size_t bytes, struct problem *problem
     return body;
 }
 
-bool read_fault_change(const struct profile *profile, json_t *body, struct fault *fault,
-                       struct problem *problem)
+struct step *read_fault_change(const struct profile *profile, json_t *body, struct problem *problem)
 {
     const char *part = NULL;
     const char *how = NULL;
+    struct fault fault;
 
     if (json_unpack(body, "{s:s, s:s !}", "part", &part, "fault", &how) != 0) {
-        return fail(problem, "send the texts \"part\" and \"fault\", and nothing else, as in "
-                             "{\"part\": \"Fan1\", \"fault\": \"ok\"}");
+        fail(problem, "send the texts \"part\" and \"fault\", and nothing else, as in "
+                      "{\"part\": \"Fan1\", \"fault\": \"ok\"}");
+        return NULL;
     }
-    return parse_fault(profile, part, how, fault, problem);
+    return parse_fault(profile, part, how, &fault, problem) ? step_new_fault(profile, &fault)
+                                                            : NULL;
 }
 
 static bool read_control_value(const struct car_control_info *info, const json_t *json,
@@ -50,14 +53,15 @@ static bool read_control_value(const struct car_control_info *info, const json_t
            fail(problem, "\"%s\" must be a number from %g to %g", info->name, info->min, info->max);
 }
 
-static bool read_control(const char *name, const json_t *json, double controls[CAR_CONTROL_COUNT],
+static bool read_control(const char *name, const json_t *json, struct stimulus *stimulus,
                          struct problem *problem)
 {
     struct nearest nearest = nearest_to(name);
 
-    for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
+    for (unsigned i = 0; i < CAR_CONTROL_COUNT; i++) {
         if (strcmp(name, car_control_infos[i].name) == 0) {
-            return read_control_value(&car_control_infos[i], json, &controls[i], problem);
+            *stimulus = (struct stimulus){.target = TARGET_CAR_CONTROL, .which = i};
+            return read_control_value(&car_control_infos[i], json, &stimulus->value, problem);
         }
         nearest_offer(&nearest, car_control_infos[i].name);
     }
@@ -65,42 +69,34 @@ static bool read_control(const char *name, const json_t *json, double controls[C
     return fail(problem, "the car has no control \"%s\"%s", name, nearest_hint(&nearest));
 }
 
-static bool switch_script(struct car *car, struct drive *drive, json_t *body,
-                          struct problem *problem)
+struct step *read_car_change(json_t *body, struct problem *problem)
 {
-    int wanted = 0;
-
-    if (json_unpack(body, "{s:b !}", "script", &wanted) != 0) {
-        return fail(problem, "\"script\" must be true or false, and come alone");
-    }
-    if (!wanted) {
-        drive_hand_over(drive, car);
-    } else if (drive->phase == DRIVE_BY_HAND) {
-        drive_resume(drive, car);
-    }
-    return true;
-}
-
-bool apply_car_change(struct car *car, struct drive *drive, json_t *body, struct problem *problem)
-{
-    double controls[CAR_CONTROL_COUNT];
     const char *name = NULL;
     json_t *json = NULL;
+    int scripted = 0;
 
+    if (json_unpack(body, "{s:b !}", "script", &scripted) == 0) {
+        return step_new(scripted ? STEP_DRIVE : STEP_PAUSE_SCRIPT);
+    }
     if (json_object_get(body, "script") != NULL) {
-        return switch_script(car, drive, body, problem);
+        fail(problem, "\"script\" must be true or false, and come alone");
+        return NULL;
     }
     if (json_object_size(body) == 0) {
-        return fail(problem, "name a control, as in {\"speed\": 80}");
+        fail(problem, "name a control, as in {\"speed\": 80}");
+        return NULL;
     }
-    memcpy(controls, car->controls, sizeof controls);
+    struct step *step = step_new(STEP_SET);
+
     json_object_foreach(body, name, json)
     {
-        if (!read_control(name, json, controls, problem)) {
-            return false;
+        struct stimulus stimulus;
+
+        if (!read_control(name, json, &stimulus, problem)) {
+            step_free(step);
+            return NULL;
         }
+        g_array_append_val(step->stimuli, stimulus);
     }
-    drive_hand_over(drive, car);
-    memcpy(car->controls, controls, sizeof controls);
-    return true;
+    return step;
 }

@@ -5,13 +5,14 @@
 #include <string.h>
 
 #include "base/embedded.h"
+#include "bench/act.h"
 #include "bus/endpoint.h"
 #include "views/panel/changes.h"
 #include "views/panel/documents.h"
 #include "views/panel/server.h"
 
 struct panel {
-    struct panel_subject subject;
+    struct bench *bench;
     struct http_server *server;
 };
 
@@ -20,43 +21,47 @@ static struct http_reply json_reply(json_t *json)
     return (struct http_reply){.status = MHD_HTTP_OK, .json = json};
 }
 
-static struct http_reply get_vehicle(const struct panel_subject *subject, json_t *body)
+static struct http_reply get_vehicle(struct bench *bench, json_t *body)
 {
     (void)body;
-    return json_reply(view_vehicle(subject->setup, subject->car != NULL));
+    return json_reply(view_vehicle(bench->setup, bench->script != NULL));
 }
 
-static struct http_reply get_state(const struct panel_subject *subject, json_t *body)
+static struct http_reply get_state(struct bench *bench, json_t *body)
 {
     (void)body;
-    live_catch_up(subject->live);
-    return json_reply(view_state(live_node(subject->live), subject->car, subject->drive));
+    bench_catch_up(bench);
+    return json_reply(
+        view_state(bench->node, bench->script != NULL ? &bench->feed.car : NULL, bench->script));
 }
 
-static struct http_reply post_fault(const struct panel_subject *subject, json_t *body)
+/* The step is NULL after a problem. */
+static struct http_reply act(struct bench *bench, struct step *step, const struct problem *problem)
 {
-    struct problem problem = {0};
-    struct fault fault;
-
-    if (!read_fault_change(&subject->setup->node.profile, body, &fault, &problem)) {
-        return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
+    if (step == NULL) {
+        return http_error(MHD_HTTP_BAD_REQUEST, problem->text);
     }
-    node_set_fault(live_node(subject->live), live_catch_up(subject->live), &fault);
-    return get_state(subject, NULL);
+    bench_catch_up(bench);
+    bench_act(bench, step);
+    step_free(step);
+    return get_state(bench, NULL);
 }
 
-static struct http_reply post_car(const struct panel_subject *subject, json_t *body)
+static struct http_reply post_fault(struct bench *bench, json_t *body)
 {
     struct problem problem = {0};
 
-    if (subject->car == NULL) {
+    return act(bench, read_fault_change(&bench->setup->node.profile, body, &problem), &problem);
+}
+
+static struct http_reply post_car(struct bench *bench, json_t *body)
+{
+    struct problem problem = {0};
+
+    if (bench->script == NULL) {
         return http_error(MHD_HTTP_NOT_FOUND, "only \"fanecu demo\" has a simulated car");
     }
-    live_catch_up(subject->live);
-    if (!apply_car_change(subject->car, subject->drive, body, &problem)) {
-        return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
-    }
-    return get_state(subject, NULL);
+    return act(bench, read_car_change(body, &problem), &problem);
 }
 
 #define HTML "text/html; charset=utf-8"
@@ -67,7 +72,7 @@ static const struct route {
     const char *path;
     const char *file;
     const char *file_type;
-    struct http_reply (*call)(const struct panel_subject *subject, json_t *body);
+    struct http_reply (*call)(struct bench *bench, json_t *body);
     bool writes;
 } routes[] = {
     {"/", .file = "panel.html", .file_type = HTML},
@@ -83,8 +88,7 @@ static const struct route {
     {"/api/car", .call = post_car, .writes = true},
 };
 
-static struct http_reply call_with_body(const struct panel_subject *subject,
-                                        const struct route *route,
+static struct http_reply call_with_body(struct bench *bench, const struct route *route,
                                         const struct http_request *request)
 {
     struct problem problem = {0};
@@ -93,13 +97,13 @@ static struct http_reply call_with_body(const struct panel_subject *subject,
     if (body == NULL) {
         return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
     }
-    struct http_reply reply = route->call(subject, body);
+    struct http_reply reply = route->call(bench, body);
 
     json_decref(body);
     return reply;
 }
 
-static struct http_reply follow(const struct panel_subject *subject, const struct route *route,
+static struct http_reply follow(struct bench *bench, const struct route *route,
                                 const struct http_request *request)
 {
     bool reads = strcmp(request->method, MHD_HTTP_METHOD_GET) == 0 ||
@@ -117,7 +121,7 @@ static struct http_reply follow(const struct panel_subject *subject, const struc
                                    .text = embedded_find("panel", route->file)->text,
                                    .text_type = route->file_type};
     }
-    return route->writes ? call_with_body(subject, route, request) : route->call(subject, NULL);
+    return route->writes ? call_with_body(bench, route, request) : route->call(bench, NULL);
 }
 
 static struct http_reply answer(void *context, const struct http_request *request)
@@ -128,7 +132,7 @@ static struct http_reply answer(void *context, const struct http_request *reques
 
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
         if (strcmp(request->path, routes[i].path) == 0) {
-            return follow(&panel->subject, &routes[i], request);
+            return follow(panel->bench, &routes[i], request);
         }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
@@ -140,7 +144,7 @@ static struct http_reply answer(void *context, const struct http_request *reques
     return http_error(MHD_HTTP_NOT_FOUND, problem.text);
 }
 
-struct panel *panel_open(const char *address, struct panel_subject subject, struct problem *problem)
+struct panel *panel_open(const char *address, struct bench *bench, struct problem *problem)
 {
     struct endpoint endpoint;
     int socket =
@@ -152,8 +156,8 @@ struct panel *panel_open(const char *address, struct panel_subject subject, stru
     }
     struct panel *panel = g_malloc0(sizeof *panel);
 
-    panel->subject = subject;
-    panel->server = http_server_start(live_loop(subject.live), socket, endpoint.host,
+    panel->bench = bench;
+    panel->server = http_server_start(bench->port->loop, socket, endpoint.host,
                                       (struct http_handler){panel, answer}, problem);
     if (panel->server == NULL) {
         g_free(panel);

@@ -1,0 +1,145 @@
+#include "bench/act.h"
+
+#include <math.h>
+#include <string.h>
+
+#define KEY_OFF_US US_PER_S
+
+static void take_from_car(struct bench *bench, const struct step *step)
+{
+    for (size_t i = 0; i < step->stimuli->len; i++) {
+        if (stimulus_at(step, i)->target == TARGET_INPUT) {
+            bench->feed.withheld_inputs |= 1U << stimulus_at(step, i)->which;
+        }
+    }
+}
+
+/* The car's own changes wait for their cycle; one that a step makes shows at once. */
+static void send_car_inputs(struct bench *bench)
+{
+    for (enum input input = 0; bench->driving && input < INPUTS_MAX; input++) {
+        double value = car_input(&bench->feed.car, input);
+
+        if ((bench->feed.withheld_inputs >> input & 1U) == 0 && !isnan(value)) {
+            tx_set(&bench->restbus, input, value, bench->now_us);
+        }
+    }
+}
+
+static void pause_script(struct bench *bench)
+{
+    if (bench->script != NULL) {
+        drive_hand_over(bench->script, &bench->feed.car);
+    }
+}
+
+static void set(struct bench *bench, const struct step *step)
+{
+    for (size_t i = 0; i < step->stimuli->len; i++) {
+        const struct stimulus *stimulus = stimulus_at(step, i);
+
+        switch (stimulus->target) {
+        case TARGET_INPUT:
+            tx_set(&bench->restbus, stimulus->which, stimulus->value, bench->now_us);
+            break;
+        case TARGET_CAR_CONTROL:
+            pause_script(bench);
+            bench->feed.car.controls[stimulus->which] = stimulus->value;
+            break;
+        case TARGET_CAR_COOLANT:
+            bench->feed.car.coolant_degc = stimulus->value;
+            break;
+        }
+    }
+    send_car_inputs(bench);
+}
+
+static void drive(struct bench *bench)
+{
+    if (!bench->driving) {
+        car_feed_start(&bench->feed, &bench->setup->node.profile, &bench->restbus, bench->now_us);
+        bench->driving = true;
+    }
+    if (bench->script != NULL && bench->script->phase == DRIVE_BY_HAND) {
+        drive_resume(bench->script, &bench->feed.car);
+    }
+    bench->feed.withheld_inputs = 0;
+    send_car_inputs(bench);
+}
+
+static void turn_key(struct bench *bench, bool on)
+{
+    pause_script(bench);
+    bench->feed.car.controls[CAR_KEY] = on;
+    tx_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF, bench->now_us);
+    send_car_inputs(bench);
+}
+
+static void request(struct bench *bench, const struct query *query)
+{
+    struct message message = {.length = query->request.count};
+
+    for (size_t i = 0; i < message.length; i++) {
+        message.bytes[i] = (uint8_t)query->request.bytes[i];
+    }
+    bench_ask(bench, query->addressing, query->functional, &message);
+}
+
+void bench_act(struct bench *bench, const struct step *step)
+{
+    BENCH_NOTIFY(bench, acting, bench->now_us, step)
+    take_from_car(bench, step);
+    switch (step->kind) {
+    case STEP_SET:
+        set(bench, step);
+        break;
+    case STEP_RAMP:
+        bench->ramp = (struct ramp){.step = step, .start_us = bench->now_us};
+        memcpy(bench->ramp.start_values, bench->restbus.values, sizeof bench->ramp.start_values);
+        break;
+    case STEP_STOP:
+        for (size_t i = 0; i < step->stimuli->len; i++) {
+            tx_stop(&bench->restbus, stimulus_at(step, i)->which);
+        }
+        break;
+    case STEP_SEND:
+        bench_send(bench, &step->frame, DELIVER_IN_ORDER);
+        break;
+    case STEP_KEY_OFF:
+    case STEP_KEY_ON:
+        turn_key(bench, step->kind == STEP_KEY_ON);
+        break;
+    case STEP_KEY_CYCLE:
+        turn_key(bench, false);
+        bench_run_until(bench, bench->now_us + KEY_OFF_US);
+        turn_key(bench, true);
+        break;
+    case STEP_DRIVE:
+        drive(bench);
+        break;
+    case STEP_PAUSE_SCRIPT:
+        pause_script(bench);
+        break;
+    case STEP_REQUEST:
+        request(bench, step->query);
+        break;
+    default:
+        if (step_bypasses_bus(step)) {
+            step_apply_to_node(step, bench->node, bench->now_us);
+        }
+        break;
+    }
+}
+
+void bench_end_ramp(struct bench *bench)
+{
+    set(bench, bench->ramp.step);
+    bench->ramp.step = NULL;
+}
+
+void bench_start_script(struct bench *bench, struct drive *script, bool loops)
+{
+    drive(bench);
+    drive_start(script, &bench->feed.car, loops);
+    bench->script = script;
+}

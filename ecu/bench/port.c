@@ -1,0 +1,188 @@
+#include "bench/port.h"
+
+#include <math.h>
+#include <string.h>
+
+/* At a speed that the machine cannot reach, signals and the panel still get their turn. */
+#define TURN_MAX_US (60 * US_PER_S)
+
+static int64_t time_at(const struct port *port, int64_t clock_us)
+{
+    double speed = port->request.speed;
+    int64_t limit_us = speed > 1 ? port->present_us + TURN_MAX_US : NEVER_US;
+
+    return (int64_t)fmin((double)(clock_us - port->zero_clock_us) * speed, (double)limit_us);
+}
+
+static int64_t clock_at(const struct port *port, int64_t time_us)
+{
+    return port->zero_clock_us +
+           (int64_t)fmin(ceil((double)time_us / port->request.speed), (double)NEVER_US);
+}
+
+static void warn_of_clash(const struct port *port, const struct frame *frame)
+{
+    const struct diag_setup *diag = &port->request.node->node.diag;
+    bool is_reply = diag->enabled && frame->id == diag->ids[frame->extended].reply;
+
+    tell_user("%s: another node sends on %0*X, one of our IDs; %s", bus_name(port->bus),
+              frame->extended ? 8 : 3, frame->id,
+              is_reply ? "if it is a real ECM, add --no-diag"
+                       : "stop it, or move ours in a copy of fanecu.dbc (--dbc)");
+}
+
+static bool clashes(struct port *port, const struct frame *frame)
+{
+    for (size_t i = 0; i < port->sent_ids.count; i++) {
+        if (id_filter_matches(&port->sent_ids.filters[i], frame)) {
+            if (!port->clash_told[i] && !port->request.listen_only) {
+                warn_of_clash(port, frame);
+            }
+            port->clash_told[i] = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void on_received(void *context, int64_t clock_us, const struct frame *frame)
+{
+    struct port *port = context;
+    struct timed_frame arrival = {time_at(port, clock_us), *frame};
+
+    /* A replay ignores a frame that clashes, so the node and the recording do too. */
+    if (id_list_matches(&port->received_ids, frame) || !clashes(port, frame)) {
+        g_array_append_val(port->arrivals, arrival);
+    }
+}
+
+static void on_closed(void *context)
+{
+    struct port *port = context;
+
+    port->closed_us = time_at(port, clock_now_us());
+    if (port->request.node == NULL) {
+        tell_user("the other end has closed the bus");
+    }
+}
+
+/* Ringing ends the loop's wait, and that is all it has to do. */
+static void on_alarm(struct ev_loop *loop, ev_timer *alarm, int events)
+{
+    (void)loop;
+    (void)alarm;
+    (void)events;
+}
+
+static bool open_bus(struct port *port, struct problem *problem)
+{
+    const struct setup *setup = port->request.node;
+    struct id_list *received = &port->received_ids;
+    struct id_list *sent = &port->sent_ids;
+    struct id_filter filters[2 * NODE_FILTERS_MAX];
+    struct bus_request request = {.name = port->request.bus,
+                                  .listen_only = port->request.listen_only,
+                                  .may_join = setup == NULL,
+                                  .context = port,
+                                  .received = on_received,
+                                  .ended = on_closed};
+
+    if (setup != NULL) {
+        if (!request.listen_only &&
+            !bindings_check_sent_ids(&setup->bindings, &setup->node, problem)) {
+            return false;
+        }
+        *received = node_received_ids(&setup->node);
+        *sent = node_sent_ids(&setup->node);
+        memcpy(filters, received->filters, received->count * sizeof *filters);
+        memcpy(filters + received->count, sent->filters, sent->count * sizeof *filters);
+        request.filters = node_hears_all_traffic(&setup->node) ? NULL : filters;
+        request.filter_count = (size_t)received->count + sent->count;
+    }
+    port->bus = bus_open(port->loop, &request, problem);
+    return port->bus != NULL;
+}
+
+bool port_open(struct port *port, const struct port_request *request, struct problem *problem)
+{
+    *port =
+        (struct port){.request = *request, .loop = ev_loop_new(EVFLAG_AUTO), .closed_us = NEVER_US};
+    if (port->loop == NULL) {
+        return fail_outside(problem, "cannot start the event loop; check LIBEV_FLAGS");
+    }
+    if (request->bus != NULL && !open_bus(port, problem)) {
+        ev_loop_destroy(port->loop);
+        return false;
+    }
+    ev_init(&port->alarm, on_alarm);
+    port->arrivals = g_array_new(false, false, sizeof(struct timed_frame));
+    return true;
+}
+
+bool port_close(struct port *port, struct problem *problem)
+{
+    bool sound = port->bus == NULL || bus_close(port->bus, problem);
+
+    ev_loop_destroy(port->loop);
+    g_array_unref(port->arrivals);
+    return sound;
+}
+
+static int64_t read_clock_us(struct port *port)
+{
+    return port->bus != NULL ? bus_catch_up(port->bus) : clock_now_us();
+}
+
+void port_start_clock(struct port *port)
+{
+    port->zero_clock_us = read_clock_us(port);
+    port->present_us = 0;
+    port->next_arrival = 0;
+    g_array_set_size(port->arrivals, 0);
+    ev_timer_stop(port->loop, &port->alarm);
+}
+
+void port_catch_up(struct port *port)
+{
+    port->present_us = time_at(port, read_clock_us(port));
+}
+
+void port_sleep(struct port *port, int64_t until_us)
+{
+    if (until_us != port->alarm_us || !ev_is_active(&port->alarm)) {
+        port->alarm_us = until_us;
+        clock_set_alarm(port->loop, &port->alarm, clock_at(port, until_us));
+        if (port->bus != NULL) {
+            bus_expect_wake(port->bus, clock_at(port, until_us));
+        }
+    }
+    ev_run(port->loop, EVRUN_ONCE);
+    port_catch_up(port);
+}
+
+int64_t port_arrival_us(const struct port *port)
+{
+    return port->next_arrival < port->arrivals->len
+               ? g_array_index(port->arrivals, struct timed_frame, port->next_arrival).time_us
+               : NEVER_US;
+}
+
+struct frame port_take_arrival(struct port *port)
+{
+    struct frame frame =
+        g_array_index(port->arrivals, struct timed_frame, port->next_arrival++).frame;
+
+    if (port->next_arrival == port->arrivals->len) {
+        port->next_arrival = 0;
+        g_array_set_size(port->arrivals, 0);
+    }
+    return frame;
+}
+
+void port_send(struct port *port, int64_t time_us, const struct frame *frame,
+               enum delivery delivery)
+{
+    if (port->bus != NULL) {
+        bus_send(port->bus, clock_at(port, time_us), frame, delivery);
+    }
+}

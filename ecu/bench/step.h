@@ -1,0 +1,118 @@
+/* A step: one thing that is done to the bench, or expected of it. A scenario, the HTTP API, the
+ * panel and --fault all speak in steps. scenario/ reads them from text, and checks them. */
+#pragma once
+
+#include <glib.h>
+
+#include "core/node/node.h"
+
+/* In a dtc_set: one of another ECU's codes that ours does not have. */
+#define FOREIGN_CODE ((dtc_set)1 << DTCS_MAX)
+#define ANY_CODE (2 * FOREIGN_CODE - 1)
+
+enum subject {
+    SUBJECT_OUTPUT,
+    SUBJECT_ACTIVE_CODES,
+    SUBJECT_STORED_CODES,
+    SUBJECT_VOLTAGE,
+    SUBJECT_CONTINUITY_BETWEEN,
+    SUBJECT_CONTINUITY_ACROSS,
+    SUBJECT_CAR_COOLANT,
+};
+
+/* How a reading may stand to the expected value. An operator is a set of these. */
+enum order {
+    ORDER_BELOW = 1,
+    ORDER_EQUAL = 2,
+    ORDER_ABOVE = 4,
+};
+
+/* A reading and a value. Codes and continuity read 1 if they are there, else 0. */
+struct expectation {
+    enum subject subject;
+    unsigned which; /* an output, a dtc_set, a net or a part */
+    uint8_t other_net;
+    unsigned accepted_orders;
+    double value;
+    char *text; /* as it was typed */
+};
+
+enum target {
+    TARGET_INPUT,
+    TARGET_CAR_CONTROL,
+    TARGET_CAR_COOLANT,
+};
+
+struct stimulus {
+    enum target target;
+    unsigned which; /* an input or a car control */
+    double value;
+};
+
+enum {
+    ANY_BYTE = -1,
+};
+
+/* Diagnostic bytes. In an expected reply, none at all means that no reply may come. */
+struct byte_pattern {
+    int16_t bytes[MESSAGE_BYTES_MAX]; /* ANY_BYTE matches each */
+    size_t count;
+    bool open_ended;
+};
+
+struct query {
+    enum addressing addressing;
+    bool functional;
+    struct byte_pattern request;
+    struct byte_pattern reply;
+    char *reply_text; /* as it was typed */
+};
+
+enum step_kind {
+    STEP_SET,
+    STEP_RAMP,
+    STEP_STOP,
+    STEP_SEND,
+    STEP_KEY_OFF,
+    STEP_KEY_ON,
+    STEP_KEY_CYCLE,
+    STEP_DRIVE,
+    STEP_PAUSE_SCRIPT, /* of the demo's drive */
+    STEP_WAIT,
+    STEP_EXPECT, /* throughout its duration, which may be 0 */
+    STEP_EXPECT_WITHIN,
+    STEP_REQUEST,
+    STEP_FAULT,
+    STEP_UNPLUG,
+    STEP_PLUG,
+};
+
+struct step {
+    enum step_kind kind;
+    long line;
+    char *text; /* one line that reads as this step; a step that bypasses the bus must have it */
+    int64_t duration_us;
+    GArray *stimuli;
+    GArray *expectations;
+    struct query *query; /* of a request */
+    struct fault fault;  /* its part serves the plugs too */
+    struct frame frame;
+};
+
+struct step *step_new(enum step_kind kind);
+struct step *step_new_fault(const struct profile *profile, const struct fault *fault);
+void step_free(void *step);
+
+static inline struct stimulus *stimulus_at(const struct step *step, size_t index)
+{
+    return &g_array_index(step->stimuli, struct stimulus, index);
+}
+
+static inline struct expectation *expectation_at(const struct step *step, size_t index)
+{
+    return &g_array_index(step->expectations, struct expectation, index);
+}
+
+/* Such a step reaches into the node, so no frame shows it, and a replay needs the step itself. */
+bool step_bypasses_bus(const struct step *step);
+void step_apply_to_node(const struct step *step, struct node *node, int64_t time_us);

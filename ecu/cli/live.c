@@ -1,0 +1,55 @@
+#include "cli/live.h"
+
+#include "bench/act.h"
+#include "cli/output_file.h"
+#include "cli/shared_options.h"
+#include "views/narrator.h"
+#include "views/panel/panel.h"
+#include "views/timeline.h"
+
+static bool run_with_views(const struct arguments *arguments, struct live *live, enum script script,
+                           struct problem *problem)
+{
+    struct bench *bench = &live->bench;
+    const char *address = option_value(arguments, &option_http);
+    FILE *stream = async_writer_stream(live->timeline);
+    bool json = option_given(arguments, &option_json);
+    struct drive drive;
+    struct narrator narrator;
+    struct timeline timeline;
+
+    if (script != NO_CAR) {
+        bench_start_script(bench, &drive, script == DRIVE_IN_LOOPS);
+        narrator_attach(&narrator, bench, stream, json);
+    }
+    node_add_observer(bench->node, timeline_start(&timeline, &bench->setup->node, stream, json));
+
+    struct panel *panel = address != NULL ? panel_open(address, bench, problem) : NULL;
+    bool done = (address == NULL || panel != NULL) && live_run(live, problem);
+
+    panel_close(panel);
+    return done;
+}
+
+enum exit_status run_live(const struct arguments *arguments, struct live_request request,
+                          const struct cli_option *nvm_option, enum script script,
+                          struct problem *problem)
+{
+    const struct cli_option *const other_files[] = {nvm_option, NULL};
+    const struct setup_request setup_request = setup_request_from(arguments);
+    struct setup *setup = setup_load(&setup_request, problem);
+    bool done = setup != NULL &&
+                check_output_option(arguments, &option_record, setup, other_files, problem);
+
+    request.port.node = setup;
+    request.record_path = option_value(arguments, &option_record);
+
+    struct live *live = done ? live_open(&request, problem) : NULL;
+
+    done = live != NULL && run_with_views(arguments, live, script, problem);
+    if (live != NULL) {
+        done &= live_close(live, problem);
+    }
+    setup_free(setup);
+    return exit_status_of(done, problem);
+}

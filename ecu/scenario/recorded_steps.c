@@ -1,0 +1,190 @@
+#include "scenario/recorded_steps.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "bench/recorder.h"
+#include "formats/nvm/image.h"
+#include "scenario/steps.h"
+
+enum {
+    STEPS_FILE_BYTES_MAX = 64 * 1024 * 1024,
+};
+
+struct loader {
+    struct recorded_steps *steps;
+    struct node_setup *node;
+    size_t own_fault_count; /* those that the command line gave */
+    struct step_reader reader;
+    struct timed_step next; /* its time is -1 above the first "at" */
+};
+
+static bool take_whole(const char *text, uint64_t max, uint64_t *number)
+{
+    return g_ascii_string_to_unsigned(text, 10, 0, max, number, NULL);
+}
+
+static bool take_log_time(struct lexer *lexer, int64_t *log_us)
+{
+    struct lexer_text typed;
+    uint64_t seconds;
+    uint64_t micros;
+
+    if (!lexer_take_word(lexer, "a time", &typed)) {
+        return false;
+    }
+    g_auto(GStrv) halves = g_strsplit(typed.text, ".", 2);
+
+    if (g_strv_length(halves) != 2 || strlen(halves[1]) != 6 ||
+        !take_whole(halves[0], NEVER_US / US_PER_S, &seconds) ||
+        !take_whole(halves[1], US_PER_S, &micros)) {
+        return fail(lexer->problem, "\"%s\" is not a time of the log, with six decimals",
+                    typed.text);
+    }
+    *log_us = (int64_t)(seconds * US_PER_S + micros);
+    return true;
+}
+
+static bool read_at(struct loader *loader, struct lexer *lexer)
+{
+    int64_t earliest_us = MAX(loader->next.log_us, loader->steps->start_log_us);
+    struct lexer_text count;
+    uint64_t frames;
+
+    lexer->form = "at TIME after FRAMES";
+    if (!take_log_time(lexer, &loader->next.log_us) || !lexer_need(lexer, "after") ||
+        !lexer_take_word(lexer, "a number of frames", &count)) {
+        return false;
+    }
+    if (!take_whole(count.text, UINT32_MAX, &frames)) {
+        return fail(lexer->problem, "\"%s\" is not a number of frames", count.text);
+    }
+    loader->next.frames_before = (unsigned long)frames;
+    return loader->next.log_us >= earliest_us ||
+           fail(lexer->problem, "this time is before the one above it; put the steps in order");
+}
+
+static bool read_memory(struct recorded_steps *steps, struct lexer *lexer)
+{
+    lexer->form = "memory \"BASE64\"";
+    if (lexer->next == lexer->count) {
+        return lexer_lacks(lexer, "the fault memory");
+    }
+    const struct lexeme *word = &lexer->words[lexer->next++];
+    g_autofree char *text = g_strndup(word->start, word->length);
+    size_t size;
+    g_autofree uint8_t *bytes = g_base64_decode(text, &size);
+
+    steps->has_memory = true;
+    return image_decode(bytes, size, &steps->memory, lexer->problem) ||
+           fail(lexer->problem, "this fault memory is damaged, or from a newer release; remove the "
+                                "line to start from an empty one");
+}
+
+static void add_launch_fault(struct loader *loader, const struct fault *fault)
+{
+    struct node_setup *node = loader->node;
+    size_t place = 0;
+
+    while (place < node->fault_count && node->faults[place].part != fault->part) {
+        place++;
+    }
+    if (place >= loader->own_fault_count) {
+        node->faults[place] = *fault;
+        node->fault_count = (uint8_t)MAX(node->fault_count, place + 1);
+    }
+}
+
+static bool read_step(struct loader *loader, struct lexer *lexer)
+{
+    struct step *step = step_read(&loader->reader, lexer);
+    bool at_launch = loader->next.log_us < 0;
+
+    if (step == NULL) {
+        return false;
+    }
+    if (!at_launch && step_bypasses_bus(step)) {
+        loader->next.step = step;
+        g_array_append_val(loader->steps->timed, loader->next);
+        return true;
+    }
+    bool is_fault = step->kind == STEP_FAULT;
+
+    if (is_fault) {
+        add_launch_fault(loader, &step->fault);
+    }
+    step_free(step);
+    return is_fault || fail(lexer->problem, "a recording cannot have this step here; remove it");
+}
+
+static bool read_line(void *context, struct lexer *lexer)
+{
+    struct loader *loader = context;
+    struct recorded_steps *steps = loader->steps;
+    bool read;
+
+    if (steps->start_log_us < 0) {
+        lexer->form = "start TIME";
+        read = lexer_need(lexer, "start") && take_log_time(lexer, &steps->start_log_us);
+    } else if (lexer_take(lexer, "at")) {
+        read = read_at(loader, lexer);
+    } else if (loader->next.log_us < 0 && lexer_take(lexer, "memory")) {
+        read = read_memory(steps, lexer);
+    } else {
+        read = read_step(loader, lexer);
+    }
+    return read && lexer_need_end(lexer);
+}
+
+/* A recording that has been gzipped since keeps its steps. */
+static char *find_beside(const char *log_path)
+{
+    g_autofree char *name =
+        g_strndup(log_path, strlen(log_path) - (g_str_has_suffix(log_path, ".gz") ? 3 : 0));
+    const char *names[] = {log_path, name};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && strcmp(log_path, "-") != 0; i++) {
+        g_autofree char *path = g_strconcat(names[i], STEPS_FILE_ENDING, NULL);
+
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            return g_steal_pointer(&path);
+        }
+    }
+    return NULL;
+}
+
+bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,
+                         struct problem *problem)
+{
+    struct loader loader = {steps, &setup->node, setup->node.fault_count, .next.log_us = -1};
+    long line = 0;
+
+    *steps = (struct recorded_steps){.path = find_beside(log_path), .start_log_us = -1};
+    if (steps->path == NULL) {
+        return true;
+    }
+    g_autofree char *text = load_text_file(steps->path, STEPS_FILE_BYTES_MAX, problem);
+
+    if (text == NULL) {
+        return false;
+    }
+    steps->timed = g_array_new(false, false, sizeof(struct timed_step));
+    step_reader_start(&loader.reader, setup, false);
+    if (!lexer_read_lines(text, read_line, &loader, &line, problem)) {
+        return fail_in(problem, steps->path, line);
+    }
+    if (steps->start_log_us < 0) {
+        return fail_at(problem, steps->path, 0, "it holds no steps; remove it");
+    }
+    tell_user("replaying with the recorded steps in %s", steps->path);
+    return true;
+}
+
+void recorded_steps_clear(struct recorded_steps *steps)
+{
+    for (size_t i = 0; steps->timed != NULL && i < steps->timed->len; i++) {
+        step_free(g_array_index(steps->timed, struct timed_step, i).step);
+    }
+    g_clear_pointer(&steps->timed, g_array_unref);
+    g_free(steps->path);
+}

@@ -1,0 +1,26 @@
+/* The file of steps that bench/recorder.h writes beside a recording, read and checked. */
+#pragma once
+
+#include "bench/step.h"
+#include "setup/setup.h"
+
+struct timed_step {
+    int64_t log_us;
+    unsigned long frames_before; /* of those that have this very time */
+    struct step *step;
+};
+
+/* All zeroes where a log has no such file. */
+struct recorded_steps {
+    char *path;
+    int64_t start_log_us;
+    bool has_memory;
+    struct fault_memory memory;
+    GArray *timed; /* of struct timed_step, in order */
+};
+
+/* Reads the file beside that log, if there is one, and says so. The faults that were there from
+ * launch join the setup's, unless it has one for the same part. Clear it after a problem too. */
+bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,
+                         struct problem *problem);
+void recorded_steps_clear(struct recorded_steps *steps);
