@@ -1,89 +1,70 @@
 #include "setup/settings.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <glib.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/assignment.h"
 #include "base/units.h"
 #include "core/node/identifiers.h"
 
-/* The keys come in this order: calibrations, timeouts, these IDs, the VIN. */
-enum {
-    IDS_PER_ADDRESSING = 3,
-    ID_COUNT = IDS_PER_ADDRESSING * ADDRESSING_COUNT,
-};
-
-static const char *const id_keys[ID_COUNT] = {
-    "diag.functional_id",    "diag.request_id",    "diag.reply_id",
-    "diag.functional_id_29", "diag.request_id_29", "diag.reply_id_29",
-};
-
-static uint32_t *id_at(struct diag_setup *diag, size_t index)
+static struct setting *add(struct settings *settings, const char *stem, const char *ending)
 {
-    struct diag_ids *ids = &diag->ids[index / IDS_PER_ADDRESSING];
-    uint32_t *const fields[IDS_PER_ADDRESSING] = {&ids->functional, &ids->request, &ids->reply};
-
-    return fields[index % IDS_PER_ADDRESSING];
-}
-
-static bool id_is_extended(size_t index)
-{
-    return index / IDS_PER_ADDRESSING == ADDRESSING_29_BIT;
-}
-
-static void describe_timeout(const struct feed *feed, const struct input_info *info,
-                             struct setting *setting)
-{
-    snprintf(setting->key, sizeof setting->key, "%s.timeout", info->name);
-    if (feed->timeout_us == NEVER_US) {
-        snprintf(setting->value, sizeof setting->value, "none");
-    } else {
-        snprintf(setting->value, sizeof setting->value, "%g s", in_seconds(feed->timeout_us));
-    }
-}
-
-bool setting_at(const struct setup *setup, size_t index, struct setting *setting)
-{
-    const struct calibrations *calibrations = &setup->vehicle.calibrations;
-    struct diag_setup diag = setup->node.diag;
+    struct setting *setting = &settings->items[settings->count++];
 
     *setting = (struct setting){.provenance = ""};
-    if (index < calibrations->count) {
-        snprintf(setting->key, sizeof setting->key, "%s", calibrations->items[index].key);
-        snprintf(setting->value, sizeof setting->value, "%s", calibrations->items[index].written);
-        setting->provenance = provenance_word(calibrations->items[index].provenance);
-        return true;
-    }
-    index -= calibrations->count;
-    if (index < setup->node.profile.input_count) {
-        describe_timeout(&setup->node.feeds[index], &setup->node.profile.inputs[index], setting);
-        return true;
-    }
-    index -= setup->node.profile.input_count;
-    if (index < ID_COUNT) {
-        snprintf(setting->key, sizeof setting->key, "%s", id_keys[index]);
-        snprintf(setting->value, sizeof setting->value, "%0*X", id_is_extended(index) ? 8 : 3,
-                 *id_at(&diag, index));
-    } else {
-        snprintf(setting->key, sizeof setting->key, "vin");
-        snprintf(setting->value, sizeof setting->value, "%s", diag.vin);
-    }
-    return index <= ID_COUNT;
+    g_snprintf(setting->key, sizeof setting->key, "%s%s", stem, ending);
+    return setting;
 }
 
-void settings_set_defaults(struct setup *setup)
+static void add_id(struct settings *settings, const char *key, uint32_t *id, bool extended)
 {
-    struct diag_setup *diag = &setup->node.diag;
+    struct setting *setting = add(settings, key, extended ? "_29" : "");
 
+    setting->id = id;
+    setting->extended = extended;
+    g_snprintf(setting->value, sizeof setting->value, "%0*X", extended ? 8 : 3, *id);
+}
+
+static void list(struct settings *settings, const struct vehicle *vehicle, struct node_setup *node)
+{
+    struct setting *setting;
+
+    settings->count = 0;
+    for (size_t i = 0; i < vehicle->calibrations.count; i++) {
+        const struct calibration *calibration = &vehicle->calibrations.items[i];
+
+        setting = add(settings, calibration->key, "");
+        setting->provenance = provenance_word(calibration->provenance);
+        g_strlcpy(setting->value, calibration->written, sizeof setting->value);
+    }
+    for (size_t i = 0; i < node->profile.input_count; i++) {
+        setting = add(settings, node->profile.inputs[i].name, ".timeout");
+        setting->feed = &node->feeds[i];
+        g_snprintf(setting->value, sizeof setting->value,
+                   setting->feed->timeout_us == NEVER_US ? "none" : "%g s",
+                   in_seconds(setting->feed->timeout_us));
+    }
+    for (size_t i = 0; i < ADDRESSING_COUNT; i++) {
+        struct diag_ids *ids = &node->diag.ids[i];
+
+        add_id(settings, "diag.functional_id", &ids->functional, i == ADDRESSING_29_BIT);
+        add_id(settings, "diag.request_id", &ids->request, i == ADDRESSING_29_BIT);
+        add_id(settings, "diag.reply_id", &ids->reply, i == ADDRESSING_29_BIT);
+    }
+    setting = add(settings, "vin", "");
+    setting->vin = node->diag.vin;
+    g_strlcpy(setting->value, setting->vin, sizeof setting->value);
+}
+
+static void set_defaults(struct diag_setup *diag, const char *name)
+{
     diag->ids[ADDRESSING_11_BIT] = (struct diag_ids){0x7DF, 0x7E0, 0x7E8};
     diag->ids[ADDRESSING_29_BIT] = (struct diag_ids){0x18DB33F1, 0x18DA10F1, 0x18DAF110};
     /* Made up, with a right check digit, which some scan tools insist on. */
-    snprintf(diag->vin, sizeof diag->vin, "1G0FANEC4W0000001");
-    for (size_t i = 0; i < CALIBRATION_ID_LENGTH && setup->vehicle.name[i] != '\0'; i++) {
-        diag->calibration_id[i] =
-            isprint((unsigned char)setup->vehicle.name[i]) ? setup->vehicle.name[i] : '?';
+    g_strlcpy(diag->vin, "1G0FANEC4W0000001", sizeof diag->vin);
+    for (size_t i = 0; i < CALIBRATION_ID_LENGTH && name[i] != '\0'; i++) {
+        diag->calibration_id[i] = isprint((unsigned char)name[i]) ? name[i] : '?';
     }
 }
 
@@ -120,49 +101,24 @@ static bool set_vin(char *vin, const char *text, struct problem *problem)
            fail(problem, "a VIN is %d letters and digits", VIN_LENGTH);
 }
 
-static bool apply(struct setup *setup, const struct assignment *assignment, struct problem *problem)
+static bool apply(const struct settings *settings, const struct assignment *assignment,
+                  struct problem *problem)
 {
     struct nearest nearest = nearest_to(assignment->key);
-    struct setting setting;
-    size_t index = 0;
+    const char *value = assignment->value;
 
-    for (;; index++) {
-        if (!setting_at(setup, index, &setting)) {
-            return fail(problem, "no key \"%s\"%s (\"fanecu check\" lists them)", assignment->key,
-                        nearest_hint(&nearest));
-        }
-        if (nearest_matches(&nearest, setting.key)) {
-            break;
-        }
-    }
-    if (index < setup->vehicle.calibrations.count) {
-        return true;
-    }
-    index -= setup->vehicle.calibrations.count;
-    if (index < setup->node.profile.input_count) {
-        return set_timeout(&setup->node.feeds[index], assignment->value, problem);
-    }
-    index -= setup->node.profile.input_count;
-    if (index < ID_COUNT) {
-        return set_id(id_at(&setup->node.diag, index), id_is_extended(index), assignment->value,
-                      problem);
-    }
-    return set_vin(setup->node.diag.vin, assignment->value, problem);
-}
+    for (size_t i = 0; i < settings->count; i++) {
+        const struct setting *setting = &settings->items[i];
 
-bool settings_apply(struct setup *setup, struct text_list assignments, struct problem *problem)
-{
-    for (size_t i = 0; i < assignments.count; i++) {
-        struct assignment assignment;
-
-        if (!parse_assignment(assignments.items[i], "--set KEY=VALUE", &assignment, problem)) {
-            return false;
-        }
-        if (!apply(setup, &assignment, problem)) {
-            return fail(problem, "--set %s: %s", assignments.items[i], problem->text);
+        if (nearest_matches(&nearest, setting->key)) {
+            return (setting->feed == NULL || set_timeout(setting->feed, value, problem)) &&
+                   (setting->id == NULL ||
+                    set_id(setting->id, setting->extended, value, problem)) &&
+                   (setting->vin == NULL || set_vin(setting->vin, value, problem));
         }
     }
-    return true;
+    return fail(problem, "no key \"%s\"%s (\"fanecu check\" lists them)", assignment->key,
+                nearest_hint(&nearest));
 }
 
 static size_t uses_of(const struct id_list *list, const struct frame *frame)
@@ -175,20 +131,42 @@ static size_t uses_of(const struct id_list *list, const struct frame *frame)
     return count;
 }
 
-bool settings_check_diag_ids(struct setup *setup, struct problem *problem)
+static bool check_diag_ids(const struct settings *settings, const struct node_setup *node,
+                           struct problem *problem)
 {
-    struct id_list received = node_received_ids(&setup->node);
-    struct id_list sent = node_sent_ids(&setup->node);
+    struct id_list received = node_received_ids(node);
+    struct id_list sent = node_sent_ids(node);
 
-    for (size_t i = 0; i < ID_COUNT && setup->node.diag.enabled; i++) {
-        struct frame frame = {.id = *id_at(&setup->node.diag, i), .extended = id_is_extended(i)};
+    for (size_t i = 0; i < settings->count && node->diag.enabled; i++) {
+        const struct setting *setting = &settings->items[i];
+        struct frame frame = {.id = setting->id != NULL ? *setting->id : 0,
+                              .extended = setting->extended};
 
-        if (uses_of(&received, &frame) + uses_of(&sent, &frame) > 1) {
+        if (setting->id != NULL && uses_of(&received, &frame) + uses_of(&sent, &frame) > 1) {
             return fail(problem,
                         "the node has two uses for the ID %X; move one with --set %s=ID, or "
                         "add --no-diag",
-                        frame.id, id_keys[i]);
+                        frame.id, setting->key);
         }
     }
     return true;
+}
+
+bool settings_apply(struct settings *settings, const struct vehicle *vehicle,
+                    struct node_setup *node, struct text_list assignments, struct problem *problem)
+{
+    set_defaults(&node->diag, vehicle->name);
+    list(settings, vehicle, node);
+    for (size_t i = 0; i < assignments.count; i++) {
+        struct assignment assignment;
+
+        if (!parse_assignment(assignments.items[i], "--set KEY=VALUE", &assignment, problem)) {
+            return false;
+        }
+        if (!apply(settings, &assignment, problem)) {
+            return fail(problem, "--set %s: %s", assignments.items[i], problem->text);
+        }
+    }
+    list(settings, vehicle, node);
+    return check_diag_ids(settings, node, problem);
 }

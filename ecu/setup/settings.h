@@ -1,21 +1,31 @@
 /* The keys of --set: the profile's calibrations, input timeouts, diagnostic IDs and the VIN. */
 #pragma once
 
-#include "setup/setup.h"
+#include "core/node/node.h"
+#include "setup/profile/vehicle.h"
+
+enum {
+    SETTING_KEYS_MAX = CALIBRATIONS_MAX + INPUTS_MAX + 3 * ADDRESSING_COUNT + 1,
+};
 
 struct setting {
     char key[48];
     char value[64];
     const char *provenance; /* of a calibration; else "" */
+
+    /* What it sets: one of these, or none for a calibration, which the profile reader applies. */
+    struct feed *feed;
+    uint32_t *id;
+    char *vin;
+    bool extended;
 };
 
-/* Walks every key with its present value, from index 0. Returns false past the last. */
-bool setting_at(const struct setup *setup, size_t index, struct setting *setting);
+struct settings {
+    struct setting items[SETTING_KEYS_MAX];
+    size_t count;
+};
 
-void settings_set_defaults(struct setup *setup);
-
-/* Calibrations are only checked here: the profile reader has applied them. */
-bool settings_apply(struct setup *setup, struct text_list assignments, struct problem *problem);
-
-/* Fails if a diagnostic ID is also another of the node's IDs. */
-bool settings_check_diag_ids(struct setup *setup, struct problem *problem);
+/* Gives the node its defaults, then applies the KEY=VALUE texts. It leaves every key listed with
+ * its value. */
+bool settings_apply(struct settings *settings, const struct vehicle *vehicle,
+                    struct node_setup *node, struct text_list assignments, struct problem *problem);

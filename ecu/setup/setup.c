@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "setup/profile/faults.h"
-#include "setup/settings.h"
 
 static bool load_vehicle(struct setup *setup, const struct setup_request *request,
                          struct problem *problem)
@@ -56,10 +55,9 @@ static bool load(struct setup *setup, const struct setup_request *request, struc
             return false;
         }
     }
-    settings_set_defaults(setup);
     setup->node.diag.enabled = !request->no_diag && !setup->bindings.map_turns_diag_off;
-    return settings_apply(setup, request->settings, problem) &&
-           settings_check_diag_ids(setup, problem);
+    return settings_apply(&setup->settings, &setup->vehicle, &setup->node, request->settings,
+                          problem);
 }
 
 struct setup *setup_load(const struct setup_request *request, struct problem *problem)

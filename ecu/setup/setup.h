@@ -3,7 +3,7 @@
 
 #include "core/node/node.h"
 #include "setup/map/bindings.h"
-#include "setup/profile/vehicle.h"
+#include "setup/settings.h"
 
 /* All zeroes asks for the default profile on the built-in DBC. */
 struct setup_request {
@@ -19,8 +19,17 @@ struct setup {
     struct node_setup node;
     struct vehicle vehicle;
     struct bindings bindings;
+    struct settings settings;
 };
 
 /* Returns NULL after a problem. */
 struct setup *setup_load(const struct setup_request *request, struct problem *problem);
 void setup_free(struct setup *setup);
+
+static inline bool setting_at(const struct setup *setup, size_t index, struct setting *setting)
+{
+    if (index < setup->settings.count) {
+        *setting = setup->settings.items[index];
+    }
+    return index < setup->settings.count;
+}

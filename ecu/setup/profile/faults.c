@@ -8,7 +8,6 @@
 #include "base/escape.h"
 #include "base/names.h"
 #include "base/units.h"
-#include "setup/profile/roles.h"
 
 #define SKEW_MAX_DEGC 300
 
@@ -73,24 +72,26 @@ const char *fault_word(enum part_kind kind, enum fault_kind fault)
     return "ok";
 }
 
+static const char *role_of(const struct profile *profile, uint8_t part)
+{
+    const uint8_t *output = memchr(profile->output_parts, part, sizeof profile->output_parts);
+    const uint8_t *driver = memchr(profile->drivers, part, sizeof profile->drivers);
+
+    if (output != NULL) {
+        return output_infos[output - profile->output_parts].label;
+    }
+    return driver != NULL ? driver_infos[driver - profile->drivers].role : NULL;
+}
+
 /* "Relay1.no" as well as "Relay1": a contact goes by its relay's role too. */
 static bool has_role_name(const struct profile *profile, uint8_t part, struct nearest *nearest)
 {
     const struct part *wired = &profile->circuit.parts[part];
+    const char *role = role_of(profile, is_contact(wired) ? wired->coil : part);
+    g_autofree char *name =
+        g_strconcat(role, is_contact(wired) ? strrchr(wired->name, '.') : "", NULL);
 
-    for (size_t i = 0; i < ROLE_COUNT; i++) {
-        char name[CIRCUIT_NAME_BYTES];
-
-        if (part_in_role(profile, role_at(i)) != (is_contact(wired) ? wired->coil : part)) {
-            continue;
-        }
-        snprintf(name, sizeof name, "%s%s", role_at(i).name,
-                 is_contact(wired) ? strrchr(wired->name, '.') : "");
-        if (nearest_matches(nearest, name)) {
-            return true;
-        }
-    }
-    return false;
+    return role != NULL && nearest_matches(nearest, name);
 }
 
 bool find_part(const struct profile *profile, const char *name, uint8_t *part,

@@ -58,8 +58,6 @@ static uint8_t find_flag(const struct profile_reader *reader, struct nearest *ne
 
 bool define_flag(struct profile_reader *reader, const char *name, uint8_t *flag)
 {
-    _Static_assert(FLAG_FIRST_OWN + PROFILE_SWITCHES_MAX + PROFILE_SENSES_MAX <= FLAG_COUNT,
-                   "every switch and sense has a flag");
     struct nearest nearest = nearest_to(name);
 
     *flag = find_flag(reader, &nearest);

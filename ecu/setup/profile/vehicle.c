@@ -203,10 +203,10 @@ static bool check_timers(struct profile_reader *reader, const struct ini_entry *
 
 static void name_vehicle(struct vehicle *vehicle, const char *file_name, const char *text)
 {
-    const char *slash = strrchr(file_name, '/');
+    g_autofree char *base_name = g_path_get_basename(file_name);
     char *name = vehicle->name;
 
-    snprintf(name, sizeof vehicle->name, "%s", slash != NULL ? slash + 1 : file_name);
+    g_strlcpy(name, base_name, sizeof vehicle->name);
     char *ending = strrchr(name, '.');
 
     if (ending != NULL && strcasecmp(ending, ".ini") == 0) {
@@ -214,10 +214,8 @@ static void name_vehicle(struct vehicle *vehicle, const char *file_name, const c
     }
     text += strspn(text, " \t\n");
     const char *title = *text == ';' || *text == '#' ? text + strspn(text, ";# \t") : name;
-    int length = (int)strcspn(title, "\n");
 
-    length = length < (int)sizeof vehicle->title ? length : (int)sizeof vehicle->title - 1;
-    memcpy(vehicle->title, title, (size_t)length);
+    g_strlcpy(vehicle->title, title, MIN(strcspn(title, "\n") + 1, sizeof vehicle->title));
     trim(vehicle->title);
 }
 

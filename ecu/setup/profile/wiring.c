@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "setup/profile/faults.h"
-#include "setup/profile/roles.h"
 
 enum {
     CONTACT_SUFFIX_LENGTH = sizeof ".no" - 1,
@@ -28,9 +27,8 @@ void wiring_start(struct profile_reader *reader)
         .net_names = {[NET_GROUND] = "ground", [NET_BATTERY] = "battery"},
         .net_count = 2,
     };
-    for (size_t i = 0; i < ROLE_COUNT; i++) {
-        give_role(reader->profile, role_at(i), NO_PART);
-    }
+    memset(reader->profile->output_parts, NO_PART, sizeof reader->profile->output_parts);
+    memset(reader->profile->drivers, NO_PART, sizeof reader->profile->drivers);
 }
 
 static bool read_kind(struct profile_reader *reader, const char *word, struct part *part)
@@ -80,25 +78,39 @@ static bool read_net(struct profile_reader *reader, const char *name, uint8_t *n
     return true;
 }
 
-static bool read_role(struct profile_reader *reader, const char *word, const struct part *part)
+/* Where the profile notes the part that has this role, such as Relay1; NULL for no such role. */
+static uint8_t *holder_of(struct profile *profile, enum part_kind kind, struct nearest *role)
 {
-    struct nearest nearest = nearest_to(word != NULL ? word : "");
+    enum output_role shows = kind == PART_COIL ? SHOWS_RELAY : SHOWS_MOTOR;
 
-    for (size_t i = 0; i < ROLE_COUNT; i++) {
-        struct role role = role_at(i);
-
-        if (role.kind != part->kind || !nearest_matches(&nearest, role.name)) {
-            continue;
+    for (size_t i = 0; i < output_count && (kind == PART_COIL || kind == PART_MOTOR); i++) {
+        if (output_infos[i].role == shows && nearest_matches(role, output_infos[i].label)) {
+            return &profile->output_parts[i];
         }
-        if (part_in_role(reader->profile, role) != NO_PART) {
-            return fail(reader->problem, "line %ld already has %s; choose another",
-                        reader->part_lines[part_in_role(reader->profile, role)], role.name);
-        }
-        give_role(reader->profile, role, reader->profile->circuit.part_count);
-        return true;
     }
-    return fail(reader->problem, "a %s cannot be \"%s\"%s", part_kind_word(part->kind),
-                nearest.typed, nearest_hint(&nearest));
+    for (size_t i = 0; i < DRIVER_COUNT && kind == PART_DRIVER; i++) {
+        if (nearest_matches(role, driver_infos[i].role)) {
+            return &profile->drivers[i];
+        }
+    }
+    return NULL;
+}
+
+static bool read_role(struct profile_reader *reader, const char *word, struct part *part)
+{
+    struct nearest role = nearest_to(word != NULL ? word : "");
+    uint8_t *holder = holder_of(reader->profile, part->kind, &role);
+
+    if (holder == NULL) {
+        return fail(reader->problem, "a %s cannot be \"%s\"%s", part_kind_word(part->kind),
+                    role.typed, nearest_hint(&role));
+    }
+    if (*holder != NO_PART) {
+        return fail(reader->problem, "line %ld already has %s; choose another",
+                    reader->part_lines[*holder], role.typed);
+    }
+    *holder = reader->profile->circuit.part_count;
+    return true;
 }
 
 /* All that follows the nets. */
