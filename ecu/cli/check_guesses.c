@@ -6,24 +6,10 @@
 #include "base/escape.h"
 #include "setup/map/guess.h"
 
-struct option_text {
-    char text[512];
-};
-
-static struct option_text assignment(enum input input, struct dbc_place place)
-{
-    struct option_text out;
-
-    snprintf(out.text, sizeof out.text, "%.16s=%.240s.%.240s", builtin_inputs[input].name,
-             place.message->name, place.signal->name);
-    return out;
-}
-
 static void print_guess(enum input input, const struct guesses *guesses, size_t rank, bool as_json)
 {
     struct dbc_place place = guesses->items[rank].place;
-    struct option_text option = assignment(input, place);
-    const char *from = strchr(option.text, '=') + 1;
+    g_autofree char *from = g_strdup_printf("%s.%s", place.message->name, place.signal->name);
 
     if (as_json) {
         print_json_line(stdout, json_pack("{sssssoso}", "type", "guess", "name",
@@ -40,18 +26,10 @@ static void print_guess(enum input input, const struct guesses *guesses, size_t 
 /* Quoted where a shell would otherwise read more into it. */
 static void print_option(const char *option, const char *value)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./";
-    const char *quote = value[strspn(value, plain)] == '\0' ? "" : "'";
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=./";
+    g_autofree char *quoted = g_shell_quote(value);
 
-    printf(" %s %s", option, quote);
-    while (*value != '\0') {
-        size_t length = strcspn(value, "'");
-
-        printf_for_terminal(stdout, "%.*s%s", (int)length, value, value[length] ? "'\\''" : "");
-        value += length + (value[length] != '\0');
-    }
-    fputs(quote, stdout);
+    printf_for_terminal(stdout, " %s %s", option, value[strspn(value, plain)] ? quoted : value);
 }
 
 static void print_all(const char *option, struct text_list values)
@@ -72,7 +50,11 @@ static void print_options(const struct binding_request *request,
     for (enum input input = 0; input < builtin_input_count; input++) {
         if (builtin_inputs[input].role == INPUT_IS_MAIN && guesses[input].count > 0 &&
             !guesses[input].items[0].needs_unit) {
-            print_option("--input", assignment(input, guesses[input].items[0].place).text);
+            struct dbc_place place = guesses[input].items[0].place;
+            g_autofree char *value = g_strdup_printf("%s=%s.%s", builtin_inputs[input].name,
+                                                     place.message->name, place.signal->name);
+
+            print_option("--input", value);
         }
     }
     putchar('\n');

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/dbc/index.h"
 #include "formats/dbc/j1939.h"
 #include "formats/dbc/notes.h"
 
@@ -11,34 +10,79 @@
 
 enum {
     FORMATS_MAX = 32,
+    REPEATS_MAX = 16, /* keeps a file that is all repeats from taking quadratic time */
+};
+
+/* What a statement can refer to, by an ID and a name in any letter case. */
+struct target {
+    uint32_t id;
+    bool extended;
+    struct span name;
+    struct dbc_message *message;
+    struct dbc_signal *signal;   /* NULL, with an empty name, for the message itself */
+    const struct target *repeat; /* the next of the same ID and name, or NULL */
+    int repeat_count;
 };
 
 struct annotator {
     struct dbc *dbc;
-    struct dbc_index index;
+    GHashTable *targets;
     struct span formats[FORMATS_MAX]; /* the names of VFrameFormat's numbers */
     struct span default_format;
     struct span protocol;
     int64_t default_cycle_us;
 };
 
-typedef void annotate(struct annotator *annotator, const struct index_entry *target,
+typedef void annotate(struct annotator *annotator, const struct target *target,
                       struct statement *statement);
 
-static const struct span no_name = {"", 0};
+static guint hash_target(gconstpointer key)
+{
+    const struct target *target = key;
+    guint hash = target->id * 2654435761U;
+
+    for (size_t i = 0; i < target->name.length; i++) {
+        hash = hash * 33 + ((guchar)target->name.start[i] | 0x20U);
+    }
+    return hash;
+}
+
+static gboolean targets_equal(gconstpointer left, gconstpointer right)
+{
+    const struct target *a = left;
+    const struct target *b = right;
+
+    return a->id == b->id && a->extended == b->extended && a->name.length == b->name.length &&
+           strncasecmp(a->name.start, b->name.start, a->name.length) == 0;
+}
+
+static void add_target(GHashTable *targets, struct target *target, struct dbc_message *message,
+                       struct dbc_signal *signal)
+{
+    *target =
+        (struct target){message->id, message->extended, span_of(signal != NULL ? signal->name : ""),
+                        .message = message, .signal = signal};
+    target->repeat = g_hash_table_lookup(targets, target);
+    target->repeat_count = target->repeat != NULL ? target->repeat->repeat_count + 1 : 0;
+    if (target->repeat_count < REPEATS_MAX) {
+        g_hash_table_add(targets, target);
+    }
+}
 
 /* Reads the ID and, for a signal, the name; then runs `apply` on whatever they refer to. */
 static void annotate_targets(struct annotator *annotator, struct statement *statement,
                              bool of_signal, annotate *apply)
 {
     uint64_t number = 0;
-    struct span name = no_name;
+    struct target wanted = {.name = span_of("")};
 
-    if (!dbc_take_whole(statement, &number) || (of_signal && !dbc_take_name(statement, &name))) {
+    if (!dbc_take_whole(statement, &number) ||
+        (of_signal && !dbc_take_name(statement, &wanted.name))) {
         note_skipped(annotator->dbc, statement->line, "cannot read what this line refers to");
         return;
     }
-    const struct index_entry *target = index_find(&annotator->index, number, name);
+    wanted.extended = split_id(number, &wanted.id);
+    const struct target *target = g_hash_table_lookup(annotator->targets, &wanted);
 
     if (target == NULL) {
         note_skipped(annotator->dbc, statement->line,
@@ -52,7 +96,7 @@ static void annotate_targets(struct annotator *annotator, struct statement *stat
     }
 }
 
-static void read_values(struct annotator *annotator, const struct index_entry *target,
+static void read_values(struct annotator *annotator, const struct target *target,
                         struct statement *statement)
 {
     struct dbc_signal *signal = target->signal;
@@ -71,7 +115,7 @@ static void read_values(struct annotator *annotator, const struct index_entry *t
     }
 }
 
-static void read_value_type(struct annotator *annotator, const struct index_entry *target,
+static void read_value_type(struct annotator *annotator, const struct target *target,
                             struct statement *statement)
 {
     struct signal_layout *layout = &target->signal->layout;
@@ -111,9 +155,10 @@ static bool read_selectors(struct dbc_signal *signal, struct statement *statemen
 }
 
 static const struct dbc_signal *find_sibling(const struct annotator *annotator,
-                                             const struct index_entry *target, struct span name)
+                                             const struct target *target, struct span name)
 {
-    const struct index_entry *found = index_find(&annotator->index, target->number, name);
+    const struct target *found = g_hash_table_lookup(
+        annotator->targets, &(struct target){target->id, target->extended, .name = name});
 
     while (found != NULL && found->message != target->message) {
         found = found->repeat;
@@ -121,7 +166,7 @@ static const struct dbc_signal *find_sibling(const struct annotator *annotator,
     return found != NULL ? found->signal : NULL;
 }
 
-static void read_multiplex(struct annotator *annotator, const struct index_entry *target,
+static void read_multiplex(struct annotator *annotator, const struct target *target,
                            struct statement *statement)
 {
     struct dbc_signal *signal = target->signal;
@@ -153,7 +198,7 @@ static bool take_cycle(struct statement *statement, int64_t *cycle_us)
     return true;
 }
 
-static void read_cycle(struct annotator *annotator, const struct index_entry *target,
+static void read_cycle(struct annotator *annotator, const struct target *target,
                        struct statement *statement)
 {
     if (!take_cycle(statement, &target->message->cycle_us)) {
@@ -164,7 +209,7 @@ static void read_cycle(struct annotator *annotator, const struct index_entry *ta
 
 static struct span take_format(const struct annotator *annotator, struct statement *statement)
 {
-    struct span name = no_name;
+    struct span name = span_of("");
     uint64_t number = 0;
 
     if (!dbc_take_quoted(statement, &name) && dbc_take_whole(statement, &number) &&
@@ -189,7 +234,7 @@ static void apply_format(const struct annotator *annotator, struct dbc_message *
                               (says_nothing && looks_j1939));
 }
 
-static void read_format(struct annotator *annotator, const struct index_entry *target,
+static void read_format(struct annotator *annotator, const struct target *target,
                         struct statement *statement)
 {
     struct span format = take_format(annotator, statement);
@@ -200,7 +245,7 @@ static void read_format(struct annotator *annotator, const struct index_entry *t
     }
 }
 
-static void read_long_name(struct annotator *annotator, const struct index_entry *target,
+static void read_long_name(struct annotator *annotator, const struct target *target,
                            struct statement *statement)
 {
     struct span name;
@@ -274,31 +319,36 @@ static void read_setting(struct annotator *annotator, struct statement statement
     }
 }
 
-static struct span whole(const char *text)
-{
-    return (struct span){text, strlen(text)};
-}
-
 void read_annotations(struct dbc *dbc, const struct statement *statements, size_t count)
 {
+    g_autoptr(GHashTable) targets = g_hash_table_new(hash_target, targets_equal);
+    g_autofree struct target *storage =
+        g_new(struct target, dbc->message_count + dbc->signal_count);
+    struct target *next = storage;
     /* Vector's numbers, for files that define the attribute as a plain integer. */
     struct annotator annotator = {
         .dbc = dbc,
-        .index = index_build(dbc),
-        .formats = {whole("StandardCAN"),
-                    whole("ExtendedCAN"), [3] = whole("J1939PG"), [14] = whole("StandardCAN_FD"),
-                    whole("ExtendedCAN_FD")},
+        .targets = targets,
+        .formats =
+            {span_of("StandardCAN"),
+             span_of("ExtendedCAN"), [3] = span_of("J1939PG"), [14] = span_of("StandardCAN_FD"),
+             span_of("ExtendedCAN_FD")},
     };
 
     for (size_t i = 0; i < count; i++) {
         read_setting(&annotator, statements[i]);
     }
     for (size_t i = 0; i < dbc->message_count; i++) {
-        dbc->messages[i].cycle_us = annotator.default_cycle_us;
-        apply_format(&annotator, &dbc->messages[i], annotator.default_format);
+        struct dbc_message *message = &dbc->messages[i];
+
+        message->cycle_us = annotator.default_cycle_us;
+        apply_format(&annotator, message, annotator.default_format);
+        add_target(targets, next++, message, NULL);
+        for (size_t j = 0; j < message->signal_count; j++) {
+            add_target(targets, next++, message, &message->signals[j]);
+        }
     }
     for (size_t i = 0; i < count; i++) {
         read_annotation(&annotator, statements[i]);
     }
-    index_free(&annotator.index);
 }

@@ -10,11 +10,6 @@ static gpointer key_of(enum dbc_match match, uint32_t id, bool extended)
     return GUINT_TO_POINTER((id & masks[match]) | (uint32_t)extended << 31);
 }
 
-static bool can_match(const struct dbc_message *message, enum dbc_match match)
-{
-    return match == DBC_MATCH_ID || (message->j1939 && message->id <= FRAME_EXTENDED_ID_MAX);
-}
-
 struct dbc_catalog dbc_catalog_of(const struct dbc_set *set)
 {
     struct dbc_catalog catalog;
@@ -25,7 +20,7 @@ struct dbc_catalog dbc_catalog_of(const struct dbc_set *set)
         for (size_t i = set->message_count; i-- > 0;) {
             const struct dbc_message *message = set->messages[i];
 
-            if (can_match(message, match)) {
+            if (match == DBC_MATCH_ID || (message->j1939 && message->id <= FRAME_EXTENDED_ID_MAX)) {
                 g_hash_table_insert(catalog.tables[match],
                                     key_of(match, message->id, message->extended),
                                     (gpointer)message);

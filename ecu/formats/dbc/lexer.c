@@ -256,11 +256,8 @@ bool dbc_take_number(struct statement *statement, double *number)
 
 struct span dbc_take_rest(struct statement *statement)
 {
-    struct span rest = {"", 0};
+    const char *start = dbc_is_finished(statement) ? statement->end : statement->at;
 
-    if (!dbc_is_finished(statement)) {
-        rest = (struct span){statement->at, (size_t)(statement->end - statement->at)};
-        statement->at = statement->end;
-    }
-    return rest;
+    statement->at = statement->end;
+    return (struct span){start, (size_t)(statement->end - start)};
 }

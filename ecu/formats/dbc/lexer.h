@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum keyword {
     KEYWORD_NONE,    /* a line that starts no statement */
@@ -23,6 +24,11 @@ struct span {
     const char *start;
     size_t length;
 };
+
+static inline struct span span_of(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
 
 /* What is left of one statement, after its keyword and before its semicolon. */
 struct statement {

@@ -44,7 +44,7 @@ struct words words_of(const char *text)
     return words;
 }
 
-bool word_is_in(const char *word, const char *list)
+static bool word_is_in(const char *word, const char *list)
 {
     size_t length = strlen(word);
 
@@ -56,14 +56,14 @@ bool word_is_in(const char *word, const char *list)
     return false;
 }
 
-static bool has_word(const struct words *words, const char *word)
+int words_count_in(const struct words *words, const char *list)
 {
+    int count = 0;
+
     for (size_t i = 0; i < words->count; i++) {
-        if (strcmp(words->items[i], word) == 0) {
-            return true;
-        }
+        count += word_is_in(words->items[i], list);
     }
-    return false;
+    return count;
 }
 
 bool means_no_value(const char *description, const char *signal_name, bool is_state)
@@ -87,9 +87,9 @@ bool means_no_value(const char *description, const char *signal_name, bool is_st
             bad = bad || i + 1 == words.count || !word_is_in(words.items[i + 1], bad_words);
         } else if (word_is_in(word, negations)) {
             negated = true;
-        } else if (!word_is_in(word, fillers) && !has_word(&own_name, word)) {
+        } else if (!word_is_in(word, fillers) && words_count_in(&own_name, word) == 0) {
             says_more = true;
         }
     }
-    return bad && !has_word(&words, "free") && !(is_state && says_more);
+    return bad && words_count_in(&words, "free") == 0 && !(is_state && says_more);
 }

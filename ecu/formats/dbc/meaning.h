@@ -18,7 +18,7 @@ struct words {
 struct words words_of(const char *text);
 
 /* `list` is words with spaces between them. */
-bool word_is_in(const char *word, const char *list);
+int words_count_in(const struct words *words, const char *list);
 
 /* Whether a value-table entry says "error" or "not available" of the signal itself. A measurement's
  * table lists little else, so there one such word is enough. A state's entry must say nothing

@@ -25,3 +25,9 @@ void note_skipped(struct dbc *dbc, long line, const char *text)
     note_flaw(dbc, &dbc->first_skipped, line, "%s", text);
     dbc->skipped_count++;
 }
+
+bool split_id(uint64_t number, uint32_t *id)
+{
+    *id = number > UINT32_MAX ? UINT32_MAX : (uint32_t)number & INT32_MAX;
+    return number > FRAME_STANDARD_ID_MAX; /* with bit 31 or, in many files, without */
+}

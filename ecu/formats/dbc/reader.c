@@ -1,17 +1,13 @@
 #include "formats/dbc/reader.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "formats/dbc/annotations.h"
-#include "formats/dbc/index.h"
 #include "formats/dbc/layouts.h"
 #include "formats/dbc/notes.h"
-
-enum {
-    TEXT_BLOCK_BYTES = 4096,
-};
 
 struct reader {
     struct dbc *dbc;
@@ -254,8 +250,8 @@ bool dbc_parse(const char *file_name, const char *text, struct dbc *dbc, struct 
     struct statement statement;
     bool read = check_line_lengths(file_name, text, problem);
 
-    *dbc = (struct dbc){.nodes = "", .texts = g_string_chunk_new(TEXT_BLOCK_BYTES)};
-    dbc->file_name = keep_text(dbc, (struct span){file_name, strlen(file_name)});
+    *dbc = (struct dbc){.nodes = "", .texts = g_string_chunk_new(BUFSIZ)};
+    dbc->file_name = keep_text(dbc, span_of(file_name));
     while (read && dbc_next_statement(&lexer, &statement)) {
         read = read_statement(&reader, &statement, problem);
     }

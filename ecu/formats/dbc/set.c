@@ -57,12 +57,11 @@ bool dbc_set_parse(struct dbc_set *set, const char *file_name, const char *text,
         return false;
     }
     add_file(set, file);
-    if (dbc->skipped_count == 1) {
-        tell_user("%s:%ld: warning: %s; skipped it", file_name, dbc->first_skipped.line,
-                  dbc->first_skipped.text);
-    } else if (dbc->skipped_count > 1) {
-        tell_user("%s:%ld: warning: %s; skipped it and %zu more", file_name,
-                  dbc->first_skipped.line, dbc->first_skipped.text, dbc->skipped_count - 1);
+    if (dbc->skipped_count > 0) {
+        g_autofree char *more = g_strdup_printf(" and %zu more", dbc->skipped_count - 1);
+
+        tell_user("%s:%ld: warning: %s; skipped it%s", file_name, dbc->first_skipped.line,
+                  dbc->first_skipped.text, dbc->skipped_count > 1 ? more : "");
     }
     return true;
 }

@@ -1,9 +1,6 @@
 #include "setup/map/bindings.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,12 +26,9 @@ struct binder {
 
 static bool load_map(const char *name, struct binder *binder, struct problem *problem)
 {
-    char *text = load_builtin_or_file("maps", "map", name, INI_FILE_BYTES_MAX, problem);
-    bool loaded =
-        text != NULL && map_parse(name, text, &binder->node->profile, &binder->map, problem);
+    g_autofree char *text = load_builtin_or_file("maps", "map", name, INI_FILE_BYTES_MAX, problem);
 
-    free(text);
-    return loaded;
+    return text != NULL && map_parse(name, text, &binder->node->profile, &binder->map, problem);
 }
 
 /* The file that a map names lies beside it, or is built in. */
@@ -43,9 +37,8 @@ static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct 
     const char *name = map->dbc->value;
     const char *slash = strrchr(map->name, '/');
     int folder_length = slash != NULL && name[0] != '/' ? (int)(slash + 1 - map->name) : 0;
-    char path[PATH_MAX];
+    g_autofree char *path = g_strdup_printf("%.*s%s", folder_length, map->name, name);
 
-    snprintf(path, sizeof path, "%.*s%s", folder_length, map->name, name);
     if (access(path, F_OK) == 0) {
         return dbc_set_load(dbcs, (struct text_list){(const char *[]){path}, 1}, problem);
     }
@@ -95,8 +88,8 @@ static bool looks_like_number(const char *text)
     if (text[0] == '\0' || strchr("+-.0123456789", text[0]) == NULL) {
         return false;
     }
-    return dot == NULL || (strspn(text, "+-0123456789") == (size_t)(dot - text) &&
-                           !isalpha((unsigned char)dot[1]));
+    return dot == NULL ||
+           (strspn(text, "+-0123456789") == (size_t)(dot - text) && !g_ascii_isalpha(dot[1]));
 }
 
 /* Settles a constant or "traffic" at once; of a signal, it only finds the place. */

@@ -56,20 +56,10 @@ static const char unlikely_words[] =
     "cnt cruise acc display dsply left right lat lateral rel relative error fault";
 static const char likely_words[] = "eng engine actual actl status";
 
-static int count_in(const struct words *words, const char *list)
-{
-    int count = 0;
-
-    for (size_t i = 0; i < words->count; i++) {
-        count += word_is_in(words->items[i], list);
-    }
-    return count;
-}
-
 static bool clue_fits(const struct clue *clue, const struct words *words)
 {
     for (size_t i = 0; i < CLUE_LISTS_MAX && clue->lists[i] != NULL; i++) {
-        if (count_in(words, clue->lists[i]) == 0) {
+        if (words_count_in(words, clue->lists[i]) == 0) {
             return false;
         }
     }
@@ -82,8 +72,8 @@ static int score_name(const char *name, enum input input)
 
     for (size_t i = 0; i < G_N_ELEMENTS(clues); i++) {
         if (clues[i].input == input && clue_fits(&clues[i], &words)) {
-            return clues[i].score + 3 * count_in(&words, likely_words) -
-                   30 * count_in(&words, unlikely_words) - (int)words.count;
+            return clues[i].score + 3 * words_count_in(&words, likely_words) -
+                   30 * words_count_in(&words, unlikely_words) - (int)words.count;
         }
     }
     return 0;

@@ -129,14 +129,9 @@ static bool set_multiplexors(const struct signal_source *source, struct com_sign
     return true;
 }
 
-static bool is_translated(const struct signal_source *source, double raw)
+static bool is_translated(const struct com_signal *row, double raw)
 {
-    for (size_t i = 0; i < source->rule->translation_count; i++) {
-        if (source->rule->translations[i].raw == raw) {
-            return true;
-        }
-    }
-    return false;
+    return row->translation_count > 0 && !isnan(com_signal_value_of(row, raw));
 }
 
 static bool table_says_bad(const struct signal_source *source, const char *description)
@@ -144,11 +139,12 @@ static bool table_says_bad(const struct signal_source *source, const char *descr
     return means_no_value(description, source->place.signal->name, is_state(source));
 }
 
-static bool has_own_meaning(const struct signal_source *source, double raw)
+static bool has_own_meaning(const struct signal_source *source, const struct com_signal *row,
+                            double raw)
 {
     const char *description = dbc_describe(source->place.signal, raw);
 
-    return is_translated(source, raw) ||
+    return is_translated(row, raw) ||
            (is_state(source) && description != NULL && !table_says_bad(source, description));
 }
 
@@ -163,10 +159,10 @@ static bool mark_j1939_values(const struct signal_source *source, struct com_sig
     if (row->layout.type != SIGNAL_UNSIGNED || bits < 2) {
         return true;
     }
-    if (!has_own_meaning(source, count - 1)) {
+    if (!has_own_meaning(source, row, count - 1)) {
         raw_ranges_add(&row->no_reading, count - step, count - 1);
     }
-    return has_own_meaning(source, count - 2) ||
+    return has_own_meaning(source, row, count - 2) ||
            raw_ranges_add(&row->invalid, count - 2 * step, count - step - 1);
 }
 
@@ -182,7 +178,7 @@ static bool mark_bad_values(const struct signal_source *source, struct com_signa
     for (size_t i = 0; fits && i < signal->value_count; i++) {
         double raw = signal->values[i].raw;
 
-        if (!is_translated(source, raw) && table_says_bad(source, signal->values[i].description)) {
+        if (!is_translated(row, raw) && table_says_bad(source, signal->values[i].description)) {
             fits = raw_ranges_add(&row->invalid, raw, raw);
         }
     }
@@ -244,14 +240,11 @@ static bool set_filter(const struct signal_source *source, struct id_filter *fil
 static bool check_raw(const struct signal_source *source, const struct signal_layout *layout,
                       enum map_key key, double raw, struct problem *problem)
 {
-    double count = ldexp(1, layout->length_bits);
-    double lowest = layout->type == SIGNAL_SIGNED ? -count / 2 : 0;
-
-    if (layout->type == SIGNAL_FLOAT || (raw >= lowest && raw < lowest + count)) {
+    if (layout->type == SIGNAL_FLOAT || signal_nearest_raw(layout, raw) == raw) {
         return true;
     }
-    fail(problem, "the signal's raw values run from %.0f to %.0f, so it never has %.0f", lowest,
-         lowest + count - 1, raw);
+    fail(problem, "the signal's raw values run from %.0f to %.0f, so it never has %.0f",
+         signal_nearest_raw(layout, -INFINITY), signal_nearest_raw(layout, INFINITY), raw);
     return fail_in_map(source, key, problem);
 }
 
@@ -289,10 +282,7 @@ static int64_t timeout_for(const struct signal_source *source)
     if (source->rule->given[MAP_TIMEOUT] != NULL) {
         return source->rule->timeout_us;
     }
-    if (cycles_us == 0) {
-        return TIMEOUT_WITHOUT_CYCLE_US;
-    }
-    return cycles_us > TIMEOUT_MIN_US ? cycles_us : TIMEOUT_MIN_US;
+    return cycles_us == 0 ? TIMEOUT_WITHOUT_CYCLE_US : MAX(cycles_us, TIMEOUT_MIN_US);
 }
 
 static void notice_likely_mistakes(const struct signal_source *source)

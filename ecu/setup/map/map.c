@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/names.h"
@@ -195,12 +194,10 @@ static bool read_rule_entry(struct map_rule *rule, const struct input_info *info
     if (key == MAP_TRANSLATE || key == MAP_NOT_AVAILABLE) {
         rule->given[key] = NULL; /* these add up */
     }
-    char *text = g_strdup(entry->value);
-    bool read =
-        keep_once(&rule->given[key], entry, problem) && parse_value(key, text, info, rule, problem);
+    g_autofree char *text = g_strdup(entry->value);
 
-    free(text);
-    return read;
+    return keep_once(&rule->given[key], entry, problem) &&
+           parse_value(key, text, info, rule, problem);
 }
 
 static bool read_general_entry(struct map *map, const struct ini_entry *entry,
