@@ -131,20 +131,19 @@ static void list_sent_ids(const struct listing *listing)
 
 static void list_settings(const struct listing *listing)
 {
-    struct setting setting;
-
     heading(listing, "Settings (--set KEY=VALUE):");
-    for (size_t i = 0; setting_at(listing->setup, i, &setting); i++) {
-        bool has_provenance = setting.provenance[0] != '\0';
+    for (size_t i = 0; i < listing->setup->settings.count; i++) {
+        const struct setting *setting = &listing->setup->settings.items[i];
+        bool has_provenance = setting->provenance[0] != '\0';
 
         if (listing->as_json) {
             print_json_line(stdout,
                             json_pack("{sssososs?}", "type", "setting", "key",
-                                      json_text(setting.key), "value", json_text(setting.value),
-                                      "provenance", has_provenance ? setting.provenance : NULL));
+                                      json_text(setting->key), "value", json_text(setting->value),
+                                      "provenance", has_provenance ? setting->provenance : NULL));
         } else {
-            printf_for_terminal(stdout, "  %-28s %-*s%s\n", setting.key, has_provenance ? 18 : 0,
-                                setting.value, setting.provenance);
+            printf_for_terminal(stdout, "  %-28s %-*s%s\n", setting->key, has_provenance ? 18 : 0,
+                                setting->value, setting->provenance);
         }
     }
 }

@@ -12,12 +12,11 @@ static bool load_vehicle(struct setup *setup, const struct setup_request *reques
                          struct problem *problem)
 {
     const char *name = request->profile != NULL ? request->profile : FANECU_DEFAULT_PROFILE;
-    char *text = load_builtin_or_file("profiles", "profile", name, INI_FILE_BYTES_MAX, problem);
-    bool done = text != NULL && vehicle_parse(name, text, request->settings, &setup->vehicle,
-                                              &setup->node.profile, problem);
+    g_autofree char *text =
+        load_builtin_or_file("profiles", "profile", name, INI_FILE_BYTES_MAX, problem);
 
-    free(text);
-    return done;
+    return text != NULL && vehicle_parse(name, text, request->settings, &setup->vehicle,
+                                         &setup->node.profile, problem);
 }
 
 static bool add_fault(struct node_setup *node, const char *text, struct problem *problem)

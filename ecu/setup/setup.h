@@ -25,11 +25,3 @@ struct setup {
 /* Returns NULL after a problem. */
 struct setup *setup_load(const struct setup_request *request, struct problem *problem);
 void setup_free(struct setup *setup);
-
-static inline bool setting_at(const struct setup *setup, size_t index, struct setting *setting)
-{
-    if (index < setup->settings.count) {
-        *setting = setup->settings.items[index];
-    }
-    return index < setup->settings.count;
-}

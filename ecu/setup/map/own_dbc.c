@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/names.h"
+#include "formats/log/hex.h"
 #include "setup/map/table_builder.h"
 #include "setup/profile/rows.h"
 
@@ -253,11 +254,6 @@ static bool place_output(struct com_message *out, const struct dbc_signal *signa
     return true;
 }
 
-static bool is_frame_length(uint32_t length)
-{
-    return length <= FRAME_CLASSIC_BYTES || length % (length <= 24 ? 4 : 16) == 0;
-}
-
 /* A copy loses its cycle time when the ID changes on the BO_ line alone. */
 static int64_t usual_cycle_us(const struct com_message *out)
 {
@@ -277,7 +273,7 @@ static bool bind_message(const struct dbc_message *message, struct message_table
     if (!dbc_check_signal(message, NULL, problem)) {
         return false;
     }
-    if (!is_frame_length(message->length)) {
+    if (length_of_dlc(dlc_of_length(message->length)) != message->length) {
         return fail_at(problem, message->file_name, message->line,
                        "no frame has the length of %s; use 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
                        message->name);
