@@ -1,7 +1,7 @@
-#include "bench/act.h"
-
-#include <math.h>
+/* What each step does to the bench. */
 #include <string.h>
+
+#include "bench/bench.h"
 
 #define KEY_OFF_US US_PER_S
 
@@ -9,19 +9,7 @@ static void take_from_car(struct bench *bench, const struct step *step)
 {
     for (size_t i = 0; i < step->stimuli->len; i++) {
         if (stimulus_at(step, i)->target == TARGET_INPUT) {
-            bench->feed.withheld_inputs |= 1U << stimulus_at(step, i)->which;
-        }
-    }
-}
-
-/* The car's own changes wait for their cycle; one that a step makes shows at once. */
-static void send_car_inputs(struct bench *bench)
-{
-    for (enum input input = 0; bench->driving && input < INPUTS_MAX; input++) {
-        double value = car_input(&bench->feed.car, input);
-
-        if ((bench->feed.withheld_inputs >> input & 1U) == 0 && !isnan(value)) {
-            tx_set(&bench->restbus, input, value, bench->now_us);
+            bench->withheld_inputs |= 1U << stimulus_at(step, i)->which;
         }
     }
 }
@@ -29,7 +17,7 @@ static void send_car_inputs(struct bench *bench)
 static void pause_script(struct bench *bench)
 {
     if (bench->script != NULL) {
-        drive_hand_over(bench->script, &bench->feed.car);
+        drive_hand_over(bench->script, &bench->car);
     }
 }
 
@@ -44,35 +32,35 @@ static void set(struct bench *bench, const struct step *step)
             break;
         case TARGET_CAR_CONTROL:
             pause_script(bench);
-            bench->feed.car.controls[stimulus->which] = stimulus->value;
+            bench->car.controls[stimulus->which] = stimulus->value;
             break;
         case TARGET_CAR_COOLANT:
-            bench->feed.car.coolant_degc = stimulus->value;
+            bench->car.coolant_degc = stimulus->value;
             break;
         }
     }
-    send_car_inputs(bench);
+    bench_feed_restbus(bench, tx_set);
 }
 
 static void drive(struct bench *bench)
 {
-    if (!bench->driving) {
-        car_feed_start(&bench->feed, &bench->setup->node.profile, &bench->restbus, bench->now_us);
-        bench->driving = true;
+    if (bench->car_due_us == NEVER_US) {
+        car_start(&bench->car, &bench->setup->node.profile);
+        bench->car_due_us = (bench->now_us / CAR_STEP_US + 1) * CAR_STEP_US;
     }
     if (bench->script != NULL && bench->script->phase == DRIVE_BY_HAND) {
-        drive_resume(bench->script, &bench->feed.car);
+        drive_resume(bench->script, &bench->car);
     }
-    bench->feed.withheld_inputs = 0;
-    send_car_inputs(bench);
+    bench->withheld_inputs = 0;
+    bench_feed_restbus(bench, tx_set);
 }
 
 static void turn_key(struct bench *bench, bool on)
 {
     pause_script(bench);
-    bench->feed.car.controls[CAR_KEY] = on;
+    bench->car.controls[CAR_KEY] = on;
     tx_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF, bench->now_us);
-    send_car_inputs(bench);
+    bench_feed_restbus(bench, tx_set);
 }
 
 static void request(struct bench *bench, const struct query *query)
@@ -140,6 +128,6 @@ void bench_end_ramp(struct bench *bench)
 void bench_start_script(struct bench *bench, struct drive *script, bool loops)
 {
     drive(bench);
-    drive_start(script, &bench->feed.car, loops);
+    drive_start(script, &bench->car, loops);
     bench->script = script;
 }

@@ -34,6 +34,7 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .port = port,
         .observers = g_array_new(false, false, sizeof(struct bench_observer)),
         .node_frames = g_array_new(false, false, sizeof(struct frame)),
+        .car_due_us = NEVER_US,
         .codes_due_us = NEVER_US,
     };
     tx_start(&bench->restbus, &setup->node.table, SENT_BY_RESTBUS);
@@ -99,15 +100,30 @@ static void take_arrival(struct bench *bench)
     node_receive(bench->node, bench->now_us, &frame);
 }
 
+void bench_feed_restbus(struct bench *bench,
+                        void (*hand_over)(struct tx_scheduler *, size_t, double, int64_t))
+{
+    for (enum input input = 0; bench->car_due_us != NEVER_US && input < INPUTS_MAX; input++) {
+        double value = car_input(&bench->car, input);
+
+        if ((bench->withheld_inputs >> input & 1U) == 0 && !isnan(value)) {
+            hand_over(&bench->restbus, input, value, bench->now_us);
+        }
+    }
+}
+
 static void move_car(struct bench *bench)
 {
     const int32_t *outputs =
         bench->node != NULL ? bench->node->control.status.outputs : bench->monitor.seen.outputs;
 
     if (bench->script != NULL) {
-        drive_step(bench->script, &bench->feed.car, outputs);
+        drive_step(bench->script, &bench->car, outputs);
     }
-    car_feed_step(&bench->feed, outputs);
+    car_step(&bench->car,
+             (const int32_t[]){outputs[OUTPUT_FAN1_SPEED], outputs[OUTPUT_FAN2_SPEED]});
+    bench_feed_restbus(bench, tx_update);
+    bench->car_due_us += CAR_STEP_US;
     BENCH_NOTIFY(bench, car_moved, bench->now_us)
 }
 
@@ -141,7 +157,7 @@ static void work(struct bench *bench)
 {
     struct frame frame;
 
-    while (bench->driving && bench->feed.due_us <= bench->now_us) {
+    while (bench->car_due_us <= bench->now_us) {
         move_car(bench);
     }
     if (bench->ramp.step != NULL) {
@@ -160,9 +176,8 @@ static void work(struct bench *bench)
 
 static int64_t work_due_us(const struct bench *bench)
 {
-    return earlier_us(
-        earlier_us(bench->restbus.deadline_us, bench->tester.deadline_us),
-        earlier_us(bench->codes_due_us, bench->driving ? bench->feed.due_us : NEVER_US));
+    return earlier_us(earlier_us(bench->restbus.deadline_us, bench->tester.deadline_us),
+                      earlier_us(bench->codes_due_us, bench->car_due_us));
 }
 
 int64_t bench_deadline_us(const struct bench *bench)

@@ -1,10 +1,9 @@
 /* The bench: an ECU, with the restbus, the car and a scan tool around it, and a clock.
  * The ECU is our own node or a DUT on the bus. The clock is the port's, or without one virtual.
- * Steps are the only way to act on it (bench/act.h), and it judges nothing. */
+ * Steps are the only way to act on it, and it judges nothing. */
 #pragma once
 
 #include "bench/bus_monitor.h"
-#include "bench/car_feed.h"
 #include "bench/drive.h"
 #include "bench/port.h"
 #include "bench/tester.h"
@@ -34,9 +33,10 @@ struct bench {
 
     struct tx_scheduler restbus;
     struct ramp ramp;
-    struct car_feed feed;
-    bool driving;
-    struct drive *script; /* if set, it works the car's controls */
+    struct car car;
+    int64_t car_due_us;       /* its next step; NEVER_US until it is driven */
+    unsigned withheld_inputs; /* one bit for each that a step has taken from the car */
+    struct drive *script;     /* if set, it works the car's controls */
 
     struct bus_monitor monitor;
     GArray *node_frames; /* sent, and not yet seen by the monitor */
@@ -74,6 +74,18 @@ void bench_run_until(struct bench *bench, int64_t until_us);
 
 /* Brings it up to the present without sleeping, so a watcher in the port's loop may call it. */
 void bench_catch_up(struct bench *bench);
+
+/* The one door, for a bench that has caught up. A key cycle and a request take their time; a ramp
+ * only begins. What has changed goes out with the next turn. */
+void bench_act(struct bench *bench, const struct step *step);
+void bench_end_ramp(struct bench *bench);
+
+/* Starts the car, with `script` at its controls. The script must outlive the bench. */
+void bench_start_script(struct bench *bench, struct drive *script, bool loops);
+
+/* Hands the car's values to the restbus: with tx_update on their cycle, with tx_set at once. */
+void bench_feed_restbus(struct bench *bench,
+                        void (*hand_over)(struct tx_scheduler *, size_t, double, int64_t));
 
 /* One frame, to the node and onto the bus. */
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery);

@@ -1,5 +1,6 @@
 #include "bench/car.h"
 
+#include <glib.h>
 #include <math.h>
 
 #define STEP_S ((double)CAR_STEP_US / (double)US_PER_S)
@@ -31,18 +32,10 @@ const struct car_control_info car_control_infos[CAR_CONTROL_COUNT] = {
     [CAR_AMBIENT] = {"ambient", QUANTITY_DEGC, -30, 50, DESIGN_AMBIENT_DEGC},
 };
 
-static double clamp(double value, double low, double high)
-{
-    if (value < low) {
-        return low;
-    }
-    return value > high ? high : value;
-}
-
 /* 0 up to `from`, 1 beyond `to`. */
 static double ramp(double value, double from, double to)
 {
-    return clamp((value - from) / (to - from), 0, 1);
+    return CLAMP((value - from) / (to - from), 0, 1);
 }
 
 /* One step of a first-order lag. It ends on the target, since subnormal numbers are slow. */
@@ -103,7 +96,7 @@ static struct car_design design_for(const struct profile *profile)
 
     find_fan_band(profile, INPUT_AC_PRESSURE, REASON_AC, &pressure);
     return (struct car_design){
-        .fan_off_degc = clamp(coolant.off, 50, 120),
+        .fan_off_degc = CLAMP(coolant.off, 50, 120),
         .pressure_on_kpa = pressure.on,
         .pressure_off_kpa = pressure.off,
         .engine_drives_fan = !electric,
@@ -113,7 +106,7 @@ static struct car_design design_for(const struct profile *profile)
 
 static double resting_pressure_kpa(double ambient_degc)
 {
-    return clamp(300 + 12 * ambient_degc, 50, INFINITY);
+    return fmax(300 + 12 * ambient_degc, 50);
 }
 
 void car_start(struct car *car, const struct profile *profile)
@@ -154,7 +147,7 @@ static void step_speed(struct car *car)
     double target_kmh = engine_runs(car) ? car->controls[CAR_SPEED] : 0;
     double most_kmh = ACCELERATION_KMH_PER_S * STEP_S;
 
-    car->speed_kmh = clamp(target_kmh, car->speed_kmh - most_kmh, car->speed_kmh + most_kmh);
+    car->speed_kmh = CLAMP(target_kmh, car->speed_kmh - most_kmh, car->speed_kmh + most_kmh);
 }
 
 static double engine_heat(const struct car *car)
@@ -190,7 +183,7 @@ static void step_coolant(struct car *car, const int32_t fan_percent[FAN_COUNT])
     /* The block passes its heat on late, so the coolant still climbs a little after key-off. */
     car->heat = lag(car->heat, engine_heat(car), 20);
     car->coolant_degc += (car->heat - shed) * IDLE_WARMING_DEGC_PER_S * STEP_S;
-    car->coolant_degc = clamp(car->coolant_degc, -INFINITY, BOILING_DEGC);
+    car->coolant_degc = MIN(car->coolant_degc, BOILING_DEGC);
 }
 
 static void step_pressure(struct car *car, const int32_t fan_percent[FAN_COUNT])
@@ -199,12 +192,12 @@ static void step_pressure(struct car *car, const int32_t fan_percent[FAN_COUNT])
     double target_kpa = resting_pressure_kpa(ambient_degc);
 
     if (compressor_runs(car)) {
-        double airflow = clamp(fan_airflow(car, fan_percent, 0.5) + car->speed_kmh / 70, 0, 1);
+        double airflow = CLAMP(fan_airflow(car, fan_percent, 0.5) + car->speed_kmh / 70, 0, 1);
         double still_air_kpa = 1.6 * car->design.pressure_on_kpa;
         double full_air_kpa = 0.85 * car->design.pressure_off_kpa;
         double weather = 1 + (ambient_degc - DESIGN_AMBIENT_DEGC) / 100;
 
-        target_kpa = clamp(weather * (still_air_kpa + (full_air_kpa - still_air_kpa) * airflow),
+        target_kpa = CLAMP(weather * (still_air_kpa + (full_air_kpa - still_air_kpa) * airflow),
                            target_kpa, COMPRESSOR_CUT_OUT_KPA);
     }
     car->pressure_kpa = lag(car->pressure_kpa, target_kpa, 25);

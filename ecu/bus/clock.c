@@ -1,27 +1,7 @@
 #include "bus/clock.h"
 
-#include <time.h>
-
 #include "base/units.h"
 #include "core/can/instant.h"
-
-static int64_t read_us(clockid_t clock)
-{
-    struct timespec now;
-
-    clock_gettime(clock, &now);
-    return now.tv_sec * US_PER_S + now.tv_nsec / 1000;
-}
-
-int64_t clock_now_us(void)
-{
-    return read_us(CLOCK_MONOTONIC);
-}
-
-int64_t clock_wall_offset_us(void)
-{
-    return read_us(CLOCK_REALTIME) - clock_now_us();
-}
 
 int64_t clock_log_time_us(int64_t clock_us)
 {

@@ -1,6 +1,5 @@
 #include "cli/live.h"
 
-#include "bench/act.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
 #include "views/narrator.h"
@@ -24,10 +23,10 @@ static bool run_with_views(const struct arguments *arguments, struct live *live,
     }
     node_add_observer(bench->node, timeline_start(&timeline, &bench->setup->node, stream, json));
 
-    struct panel *panel = address != NULL ? panel_open(address, bench, problem) : NULL;
+    struct http_server *panel = address != NULL ? panel_open(address, bench, problem) : NULL;
     bool done = (address == NULL || panel != NULL) && live_run(live, problem);
 
-    panel_close(panel);
+    g_clear_pointer(&panel, http_server_stop);
     return done;
 }
 

@@ -1,5 +1,4 @@
 #include <glib.h>
-#include <stdlib.h>
 
 #include "base/escape.h"
 #include "cli/output_file.h"
@@ -62,35 +61,28 @@ static bool open_outputs(struct job *job, struct problem *problem)
     return claims <= 1 || fail(problem, "only one option can be \"-\"; give the others a file");
 }
 
-static void announce(const struct job *job, const struct outcome *outcome)
+static void play(struct job *job, size_t index, struct port *port)
 {
+    const struct scenario *scenario = job->scenarios->pdata[index];
+    struct outcome *outcome = &job->outcomes[index];
+    struct node_observer observer = {0};
+
+    if (job->report != NULL) {
+        observer = report_begin_run(job->report, scenario->setup, scenario->path);
+    }
+    scenario_play(scenario, port, job->report != NULL ? &observer : NULL, outcome);
+    if (job->report != NULL) {
+        g_autofree char *failure = failure_text(outcome);
+
+        report_end_run(job->report, outcome->ended_us, failure == NULL ? RUN_PASSED : RUN_FAILED,
+                       failure);
+    }
     if (option_given(job->arguments, &option_json)) {
         print_json_line(job->stream, outcome_json(outcome));
     } else {
         print_outcome(job->stream, outcome);
     }
     fflush(job->stream);
-}
-
-static void play(struct job *job, size_t index, struct port *port)
-{
-    const struct scenario *scenario = job->scenarios->pdata[index];
-    struct outcome *outcome = &job->outcomes[index];
-
-    if (job->report == NULL) {
-        scenario_play(scenario, port, NULL, outcome);
-    } else {
-        struct node_observer observer =
-            report_begin_run(job->report, scenario->setup, scenario->path);
-
-        scenario_play(scenario, port, &observer, outcome);
-        char *failure = failure_text(outcome);
-
-        report_end_run(job->report, outcome->ended_us,
-                       outcome->failed_step == NULL ? RUN_PASSED : RUN_FAILED, failure);
-        free(failure);
-    }
-    announce(job, outcome);
 }
 
 static bool play_all(struct job *job, struct problem *problem)

@@ -1,7 +1,5 @@
 #include "scenario/play.h"
 
-#include "bench/act.h"
-
 /* How long an ECU may take to appear on the bus, and to come back from a reset. */
 #define START_UP_US (3 * US_PER_S)
 #define RESET_US (50 * US_PER_MS)

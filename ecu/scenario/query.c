@@ -1,8 +1,8 @@
-#include "scenario/query.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "scenario/values.h"
 
 static bool add_byte(struct byte_pattern *pattern, long byte, struct problem *problem)
 {

@@ -34,7 +34,7 @@ static double read_subject(const struct bench *bench, const struct expectation *
     case SUBJECT_CONTINUITY_ACROSS:
         return meter_continuity_across(circuit_of(bench), (uint8_t)which);
     default:
-        return in_tenths(bench->feed.car.coolant_degc);
+        return in_tenths(bench->car.coolant_degc);
     }
 }
 

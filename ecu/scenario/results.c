@@ -3,8 +3,6 @@
 #include "base/escape.h"
 #include "base/units.h"
 
-typedef void (*text_printer)(FILE *stream, const char *text);
-
 size_t count_failures(struct results results)
 {
     size_t failures = 0;
@@ -25,50 +23,35 @@ static int64_t total_took_us(struct results results)
     return took_us;
 }
 
-static void print_failure(FILE *stream, const struct outcome *outcome, text_printer print_text)
+char *failure_text(const struct outcome *outcome)
 {
     const struct event *event;
 
-    print_text(stream, outcome->scenario->path);
-    fprintf(stream, ":%ld: at %.3f s: ", outcome->failed_step->line, in_seconds(outcome->ended_us));
-    print_text(stream, outcome->failed_step->text);
-    fputs("\n  expected  ", stream);
-    print_text(stream, outcome->mismatch.expected);
-    fputs("\n  actual    ", stream);
-    print_text(stream, outcome->mismatch.actual);
-    fputs(outcome->failure_trace.total > 0 ? "\n  last changes\n" : "\n", stream);
-    for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
-        g_autofree char *text = describe_event(&outcome->scenario->setup->node.profile, event);
-
-        fprintf(stream, "  %10.3f s  ", in_seconds(event->time_us));
-        print_text(stream, text);
-        fputc('\n', stream);
+    if (outcome->failed_step == NULL) {
+        return NULL;
     }
+    GString *text = g_string_new("");
+
+    g_string_printf(text, "%s:%ld: at %.3f s: %s\n  expected  %s\n  actual    %s\n%s",
+                    outcome->scenario->path, outcome->failed_step->line,
+                    in_seconds(outcome->ended_us), outcome->failed_step->text,
+                    outcome->mismatch.expected, outcome->mismatch.actual,
+                    outcome->failure_trace.total > 0 ? "  last changes\n" : "");
+    for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
+        g_autofree char *change = describe_event(&outcome->scenario->setup->node.profile, event);
+
+        g_string_append_printf(text, "  %10.3f s  %s\n", in_seconds(event->time_us), change);
+    }
+    return g_string_free(text, false);
 }
 
 void print_outcome(FILE *stream, const struct outcome *outcome)
 {
-    fputs(outcome->failed_step == NULL ? "pass  " : "FAIL  ", stream);
-    print_for_terminal(stream, outcome->scenario->path);
-    fputs(" (", stream);
-    print_for_terminal(stream, outcome->scenario->setup->vehicle.name);
-    fprintf(stream, ", %.1f s)\n", in_seconds(outcome->ended_us));
-    if (outcome->failed_step != NULL) {
-        print_failure(stream, outcome, print_for_terminal);
-    }
-}
+    g_autofree char *failure = failure_text(outcome);
 
-char *failure_text(const struct outcome *outcome)
-{
-    char *text = NULL;
-    size_t size;
-    FILE *stream = outcome->failed_step != NULL ? open_memstream(&text, &size) : NULL;
-
-    if (stream != NULL) {
-        print_failure(stream, outcome, print_for_terminal);
-        fclose(stream);
-    }
-    return text;
+    printf_for_terminal(stream, "%s  %s (%s, %.1f s)\n%s", failure == NULL ? "pass" : "FAIL",
+                        outcome->scenario->path, outcome->scenario->setup->vehicle.name,
+                        in_seconds(outcome->ended_us), failure != NULL ? failure : "");
 }
 
 void print_totals(FILE *stream, struct results results)
@@ -132,6 +115,7 @@ static void write_test_case(FILE *stream, const struct outcome *outcome)
         fputs("/>\n", stream);
         return;
     }
+    g_autofree char *failure = failure_text(outcome);
     g_autofree char *message =
         g_strdup_printf("line %ld: expected %s, actual %s", outcome->failed_step->line,
                         outcome->mismatch.expected, outcome->mismatch.actual);
@@ -139,7 +123,7 @@ static void write_test_case(FILE *stream, const struct outcome *outcome)
     fputs(">\n      <failure type=\"expectation\"", stream);
     write_attribute(stream, "message", message);
     fputc('>', stream);
-    print_failure(stream, outcome, print_for_markup);
+    print_for_markup(stream, failure);
     fputs("</failure>\n    </testcase>\n", stream);
 }
 

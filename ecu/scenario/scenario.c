@@ -85,13 +85,12 @@ static struct text_list own_settings(const struct heading *heading)
 
 static bool read_calibration(struct loader *loader, struct lexer *lexer)
 {
-    struct reading_context context = {.on_bus = loader->request->on_bus};
     struct heading *heading = &loader->heading;
     struct lexer_text key;
     struct lexer_text value;
 
     lexer->form = "calibrate KEY = VALUE";
-    if (!need_own_node(&context, "a calibration", lexer->problem) ||
+    if (!need_own_node(&loader->steps, "a calibration", lexer->problem) ||
         !lexer_take_word(lexer, "a key", &key) || !lexer_need(lexer, "=") ||
         !lexer_take_text(lexer, "a value", "and", &value) || !lexer_need_end(lexer)) {
         return false;
@@ -193,7 +192,8 @@ struct scenario *scenario_parse(const char *path, const char *text,
                                 const struct scenario_request *request, struct problem *problem)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
-    struct loader loader = {g_new0(struct scenario, 1), request, .heading.settings = settings};
+    struct loader loader = {g_new0(struct scenario, 1), request, .heading.settings = settings,
+                            .steps.on_bus = request->on_bus};
 
     loader.scenario->path = g_strdup(path);
     loader.scenario->steps = g_ptr_array_new_with_free_func(step_free);

@@ -5,19 +5,18 @@
 #include "base/names.h"
 #include "bench/car.h"
 #include "formats/log/candump.h"
-#include "scenario/query.h"
 #include "scenario/values.h"
 #include "setup/profile/faults.h"
 #include "setup/profile/rows.h"
 
 static const struct com_signal *signal_of(const struct step_reader *reader, enum input input)
 {
-    return input_row(&reader->context.setup->node.table, input).signal;
+    return input_row(&reader->setup->node.table, input).signal;
 }
 
 static const struct input_info *info_of(const struct step_reader *reader, enum input input)
 {
-    return &reader->context.setup->node.profile.inputs[input];
+    return &reader->setup->node.profile.inputs[input];
 }
 
 static bool need_signal(const struct step_reader *reader, enum input input, struct problem *problem)
@@ -34,7 +33,7 @@ static bool take_input(const struct step_reader *reader, struct lexer *lexer,
     enum input input;
 
     if (!lexer_take_word(lexer, "an input", &name) ||
-        !find_input(&reader->context.setup->node.profile, name.text, &input, lexer->problem)) {
+        !find_input(&reader->setup->node.profile, name.text, &input, lexer->problem)) {
         return false;
     }
     stimulus->which = input;
@@ -60,11 +59,11 @@ static bool take_car_target(struct lexer *lexer, struct stimulus *stimulus)
 static bool read_setting(struct step_reader *reader, struct lexer *lexer, struct stimulus *stimulus)
 {
     if (lexer_take(lexer, "car")) {
-        return need_car(&reader->context, lexer->problem) && take_car_target(lexer, stimulus) &&
+        return need_car(reader, lexer->problem) && take_car_target(lexer, stimulus) &&
                lexer_need(lexer, "=") && take_car_value(lexer, stimulus);
     }
     if (!take_input(reader, lexer, stimulus) || !lexer_need(lexer, "=") ||
-        !take_input_value(lexer, &reader->context.setup->node, stimulus->which, &stimulus->value)) {
+        !take_input_value(lexer, &reader->setup->node, stimulus->which, &stimulus->value)) {
         return false;
     }
     tx_set(&reader->restbus, stimulus->which, stimulus->value, 0);
@@ -93,7 +92,7 @@ static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
                     info_of(reader, input)->name);
     }
     return lexer_need(lexer, "to") &&
-           take_input_value(lexer, &reader->context.setup->node, input, &stimulus->value);
+           take_input_value(lexer, &reader->setup->node, input, &stimulus->value);
 }
 
 static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
@@ -143,7 +142,7 @@ static bool read_ramp(struct step_reader *reader, struct lexer *lexer, struct st
 {
     return read_stimuli(reader, lexer, step, read_ramp_goal) && lexer_need(lexer, "over") &&
            take_duration(lexer, &step->duration_us) &&
-           (!lexer_take(lexer, "expecting") || read_conditions(&reader->context, lexer, step));
+           (!lexer_take(lexer, "expecting") || read_conditions(reader, lexer, step));
 }
 
 static bool read_stop(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -200,14 +199,14 @@ static bool read_drive(struct step_reader *reader, struct lexer *lexer, struct s
     struct car car;
 
     (void)step;
-    car_start(&car, &reader->context.setup->node.profile);
+    car_start(&car, &reader->setup->node.profile);
     for (enum input input = 0; input < INPUTS_MAX; input++) {
         if (!isnan(car_input(&car, input))) {
             tx_set(&reader->restbus, input, car_input(&car, input), 0);
         }
     }
-    reader->context.driving = true;
-    return need_output(&reader->context, OUTPUT_FAN1_SPEED, lexer->problem);
+    reader->driving = true;
+    return need_output(reader, OUTPUT_FAN1_SPEED, lexer->problem);
 }
 
 static bool read_wait(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -218,7 +217,7 @@ static bool read_wait(struct step_reader *reader, struct lexer *lexer, struct st
 
 static bool read_expect(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    if (!read_conditions(&reader->context, lexer, step)) {
+    if (!read_conditions(reader, lexer, step)) {
         return false;
     }
     if (lexer_is_at(lexer, "within")) {
@@ -230,13 +229,13 @@ static bool read_expect(struct step_reader *reader, struct lexer *lexer, struct 
 static bool read_request(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
     step->query = g_new0(struct query, 1);
-    return read_query(&reader->context.setup->node.diag, lexer, step->query);
+    return read_query(&reader->setup->node.diag, lexer, step->query);
 }
 
 static bool read_part(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    return need_own_node(&reader->context, "work on the wiring", lexer->problem) &&
-           take_part(&reader->context, lexer, &step->fault.part);
+    return need_own_node(reader, "work on the wiring", lexer->problem) &&
+           take_part(reader, lexer, &step->fault.part);
 }
 
 static bool read_fault(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -244,10 +243,10 @@ static bool read_fault(struct step_reader *reader, struct lexer *lexer, struct s
     struct lexer_text part;
     struct lexer_text how;
 
-    return need_own_node(&reader->context, "a fault", lexer->problem) &&
+    return need_own_node(reader, "a fault", lexer->problem) &&
            lexer_take_text(lexer, "a part", "", &part) && lexer_need(lexer, "=") &&
            lexer_take_text(lexer, "a fault", CLAUSE_WORDS, &how) &&
-           parse_fault(&reader->context.setup->node.profile, part.text, how.text, &step->fault,
+           parse_fault(&reader->setup->node.profile, part.text, how.text, &step->fault,
                        lexer->problem);
 }
 
@@ -297,7 +296,7 @@ static bool refuse_verb(struct lexer *lexer)
 
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
 {
-    reader->context = (struct reading_context){.setup = setup, .on_bus = on_bus};
+    *reader = (struct step_reader){.setup = setup, .on_bus = on_bus};
     tx_start(&reader->restbus, &setup->node.table, SENT_BY_RESTBUS);
 }
 

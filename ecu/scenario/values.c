@@ -114,29 +114,20 @@ static bool parse_code(const struct profile *profile, const char *text, double *
 bool take_output_value(struct lexer *lexer, const struct profile *profile, enum output output,
                        double *value)
 {
-    struct problem *problem = lexer->problem;
-    const char *name = output_infos[output].name;
+    const struct output_info *info = &output_infos[output];
+    const char *names = info->role == SHOWS_LEVEL ? "off, low, high" : info->max == 1 ? ON_OFF : "";
     struct lexer_text typed;
 
     if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
         return false;
     }
-    switch (output_infos[output].role) {
-    case SHOWS_DTC_CODE:
-        return parse_code(profile, typed.text, value, problem);
-    case SHOWS_DTC_COUNT:
-        return parse_state(typed.text, "", value, problem) &&
-               check_range(*value, 0, UINT8_MAX, name, problem);
-    case SHOWS_MOTOR:
-        return parse_percent(typed.text, value, problem) &&
-               check_range(*value, 0, 100, name, problem);
-    case SHOWS_LEVEL:
-        return parse_state(typed.text, "off, low, high", value, problem) &&
-               check_range(*value, FAN_OFF, FAN_HIGH, name, problem);
-    default:
-        return parse_state(typed.text, ON_OFF, value, problem) &&
-               check_range(*value, 0, 1, name, problem);
+    if (info->role == SHOWS_DTC_CODE) {
+        return parse_code(profile, typed.text, value, lexer->problem);
     }
+    return (info->max == 100 ? parse_percent(typed.text, value, lexer->problem)
+                             : parse_state(typed.text, names, value, lexer->problem)) &&
+           check_range(*value, 0, info->role == SHOWS_DTC_COUNT ? UINT8_MAX : info->max, info->name,
+                       lexer->problem);
 }
 
 bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)

@@ -1,4 +1,4 @@
-/* The values in a scenario's lines: numbers with units, states by name, and times. */
+/* The values in a scenario's lines: numbers with units, states by name, times and bytes. */
 #pragma once
 
 #include "bench/step.h"
@@ -19,3 +19,6 @@ bool take_measured_value(struct lexer *lexer, enum quantity quantity, double *va
 
 /* Longer than zero, and with its unit. */
 bool take_duration(struct lexer *lexer, int64_t *duration_us);
+
+/* A diagnostic request, where it goes, and the reply that it expects. */
+bool read_query(const struct diag_setup *diag, struct lexer *lexer, struct query *query);

@@ -60,22 +60,16 @@ static bool has_news(const struct trial *trial, const struct expectation *expect
                bench->node->control.status.outputs[expectation->which];
 }
 
-static bool all_have_news(const struct trial *trial)
+static bool is_met(const struct trial *trial, const struct expectation *expectation)
 {
-    for (size_t i = 0; i < trial->count; i++) {
-        const struct expectation *each = &trial->expectations[i];
-
-        if (!has_news(trial, each)) {
-            return false;
-        }
-    }
-    return true;
+    return expectation_is_met(trial->bench, expectation) && has_news(trial, expectation);
 }
 
-static bool all_are_met(const struct trial *trial)
+static bool all(const struct trial *trial,
+                bool (*holds)(const struct trial *, const struct expectation *))
 {
     for (size_t i = 0; i < trial->count; i++) {
-        if (!expectation_is_met(trial->bench, &trial->expectations[i])) {
+        if (!holds(trial, &trial->expectations[i])) {
             return false;
         }
     }
@@ -157,7 +151,7 @@ static bool check(const struct trial *trial, bool with_news_only)
 
 static bool await_news(const struct trial *trial)
 {
-    while (!all_have_news(trial)) {
+    while (!all(trial, has_news)) {
         if (!check_for_silence(trial)) {
             return false;
         }
@@ -232,8 +226,7 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
     struct trial trial =
         begin_trial(verdict, (void *)step->expectations->data, step->expectations->len, 0);
 
-    while (!(all_are_met(&trial) && all_have_news(&trial)) &&
-           bench_turn(trial.bench, trial.start_us + step->duration_us)) {
+    while (!all(&trial, is_met) && bench_turn(trial.bench, trial.start_us + step->duration_us)) {
     }
     /* What was true all along needs no frame in time, but it does need one. */
     return end_trial(&trial, check(&trial, false) && await_news(&trial) && check(&trial, false));

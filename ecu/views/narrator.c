@@ -52,7 +52,7 @@ static void narrate(void *context, int64_t time_us)
         narrator->gauges_due_us = time_us + GAUGES_EVERY_US / 2;
     }
     if (!narrator->json && time_us >= narrator->gauges_due_us) {
-        tell_gauges(&narrator->bench->feed.car, stream, time_s);
+        tell_gauges(&narrator->bench->car, stream, time_s);
         narrator->gauges_due_us += GAUGES_EVERY_US;
     }
 }

@@ -97,27 +97,22 @@ static json_t *control_ranges(void)
     return ranges;
 }
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, value);
-}
-
 json_t *view_vehicle(const struct setup *setup, bool has_car)
 {
     const struct profile *profile = &setup->node.profile;
     json_t *view = json_object();
 
-    set(view, "profile", json_text(setup->vehicle.name));
-    set(view, "title", json_text(setup->vehicle.title));
-    set(view, "relays", outputs_of(profile, SHOWS_RELAY));
-    set(view, "fans", outputs_of(profile, SHOWS_MOTOR));
-    set(view, "reasons", outputs_of(profile, SHOWS_REASON));
-    set(view, "indicators", outputs_of(profile, SHOWS_FLAG));
-    set(view, "units", input_units(profile));
-    set(view, "switches", switches(setup));
-    set(view, "dtcs", dtcs(profile));
-    set(view, "parts", parts(&profile->circuit));
-    set(view, "controls", has_car ? control_ranges() : json_null());
+    json_object_set_new(view, "profile", json_text(setup->vehicle.name));
+    json_object_set_new(view, "title", json_text(setup->vehicle.title));
+    json_object_set_new(view, "relays", outputs_of(profile, SHOWS_RELAY));
+    json_object_set_new(view, "fans", outputs_of(profile, SHOWS_MOTOR));
+    json_object_set_new(view, "reasons", outputs_of(profile, SHOWS_REASON));
+    json_object_set_new(view, "indicators", outputs_of(profile, SHOWS_FLAG));
+    json_object_set_new(view, "units", input_units(profile));
+    json_object_set_new(view, "switches", switches(setup));
+    json_object_set_new(view, "dtcs", dtcs(profile));
+    json_object_set_new(view, "parts", parts(&profile->circuit));
+    json_object_set_new(view, "controls", has_car ? control_ranges() : json_null());
     return view;
 }
 
@@ -141,9 +136,9 @@ static json_t *inputs(const struct node *node)
     for (size_t i = 0; i < node->setup->profile.input_count; i++) {
         const struct reading *reading = &node->control.readings[i];
 
-        set(all, reading->info->name,
-            json_pack("{s:o, s:s}", "value", json_measure(reading->value), "state",
-                      reading_state(reading, node->now_us)));
+        json_object_set_new(all, reading->info->name,
+                            json_pack("{s:o, s:s}", "value", json_measure(reading->value), "state",
+                                      reading_state(reading, node->now_us)));
     }
     return all;
 }
@@ -181,19 +176,21 @@ static json_t *car_state(const struct car *car, const struct drive *drive)
     json_t *controls = json_object();
 
     for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
-        set(controls, car_control_infos[i].name, json_measure(car->controls[i]));
+        json_object_set_new(controls, car_control_infos[i].name, json_measure(car->controls[i]));
     }
     return json_pack("{s:o, s:o, s:s, s:s, s:s}", "controls", controls, "true_coolant",
                      json_measure(car->coolant_degc), "phase", words.name, "title", words.title,
                      "story", words.story);
 }
 
-json_t *view_state(const struct node *node, const struct car *car, const struct drive *drive)
+json_t *view_state(const struct bench *bench)
 {
+    const struct node *node = bench->node;
     json_t *view = status_json(&node->setup->profile, node->now_us, &node->control.status);
 
-    set(view, "inputs", inputs(node));
-    set(view, "faults", faults(&node->harness));
-    set(view, "car", car != NULL ? car_state(car, drive) : json_null());
+    json_object_set_new(view, "inputs", inputs(node));
+    json_object_set_new(view, "faults", faults(&node->harness));
+    json_object_set_new(
+        view, "car", bench->script != NULL ? car_state(&bench->car, bench->script) : json_null());
     return view;
 }

@@ -3,11 +3,9 @@
 
 #include <jansson.h>
 
-#include "bench/drive.h"
-#include "setup/setup.h"
+#include "bench/bench.h"
 
 /* What stays the same while the node runs. The page builds itself from it. */
 json_t *view_vehicle(const struct setup *setup, bool has_car);
 
-/* `car` and `drive` may both be NULL. */
-json_t *view_state(const struct node *node, const struct car *car, const struct drive *drive);
+json_t *view_state(const struct bench *bench);

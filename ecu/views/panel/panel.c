@@ -5,16 +5,9 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "bench/act.h"
 #include "bus/endpoint.h"
 #include "views/panel/changes.h"
 #include "views/panel/documents.h"
-#include "views/panel/server.h"
-
-struct panel {
-    struct bench *bench;
-    struct http_server *server;
-};
 
 static struct http_reply json_reply(json_t *json)
 {
@@ -31,8 +24,7 @@ static struct http_reply get_state(struct bench *bench, json_t *body)
 {
     (void)body;
     bench_catch_up(bench);
-    return json_reply(
-        view_state(bench->node, bench->script != NULL ? &bench->feed.car : NULL, bench->script));
+    return json_reply(view_state(bench));
 }
 
 /* The step is NULL after a problem. */
@@ -126,13 +118,12 @@ static struct http_reply follow(struct bench *bench, const struct route *route,
 
 static struct http_reply answer(void *context, const struct http_request *request)
 {
-    const struct panel *panel = context;
     struct nearest nearest = nearest_to(request->path);
     struct problem problem = {0};
 
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
         if (strcmp(request->path, routes[i].path) == 0) {
-            return follow(panel->bench, &routes[i], request);
+            return follow(context, &routes[i], request);
         }
     }
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
@@ -144,7 +135,7 @@ static struct http_reply answer(void *context, const struct http_request *reques
     return http_error(MHD_HTTP_NOT_FOUND, problem.text);
 }
 
-struct panel *panel_open(const char *address, struct bench *bench, struct problem *problem)
+struct http_server *panel_open(const char *address, struct bench *bench, struct problem *problem)
 {
     struct endpoint endpoint;
     int socket =
@@ -154,23 +145,11 @@ struct panel *panel_open(const char *address, struct bench *bench, struct proble
         fail_in(problem, "--http", 0);
         return NULL;
     }
-    struct panel *panel = g_malloc0(sizeof *panel);
+    struct http_server *server = http_server_start(bench->port->loop, socket, endpoint.host,
+                                                   (struct http_handler){bench, answer}, problem);
 
-    panel->bench = bench;
-    panel->server = http_server_start(bench->port->loop, socket, endpoint.host,
-                                      (struct http_handler){panel, answer}, problem);
-    if (panel->server == NULL) {
-        g_free(panel);
-        return NULL;
+    if (server != NULL) {
+        fprintf(stderr, "panel on http://%s:%u/\n", endpoint.host, endpoint.port);
     }
-    fprintf(stderr, "panel on http://%s:%u/\n", endpoint.host, endpoint.port);
-    return panel;
-}
-
-void panel_close(struct panel *panel)
-{
-    if (panel != NULL) {
-        http_server_stop(panel->server);
-        g_free(panel);
-    }
+    return server;
 }

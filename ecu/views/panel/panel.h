@@ -2,11 +2,7 @@
 #pragma once
 
 #include "bench/bench.h"
-
-struct panel;
+#include "views/panel/server.h"
 
 /* Listens on [HOST:]PORT, and prints "panel on URL" to standard error. NULL after a problem. */
-struct panel *panel_open(const char *address, struct bench *bench, struct problem *problem);
-
-/* Before the port closes. It takes NULL too. */
-void panel_close(struct panel *panel);
+struct http_server *panel_open(const char *address, struct bench *bench, struct problem *problem);

@@ -2,7 +2,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "bench/car_feed.h"
+#include "bench/bench.h"
 #include "setup/setup.h"
 #include "support/unit.h"
 
@@ -34,8 +34,7 @@ static const int32_t fans_full[FAN_COUNT] = {100, 100};
 
 static struct setup *setup;
 static struct node node;
-static struct tx_scheduler restbus;
-static struct car_feed feed;
+static struct bench bench;
 
 struct trip {
     double coldest_degc;
@@ -49,6 +48,7 @@ static void start_with(const struct setup_request *request)
     struct problem problem = {0};
 
     if (setup != NULL) {
+        bench_free(&bench);
         setup_free(setup);
     }
     setup = setup_load(request, &problem);
@@ -56,8 +56,12 @@ static void start_with(const struct setup_request *request)
         fail_msg("%s", problem.text);
     }
     node_start(&node, &setup->node, NULL);
-    tx_start(&restbus, &setup->node.table, SENT_BY_RESTBUS);
-    car_feed_start(&feed, &setup->node.profile, &restbus, 0);
+    bench_start(&bench, setup, &node, NULL);
+
+    struct step *drive = step_new(STEP_DRIVE);
+
+    bench_act(&bench, drive);
+    step_free(drive);
 }
 
 static void start(const char *profile)
@@ -75,20 +79,14 @@ static bool fan_turns(void)
 static struct trip drive_minutes(int minutes)
 {
     struct trip trip = {.coldest_degc = INFINITY, .hottest_degc = -INFINITY};
-    int64_t end_us = feed.due_us + 60 * US_PER_S * minutes;
+    int64_t end_us = bench.car_due_us + 60 * US_PER_S * minutes;
 
-    while (feed.due_us < end_us) {
-        int64_t now_us = feed.due_us;
+    while (bench.car_due_us < end_us) {
         bool turned = fan_turns();
-        struct frame frame;
 
-        node_advance(&node, now_us);
-        car_feed_step(&feed, node.control.status.outputs);
-        while (tx_poll(&restbus, now_us, &frame)) {
-            node_receive(&node, now_us, &frame);
-        }
-        trip.coldest_degc = fmin(trip.coldest_degc, feed.car.coolant_degc);
-        trip.hottest_degc = fmax(trip.hottest_degc, feed.car.coolant_degc);
+        bench_run_until(&bench, bench.car_due_us);
+        trip.coldest_degc = fmin(trip.coldest_degc, bench.car.coolant_degc);
+        trip.hottest_degc = fmax(trip.hottest_degc, bench.car.coolant_degc);
         trip.fan_starts += !turned && fan_turns();
         trip.fan_turned |= fan_turns();
     }
@@ -98,7 +96,7 @@ static struct trip drive_minutes(int minutes)
 static void start_warm(const char *profile)
 {
     start(profile);
-    feed.car.coolant_degc = feed.car.design.fan_off_degc;
+    bench.car.coolant_degc = bench.car.design.fan_off_degc;
 }
 
 /* With no node: the fans are held. */
@@ -142,7 +140,7 @@ TEST(on_the_highway_the_fan_rests_and_the_thermostat_keeps_the_engine_warm)
     FOR_EACH_VEHICLE(vehicle)
     {
         start_warm(vehicle->profile);
-        feed.car.controls[CAR_SPEED] = 100;
+        bench.car.controls[CAR_SPEED] = 100;
         drive_minutes(2);
         struct trip trip = drive_minutes(5);
 
@@ -156,12 +154,12 @@ TEST(the_compressor_raises_the_pressure_past_its_switch_and_each_fan_speed_lower
     FOR_EACH_VEHICLE(vehicle)
     {
         start(vehicle->profile);
-        double resting_kpa = settled(feed.car, fans_still).pressure_kpa;
+        double resting_kpa = settled(bench.car, fans_still).pressure_kpa;
 
-        feed.car.controls[CAR_AC] = 1;
-        double still_kpa = settled(feed.car, fans_still).pressure_kpa;
-        double half_kpa = settled(feed.car, fans_half).pressure_kpa;
-        double full_kpa = settled(feed.car, fans_full).pressure_kpa;
+        bench.car.controls[CAR_AC] = 1;
+        double still_kpa = settled(bench.car, fans_still).pressure_kpa;
+        double half_kpa = settled(bench.car, fans_half).pressure_kpa;
+        double full_kpa = settled(bench.car, fans_full).pressure_kpa;
 
         assert_for(vehicle, resting_kpa < full_kpa && full_kpa < half_kpa && half_kpa < still_kpa);
         assert_for(vehicle, still_kpa > vehicle->pressure_on_kpa);
@@ -172,19 +170,19 @@ TEST(the_compressor_raises_the_pressure_past_its_switch_and_each_fan_speed_lower
 TEST(load_and_weather_heat_the_coolant_and_fans_and_wind_cool_it)
 {
     start("gm-3relay");
-    double base_degc = settled(feed.car, fans_half).coolant_degc;
-    struct car loaded = feed.car;
-    struct car summer = feed.car;
-    struct car moving = feed.car;
+    double base_degc = settled(bench.car, fans_half).coolant_degc;
+    struct car loaded = bench.car;
+    struct car summer = bench.car;
+    struct car moving = bench.car;
 
     loaded.controls[CAR_LOAD] = 50;
     summer.controls[CAR_AMBIENT] = 45;
     moving.controls[CAR_SPEED] = 60;
     assert_true(settled(loaded, fans_half).coolant_degc > base_degc + 1);
     assert_true(settled(summer, fans_half).coolant_degc > base_degc + 1);
-    assert_true(settled(feed.car, fans_still).coolant_degc > base_degc + 1);
+    assert_true(settled(bench.car, fans_still).coolant_degc > base_degc + 1);
     assert_true(settled(moving, fans_half).coolant_degc < base_degc - 1);
-    assert_true(settled(feed.car, fans_full).coolant_degc < base_degc - 1);
+    assert_true(settled(bench.car, fans_full).coolant_degc < base_degc - 1);
 }
 
 TEST(a_healthy_car_sets_no_code_in_the_worst_heat_or_cold)
@@ -202,7 +200,7 @@ TEST(a_healthy_car_sets_no_code_in_the_worst_heat_or_cold)
         start_warm(vehicle->profile);
         for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
             for (size_t control = 0; control < CAR_CONTROL_COUNT; control++) {
-                feed.car.controls[control] = conditions[i][control];
+                bench.car.controls[control] = conditions[i][control];
             }
             assert_for(vehicle, drive_minutes(12).hottest_degc < 125);
             assert_for(vehicle, node.control.status.stored_codes == 0);
@@ -232,9 +230,9 @@ TEST(dead_fans_end_in_p0217_alone)
 TEST(with_the_key_off_the_car_stops_and_cools_to_the_air_around_it)
 {
     start_warm("l29");
-    feed.car.controls[CAR_SPEED] = 100;
-    feed.car.controls[CAR_AC] = 1;
-    struct car car = settled(feed.car, fans_still);
+    bench.car.controls[CAR_SPEED] = 100;
+    bench.car.controls[CAR_AC] = 1;
+    struct car car = settled(bench.car, fans_still);
 
     car.controls[CAR_KEY] = 0;
     for (int i = 0; i < 20; i++) {
@@ -249,10 +247,10 @@ TEST(with_the_key_off_the_car_stops_and_cools_to_the_air_around_it)
 TEST(a_hot_lumina_goes_into_after_run)
 {
     start_warm("lumina-apv");
-    feed.car.controls[CAR_LOAD] = 100;
-    feed.car.controls[CAR_AMBIENT] = 50;
+    bench.car.controls[CAR_LOAD] = 100;
+    bench.car.controls[CAR_AMBIENT] = 50;
     drive_minutes(6);
-    feed.car.controls[CAR_KEY] = 0;
+    bench.car.controls[CAR_KEY] = 0;
     drive_minutes(1);
     assert_int_equal(node.control.status.outputs[OUTPUT_REASON_AFTER_RUN], 1);
 }
@@ -260,16 +258,17 @@ TEST(a_hot_lumina_goes_into_after_run)
 TEST(an_input_that_the_caller_withholds_is_left_alone)
 {
     start("l29");
-    feed.withheld_inputs = 1U << INPUT_COOLANT_TEMP;
-    tx_set(&restbus, INPUT_COOLANT_TEMP, 110, 0);
+    bench.withheld_inputs = 1U << INPUT_COOLANT_TEMP;
+    tx_set(&bench.restbus, INPUT_COOLANT_TEMP, 110, 0);
     drive_minutes(1);
     assert_true(fan_turns());
-    assert_true(feed.car.coolant_degc < 50);
+    assert_true(bench.car.coolant_degc < 50);
 }
 
 static int free_setup(void **state)
 {
     (void)state;
+    bench_free(&bench);
     setup_free(setup);
     return 0;
 }
