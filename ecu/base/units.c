@@ -55,25 +55,12 @@ const char *unit_symbol(enum quantity quantity)
     return symbols[quantity];
 }
 
-static void squeeze(const char *text, char *out, size_t size)
-{
-    size_t length = 0;
-
-    for (; *text != '\0' && length + 1 < size; text++) {
-        if (strchr(" \t_.[]()", *text) == NULL) {
-            out[length++] = *text;
-        }
-    }
-    out[length] = '\0';
-}
-
 bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
                 struct problem *problem)
 {
-    char typed[48];
-    char choices[128] = "";
-
-    squeeze(text, typed, sizeof typed);
+    g_auto(GStrv) pieces = g_strsplit_set(text, " \t_.[]()", -1);
+    g_autofree char *typed = g_strjoinv("", pieces);
+    g_autoptr(GString) choices = g_string_new(NULL);
     struct nearest nearest = nearest_to(typed);
 
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
@@ -90,9 +77,7 @@ bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
                 return true;
             }
         }
-        size_t used = strlen(choices);
-
-        snprintf(choices + used, sizeof choices - used, "%s%.8s", used > 0 ? ", " : "", spellings);
+        g_string_append_printf(choices, "%s%s", choices->len > 0 ? ", " : "", spellings);
     }
     if (quantity == QUANTITY_STATE) {
         return fail(problem, "this value takes no unit; remove \"%s\"", text);
@@ -100,7 +85,7 @@ bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
     /* Among names this short, only a slip of one letter says what was meant. */
     bool is_slip = strlen(typed) > 2 && nearest.distance <= NEAREST_ONE_LETTER;
 
-    return fail(problem, "\"%s\" is not a unit that fits here (%s)%s", text, choices,
+    return fail(problem, "\"%s\" is not a unit that fits here (%s)%s", text, choices->str,
                 is_slip ? nearest_hint(&nearest) : "");
 }
 

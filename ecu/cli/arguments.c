@@ -7,48 +7,32 @@
 #include "base/names.h"
 #include "cli/shared_options.h"
 
-struct given {
-    const struct cli_option *option;
-    GPtrArray *values;
-};
-
 struct arguments {
     GPtrArray *operands;
-    GArray *options; /* of struct given: each that the command accepts */
+    GHashTable *values; /* a GPtrArray for each option that was given */
 };
-
-static struct given *given_at(const struct arguments *arguments, size_t index)
-{
-    return &g_array_index(arguments->options, struct given, index);
-}
 
 static struct text_list as_list(const GPtrArray *texts)
 {
-    return (struct text_list){(const char *const *)texts->pdata, texts->len};
+    return texts != NULL ? (struct text_list){(const char *const *)texts->pdata, texts->len}
+                         : (struct text_list){0};
 }
 
-static void accept_options(struct arguments *arguments, const struct cli_option *const *options)
+static const struct cli_option *find_option(const struct command *command, const char *word,
+                                            struct problem *problem)
 {
-    for (; options != NULL && *options != NULL; options++) {
-        struct given given = {*options, g_ptr_array_new()};
-
-        g_array_append_val(arguments->options, given);
-    }
-}
-
-static struct given *find_option(struct arguments *arguments, const struct command *command,
-                                 const char *word, struct problem *problem)
-{
-    char name[64];
-
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const struct cli_option *const *lists[] = {command->options,
+                                               command->builds_node ? shared_options : NULL};
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
     struct nearest nearest = nearest_to(name);
 
-    for (size_t i = 0; i < arguments->options->len; i++) {
-        if (strcmp(name, given_at(arguments, i)->option->name) == 0) {
-            return given_at(arguments, i);
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (size_t i = 0; lists[list] != NULL && lists[list][i] != NULL; i++) {
+            if (strcmp(name, lists[list][i]->name) == 0) {
+                return lists[list][i];
+            }
+            nearest_offer(&nearest, lists[list][i]->name);
         }
-        nearest_offer(&nearest, given_at(arguments, i)->option->name);
     }
     fail(problem, "%s has no option %s%s (see \"fanecu %s --help\")", command->name, name,
          nearest_hint(&nearest), command->name);
@@ -56,25 +40,28 @@ static struct given *find_option(struct arguments *arguments, const struct comma
 }
 
 /* Leaves *words at the last word that it used. */
-static bool take_option(struct given *given, char ***words, struct problem *problem)
+static bool take_option(struct arguments *arguments, const struct cli_option *option, char ***words,
+                        struct problem *problem)
 {
-    const struct cli_option *option = given->option;
-    const char *equals = strchr(**words, '=');
+    char *equals = strchr(**words, '=');
+
+    if (!option_given(arguments, option)) {
+        g_hash_table_insert(arguments->values, (void *)option, g_ptr_array_new());
+    }
+    GPtrArray *values = g_hash_table_lookup(arguments->values, option);
 
     if (option->value == NULL) {
-        g_ptr_array_add(given->values, "");
+        g_ptr_array_add(values, "");
         return equals == NULL || fail(problem, "%s takes no value", option->name);
     }
-    const char *value = equals != NULL ? equals + 1 : *++*words;
+    char *value = equals != NULL ? equals + 1 : *++*words;
 
     if (value == NULL || *value == '\0' || (equals == NULL && strncmp(value, "--", 2) == 0)) {
         return fail(problem, "%s needs a value: %s %s", option->name, option->name, option->value);
     }
-    if (given->values->len > 0 && !option->repeats) {
-        return fail(problem, "%s is given twice; keep one", option->name);
-    }
-    g_ptr_array_add(given->values, (char *)value);
-    return true;
+    g_ptr_array_add(values, value);
+    return values->len == 1 || option->repeats ||
+           fail(problem, "%s is given twice; keep one", option->name);
 }
 
 static bool check_operands(const struct command *command, struct text_list given,
@@ -105,9 +92,9 @@ static bool split(struct arguments *arguments, const struct command *command, ch
         } else if (strcmp(*words, "--") == 0) {
             options_ended = true;
         } else {
-            struct given *given = find_option(arguments, command, *words, problem);
+            const struct cli_option *option = find_option(command, *words, problem);
 
-            if (given == NULL || !take_option(given, &words, problem)) {
+            if (option == NULL || !take_option(arguments, option, &words, problem)) {
                 return false;
             }
         }
@@ -121,9 +108,7 @@ struct arguments *arguments_parse(const struct command *command, char **words,
     struct arguments *arguments = g_new(struct arguments, 1);
 
     arguments->operands = g_ptr_array_new();
-    arguments->options = g_array_new(false, false, sizeof(struct given));
-    accept_options(arguments, command->options);
-    accept_options(arguments, command->builds_node ? shared_options : NULL);
+    arguments->values = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     if (!split(arguments, command, words, problem)) {
         arguments_free(arguments);
         return NULL;
@@ -133,10 +118,7 @@ struct arguments *arguments_parse(const struct command *command, char **words,
 
 void arguments_free(struct arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->options->len; i++) {
-        g_ptr_array_unref(given_at(arguments, i)->values);
-    }
-    g_array_unref(arguments->options);
+    g_hash_table_unref(arguments->values);
     g_ptr_array_unref(arguments->operands);
     g_free(arguments);
 }
@@ -148,12 +130,7 @@ struct text_list operands(const struct arguments *arguments)
 
 struct text_list option_values(const struct arguments *arguments, const struct cli_option *option)
 {
-    for (size_t i = 0; i < arguments->options->len; i++) {
-        if (given_at(arguments, i)->option == option) {
-            return as_list(given_at(arguments, i)->values);
-        }
-    }
-    return (struct text_list){0};
+    return as_list(g_hash_table_lookup(arguments->values, option));
 }
 
 const char *option_value(const struct arguments *arguments, const struct cli_option *option)

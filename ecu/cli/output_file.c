@@ -37,24 +37,19 @@ static bool is_same_file(const char *output, const char *other)
            stat_folder_of(other, &theirs) && is_same_node(&mine, &theirs);
 }
 
-static bool is_among(const char *output, struct text_list paths)
-{
-    for (size_t i = 0; i < paths.count; i++) {
-        if (paths.items[i] != NULL && is_same_file(output, paths.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool check_output_spares(const struct arguments *arguments, const struct cli_option *output,
                          struct text_list inputs, struct problem *problem)
 {
     const char *path = option_value(arguments, output);
 
-    return path == NULL || strcmp(path, "-") == 0 || !is_among(path, inputs) ||
-           fail(problem, "%s %s would overwrite a file that this command uses; choose another name",
-                output->name, path);
+    for (size_t i = 0; path != NULL && strcmp(path, "-") != 0 && i < inputs.count; i++) {
+        if (inputs.items[i] != NULL && is_same_file(path, inputs.items[i])) {
+            return fail(problem,
+                        "%s %s would overwrite a file that this command uses; choose another name",
+                        output->name, path);
+        }
+    }
+    return true;
 }
 
 bool check_output_option(const struct arguments *arguments, const struct cli_option *output,

@@ -3,6 +3,8 @@
  *    base hex  timestamps absolute
  *    0.250000 1  18FEEE00x  Rx  d 2 AA BB  Length = 240015 BitCount = 124 ID = 419360256x
  *    0.300000 CANFD 1 Rx 123 Name 1 0 9 12 00 01 02 03 04 05 06 07 08 09 0A 0B 102203 133 303000 */
+#include <glib.h>
+
 #include "formats/log/format.h"
 #include "formats/log/scan.h"
 #include "formats/log/words.h"
@@ -72,7 +74,7 @@ static const char *read_classic_data(const char *at, unsigned base, struct frame
     if (take_word_if(&at, "r")) {
         word_number(take_word(&at), base, &code);
         frame->type = FRAME_REMOTE;
-        frame->length = (uint8_t)(code < FRAME_CLASSIC_BYTES ? code : FRAME_CLASSIC_BYTES);
+        frame->length = (uint8_t)MIN(code, FRAME_CLASSIC_BYTES);
         return NULL;
     }
     if (!take_word_if(&at, "d") || !word_number(take_word(&at), base, &code)) {
@@ -138,7 +140,7 @@ static const char *read_fd_data(const char *at, unsigned base, struct frame *fra
     if (length == 0 && (code > 0 || (flags & FLAG_REMOTE) != 0)) {
         frame->type = FRAME_REMOTE;
         frame->fd = false;
-        frame->length = (uint8_t)(code < FRAME_CLASSIC_BYTES ? code : FRAME_CLASSIC_BYTES);
+        frame->length = (uint8_t)MIN(code, FRAME_CLASSIC_BYTES);
     }
     return NULL;
 }

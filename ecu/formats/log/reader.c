@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/log/complaints.h"
 #include "formats/log/foreign.h"
 #include "formats/log/interpreter.h"
+#include "formats/log/scan.h"
 #include "formats/log/stamps.h"
 
 /* The years 2001 to 2096. */
@@ -16,6 +16,8 @@
 
 enum {
     LINES_BEFORE_FORMAT_MAX = 1000,
+    SKIPPED_SHOWN = 10,
+    QUOTED_BYTES = 72,
 };
 
 static const char formats_read[] = "the logs that can be read are candump's, Vector ASC, PEAK TRC "
@@ -31,7 +33,13 @@ struct log_reader {
     bool has_wanted_frames;
     char other_ifaces[256];
     const char *advice; /* for a file that seems to be of a foreign format */
-    struct complaints complaints;
+    /* Nothing is said until a frame is read, so that a file of the wrong kind gets one error. */
+    struct {
+        long line;
+        char text[320]; /* the flaw, and the start of the line */
+    } skipped[SKIPPED_SHOWN];
+    long skipped_count;
+    long told_count;
     struct lines lines;
 };
 
@@ -65,38 +73,39 @@ struct log_reader *log_open(const struct log_request *request, struct problem *p
 static bool fail_as_unreadable(const struct log_reader *reader, struct problem *problem)
 {
     const char *name = reader->position.name;
-    const struct complaints *complaints = &reader->complaints;
 
     if (reader->interpreter.read_line == NULL && reader->advice != NULL) {
         return fail_at(problem, name, 0, "%s", reader->advice);
     }
-    if (complaints->count == 0) {
+    if (reader->skipped_count == 0) {
         return fail_at(problem, name, 0, "it holds no frame: %s",
                        reader->position.line == 0 ? "it is empty"
                                                   : "only headers, events and blank lines");
     }
-    const char *first = complaints->first[0].text;
+    const char *first = reader->skipped[0].text;
 
     if (reader->interpreter.read_line == NULL && g_str_has_prefix(first, title_flaw)) {
-        return fail_at(problem, name, complaints->first[0].line,
+        return fail_at(problem, name, reader->skipped[0].line,
                        "no frame can be read in it; it starts%s\n  %s", first + strlen(title_flaw),
                        formats_read);
     }
-    return fail_at(problem, name, complaints->first[0].line,
+    return fail_at(problem, name, reader->skipped[0].line,
                    "%s; no frame can be read in the rest either", first);
 }
 
 /* This and the take_ functions return whether the reading goes on. */
-static bool pass_on_complaints(struct log_reader *reader, struct problem *problem)
+static bool report_skipped(struct log_reader *reader, struct problem *problem)
 {
-    struct complaints *complaints = &reader->complaints;
-
-    if (reader->request.strict && complaints->count > 0) {
-        return fail_at(problem, reader->position.name, complaints->first[0].line,
+    if (reader->request.strict && reader->skipped_count > 0) {
+        return fail_at(problem, reader->position.name, reader->skipped[0].line,
                        "%s; fix the line, or leave out --strict to skip it",
-                       complaints->first[0].text);
+                       reader->skipped[0].text);
     }
-    complaints_tell_new(complaints, reader->position.name);
+    for (; reader->told_count < MIN(reader->skipped_count, SKIPPED_SHOWN); reader->told_count++) {
+        tell_user("%s:%ld: line skipped: %s", reader->position.name,
+                  reader->skipped[reader->told_count].line,
+                  reader->skipped[reader->told_count].text);
+    }
     return true;
 }
 
@@ -104,13 +113,22 @@ static bool take_bad_line(struct log_reader *reader, const char *flaw, const cha
                           struct problem *problem)
 {
     struct log_position *position = &reader->position;
+    long index = reader->skipped_count++;
 
     if (reader->interpreter.read_line == NULL) {
         reader->advice = foreign_by_line(line, reader->advice);
     }
     position->bad_lines += flaw != title_flaw;
-    complaints_add(&reader->complaints, position->line, flaw, line);
-    return !reader->has_frames || pass_on_complaints(reader, problem);
+    if (index < SKIPPED_SHOWN) {
+        const char *start = skip_blanks(line);
+        size_t length = strcspn(start, "\r");
+
+        reader->skipped[index].line = position->line;
+        snprintf(reader->skipped[index].text, sizeof reader->skipped[index].text,
+                 length > 0 ? "%s: \"%.*s%s\"" : "%s", flaw, (int)MIN(length, QUOTED_BYTES), start,
+                 length > QUOTED_BYTES ? "..." : "");
+    }
+    return !reader->has_frames || report_skipped(reader, problem);
 }
 
 static bool settle_stamps(struct log_reader *reader, int64_t first_us, struct problem *problem)
@@ -150,8 +168,8 @@ static bool take_first_frame(struct log_reader *reader, const struct log_entry *
                   "milliseconds; if they are, add 000 to each",
                   reader->position.name);
     }
-    return pass_on_complaints(reader, problem) && (!reader->interpreter.stamp_may_be_gap ||
-                                                   settle_stamps(reader, entry->time_us, problem));
+    return report_skipped(reader, problem) && (!reader->interpreter.stamp_may_be_gap ||
+                                               settle_stamps(reader, entry->time_us, problem));
 }
 
 static void note_other_iface(struct log_reader *reader, const char *iface)
@@ -182,7 +200,10 @@ static bool finish(struct log_reader *reader, struct problem *problem)
     if (!reader->has_frames) {
         return fail_as_unreadable(reader, problem);
     }
-    complaints_tell_total(&reader->complaints, name);
+    if (reader->skipped_count > SKIPPED_SHOWN) {
+        tell_user("%s: %ld lines were skipped in all; only the first %d are shown", name,
+                  reader->skipped_count, SKIPPED_SHOWN);
+    }
     return reader->has_wanted_frames ||
            fail_at(problem, name, 0, "no frame is on \"%s\" (--iface); the log has%s",
                    reader->request.iface,
@@ -203,7 +224,7 @@ static bool take_frameless_line(struct log_reader *reader, enum line_kind kind, 
         return false;
     }
     if (reader->interpreter.read_line == NULL &&
-        (reader->complaints.count >= LINES_BEFORE_FORMAT_MAX || line.length > LOG_LINE_BYTES_MAX)) {
+        (reader->skipped_count >= LINES_BEFORE_FORMAT_MAX || line.length > LOG_LINE_BYTES_MAX)) {
         return fail_as_unreadable(reader, problem);
     }
     return true;

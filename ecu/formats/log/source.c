@@ -3,36 +3,60 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
-#include <stdlib.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "formats/log/progress.h"
-
 enum {
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+    PROGRESS_FIRST_US = 500000,
+    PROGRESS_EVERY_US = 100000,
+    MEGABYTE = 1000000,
 };
 
 /* zlib's gzread would be shorter, but it holds back what a pipe gives until its buffer is full. */
 struct source {
     int descriptor;
-    struct progress progress;
+    int64_t total_bytes; /* 0 for a pipe */
+    int64_t read_bytes;
+    int64_t progress_due_us;
+    bool progress_shown;
     bool gzip;
     bool inside_member;
     z_stream stream; /* its input is what has been read and not passed on, gzip or not */
     unsigned char packed[32 * 1024];
 };
 
+/* The cursor goes back to the start, so any line that is printed next covers the figure. */
+static void show_progress(struct source *source, bool ended)
+{
+    if (ended && source->progress_shown) {
+        fprintf(stderr, "%16s\r", "");
+        source->progress_shown = false;
+    }
+    if (ended || source->read_bytes < MEGABYTE ||
+        g_get_monotonic_time() < source->progress_due_us) {
+        return;
+    }
+    if (source->read_bytes <= source->total_bytes) {
+        fprintf(stderr, "%" PRId64 " %% read\r", source->read_bytes * 100 / source->total_bytes);
+    } else {
+        fprintf(stderr, "%" PRId64 " MB read\r", source->read_bytes / MEGABYTE);
+    }
+    source->progress_shown = true;
+    source->progress_due_us = g_get_monotonic_time() + PROGRESS_EVERY_US;
+}
+
 static ssize_t read_raw(struct source *source, void *bytes, size_t room, struct problem *problem)
 {
-    ssize_t count;
+    ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, bytes, room));
 
-    do {
-        count = read(source->descriptor, bytes, room);
-    } while (count < 0 && errno == EINTR);
     if (count >= 0) {
-        progress_add(&source->progress, count);
+        source->read_bytes += count;
+        show_progress(source, count == 0);
     } else if (errno == EISDIR) {
         fail(problem, "this is a folder; name a log file in it");
     } else {
@@ -68,9 +92,12 @@ struct source *source_open(const char *path, struct problem *problem)
         return NULL;
     }
     struct source *source = g_malloc0(sizeof *source);
+    struct stat status;
 
     source->descriptor = descriptor;
-    source->progress = progress_start(descriptor);
+    source->total_bytes = fstat(descriptor, &status) == 0 ? status.st_size : 0;
+    source->progress_due_us =
+        isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_FIRST_US : INT64_MAX;
     if (!detect_gzip(source, problem)) {
         source_close(source);
         return NULL;
@@ -154,7 +181,7 @@ void source_close(struct source *source)
     if (source->gzip) {
         inflateEnd(&source->stream);
     }
-    progress_erase(&source->progress);
+    show_progress(source, true);
     close(source->descriptor);
-    free(source);
+    g_free(source);
 }

@@ -1,4 +1,5 @@
-/* The bytes of a file or of standard input, unpacked if they are gzip. */
+/* The bytes of a file or of standard input, unpacked if they are gzip. A terminal is shown how much
+ * of a long one has been read. */
 #pragma once
 
 #include <sys/types.h>

@@ -1,13 +1,15 @@
 #include "formats/nvm/nvm.h"
 
 #include <errno.h>
-#include <glib.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/thread.h"
-#include "formats/nvm/disk.h"
 #include "formats/nvm/image.h"
 
 enum {
@@ -17,10 +19,12 @@ enum {
 
 struct nvm {
     char *name; /* as the user gave it */
-    struct disk_file file;
+    char *path; /* with links followed, so that two names for one file share one lock */
+    char *lock_path;
+    int lock; /* -1 unless held; it dies with the process */
     GThread *writer;
     GAsyncQueue *images; /* to be written; the NVM itself in it ends the writer */
-    GError *error;       /* of the last write */
+    char *failure;       /* the cause, if the last write failed */
     struct image latest;
     uint32_t revision; /* of the memory that was last encoded */
 };
@@ -60,28 +64,69 @@ bool nvm_read(const char *path, struct fault_memory *memory, struct problem *pro
     return loaded || fail_in(problem, path, 0);
 }
 
-/* Without the temporary file and the system call that GLib's message starts with. */
-static const char *cause_of(const GError *error)
+/* Returns an errno, or 0: EWOULDBLOCK if another process holds it. */
+static int take_lock(struct nvm *nvm)
 {
-    const char *colon = g_strrstr(error->message, ": ");
+    while (nvm->lock < 0) {
+        int lock = open(nvm->lock_path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        struct stat status;
 
-    return colon != NULL ? colon + 2 : error->message;
+        if (lock < 0) {
+            return errno;
+        }
+        if (flock(lock, LOCK_EX | LOCK_NB) != 0 || fstat(lock, &status) != 0) {
+            int error = errno;
+
+            close(lock);
+            return error;
+        }
+        if (status.st_nlink > 0) {
+            nvm->lock = lock;
+        } else {
+            close(lock); /* its last holder removed it meanwhile */
+        }
+    }
+    return 0;
+}
+
+/* Returns the cause of a failure, or NULL. */
+static char *replace_file(struct nvm *nvm, const struct image *image)
+{
+    g_autoptr(GError) error = NULL;
+    int lock_error = take_lock(nvm);
+    struct stat old;
+    bool existed = stat(nvm->path, &old) == 0;
+    mode_t mode = existed ? old.st_mode & ACCESSPERMS : DEFFILEMODE;
+
+    if (lock_error != 0) {
+        return g_strdup(g_strerror(lock_error));
+    }
+    if (!g_file_set_contents_full(nvm->path, (const char *)image->bytes, sizeof image->bytes,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                  (int)mode, &error)) {
+        /* GLib's message starts with the temporary file and the system call. */
+        const char *colon = g_strrstr(error->message, ": ");
+
+        return g_strdup(colon != NULL ? colon + 2 : error->message);
+    }
+    if (existed) {
+        (void)chmod(nvm->path, mode); /* what the umask took; not every file system has modes */
+    }
+    return NULL;
 }
 
 static bool write_image(struct nvm *nvm, const struct image *image)
 {
-    bool was_failing = nvm->error != NULL;
+    g_autofree char *before = nvm->failure;
 
-    g_clear_error(&nvm->error);
-    bool saved = disk_file_replace(&nvm->file, image->bytes, sizeof image->bytes, &nvm->error);
-
-    if (!saved && !was_failing) {
+    nvm->failure = replace_file(nvm, image);
+    if (nvm->failure != NULL && before == NULL) {
         tell_user("%s: cannot save the fault memory: %s; the node runs on, and keeps trying",
-                  nvm->name, cause_of(nvm->error));
-    } else if (saved && was_failing) {
+                  nvm->name, nvm->failure);
+    } else if (nvm->failure == NULL && before != NULL) {
         tell_user("%s: the fault memory is saved again", nvm->name);
     }
-    return saved;
+    return nvm->failure == NULL;
 }
 
 static void *run_writer(void *context)
@@ -112,10 +157,18 @@ static void queue_latest(struct nvm *nvm)
 
 static bool take_file(struct nvm *nvm, struct problem *problem)
 {
-    int error = disk_file_init(&nvm->file, nvm->name);
+    struct stat status;
 
-    if (error == 0) {
-        error = disk_file_lock(&nvm->file);
+    nvm->path = realpath(nvm->name, NULL);
+    int error = nvm->path != NULL ? 0 : errno;
+
+    /* A name that exists yet leads nowhere is a broken link, which a write would replace. */
+    if (error == ENOENT && nvm->name[0] != '\0' && lstat(nvm->name, &status) != 0) {
+        nvm->path = g_strdup(nvm->name);
+    }
+    if (nvm->path != NULL) {
+        nvm->lock_path = g_strconcat(nvm->path, ".lock", NULL);
+        error = take_lock(nvm);
     }
     if (error == EWOULDBLOCK) {
         return fail_at(problem, nvm->name, 0,
@@ -152,9 +205,14 @@ static bool load_or_create(struct nvm *nvm, struct fault_memory *memory, struct 
 
 static void free_nvm(struct nvm *nvm)
 {
-    disk_file_release(&nvm->file);
+    if (nvm->lock >= 0) {
+        unlink(nvm->lock_path);
+        close(nvm->lock);
+    }
     g_async_queue_unref(nvm->images);
-    g_clear_error(&nvm->error);
+    g_free(nvm->failure);
+    g_free(nvm->lock_path);
+    g_free(nvm->path);
     g_free(nvm->name);
     g_free(nvm);
 }
@@ -163,7 +221,7 @@ struct nvm *nvm_open(const char *path, struct fault_memory *memory, struct probl
 {
     struct nvm *nvm = g_new(struct nvm, 1);
 
-    *nvm = (struct nvm){.name = g_strdup(path), .file.lock = -1, .images = g_async_queue_new()};
+    *nvm = (struct nvm){.name = g_strdup(path), .lock = -1, .images = g_async_queue_new()};
     if (!check_kind(path, problem) || !take_file(nvm, problem) ||
         !load_or_create(nvm, memory, problem)) {
         free_nvm(nvm);
@@ -197,9 +255,9 @@ bool nvm_close(struct nvm *nvm, struct problem *problem)
     g_async_queue_push(nvm->images, nvm);
     g_thread_join(nvm->writer);
 
-    bool saved =
-        nvm->error == NULL || fail_outside(problem, "%s: the latest fault memory was not saved: %s",
-                                           nvm->name, cause_of(nvm->error));
+    bool saved = nvm->failure == NULL ||
+                 fail_outside(problem, "%s: the latest fault memory was not saved: %s", nvm->name,
+                              nvm->failure);
 
     free_nvm(nvm);
     return saved;
