@@ -92,7 +92,7 @@ def test_a_skewed_sensor_shows_its_code_the_lamp_and_the_failsafe(browser):
         page.find("#skew").send_keys("130\n")
         page.wait_for_text("#dtcs strong", "P0117")
         assert page.texts("#level, #reason, #CoolantTemp dd, #mil") == [
-            "Fan high", "Reason: failsafe (P0117).", "invalid", "lamp on"]
+            "Fan high", "Reason: failsafe (P0117).", "invalid", "MIL on"]
         assert len(page.texts("#plot .failsafe")) > 0
 
 

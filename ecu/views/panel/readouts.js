@@ -47,7 +47,8 @@ export function buildReadouts(vehicle) {
   fans.forEach(({ turning }) => turning.cancel());
   fans = Object.entries(vehicle.fans).map(buildFan);
   byId("fans").replaceChildren(...fans.map(({ figure }) => figure));
-  byId("relays").replaceChildren(...Object.entries(vehicle.relays).map(buildRelay));
+  byId("relays").replaceChildren(
+    ...Object.entries({ ...vehicle.relays, ...vehicle.indicators }).map(buildRelay));
   byId("inputs").replaceChildren(...[...inputs].map(buildInput));
 }
 
@@ -96,7 +97,8 @@ function showCooling(vehicle, state) {
   }
   for (const row of byId("relays").children) {
     const on = outputs[row.id] === 1;
-    setBadge(row.lastChild, on ? "energised" : "released", on ? "on" : "");
+    const words = row.id in vehicle.relays ? ["released", "energised"] : ["off", "on"];
+    setBadge(row.lastChild, words[Number(on)], on ? "on" : "");
   }
 }
 
@@ -111,6 +113,8 @@ function inputText(input, unit, { value, state }) {
 }
 
 function showInputs(vehicle, { inputs }) {
+  const isNew = (input) => inputs[input].state !== "unseen" && !byId(input);
+  byId("inputs").append(...Object.keys(inputs).filter(isNew).map(buildInput));
   for (const tile of byId("inputs").children) {
     const reading = inputs[tile.id];
     setText(tile.lastChild, inputText(tile.id, vehicle.units[tile.id], reading));
@@ -129,7 +133,7 @@ function showCodes(vehicle, { outputs, active_dtcs, stored_dtcs }) {
       html("span", { class: "name" }, html("strong", {}, code), ` ${meaning}`),
       html("span", { class: `badge ${active ? "bad" : ""}` }, active ? "active" : "stored"));
 
-  setBadge(byId("mil"), outputs.Mil ? "lamp on" : "lamp off", outputs.Mil ? "warn" : "");
+  setBadge(byId("mil"), outputs.Mil ? "MIL on" : "MIL off", outputs.Mil ? "warn" : "");
   setList(byId("dtcs"), codes, rowOf, "None stored.");
 }
 
