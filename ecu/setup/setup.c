@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "setup/profile/faults.h"
+#include "setup/profile/parse.h"
 
 static bool load_vehicle(struct setup *setup, const struct setup_request *request,
                          struct problem *problem)

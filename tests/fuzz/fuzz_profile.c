@@ -5,7 +5,7 @@
 #include "core/node/harness.h"
 #include "fuzz.h"
 #include "setup/profile/faults.h"
-#include "setup/profile/vehicle.h"
+#include "setup/profile/parse.h"
 
 static void drive(const struct profile *profile, size_t variation)
 {

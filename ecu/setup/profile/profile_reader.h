@@ -1,5 +1,5 @@
 /* What the readers of a profile's sections share: their state, and the small languages of flags
- * and comparisons. They give a cause; vehicle.c adds the file and reader->line. */
+ * and comparisons. They give a cause; parse.c adds the file and reader->line. */
 #pragma once
 
 #include "setup/profile/vehicle.h"

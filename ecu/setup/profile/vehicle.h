@@ -1,4 +1,4 @@
-/* Reads a profile file: the core's profile, and the words that people know it by. */
+/* What a profile says for people alone: its names, and where its numbers came from. */
 #pragma once
 
 #include "base/list.h"
@@ -12,7 +12,3 @@ struct vehicle {
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
 };
-
-/* `overrides` are KEY=VALUE texts; those that name no calibration are left for the caller. */
-bool vehicle_parse(const char *file_name, const char *text, struct text_list overrides,
-                   struct vehicle *vehicle, struct profile *profile, struct problem *problem);

@@ -1,4 +1,4 @@
-#include "setup/profile/vehicle.h"
+#include "setup/profile/parse.h"
 
 #include <glib.h>
 #include <math.h>
