@@ -3,8 +3,6 @@
 
 #include "bench/bench.h"
 
-#define KEY_OFF_US US_PER_S
-
 static void take_from_car(struct bench *bench, const struct step *step)
 {
     for (size_t i = 0; i < step->stimuli->len; i++) {
@@ -99,7 +97,7 @@ void bench_act(struct bench *bench, const struct step *step)
         break;
     case STEP_KEY_CYCLE:
         turn_key(bench, false);
-        bench_run_until(bench, bench->now_us + KEY_OFF_US);
+        bench_run_until(bench, bench->now_us + step->duration_us);
         turn_key(bench, true);
         break;
     case STEP_DRIVE:

@@ -56,6 +56,15 @@ void bench_add_observer(struct bench *bench, struct bench_observer observer)
     g_array_append_val(bench->observers, observer);
 }
 
+void bench_remove_observer(struct bench *bench, const void *context)
+{
+    for (unsigned i = bench->observers->len; i-- > 0;) {
+        if (g_array_index(bench->observers, struct bench_observer, i).context == context) {
+            g_array_remove_index(bench->observers, i);
+        }
+    }
+}
+
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery)
 {
     transmit(bench, bench->now_us, frame, delivery);
@@ -195,7 +204,7 @@ static bool move_on(struct bench *bench, int64_t until_us)
     if (port != NULL) {
         goal_us = earlier_us(goal_us, port_arrival_us(port));
         if (goal_us > port->present_us && bench->now_us >= port->present_us) {
-            port_sleep(port, earlier_us(goal_us, bench->now_us + LONGEST_SLEEP_US));
+            port_pass_time(port, earlier_us(goal_us, bench->now_us + LONGEST_SLEEP_US));
             return false;
         }
         goal_us = earlier_us(goal_us, port->present_us);

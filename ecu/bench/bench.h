@@ -63,6 +63,7 @@ void bench_free(struct bench *bench);
     }
 
 void bench_add_observer(struct bench *bench, struct bench_observer observer);
+void bench_remove_observer(struct bench *bench, const void *context);
 
 /* When it next has work, unless a frame comes first. */
 int64_t bench_deadline_us(const struct bench *bench);

@@ -86,7 +86,9 @@ static void unwatch_signals(struct live *live)
 /* The files come after the frames have gone out. Returns whether the run goes on. */
 static bool work(struct live *live)
 {
-    live->end_us = earlier_us(live->end_us, live->port.closed_us + LINGER_US);
+    int64_t linger_us = live->request.port.stepped ? 0 : LINGER_US;
+
+    live->end_us = earlier_us(live->end_us, live->port.closed_us + linger_us);
     while (bench_turn(&live->bench, earlier_us(live->port.present_us, live->end_us))) {
     }
     if (live->nvm != NULL) {
@@ -100,8 +102,11 @@ static bool work(struct live *live)
 bool live_run(struct live *live, struct problem *problem)
 {
     const char *path = live->request.record_path;
+    /* A stepped clock stands still while the disk catches up. */
+    enum async_writer_when_full full =
+        live->request.port.stepped ? ASYNC_WRITER_WAITS : when_full(live);
 
-    if (path != NULL && !recorder_open(&live->recorder, path, when_full(live), problem)) {
+    if (path != NULL && !recorder_open(&live->recorder, path, full, problem)) {
         return false;
     }
     watch_signals(live);

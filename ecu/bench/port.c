@@ -6,8 +6,13 @@
 /* At a speed that the machine cannot reach, signals and the panel still get their turn. */
 #define TURN_MAX_US (60 * US_PER_S)
 
+#define POLL_US US_PER_MS
+
 static int64_t time_at(const struct port *port, int64_t clock_us)
 {
+    if (port->request.stepped) {
+        return port->present_us;
+    }
     double speed = port->request.speed;
     int64_t limit_us = speed > 1 ? port->present_us + TURN_MAX_US : NEVER_US;
 
@@ -142,14 +147,27 @@ void port_start_clock(struct port *port)
     ev_timer_stop(port->loop, &port->alarm);
 }
 
+static void read_bus(struct port *port)
+{
+    if (port->bus != NULL) {
+        bus_expect_wake(port->bus, 0);
+        bus_catch_up(port->bus);
+        bus_expect_wake(port->bus, NEVER_US);
+    }
+}
+
 void port_catch_up(struct port *port)
 {
-    port->present_us = time_at(port, read_clock_us(port));
+    if (port->request.stepped) {
+        read_bus(port);
+    } else {
+        port->present_us = time_at(port, read_clock_us(port));
+    }
 }
 
 void port_sleep(struct port *port, int64_t until_us)
 {
-    if (until_us != port->alarm_us || !ev_is_active(&port->alarm)) {
+    if (!port->request.stepped && (until_us != port->alarm_us || !ev_is_active(&port->alarm))) {
         port->alarm_us = until_us;
         clock_set_alarm(port->loop, &port->alarm, clock_at(port, until_us));
         if (port->bus != NULL) {
@@ -158,6 +176,25 @@ void port_sleep(struct port *port, int64_t until_us)
     }
     ev_run(port->loop, EVRUN_ONCE);
     port_catch_up(port);
+}
+
+void port_pass_time(struct port *port, int64_t until_us)
+{
+    if (port->request.stepped) {
+        port->present_us = until_us;
+    } else if (ev_depth(port->loop) == 0) {
+        port_sleep(port, until_us);
+    } else {
+        /* The watcher that plays the step must not be called again, so the loop cannot run. */
+        g_usleep((unsigned long)CLAMP(clock_at(port, until_us) - clock_now_us(), 0, POLL_US));
+        read_bus(port);
+        port_catch_up(port);
+    }
+}
+
+void port_flush(struct port *port)
+{
+    (void)port;
 }
 
 int64_t port_arrival_us(const struct port *port)
@@ -183,6 +220,7 @@ void port_send(struct port *port, int64_t time_us, const struct frame *frame,
                enum delivery delivery)
 {
     if (port->bus != NULL) {
-        bus_send(port->bus, clock_at(port, time_us), frame, delivery);
+        bus_send(port->bus, port->request.stepped ? clock_now_us() : clock_at(port, time_us), frame,
+                 delivery);
     }
 }

@@ -12,6 +12,7 @@ struct port_request {
     const char *bus;          /* NULL for none */
     const struct setup *node; /* ours, to filter for; NULL if the ECU is a DUT on the bus */
     double speed;
+    bool stepped; /* the clock stands still, except in port_pass_time */
     bool listen_only;
 };
 
@@ -51,6 +52,12 @@ void port_catch_up(struct port *port);
 
 /* Runs the loop until that time or any event, whichever is first. Then it catches up. */
 void port_sleep(struct port *port, int64_t until_us);
+
+/* The same for a step, which a watcher in the loop may be playing. A stepped clock jumps there. */
+void port_pass_time(struct port *port, int64_t until_us);
+
+/* Returns once the frames so far have left. */
+void port_flush(struct port *port);
 
 /* The time of the oldest frame that waits, or NEVER_US; and that frame. */
 int64_t port_arrival_us(const struct port *port);

@@ -1,11 +1,8 @@
-#include "base/units.h"
 #include "cli/live.h"
 #include "cli/shared_options.h"
 
 #define DEFAULT_SPEED 75.0
 #define WATCHABLE_SPEED 10.0
-#define SPEED_MIN 0.01
-#define SPEED_MAX 1e6
 
 static const struct cli_option option_on = {"--on", "BUS",
                                             "put car and node on a bus, in real time", false};
@@ -13,24 +10,15 @@ static const struct cli_option option_speed = {
     "--speed", "N", "play N times as fast as life (default 75; 10 with --http)", false};
 static const struct cli_option option_loop = {"--loop", NULL, "drive on until stopped", false};
 
-static bool read_speed(const struct arguments *arguments, double *speed, struct problem *problem)
+static bool choose_speed(const struct arguments *arguments, double *speed, struct problem *problem)
 {
-    const char *text = option_value(arguments, &option_speed);
     bool on_bus = option_given(arguments, &option_on);
 
-    if (text == NULL) {
-        *speed = option_given(arguments, &option_http) ? WATCHABLE_SPEED : DEFAULT_SPEED;
-        *speed = on_bus ? 1 : *speed;
-        return true;
-    }
-    if (!parse_number(text, speed, problem)) {
-        return fail_in(problem, option_speed.name, 0);
-    }
-    if (*speed < SPEED_MIN || *speed > SPEED_MAX) {
-        return fail(problem, "--speed must be from %g to %.0f, not %s", SPEED_MIN, SPEED_MAX, text);
-    }
-    return !on_bus || *speed == 1 ||
-           fail(problem, "--on runs in real time, as the other nodes do; leave out --speed");
+    *speed = option_given(arguments, &option_http) ? WATCHABLE_SPEED : DEFAULT_SPEED;
+    *speed = on_bus ? 1 : *speed;
+    return read_speed(arguments, &option_speed, speed, problem) &&
+           (!on_bus || *speed == 1 ||
+            fail(problem, "--on runs in real time, as the other nodes do; leave out --speed"));
 }
 
 static enum exit_status demo(const struct arguments *arguments, struct problem *problem)
@@ -38,7 +26,7 @@ static enum exit_status demo(const struct arguments *arguments, struct problem *
     struct live_request request = {.port.bus = option_value(arguments, &option_on)};
     bool loops = option_given(arguments, &option_loop) || option_given(arguments, &option_http);
 
-    if (!read_speed(arguments, &request.port.speed, problem)) {
+    if (!choose_speed(arguments, &request.port.speed, problem)) {
         return EXIT_BAD_INPUT;
     }
     return run_live(arguments, request, NULL, loops ? DRIVE_IN_LOOPS : DRIVE_ONCE, problem);

@@ -1,10 +1,26 @@
 #include "cli/live.h"
 
+#include "base/units.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
 #include "views/narrator.h"
 #include "views/panel/panel.h"
 #include "views/timeline.h"
+
+#define SPEED_MIN 0.01
+#define SPEED_MAX 1e6
+
+bool read_speed(const struct arguments *arguments, const struct cli_option *option, double *speed,
+                struct problem *problem)
+{
+    const char *text = option_value(arguments, option);
+
+    if (text != NULL && !parse_number(text, speed, problem)) {
+        return fail_in(problem, option->name, 0);
+    }
+    return text == NULL || (*speed >= SPEED_MIN && *speed <= SPEED_MAX) ||
+           fail(problem, "--speed must be from %g to %.0f, not %s", SPEED_MIN, SPEED_MAX, text);
+}
 
 static bool run_with_views(const struct arguments *arguments, struct live *live, enum script script,
                            struct problem *problem)

@@ -113,7 +113,7 @@ void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *out
 {
     struct verdict verdict = {.bench = bench};
 
-    *outcome = (struct outcome){0};
+    *outcome = (struct outcome){.setup = bench->setup};
     bench->monitor.context = &outcome->failure_trace;
     bench->monitor.changed = failure_trace_add_change;
     for (size_t i = 0; i < steps->len && outcome->failed_step == NULL; i++) {

@@ -5,9 +5,10 @@
 #include "scenario/scenario.h"
 #include "scenario/verdict.h"
 
-/* It points into the scenario. */
+/* It points into the steps. */
 struct outcome {
-    const struct scenario *scenario;
+    const struct scenario *scenario; /* NULL for steps from elsewhere */
+    const struct setup *setup;
     const struct step *failed_step; /* NULL if it passed */
     int64_t ended_us;               /* in the bench's time */
     int64_t took_us;                /* on the clock */

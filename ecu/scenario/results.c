@@ -38,7 +38,7 @@ char *failure_text(const struct outcome *outcome)
                     outcome->mismatch.expected, outcome->mismatch.actual,
                     outcome->failure_trace.total > 0 ? "  last changes\n" : "");
     for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
-        g_autofree char *change = describe_event(&outcome->scenario->setup->node.profile, event);
+        g_autofree char *change = describe_event(&outcome->setup->node.profile, event);
 
         g_string_append_printf(text, "  %10.3f s  %s\n", in_seconds(event->time_us), change);
     }
@@ -50,7 +50,7 @@ void print_outcome(FILE *stream, const struct outcome *outcome)
     g_autofree char *failure = failure_text(outcome);
 
     printf_for_terminal(stream, "%s  %s (%s, %.1f s)\n%s", failure == NULL ? "pass" : "FAIL",
-                        outcome->scenario->path, outcome->scenario->setup->vehicle.name,
+                        outcome->scenario->path, outcome->setup->vehicle.name,
                         in_seconds(outcome->ended_us), failure != NULL ? failure : "");
 }
 
@@ -62,13 +62,16 @@ void print_totals(FILE *stream, struct results results)
             in_seconds(total_took_us(results)));
 }
 
-static json_t *failure_json(const struct outcome *outcome)
+json_t *failure_json(const struct outcome *outcome)
 {
+    if (outcome->failed_step == NULL) {
+        return json_null();
+    }
     json_t *changes = json_array();
     const struct event *event;
 
     for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
-        g_autofree char *text = describe_event(&outcome->scenario->setup->node.profile, event);
+        g_autofree char *text = describe_event(&outcome->setup->node.profile, event);
 
         json_array_append_new(changes, json_pack("{sf so}", "time", in_seconds(event->time_us),
                                                  "text", json_text(text)));
@@ -84,9 +87,8 @@ json_t *outcome_json(const struct outcome *outcome)
     bool passed = outcome->failed_step == NULL;
 
     return json_pack("{so so sb sf so}", "scenario", json_text(outcome->scenario->path), "profile",
-                     json_text(outcome->scenario->setup->vehicle.name), "passed", passed, "time",
-                     in_seconds(outcome->ended_us), "failure",
-                     passed ? json_null() : failure_json(outcome));
+                     json_text(outcome->setup->vehicle.name), "passed", passed, "time",
+                     in_seconds(outcome->ended_us), "failure", failure_json(outcome));
 }
 
 json_t *totals_json(struct results results)
@@ -107,7 +109,7 @@ static void write_attribute(FILE *stream, const char *name, const char *value)
 static void write_test_case(FILE *stream, const struct outcome *outcome)
 {
     fputs("    <testcase", stream);
-    write_attribute(stream, "classname", outcome->scenario->setup->vehicle.name);
+    write_attribute(stream, "classname", outcome->setup->vehicle.name);
     write_attribute(stream, "name", outcome->scenario->path);
     write_attribute(stream, "file", outcome->scenario->path);
     fprintf(stream, " time=\"%.3f\"", in_seconds(outcome->took_us));

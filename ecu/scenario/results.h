@@ -20,6 +20,7 @@ void print_totals(FILE *stream, struct results results);
 /* The part about the failure alone; NULL if it passed. The caller frees it. */
 char *failure_text(const struct outcome *outcome);
 
+json_t *failure_json(const struct outcome *outcome);
 json_t *outcome_json(const struct outcome *outcome);
 json_t *totals_json(struct results results);
 

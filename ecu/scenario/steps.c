@@ -9,6 +9,8 @@
 #include "setup/profile/faults.h"
 #include "setup/profile/rows.h"
 
+#define KEY_CYCLE_US US_PER_S
+
 static const struct com_signal *signal_of(const struct step_reader *reader, enum input input)
 {
     return input_row(&reader->setup->node.table, input).signal;
@@ -181,6 +183,7 @@ static bool read_key(struct step_reader *reader, struct lexer *lexer, struct ste
         step->kind = STEP_KEY_OFF;
     } else if (lexer_take(lexer, "cycle")) {
         step->kind = STEP_KEY_CYCLE;
+        step->duration_us = KEY_CYCLE_US;
     } else if (!lexer_take(lexer, "on")) {
         return lexer_lacks(lexer, "off, on or cycle");
     }

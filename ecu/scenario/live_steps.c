@@ -1,0 +1,57 @@
+#include "scenario/live_steps.h"
+
+#include "scenario/steps.h"
+
+#define TOTAL_MAX_US (3600 * US_PER_S)
+
+struct loader {
+    struct step_reader reader;
+    GPtrArray *steps;
+    bool stepped;
+    int64_t total_us;
+};
+
+static int64_t time_taken_us(const struct step *step)
+{
+    bool awaits_silence = step->kind == STEP_REQUEST && step->query->reply.count == 0;
+
+    return awaits_silence ? TESTER_PATIENCE_US : step->duration_us;
+}
+
+static bool read_line(void *context, struct lexer *lexer)
+{
+    struct loader *loader = context;
+
+    if (lexer_is_at(lexer, "profile calibrate")) {
+        return fail(lexer->problem,
+                    "the node is running already; start it with --profile or --set");
+    }
+    struct step *step = step_read(&loader->reader, lexer);
+
+    if (step == NULL) {
+        return false;
+    }
+    g_ptr_array_add(loader->steps, step);
+    loader->total_us += time_taken_us(step);
+    if (loader->total_us > 0 && !loader->stepped) {
+        return fail(lexer->problem, "this step takes time, and this node's clock runs by itself; "
+                                    "start it as \"fanecu run BUS --stepped --http PORT\"");
+    }
+    return loader->total_us <= TOTAL_MAX_US ||
+           fail(lexer->problem, "one request may move the clock by an hour at most; send several");
+}
+
+GPtrArray *live_steps_read(const struct bench *bench, const char *text, long *line,
+                           struct problem *problem)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
+    struct loader loader = {
+        .reader = {bench->setup, .driving = bench->car_due_us != NEVER_US,
+                   .restbus = bench->restbus},
+        .steps = steps,
+        .stepped = bench->port->request.stepped,
+    };
+
+    return lexer_read_lines(text, read_line, &loader, line, problem) ? g_steal_pointer(&steps)
+                                                                     : NULL;
+}

@@ -1,0 +1,8 @@
+/* POST /api/steps: plays steps of the scenario language on the live bench. See docs/stepping.md.
+ */
+#pragma once
+
+#include "bench/bench.h"
+#include "views/panel/server.h"
+
+struct http_reply post_steps(struct bench *bench, json_t *body);
