@@ -60,16 +60,22 @@ double com_signal_value_of(const struct com_signal *signal, double raw)
     return NAN;
 }
 
+static double distance_to(const struct translation *translation, double value)
+{
+    return fmax(translation->value - value, value - translation->value - translation->span);
+}
+
 double com_signal_raw_of(const struct com_signal *signal, double value)
 {
     const struct translation *nearest = &signal->translations[0];
 
     if (signal->translation_count == 0) {
+        value = signal->saturates ? fmax(signal->min, fmin(signal->max, value)) : value;
         return signal_nearest_raw(&signal->layout,
                                   (value - signal->layout.offset) / signal->layout.factor);
     }
     for (size_t i = 1; i < signal->translation_count; i++) {
-        if (fabs(signal->translations[i].value - value) < fabs(nearest->value - value)) {
+        if (distance_to(&signal->translations[i], value) < distance_to(nearest, value)) {
             nearest = &signal->translations[i];
         }
     }
@@ -98,8 +104,12 @@ bool com_signal_read(const struct com_signal *signal, const struct frame *frame,
 
 void com_signal_write(const struct com_signal *signal, double value, struct frame *frame)
 {
-    signal_write_raw(&signal->layout, frame->data,
-                     isnan(value) ? signal->idle_raw : com_signal_raw_of(signal, value));
+    double raw = isnan(value) ? signal->idle_raw : com_signal_raw_of(signal, value);
+
+    if (isnan(raw) || (signal->only_if_set && value == 0)) {
+        return;
+    }
+    signal_write_raw(&signal->layout, frame->data, raw);
     if (!isnan(value) || signal->idle_is_valid) {
         make_pass(&signal->validity, frame);
     }

@@ -32,6 +32,7 @@ struct signal_test {
 struct translation {
     double raw;
     double value;
+    double span; /* values up to this much higher are written alike */
 };
 
 struct com_signal {
@@ -40,7 +41,9 @@ struct com_signal {
     struct signal_layout layout; /* factor and offset give the node's own unit */
     double min;                  /* the DBC's range in that unit; infinite where it gives none */
     double max;
-    double idle_raw;    /* sent while it has no value, and its frame goes on for another */
+    bool saturates;     /* what is written stays within that range */
+    bool only_if_set;   /* a 0 leaves the bits to other rows, so that flags can share a signal */
+    double idle_raw;    /* sent while it has no value; NAN leaves the bits to other rows */
     bool idle_is_valid; /* the signal has no way to say "no value" */
 
     struct signal_test multiplexors[BINDING_MULTIPLEXORS_MAX]; /* failing one: no reading */

@@ -21,7 +21,8 @@ static bool read_next_signal(struct reception *reception, const struct com_messa
     while (reception->next_signal < message->signal_count) {
         const struct com_signal *signal = &message->signals[reception->next_signal++];
 
-        if (com_signal_read(signal, reception->frame, &reception->sample)) {
+        if (signal->slot != SLOT_CONSTANT &&
+            com_signal_read(signal, reception->frame, &reception->sample)) {
             reception->slot = signal->slot;
             return true;
         }

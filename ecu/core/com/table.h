@@ -3,22 +3,18 @@
 #pragma once
 
 #include "core/com/com_signal.h"
+#include "core/com/protection.h"
 
 enum {
-    MESSAGES_MAX = 48,
+    MESSAGES_MAX = 64,
     MESSAGE_NAME_BYTES = 80,
-    SLOTS_MAX = 128, /* the values that signals carry; node/slots.h numbers them */
+    SLOTS_MAX = 128,               /* the values that signals carry; node/slots.h numbers them */
+    SLOT_CONSTANT = SLOTS_MAX - 1, /* never has a value, so its rows send their idle one */
 };
 
 enum transmitter {
     SENT_BY_NODE,
     SENT_BY_RESTBUS,
-};
-
-/* A signal that the message lacks has a length of 0 bits. */
-struct protection {
-    struct signal_layout counter; /* counts the message's frames, and wraps at its own size */
-    struct signal_layout crc;     /* one whole byte, over all the others */
 };
 
 struct com_message {
@@ -27,6 +23,7 @@ struct com_message {
     struct id_filter filter; /* what counts as this message when it is received */
     struct frame start;      /* what is transmitted, before any signal is written */
     int64_t cycle_us;        /* above 0 */
+    bool cyclic_only;        /* a change sends no extra frame */
     struct protection protection;
     struct com_signal *signals; /* whoever fills the table owns them */
     size_t signal_count;

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/com/crc8.h"
-
 /* A chattering input must not make the node flood the bus. The restbus sends what it is told. */
 #define NODE_EXTRA_GAP_US (10 * US_PER_MS)
 
@@ -21,66 +19,86 @@ static void find_deadline(struct tx_scheduler *tx)
     }
 }
 
-static struct tx_page *add_page(struct tx_scheduler *tx, uint8_t message, int64_t due_us)
+/* A NULL signal asks for any page of the message. Returns false if there is no room. */
+static bool provide_page(struct tx_scheduler *tx, uint8_t message, const struct com_signal *signal)
 {
+    for (size_t i = 0; i < tx->page_count; i++) {
+        if (tx->pages[i].message == message &&
+            (signal == NULL || com_signal_is_selected(signal, &tx->pages[i].start))) {
+            return true;
+        }
+    }
+    if (tx->page_count == TX_PAGES_MAX) {
+        return false;
+    }
     struct tx_page *page = &tx->pages[tx->page_count++];
 
     *page = (struct tx_page){.message = message,
-                             .frame = tx->table->messages[message].start,
-                             .cycle_due_us = due_us,
+                             .start = tx->table->messages[message].start,
+                             .cycle_due_us = tx->transmitter == SENT_BY_NODE ? 0 : NEVER_US,
                              .extra_due_us = NEVER_US};
-    return page;
+    if (signal != NULL) {
+        com_signal_select(signal, &page->start);
+    }
+    return true;
 }
 
-static void place_signal(struct tx_scheduler *tx, uint8_t index, const struct com_signal *signal)
+static bool provide_pages(struct tx_scheduler *tx, uint8_t index)
 {
     const struct com_message *message = &tx->table->messages[index];
+    bool fits = true;
 
-    for (size_t i = 0; i < tx->page_count; i++) {
-        if (tx->pages[i].message == index && com_signal_is_selected(signal, &tx->pages[i].frame)) {
-            return;
-        }
-    }
-    struct tx_page *page = add_page(tx, index, NEVER_US);
-
-    com_signal_select(signal, &page->frame);
-    for (size_t row = 0; row < message->signal_count; row++) {
-        page->carries[message->signals[row].slot] |=
-            com_signal_is_selected(&message->signals[row], &page->frame);
-    }
-}
-
-static void add_pages(struct tx_scheduler *tx, uint8_t index)
-{
-    const struct com_message *message = &tx->table->messages[index];
-
-    if (message->signal_count == 0) {
-        add_page(tx, index, 0);
-    }
     /* The most deeply multiplexed go first, because the others ride along on their pages. */
-    for (int depth = BINDING_MULTIPLEXORS_MAX; depth >= 0; depth--) {
+    for (int depth = BINDING_MULTIPLEXORS_MAX; depth > 0; depth--) {
         for (size_t row = 0; row < message->signal_count; row++) {
             if (message->signals[row].multiplexor_count == depth) {
-                place_signal(tx, index, &message->signals[row]);
+                fits &= provide_page(tx, index, &message->signals[row]);
             }
         }
     }
+    return provide_page(tx, index, NULL) && fits;
+}
+
+bool tx_add_rows(struct tx_scheduler *tx)
+{
+    bool fits = true;
+
+    for (uint8_t message = 0; message < tx->table->message_count; message++) {
+        if (tx->table->messages[message].transmitter == tx->transmitter) {
+            fits &= provide_pages(tx, message);
+        }
+    }
+    for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
+        const struct com_message *message = &tx->table->messages[page->message];
+
+        page->outdated = page->cycle_due_us != NEVER_US;
+        for (size_t row = 0; row < message->signal_count; row++) {
+            page->carries[message->signals[row].slot] |=
+                com_signal_is_selected(&message->signals[row], &page->start);
+        }
+    }
+    find_deadline(tx);
+    return fits;
 }
 
 void tx_start(struct tx_scheduler *tx, const struct message_table *table,
               enum transmitter transmitter)
 {
-    *tx = (struct tx_scheduler){
-        .table = table, .extra_gap_us = transmitter == SENT_BY_NODE ? NODE_EXTRA_GAP_US : 0};
+    *tx = (struct tx_scheduler){.table = table, .transmitter = transmitter};
     for (size_t slot = 0; slot < SLOTS_MAX; slot++) {
         tx->values[slot] = NAN;
     }
-    for (uint8_t message = 0; message < table->message_count; message++) {
-        if (table->messages[message].transmitter == transmitter) {
-            add_pages(tx, message);
-        }
-    }
-    find_deadline(tx);
+    tx_add_rows(tx);
+}
+
+void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault)
+{
+    tx->faults[message] = fault;
+}
+
+void tx_reset_counters(struct tx_scheduler *tx)
+{
+    memset(tx->counters, 0, sizeof tx->counters);
 }
 
 /* Values come second: two slots may be bound to one signal, and only one of them sent. */
@@ -88,18 +106,28 @@ static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
 {
     const struct com_message *message = &tx->table->messages[page->message];
 
-    for (int with_values = 0; page->outdated && with_values <= 1; with_values++) {
+    if (!page->outdated) {
+        return;
+    }
+    page->frame = page->start;
+    for (int with_values = 0; with_values <= 1; with_values++) {
         for (size_t row = 0; row < message->signal_count; row++) {
             const struct com_signal *signal = &message->signals[row];
             double value = tx->values[signal->slot];
             bool has_value = !isnan(value);
 
-            if (has_value == with_values && com_signal_is_selected(signal, &page->frame)) {
+            if (has_value == with_values && com_signal_is_selected(signal, &page->start)) {
                 com_signal_write(signal, value, &page->frame);
             }
         }
     }
     page->outdated = false;
+}
+
+static bool starts_on_first_value(const struct tx_scheduler *tx, const struct tx_page *page)
+{
+    return page->cycle_due_us == NEVER_US ||
+           (tx->transmitter == SENT_BY_RESTBUS && !tx->table->messages[page->message].cyclic_only);
 }
 
 void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
@@ -111,7 +139,7 @@ void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_u
         struct tx_page *page = &tx->pages[i];
 
         page->outdated |= page->carries[slot];
-        if (page->carries[slot] && isnan(before)) {
+        if (page->carries[slot] && isnan(before) && starts_on_first_value(tx, page)) {
             page->cycle_due_us = earlier_us(page->cycle_due_us, now_us);
             tx->deadline_us = earlier_us(tx->deadline_us, now_us);
         }
@@ -120,6 +148,9 @@ void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_u
 
 static void send_if_changed(struct tx_scheduler *tx, struct tx_page *page, int64_t now_us)
 {
+    if (tx->table->messages[page->message].cyclic_only) {
+        return;
+    }
     write_page(tx, page);
     page->extra_due_us = memcmp(page->frame.data, page->sent_payload, page->frame.length) != 0
                              ? later_us(now_us, page->extra_allowed_us)
@@ -127,11 +158,28 @@ static void send_if_changed(struct tx_scheduler *tx, struct tx_page *page, int64
     find_deadline(tx);
 }
 
+/* The slot takes its bits back from the rows that only borrow them. */
+static void displace_others(struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
+{
+    const struct com_message *message = &tx->table->messages[page->message];
+    const struct com_signal *end = message->signals + message->signal_count;
+
+    for (const struct com_signal *own = message->signals; own < end; own++) {
+        for (const struct com_signal *other = own + 1; own->slot == slot && other < end; other++) {
+            if (isnan(other->idle_raw) && other->slot != slot && page->carries[other->slot] &&
+                other->layout.start_bit == own->layout.start_bit) {
+                tx_update(tx, other->slot, NAN, NEVER_US);
+            }
+        }
+    }
+}
+
 void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
 {
     tx_update(tx, slot, value, now_us);
     for (size_t i = 0; i < tx->page_count; i++) {
         if (tx->pages[i].carries[slot]) {
+            displace_others(tx, &tx->pages[i], slot);
             send_if_changed(tx, &tx->pages[i], now_us);
         }
     }
@@ -183,38 +231,56 @@ size_t tx_companion(const struct tx_scheduler *tx, size_t slot)
     return other;
 }
 
-static void protect(const struct protection *protection, uint64_t count, struct frame *frame)
+static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame)
 {
-    signal_write_bits(&protection->counter, frame->data, count);
-    if (protection->crc.length_bits > 0) {
-        signal_write_bits(&protection->crc, frame->data,
-                          crc8_j1850(frame->data, frame->length, protection->crc.start_bit / 8U));
+    const struct protection *protection = &tx->table->messages[message].protection;
+    const struct signal_layout *checksum = &protection->checksum;
+    enum tx_fault fault = tx->faults[message];
+
+    if (fault != TX_STUCK_COUNTER) {
+        protection_count(protection, &tx->counters[message]);
     }
+    protection_fill(protection, tx->counters[message].value, frame);
+    if (fault == TX_BAD_CHECKSUM) {
+        signal_write_bits(checksum, frame->data, ~signal_read_bits(checksum, frame->data));
+    } else if (fault == TX_SHORT && frame->length > 0) {
+        frame->length = frame->length > FRAME_CLASSIC_BYTES ? FRAME_CLASSIC_BYTES
+                                                            : (uint8_t)(frame->length - 1);
+    }
+}
+
+/* The page that is due first, with its next time booked. */
+static struct tx_page *take_due_page(struct tx_scheduler *tx, int64_t now_us)
+{
+    struct tx_page *page = tx->pages;
+
+    while (due_us_of(page) != tx->deadline_us) {
+        page++;
+    }
+    int64_t cycle_us = tx->table->messages[page->message].cycle_us;
+
+    if (page->cycle_due_us <= now_us) {
+        page->cycle_due_us = (now_us / cycle_us + 1) * cycle_us;
+    } else {
+        page->extra_allowed_us = now_us + (tx->transmitter == SENT_BY_NODE ? NODE_EXTRA_GAP_US : 0);
+    }
+    page->extra_due_us = NEVER_US;
+    find_deadline(tx);
+    return page;
 }
 
 bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
 {
-    struct tx_page *page = tx->pages;
+    while (now_us >= tx->deadline_us) {
+        struct tx_page *page = take_due_page(tx, now_us);
 
-    if (now_us < tx->deadline_us) {
-        return false;
+        write_page(tx, page);
+        memcpy(page->sent_payload, page->frame.data, sizeof page->sent_payload);
+        if (tx->faults[page->message] != TX_SILENT) {
+            *frame = page->frame;
+            protect(tx, page->message, frame);
+            return true;
+        }
     }
-    while (due_us_of(page) != tx->deadline_us) {
-        page++;
-    }
-    const struct com_message *message = &tx->table->messages[page->message];
-
-    if (page->cycle_due_us <= now_us) {
-        page->cycle_due_us = (now_us / message->cycle_us + 1) * message->cycle_us;
-    } else {
-        page->extra_allowed_us = now_us + tx->extra_gap_us;
-    }
-    page->extra_due_us = NEVER_US;
-    find_deadline(tx);
-
-    write_page(tx, page);
-    memcpy(page->sent_payload, page->frame.data, sizeof page->sent_payload);
-    *frame = page->frame;
-    protect(&message->protection, tx->frame_counts[page->message]++, frame);
-    return true;
+    return false;
 }

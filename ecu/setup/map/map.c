@@ -83,7 +83,7 @@ static bool add_translation(struct map_rule *rule, double raw, double value,
         return fail(problem, "this is over the limit of %d translated values",
                     BINDING_TRANSLATIONS_MAX);
     }
-    rule->translations[rule->translation_count++] = (struct translation){raw, value};
+    rule->translations[rule->translation_count++] = (struct translation){raw, value, 0};
     return true;
 }
 

@@ -220,7 +220,7 @@ static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
 {
     const struct signal_layout *layout = &signal->layout;
     bool is_crc = ends_with(signal->name, "Crc");
-    struct signal_layout *own = is_crc ? &out->protection.crc : &out->protection.counter;
+    struct signal_layout *own = is_crc ? &out->protection.checksum : &out->protection.counter;
 
     if (!is_crc && !ends_with(signal->name, "Counter")) {
         return add_output(out, signal, problem);
@@ -233,6 +233,12 @@ static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
         return fail_repeated(signal, problem);
     }
     *own = *layout;
+    if (is_crc) {
+        out->protection.scheme = &schemes[0];
+    } else {
+        out->protection.counter_step = 1;
+        out->protection.counter_last = UINT64_MAX >> (64 - layout->length_bits);
+    }
     return true;
 }
 

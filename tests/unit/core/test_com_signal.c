@@ -95,8 +95,8 @@ TEST(translations_replace_the_scale_and_leave_other_values_invalid)
 {
     struct com_signal binding = temperature();
 
-    binding.translations[0] = (struct translation){4, IGNITION_RUN};
-    binding.translations[1] = (struct translation){8, IGNITION_START};
+    binding.translations[0] = (struct translation){4, IGNITION_RUN, 0};
+    binding.translations[1] = (struct translation){8, IGNITION_START, 0};
     for (binding.translation_count = 1; binding.translation_count <= 2;
          binding.translation_count++) {
         assert_int_equal(quality_of(&binding, "100#0004"), SAMPLE_VALID);

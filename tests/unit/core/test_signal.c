@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/can/signal.h"
-#include "core/com/crc8.h"
 #include "support/unit.h"
 
 static struct signal_layout intel(uint16_t start_bit, uint8_t length_bits, enum signal_type type)
@@ -116,13 +115,6 @@ TEST(float_noise_goes_and_a_millionth_stays)
     assert_true(without_float_noise(107.000001) == 107.000001);
 }
 
-TEST(the_crc_has_the_check_value_of_sae_j1850)
-{
-    assert_int_equal(crc8_j1850((const uint8_t *)"123456789", 9, 9), 0x4B);
-    assert_int_equal(crc8_j1850((const uint8_t *)"123x456789", 10, 3), 0x4B);
-    assert_int_equal(crc8_j1850((const uint8_t *)"123456789x", 9, 20), 0x4B);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,7 +126,6 @@ int main(void)
         cmocka_unit_test(encoding_saturates),
         cmocka_unit_test(floats_are_ieee_754),
         cmocka_unit_test(float_noise_goes_and_a_millionth_stays),
-        cmocka_unit_test(the_crc_has_the_check_value_of_sae_j1850),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,158 @@
+#include "core/com/protection.h"
+
+#define BYTE_SUM CHECKSUM_BYTE_SUM
+#define NIBBLE_SUM CHECKSUM_NIBBLE_SUM
+#define XOR CHECKSUM_XOR
+#define CRC CHECKSUM_CRC
+
+/* A sum is negated by inverting it and adding 1. */
+/* clang-format off */
+const struct scheme schemes[] = {
+    /* name       operation   bits extra               poly    initial xor   added    last */
+    {"j1850",     CRC,        8,   WITH_NOTHING,       0x1D,   0xFF,   0xFF, {0},     0},
+    {"chrysler",  CRC,        8,   WITH_NOTHING,       0x1D,   0xFF,   0xFF, {0},     0},
+    {"sum",       BYTE_SUM,   8,   WITH_NOTHING,       0,      0,      0,    {0},     0},
+    {"xor",       XOR,        8,   WITH_NOTHING,       0,      0,      0,    {0},     0},
+    {"vw-pq",     XOR,        8,   WITH_NOTHING,       0,      0,      0,    {0},     0},
+    {"toyota",    BYTE_SUM,   8,   WITH_ID_AND_LENGTH, 0,      0,      0,    {0},     0},
+    {"subaru",    BYTE_SUM,   8,   WITH_ID,            0,      0,      0,    {0},     0},
+    {"tesla",     BYTE_SUM,   8,   WITH_ID,            0,      0,      0,    {0},     0},
+    {"honda",     NIBBLE_SUM, 4,   WITH_ID,            0,      0,      0xF,  {9, 12}, 0},
+    {"hyundai",   NIBBLE_SUM, 4,   WITH_NOTHING,       0,      0,      0xF,  {1, 1},  0},
+    {"ford",      BYTE_SUM,   8,   WITH_SIGNALS_ONLY,  0,      0,      0xFF, {0},     0},
+    {"e2e-1",     CRC,        8,   WITH_DATA_ID_FIRST, 0x1D,   0,      0,    {0},     14},
+    {"e2e-11",    CRC,        8,   WITH_DATA_ID_FIRST, 0x1D,   0,      0,    {0},     14},
+    {"e2e-2",     CRC,        8,   WITH_DATA_ID_LIST,  0x2F,   0xFF,   0xFF, {0},     0},
+    {"e2e-22",    CRC,        8,   WITH_DATA_ID_LIST,  0x2F,   0xFF,   0xFF, {0},     0},
+    {"vw-mqb",    CRC,        8,   WITH_DATA_ID_LIST,  0x2F,   0xFF,   0xFF, {0},     0},
+    {"e2e-5",     CRC,        16,  WITH_DATA_ID_LAST,  0x1021, 0xFFFF, 0,    {0},     0},
+};
+/* clang-format on */
+
+const size_t scheme_count = sizeof schemes / sizeof schemes[0];
+
+static unsigned take_byte(const struct scheme *scheme, unsigned value, uint8_t byte)
+{
+    if (scheme->operation == CHECKSUM_BYTE_SUM) {
+        return value + byte;
+    }
+    if (scheme->operation == CHECKSUM_NIBBLE_SUM) {
+        return value + byte / 16U + byte % 16U;
+    }
+    if (scheme->operation == CHECKSUM_XOR) {
+        return value ^ byte;
+    }
+    value ^= (unsigned)byte << (scheme->width_bits - 8);
+    for (int bit = 0; bit < 8; bit++) {
+        value = value << 1 ^ (value >> (scheme->width_bits - 1) & 1) * scheme->polynomial;
+    }
+    return value;
+}
+
+static unsigned take_number(const struct scheme *scheme, unsigned value, uint64_t number,
+                            size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++) {
+        value = take_byte(scheme, value, (uint8_t)(number >> 8 * i));
+    }
+    return value;
+}
+
+static unsigned take_payload(const struct protection *protection, unsigned value,
+                             const struct frame *frame)
+{
+    uint8_t own[FRAME_FD_BYTES] = {0};
+
+    signal_write_bits(&protection->checksum, own, UINT64_MAX);
+    for (size_t i = 0; i < frame->length; i++) {
+        if (own[i] != UINT8_MAX) {
+            value = take_byte(protection->scheme, value, (uint8_t)(frame->data[i] & ~own[i]));
+        }
+    }
+    return value;
+}
+
+uint16_t protection_checksum(const struct protection *protection, const struct frame *frame)
+{
+    const struct scheme *scheme = protection->scheme;
+    enum checksum_extra extra = scheme->extra;
+    unsigned value = scheme->initial;
+
+    if (extra == WITH_DATA_ID_FIRST) {
+        value = take_number(scheme, value, protection->data_ids[0], sizeof(uint16_t));
+    }
+    if (extra != WITH_SIGNALS_ONLY) {
+        value = take_payload(protection, value, frame);
+    }
+    for (size_t i = 0; i < protection->covered_count; i++) {
+        value = take_number(scheme, value, signal_read_bits(&protection->covered[i], frame->data),
+                            sizeof(uint64_t));
+    }
+    if (extra == WITH_ID || extra == WITH_ID_AND_LENGTH) {
+        value = take_number(scheme, value, frame->id, sizeof frame->id);
+    }
+    if (extra == WITH_ID_AND_LENGTH) {
+        value = take_byte(scheme, value, frame->length);
+    } else if (extra == WITH_DATA_ID_LAST) {
+        value = take_number(scheme, value, protection->data_ids[0], sizeof(uint16_t));
+    } else if (extra == WITH_DATA_ID_LIST) {
+        uint64_t counter = signal_read_bits(&protection->counter, frame->data);
+
+        value = take_byte(scheme, value, (uint8_t)protection->data_ids[counter % DATA_IDS_MAX]);
+    }
+    value = (value ^ scheme->final_xor) + scheme->added[frame->extended];
+    return (uint16_t)(value % (1U << scheme->width_bits));
+}
+
+void protection_count(const struct protection *protection, struct counter_state *counter)
+{
+    bool wraps = counter->value > protection->counter_last - protection->counter_step;
+    uint64_t next =
+        counter->value + protection->counter_step - (wraps ? protection->counter_last + 1 : 0);
+
+    *counter = (struct counter_state){true, counter->known ? next : 0};
+}
+
+void protection_fill(const struct protection *protection, uint64_t counter, struct frame *frame)
+{
+    signal_write_bits(&protection->counter, frame->data, counter);
+    if (protection->scheme != NULL) {
+        signal_write_bits(&protection->checksum, frame->data,
+                          protection_checksum(protection, frame));
+    }
+}
+
+static bool is_long_enough(const struct protection *protection, const struct frame *frame)
+{
+    bool holds = signal_end_byte(&protection->counter) <= frame->length &&
+                 signal_end_byte(&protection->checksum) <= frame->length;
+
+    for (size_t i = 0; i < protection->covered_count; i++) {
+        holds = holds && signal_end_byte(&protection->covered[i]) <= frame->length;
+    }
+    return holds;
+}
+
+enum integrity protection_check(const struct protection *protection, struct counter_state *counter,
+                                const struct frame *frame)
+{
+    if (!is_long_enough(protection, frame)) {
+        return INTEGRITY_TOO_SHORT;
+    }
+    if (protection->scheme != NULL && signal_read_bits(&protection->checksum, frame->data) !=
+                                          protection_checksum(protection, frame)) {
+        return INTEGRITY_BAD_CHECKSUM;
+    }
+    struct counter_state before = *counter;
+
+    *counter = (struct counter_state){protection->counter.length_bits > 0,
+                                      signal_read_bits(&protection->counter, frame->data)};
+    if (!before.known) {
+        return INTEGRITY_OK;
+    }
+    if (counter->value == before.value) {
+        return INTEGRITY_COUNTER_REPEATED;
+    }
+    protection_count(protection, &before);
+    return counter->value == before.value ? INTEGRITY_OK : INTEGRITY_COUNTER_JUMPED;
+}

@@ -1,0 +1,18 @@
+/* The ways in which a message that we send can misbehave, by name. */
+#pragma once
+
+#include "base/problem.h"
+#include "core/com/tx_scheduler.h"
+
+/* By enum tx_fault: "none", "silent", "bad-checksum", "stuck-counter", "short". */
+extern const char *const tx_fault_words[TX_FAULT_COUNT];
+
+/* The place of the message in the table, the node's before the restbus's; MESSAGES_MAX if there is
+ * none. */
+size_t table_message_named(const struct message_table *table, const char *name);
+
+/* A checksum cannot be bad, nor a counter stuck, in a message that has none. */
+bool message_can_have(const struct com_message *message, enum tx_fault fault);
+
+bool parse_message_fault(const struct com_message *message, const char *word, enum tx_fault *fault,
+                         struct problem *problem);
