@@ -8,6 +8,7 @@
 #include "bus/endpoint.h"
 #include "views/panel/changes.h"
 #include "views/panel/documents.h"
+#include "views/panel/steps_route.h"
 
 static struct http_reply json_reply(json_t *json)
 {
@@ -78,6 +79,7 @@ static const struct route {
     {"/api/state", .call = get_state},
     {"/api/faults", .call = post_fault, .writes = true},
     {"/api/car", .call = post_car, .writes = true},
+    {"/api/steps", .call = post_steps, .writes = true},
 };
 
 static struct http_reply call_with_body(struct bench *bench, const struct route *route,
