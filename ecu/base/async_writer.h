@@ -6,7 +6,7 @@
 
 enum async_writer_when_full {
     ASYNC_WRITER_DROPS_LINES,
-    ASYNC_WRITER_WAITS,
+    ASYNC_WRITER_WAITS, /* until a signal is caught */
 };
 
 struct async_writer;
@@ -22,3 +22,8 @@ int async_writer_flush(struct async_writer *writer);
 /* Writes the rest, frees it, and returns as async_writer_flush does. In a hurry, it drops what has
  * not been written after two seconds. */
 int async_writer_close(struct async_writer *writer, bool hurry);
+
+/* For work in real time. From here to the program's exit, stderr is such a stream, which drops
+ * lines when full. A writer that is opened on its descriptor is this one, so lines keep their
+ * order. The exit closes it in a hurry. */
+void make_stderr_async(void);

@@ -57,6 +57,19 @@ void print_for_markup(FILE *stream, const char *text)
     }
 }
 
+void print_for_spreadsheet(FILE *stream, const char *text)
+{
+    g_autofree char *safe = defused_copy(text);
+    g_autoptr(GString) cell = g_string_new(safe);
+    char first = safe[strspn(safe, " \t\n")];
+
+    if (first != '\0' && strchr("=+-@", first) != NULL) {
+        g_string_prepend_c(cell, '\'');
+    }
+    g_string_replace(cell, "\"", "\"\"", 0);
+    fprintf(stream, strpbrk(safe, ",;\"\t\n") != NULL ? "\"%s\"" : "%s", cell->str);
+}
+
 json_t *json_text(const char *text)
 {
     g_autofree char *safe = defused_copy(text);

@@ -13,6 +13,10 @@ void printf_for_terminal(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2,
 /* For HTML, SVG and XML, between tags or in a quoted attribute. */
 void print_for_markup(FILE *stream, const char *text);
 
+/* One CSV cell, quoted if it needs to be. A "'" goes before what a spreadsheet would take for a
+ * formula, so print numbers yourself. */
+void print_for_spreadsheet(FILE *stream, const char *text);
+
 /* Unlike json_string, it takes any bytes. */
 json_t *json_text(const char *text);
 

@@ -8,6 +8,7 @@
 
 enum {
     COMPARED_LENGTH_MAX = 96,
+    LISTED_MAX = 8,
 };
 
 static const char spaces[] = " \t\n\r\f\v";
@@ -36,27 +37,52 @@ bool names_match(const char *typed, const char *name)
     return true;
 }
 
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
+           (strchr(" _-", a) != NULL && strchr(" _-", b) != NULL);
+}
+
+/* Two neighbours that are swapped count as one edit. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, COMPARED_LENGTH_MAX);
     size_t b_length = strnlen(b, COMPARED_LENGTH_MAX);
-    size_t row[COMPARED_LENGTH_MAX + 1];
+    uint8_t edits[COMPARED_LENGTH_MAX + 1][COMPARED_LENGTH_MAX + 1];
 
-    for (size_t j = 0; j <= b_length; j++) {
-        row[j] = j;
-    }
-    for (size_t i = 0; i < a_length; i++) {
-        size_t diagonal = row[0]++;
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            int least = (int)(i + j);
 
-        for (size_t j = 0; j < b_length; j++) {
-            bool differs = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]);
-            size_t above = row[j + 1];
-
-            row[j + 1] = MIN(diagonal + differs, MIN(above, row[j]) + 1);
-            diagonal = above;
+            if (i > 0 && j > 0) {
+                least = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
+                least = MIN(least, edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            }
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1])) {
+                least = MIN(least, edits[i - 2][j - 2] + 1);
+            }
+            edits[i][j] = (uint8_t)least;
         }
     }
-    return row[b_length];
+    return edits[a_length][b_length];
+}
+
+/* SIZE_MAX if more than a third of the letters are wrong. */
+static size_t distance_between(const char *typed, const char *name)
+{
+    size_t typed_length = strnlen(typed, COMPARED_LENGTH_MAX);
+    size_t name_length = strnlen(name, COMPARED_LENGTH_MAX);
+    size_t edits = edit_distance(typed, name);
+
+    /* A name that was cut short or spelt out is nearer than its many edits suggest. */
+    if (typed_length >= 3 && strcasestr(name, typed) != NULL) {
+        return edits;
+    }
+    bool spelt_out = name_length >= 4 && strncasecmp(typed, name, name_length) == 0;
+
+    return spelt_out || edits * 3 <= MAX(typed_length, name_length) ? edits * NEAREST_ONE_LETTER
+                                                                    : SIZE_MAX;
 }
 
 struct nearest nearest_to(const char *typed)
@@ -66,13 +92,19 @@ struct nearest nearest_to(const char *typed)
 
 void nearest_offer(struct nearest *nearest, const char *name)
 {
-    /* A name that was cut short is nearer than its many missing letters suggest. */
-    bool cut_short = strlen(nearest->typed) >= 3 && strcasestr(name, nearest->typed) != NULL;
-    size_t distance = edit_distance(nearest->typed, name) * (cut_short ? 1 : NEAREST_ONE_LETTER);
+    size_t distance = distance_between(nearest->typed, name);
+    size_t index = nearest->offered_count++;
 
     if (distance < nearest->distance) {
         nearest->distance = distance;
         snprintf(nearest->hint, sizeof nearest->hint, "; did you mean %.128s?", name);
+    } else if (nearest->distance == SIZE_MAX && index <= LISTED_MAX) {
+        g_strlcat(nearest->hint, index == 0 ? "; choose from " : ", ", sizeof nearest->hint);
+        if (g_strlcat(nearest->hint, name, sizeof nearest->hint) >= sizeof nearest->hint ||
+            index == LISTED_MAX) {
+            nearest->hint[0] = '\0';
+            nearest->offered_count = LISTED_MAX + 1;
+        }
     }
 }
 

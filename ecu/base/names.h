@@ -13,14 +13,15 @@ enum {
 
 struct nearest {
     const char *typed;
-    size_t distance;
+    size_t distance; /* SIZE_MAX until a name is near */
+    size_t offered_count;
     char hint[160];
 };
 
 struct nearest nearest_to(const char *typed);
 void nearest_offer(struct nearest *nearest, const char *name);
 
-/* "; did you mean NAME?", or "" if nothing was offered. */
+/* "; did you mean NAME?" if one is near; else "; choose from A, B" if there are few; else "". */
 const char *nearest_hint(const struct nearest *nearest);
 
 /* Offers the name, and returns whether it matches: one loop both finds and suggests. */

@@ -1,9 +1,12 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/names.h"
+#include "base/replacement.h"
 #include "cli/arguments.h"
 
 extern const struct command command_check;
@@ -84,6 +87,28 @@ static enum exit_status dispatch(char **words, struct problem *problem)
     return EXIT_BAD_INPUT;
 }
 
+/* Or the next file that is opened would take the number, and get what is meant for the stream.
+ * Each is opened the wrong way round, so that using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0) {
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
+/* It may go unread: its reader has left, or it was closed because a file takes the results. */
+static bool flush_stdout(struct problem *problem)
+{
+    bool closed = (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY;
+
+    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
+           (closed && replacements_are_waiting()) ||
+           fail_outside(problem, "cannot write to standard output: %s",
+                        strerror(closed ? EBADF : errno));
+}
+
 int main(int argc, char **argv)
 {
     struct problem problem = {0};
@@ -92,13 +117,17 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
+    occupy_closed_streams();
+    replacements_discard_if_killed();
+
     enum exit_status status = dispatch(argv + 1, &problem);
 
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status < EXIT_BAD_INPUT && errno != EPIPE) {
-        fail_outside(&problem, "cannot write to standard output: %s", strerror(errno));
-        status = EXIT_BUS_OR_DISK;
+    if (status < EXIT_BAD_INPUT && !(flush_stdout(&problem) && replacements_commit(&problem))) {
+        status = exit_status_of(false, &problem);
     }
+    replacements_discard();
     if (status >= EXIT_BAD_INPUT) {
+        fflush(stdout);
         tell_user("%s", problem.text);
     }
     return (int)status;

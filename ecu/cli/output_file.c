@@ -2,19 +2,15 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/backup.h"
 #include "base/file.h"
 #include "cli/shared_options.h"
-
-static bool is_same_node(const struct stat *one, const struct stat *other)
-{
-    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
-}
+#include "core/node/identifiers.h"
+#include "formats/log/candump.h"
 
 static bool stat_folder_of(const char *path, struct stat *status)
 {
@@ -31,10 +27,10 @@ static bool is_same_file(const char *output, const char *other)
     if (stat(output, &mine) == 0) {
         int result = strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &theirs) : stat(other, &theirs);
 
-        return result == 0 && S_ISREG(mine.st_mode) && is_same_node(&mine, &theirs);
+        return result == 0 && S_ISREG(mine.st_mode) && is_same_inode(&mine, &theirs);
     }
     return strcmp(basename(output), basename(other)) == 0 && stat_folder_of(output, &mine) &&
-           stat_folder_of(other, &theirs) && is_same_node(&mine, &theirs);
+           stat_folder_of(other, &theirs) && is_same_inode(&mine, &theirs);
 }
 
 bool check_output_spares(const struct arguments *arguments, const struct cli_option *output,
@@ -43,7 +39,11 @@ bool check_output_spares(const struct arguments *arguments, const struct cli_opt
     const char *path = option_value(arguments, output);
 
     for (size_t i = 0; path != NULL && strcmp(path, "-") != 0 && i < inputs.count; i++) {
-        if (inputs.items[i] != NULL && is_same_file(path, inputs.items[i])) {
+        if (inputs.items[i] == NULL) {
+            continue;
+        }
+        backup_spares(inputs.items[i]);
+        if (is_same_file(path, inputs.items[i])) {
             return fail(problem,
                         "%s %s would overwrite a file that this command uses; choose another name",
                         output->name, path);
@@ -83,6 +83,17 @@ static bool has_markup_ending(const char *path)
     return ending != NULL && (strcasecmp(ending, ".html") == 0 || strcasecmp(ending, ".xml") == 0);
 }
 
+static bool is_empty_or_markup(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    int first = file != NULL ? fgetc(file) : EOF;
+
+    if (file != NULL) {
+        fclose(file);
+    }
+    return first == EOF || first == '<';
+}
+
 bool check_output_is_markup(const struct arguments *arguments, const struct cli_option *output,
                             struct problem *problem)
 {
@@ -93,95 +104,76 @@ bool check_output_is_markup(const struct arguments *arguments, const struct cli_
         stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return true;
     }
-    FILE *file = fopen(path, "re");
-    int first = file != NULL ? fgetc(file) : EOF;
-
-    if (file != NULL) {
-        fclose(file);
-    }
-    return first == EOF || first == '<' ||
+    return is_empty_or_markup(path) ||
            fail(problem,
                 "%s %s would overwrite a file that is no earlier report; choose another name, or "
                 "delete it first",
                 output->name, path);
 }
 
-/* The files that are being written. A command writes two at most. */
-static const char *volatile partial_paths[2];
-
-static void remove_partials_and_die(int signal_number)
+static bool holds_only(const char *path, const struct id_list *ids)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++) {
-        if (partial_paths[i] != NULL) {
-            unlink(partial_paths[i]);
-        }
+    FILE *file = fopen(path, "re");
+    char line[CANDUMP_LINE_BYTES];
+    struct log_entry entry;
+    struct problem ignored;
+    bool only = true;
+
+    if (file == NULL) {
+        return false;
     }
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
+    while (only && fgets(line, sizeof line, file) != NULL) {
+        only = candump_parse_line(line, &entry, &ignored) && id_list_matches(ids, &entry.frame);
+    }
+    only = only && !ferror(file);
+    fclose(file);
+    return only;
 }
 
-static void replace_partial_path(const char *old, const char *new)
+/* As /dev/stdout is, when the shell has sent that to a file. */
+static bool is_a_standard_stream(const struct stat *status)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++) {
-        if (partial_paths[i] == old) {
-            partial_paths[i] = new;
-            return;
-        }
-    }
+    struct stat stream;
+
+    return (fstat(STDOUT_FILENO, &stream) == 0 && is_same_inode(status, &stream)) ||
+           (fstat(STDERR_FILENO, &stream) == 0 && is_same_inode(status, &stream));
 }
 
-/* Ctrl-C, or a pipe into "head", should leave no litter. */
-static void remove_if_killed(const char *path)
-{
-    static const int fatal_signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-
-    replace_partial_path(NULL, path);
-    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
-        sighandler_t before = signal(fatal_signals[i], remove_partials_and_die);
-
-        if (before != SIG_DFL) {
-            signal(fatal_signals[i], before);
-        }
-    }
-}
-
-/* Returns NULL where no file can be made beside the real one. */
-static FILE *open_partial(struct output_file *file, const struct stat *older)
-{
-    char *path = g_strdup_printf("%s.%ld.part", file->path, (long)getpid());
-    FILE *stream = fopen(path, "wxe");
-
-    if (stream == NULL) {
-        free(path);
-        return NULL;
-    }
-    if (older != NULL) {
-        fchmod(fileno(stream), older->st_mode & 0777);
-    }
-    file->partial_path = path;
-    remove_if_killed(path);
-    return stream;
-}
-
-bool output_open(struct output_file *file, const char *path, struct problem *problem)
+/* `own_ids` is NULL unless it is to hold frames. */
+static bool open_output(struct output_file *file, const char *path, const struct id_list *own_ids,
+                        struct problem *problem)
 {
     struct stat status;
 
-    *file = (struct output_file){0};
+    *file = (struct output_file){.path = path};
     if (path == NULL || strcmp(path, "-") == 0) {
         file->stream = path != NULL ? stdout : NULL;
         return true;
     }
-    bool exists = lstat(path, &status) == 0;
+    bool exists = stat(path, &status) == 0;
 
-    file->path = g_strdup(path);
-    if (!exists || (S_ISREG(status.st_mode) && access(path, W_OK) == 0)) {
-        file->stream = open_partial(file, exists ? &status : NULL);
-    }
-    if (file->stream == NULL) {
-        file->stream = fopen(path, "we");
+    if (exists && (!S_ISREG(status.st_mode) || is_a_standard_stream(&status))) {
+        file->stream = fopen(path, "ae");
+    } else {
+        bool is_ours =
+            !exists || (own_ids != NULL ? holds_only(path, own_ids) : is_empty_or_markup(path));
+
+        file->replacement = replacement_begin(path, !is_ours, &file->stream);
     }
     return file->stream != NULL || fail_to_write(path, errno, problem);
+}
+
+bool output_open(struct output_file *file, const char *path, struct problem *problem)
+{
+    return open_output(file, path, NULL, problem);
+}
+
+bool output_open_frames(struct output_file *file, const char *path, const struct setup *setup,
+                        struct problem *problem)
+{
+    struct id_list own_ids = node_sent_ids(&setup->node);
+
+    return open_output(file, path, &own_ids, problem);
 }
 
 static int close_stream(FILE *stream)
@@ -198,18 +190,10 @@ bool output_close(struct output_file *file, bool keep, struct problem *problem)
 {
     int error = file->stream != NULL && file->stream != stdout ? close_stream(file->stream) : 0;
 
-    if (file->partial_path != NULL && keep && error == 0) {
-        error = rename(file->partial_path, file->path) == 0 ? 0 : errno;
+    keep = keep && (error == 0 || fail_to_write(file->path, error, problem));
+    if (keep && file->replacement != NULL) {
+        replacement_is_whole(file->replacement);
     }
-    if (keep && error != 0) {
-        keep = fail_to_write(file->path, error, problem);
-    }
-    if (file->partial_path != NULL && !keep) {
-        unlink(file->partial_path);
-    }
-    replace_partial_path(file->partial_path, NULL);
-    free(file->partial_path);
-    free(file->path);
     *file = (struct output_file){0};
     return keep;
 }

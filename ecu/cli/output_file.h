@@ -1,9 +1,10 @@
-/* Files that a command writes. None may destroy an input, and a command that fails leaves an older
- * file as it was. */
+/* Files that a command writes. None may destroy an input, and a command that fails leaves every
+ * file as it was: each is written aside, and put in its place once the command has succeeded. */
 #pragma once
 
 #include <stdio.h>
 
+#include "base/replacement.h"
 #include "cli/command.h"
 #include "setup/setup.h"
 
@@ -25,13 +26,18 @@ bool check_output_spares(const struct arguments *arguments, const struct cli_opt
 
 struct output_file {
     FILE *stream;
-    char *path;
-    char *partial_path; /* NULL for a device, a pipe or a link, which is written as it goes */
+    const char *path;
+    struct replacement *replacement; /* NULL for a device or a pipe, which is written as it goes */
 };
 
-/* A NULL path gives a NULL stream, and "-" standard output. Close it after a problem too. */
+/* A NULL path gives a NULL stream, and "-" standard output. Close it after a problem too.
+ * An older file is kept as FILE~, unless it is empty or an earlier report. */
 bool output_open(struct output_file *file, const char *path, struct problem *problem);
 
-/* With `keep`, puts the file in its place and returns whether all of it was written. Without,
- * throws it away and returns false. So: `done = output_close(&file, done, problem)`. */
+/* The same for the frames that a node sends. An older file is kept unless it holds only those. */
+bool output_open_frames(struct output_file *file, const char *path, const struct setup *setup,
+                        struct problem *problem);
+
+/* With `keep`, returns whether all of it was written. Without, returns false. So:
+ * `done = output_close(&file, done, problem)`. */
 bool output_close(struct output_file *file, bool keep, struct problem *problem);

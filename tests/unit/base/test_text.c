@@ -94,6 +94,49 @@ TEST(users_text_stays_text)
     free(markup);
 }
 
+TEST(a_cell_is_never_a_formula_or_two_cells)
+{
+    const char *const cases[][2] = {
+        {"Fan1", "Fan1"},      {"", ""},
+        {"=1+1", "'=1+1"},     {" @A1", "' @A1"},
+        {"-x,y", "\"'-x,y\""}, {"5\" fan", "\"5\"\" fan\""},
+        {"a;=b", "\"a;=b\""},  {"a\nb\r", "\"a\nb?\""},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        char cell[32] = "";
+        FILE *stream = fmemopen(cell, sizeof cell, "w");
+
+        print_for_spreadsheet(stream, cases[i][0]);
+        fclose(stream);
+        assert_string_equal(cell, cases[i][1]);
+    }
+}
+
+static void assert_hint(const char *typed, size_t name_count, const char *hint)
+{
+    const char *const names[] = {"Relay1", "Relay2", "FanLevel", "CoolantTemp", "Mil",
+                                 "Fan1",   "Fan2",   "Failsafe", "ENG-BAT fuse"};
+    struct nearest nearest = nearest_to(typed);
+
+    for (size_t i = 0; i < name_count; i++) {
+        nearest_offer(&nearest, names[i]);
+    }
+    assert_string_equal(nearest_hint(&nearest), hint);
+}
+
+TEST(only_a_name_that_is_near_is_suggested)
+{
+    assert_hint("Realy2", 9, "; did you mean Relay2?");
+    assert_hint("mli", 9, "; did you mean Mil?");
+    assert_hint("level", 9, "; did you mean FanLevel?");
+    assert_hint("CoolantTemperature", 9, "; did you mean CoolantTemp?");
+    assert_hint("eng_bat_fuze", 9, "; did you mean ENG-BAT fuse?");
+    assert_hint("CHECKSUM", 9, "");
+    assert_hint("x", 9, "");
+    assert_hint("CHECKSUM", 2, "; choose from Relay1, Relay2");
+}
+
 TEST(names_match_whatever_their_case_and_gaps)
 {
     assert_true(names_match("eng_bat  FUSE", "ENG-BAT fuse"));
@@ -108,6 +151,8 @@ int main(void)
         cmocka_unit_test(what_is_not_one_plain_number_is_refused),
         cmocka_unit_test(any_common_encoding_becomes_utf_8),
         cmocka_unit_test(users_text_stays_text),
+        cmocka_unit_test(a_cell_is_never_a_formula_or_two_cells),
+        cmocka_unit_test(only_a_name_that_is_near_is_suggested),
         cmocka_unit_test(names_match_whatever_their_case_and_gaps),
     };
 
