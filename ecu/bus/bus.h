@@ -5,21 +5,8 @@
 
 #include "base/problem.h"
 #include "bus/clock.h"
+#include "bus/request.h"
 #include "core/node/node.h"
-
-struct bus_request {
-    const char *name;
-    const struct id_filter *filters; /* the frames to receive; NULL for all */
-    size_t filter_count;
-    bool listen_only;
-    bool may_join; /* a tcp: bus that is already there is joined, as one of its clients */
-
-    void *context;
-    /* A data or remote frame from another node, with the time of its arrival. It may send. */
-    void (*received)(void *context, int64_t clock_us, const struct frame *frame);
-    /* The pipe has closed, or the server of a joined bus has gone. */
-    void (*ended)(void *context);
-};
 
 struct bus;
 

@@ -1,8 +1,10 @@
 /* What bus.c and the three kinds of bus share. A kind moves frames; bus.c sees to their timing. */
 #pragma once
 
-#include "bus/bus.h"
+#include "base/problem.h"
 #include "bus/bus_state.h"
+#include "bus/clock.h"
+#include "bus/request.h"
 #include "bus/rx_queue.h"
 
 enum {
