@@ -15,6 +15,19 @@ def test_the_examples_run(page, tmp_path):
     run_examples(page, "sh", tmp_path)
 
 
+@pytest.mark.parametrize("script", [
+    "echo 41 05 83  # the reply: 41 05 82",
+    ": 41 05 82  # 41 05 82",
+    "echo on  # prints: off",
+    "echo b; echo a  # prints: a\n# prints: b",
+])
+def test_an_example_fails_if_its_comment_states_other_output(script, tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(f"```sh\n{script}\n```\n")
+    with pytest.raises(AssertionError, match="not in its place"):
+        run_examples(page, "sh", tmp_path)
+
+
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
