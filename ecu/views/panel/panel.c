@@ -112,7 +112,7 @@ static struct http_reply follow(struct bench *bench, const struct route *route,
     }
     if (route->file != NULL) {
         return (struct http_reply){.status = MHD_HTTP_OK,
-                                   .text = embedded_find("panel", route->file)->text,
+                                   .text = g_string_new(embedded_find("panel", route->file)->text),
                                    .text_type = route->file_type};
     }
     return route->writes ? call_with_body(bench, route, request) : route->call(bench, NULL);

@@ -1,7 +1,6 @@
 #include "views/panel/server.h"
 
 #include <arpa/inet.h>
-#include <glib.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,8 +52,10 @@ struct http_reply http_error(unsigned status, const char *message)
 static struct MHD_Response *response_for(const struct http_reply *reply)
 {
     if (reply->text != NULL) {
-        return MHD_create_response_from_buffer(strlen(reply->text), (void *)reply->text,
-                                               MHD_RESPMEM_PERSISTENT);
+        size_t bytes = reply->text->len;
+
+        return MHD_create_response_from_buffer_with_free_callback(
+            bytes, g_string_free(reply->text, FALSE), g_free);
     }
     char *text = NULL;
     size_t bytes = 0;
@@ -71,7 +72,7 @@ static struct MHD_Response *response_for(const struct http_reply *reply)
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, struct http_reply reply)
 {
-    const char *type = reply.text != NULL ? reply.text_type : "application/json";
+    const char *type = reply.text_type != NULL ? reply.text_type : "application/json";
     struct MHD_Response *response = response_for(&reply);
 
     if (response == NULL) {

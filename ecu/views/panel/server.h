@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ev.h>
+#include <glib.h>
 #include <jansson.h>
 
 #include "base/problem.h"
@@ -19,12 +20,12 @@ struct http_request {
     size_t body_bytes;
 };
 
-/* Either `json`, which the server releases, or a `text` that lives for ever. */
+/* Either `json` or a `text`. The server releases them. */
 struct http_reply {
     unsigned status;
     json_t *json;
-    const char *text;
-    const char *text_type;
+    GString *text;
+    const char *text_type;       /* NULL for JSON */
     const char *allowed_methods; /* with status 405 */
 };
 
