@@ -50,6 +50,15 @@ void step_free(void *step)
     g_free(freed);
 }
 
+bool expectation_accepts(const struct expectation *expectation, double reading)
+{
+    enum order order = reading < expectation->value   ? ORDER_BELOW
+                       : reading > expectation->value ? ORDER_ABOVE
+                                                      : ORDER_EQUAL;
+
+    return (expectation->accepted_orders & order) != 0;
+}
+
 bool step_bypasses_bus(const struct step *step)
 {
     return step->kind == STEP_FAULT || step->kind == STEP_UNPLUG || step->kind == STEP_PLUG;

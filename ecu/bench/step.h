@@ -113,6 +113,8 @@ static inline struct expectation *expectation_at(const struct step *step, size_t
     return &g_array_index(step->expectations, struct expectation, index);
 }
 
+bool expectation_accepts(const struct expectation *expectation, double reading);
+
 /* Such a step reaches into the node, so no frame shows it, and a replay needs the step itself. */
 bool step_bypasses_bus(const struct step *step);
 void step_apply_to_node(const struct step *step, struct node *node, int64_t time_us);

@@ -19,6 +19,7 @@ static const struct cli_option *const output_options[] = {&option_junit, &option
 struct job {
     const struct arguments *arguments;
     const char *bus; /* NULL for virtual time */
+    struct scenario_request request;
     GPtrArray *scenarios;
     struct outcome *outcomes;
     struct output_file junit_file;
@@ -27,20 +28,21 @@ struct job {
     FILE *stream;          /* for the results */
 };
 
-static bool check_output(const struct job *job, const struct cli_option *option,
-                         struct problem *problem)
+static bool check_output(struct job *job, const struct cli_option *option, struct problem *problem)
 {
-    bool safe = true;
+    /* Every scenario has the same DBC files and map. */
+    const struct setup *setup =
+        scenario_setup(job->scenarios->pdata[0], &job->request.setups, problem);
+    bool safe = setup != NULL &&
+                check_output_option(job->arguments, option, setup, output_options, problem);
 
     /* The operands name neither the files in a folder nor a scenario's own profile. */
     for (size_t i = 0; safe && i < job->scenarios->len; i++) {
         const struct scenario *scenario = job->scenarios->pdata[i];
         const char *inputs[] = {scenario->path, scenario->profile};
 
-        safe =
-            check_output_option(job->arguments, option, scenario->setup, output_options, problem) &&
-            check_output_spares(job->arguments, option,
-                                (struct text_list){inputs, G_N_ELEMENTS(inputs)}, problem);
+        safe = check_output_spares(job->arguments, option,
+                                   (struct text_list){inputs, G_N_ELEMENTS(inputs)}, problem);
     }
     return safe && check_output_is_markup(job->arguments, option, problem);
 }
@@ -61,21 +63,26 @@ static bool open_outputs(struct job *job, struct problem *problem)
     return claims <= 1 || fail(problem, "only one option can be \"-\"; give the others a file");
 }
 
-static void play(struct job *job, size_t index, struct port *port)
+static bool play(struct job *job, size_t index, struct port *port, struct problem *problem)
 {
     const struct scenario *scenario = job->scenarios->pdata[index];
     struct outcome *outcome = &job->outcomes[index];
+    const struct setup *setup = scenario_setup(scenario, &job->request.setups, problem);
     struct node_observer observer = {0};
 
-    if (job->report != NULL) {
-        observer = report_begin_run(job->report, scenario->setup, scenario->path);
+    if (setup == NULL) {
+        return false;
     }
-    scenario_play(scenario, port, job->report != NULL ? &observer : NULL, outcome);
+    if (job->report != NULL) {
+        observer = report_begin_run(job->report, setup, scenario->path);
+    }
+    scenario_play(scenario, setup, port, job->report != NULL ? &observer : NULL, outcome);
     if (job->report != NULL) {
         g_autofree char *failure = failure_text(outcome);
+        g_autofree char *remarks = g_strconcat(scenario->warnings->str, failure, NULL);
 
         report_end_run(job->report, outcome->ended_us, failure == NULL ? RUN_PASSED : RUN_FAILED,
-                       failure);
+                       remarks[0] != '\0' ? remarks : NULL);
     }
     if (option_given(job->arguments, &option_json)) {
         print_json_line(job->stream, outcome_json(outcome));
@@ -83,11 +90,13 @@ static void play(struct job *job, size_t index, struct port *port)
         print_outcome(job->stream, outcome);
     }
     fflush(job->stream);
+    return true;
 }
 
 static bool play_all(struct job *job, struct problem *problem)
 {
     struct port port;
+    bool played = true;
 
     if (job->bus != NULL) {
         if (!port_open(&port, &(struct port_request){.bus = job->bus, .speed = 1}, problem)) {
@@ -95,10 +104,10 @@ static bool play_all(struct job *job, struct problem *problem)
         }
         tell_user("playing on %s", bus_name(port.bus));
     }
-    for (size_t i = 0; i < job->scenarios->len; i++) {
-        play(job, i, job->bus != NULL ? &port : NULL);
+    for (size_t i = 0; played && i < job->scenarios->len; i++) {
+        played = play(job, i, job->bus != NULL ? &port : NULL, problem);
     }
-    return job->bus == NULL || port_close(&port, problem);
+    return (job->bus == NULL || port_close(&port, problem)) && played;
 }
 
 static void sum_up(const struct job *job, struct results results)
@@ -119,10 +128,13 @@ static void sum_up(const struct job *job, struct results results)
 static enum exit_status test(const struct arguments *arguments, struct problem *problem)
 {
     struct job job = {.arguments = arguments, .bus = option_value(arguments, &option_on)};
-    struct scenario_request request = {setup_request_from(arguments), job.bus != NULL};
     size_t failures = 0;
+
+    job.request =
+        (struct scenario_request){{.options = setup_request_from(arguments)}, job.bus != NULL};
+
     g_autoptr(GPtrArray) scenarios = job.scenarios =
-        suite_load(operands(arguments), &request, problem);
+        suite_load(operands(arguments), &job.request, problem);
     bool done = scenarios != NULL && open_outputs(&job, problem);
 
     if (done) {
@@ -143,6 +155,7 @@ static enum exit_status test(const struct arguments *arguments, struct problem *
         outcome_clear(&job.outcomes[i]);
     }
     g_free(job.outcomes);
+    setups_clear(&job.request.setups);
     return done && failures > 0 ? EXIT_SCENARIO_FAILED : exit_status_of(done, problem);
 }
 

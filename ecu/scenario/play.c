@@ -109,24 +109,39 @@ static bool play_step(struct verdict *verdict, const struct step *step, struct f
     }
 }
 
+static void describe_failure(const struct bench *bench, const struct failure_trace *trace,
+                             struct outcome *outcome)
+{
+    const struct event *event;
+
+    while ((event = failure_trace_at(trace, outcome->change_count)) != NULL) {
+        outcome->changes[outcome->change_count++] =
+            (struct change){event->time_us, describe_event(&bench->setup->node.profile, event)};
+    }
+}
+
 void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *outcome)
 {
     struct verdict verdict = {.bench = bench};
+    struct failure_trace trace = {0};
 
-    *outcome = (struct outcome){.setup = bench->setup};
-    bench->monitor.context = &outcome->failure_trace;
+    *outcome = (struct outcome){.vehicle_name = g_strdup(bench->setup->vehicle.name)};
+    bench->monitor.context = &trace;
     bench->monitor.changed = failure_trace_add_change;
     for (size_t i = 0; i < steps->len && outcome->failed_step == NULL; i++) {
-        if (!play_step(&verdict, steps->pdata[i], &outcome->failure_trace)) {
+        if (!play_step(&verdict, steps->pdata[i], &trace)) {
             outcome->failed_step = steps->pdata[i];
         }
     }
     bench->monitor.changed = NULL;
     outcome->ended_us = bench->now_us;
     outcome->mismatch = verdict.mismatch;
+    if (outcome->failed_step != NULL) {
+        describe_failure(bench, &trace, outcome);
+    }
 }
 
-void scenario_play(const struct scenario *scenario, struct port *port,
+void scenario_play(const struct scenario *scenario, const struct setup *setup, struct port *port,
                    const struct node_observer *observer, struct outcome *outcome)
 {
     int64_t started_clock_us = clock_now_us();
@@ -134,12 +149,12 @@ void scenario_play(const struct scenario *scenario, struct port *port,
     struct node node;
 
     if (port != NULL) {
-        prepare_dut(scenario->setup, port);
-        bench_start(&bench, scenario->setup, NULL, port);
+        prepare_dut(setup, port);
+        bench_start(&bench, setup, NULL, port);
         bus_monitor_observe_dut(&bench.monitor, observer);
     } else {
-        node_start(&node, &scenario->setup->node, NULL);
-        bench_start(&bench, scenario->setup, &node, NULL);
+        node_start(&node, &setup->node, NULL);
+        bench_start(&bench, setup, &node, NULL);
         if (observer != NULL) {
             node_add_observer(&node, *observer);
         }
@@ -152,5 +167,9 @@ void scenario_play(const struct scenario *scenario, struct port *port,
 
 void outcome_clear(struct outcome *outcome)
 {
+    for (size_t i = 0; i < outcome->change_count; i++) {
+        g_free(outcome->changes[i].text);
+    }
+    g_free(outcome->vehicle_name);
     g_free(outcome->mismatch.actual);
 }

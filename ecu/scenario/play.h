@@ -5,15 +5,22 @@
 #include "scenario/scenario.h"
 #include "scenario/verdict.h"
 
-/* It points into the steps. */
+struct change {
+    int64_t time_us;
+    char *text;
+};
+
+/* It points into the steps, and outlives the setup. */
 struct outcome {
     const struct scenario *scenario; /* NULL for steps from elsewhere */
-    const struct setup *setup;
-    const struct step *failed_step; /* NULL if it passed */
-    int64_t ended_us;               /* in the bench's time */
-    int64_t took_us;                /* on the clock */
+    char *vehicle_name;
+    int64_t ended_us; /* in the bench's time */
+    int64_t took_us;  /* on the clock */
+
+    const struct step *failed_step; /* NULL if it passed, and then the rest is empty */
     struct mismatch mismatch;
-    struct failure_trace failure_trace;
+    struct change changes[FAILURE_TRACE_LENGTH]; /* the last ones, oldest first */
+    size_t change_count;
 };
 
 void outcome_clear(struct outcome *outcome);
@@ -22,5 +29,5 @@ void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *out
 
 /* On a new node in virtual time; or, with a port, on its DUT, which is first reset and cleared of
  * codes unless diagnostics are turned off. `observer` may be NULL. */
-void scenario_play(const struct scenario *scenario, struct port *port,
+void scenario_play(const struct scenario *scenario, const struct setup *setup, struct port *port,
                    const struct node_observer *observer, struct outcome *outcome);

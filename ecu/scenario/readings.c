@@ -40,12 +40,7 @@ static double read_subject(const struct bench *bench, const struct expectation *
 
 bool expectation_is_met(const struct bench *bench, const struct expectation *expectation)
 {
-    double reading = read_subject(bench, expectation);
-    enum order order = reading < expectation->value   ? ORDER_BELOW
-                       : reading > expectation->value ? ORDER_ABOVE
-                                                      : ORDER_EQUAL;
-
-    return (expectation->accepted_orders & order) != 0;
+    return expectation_accepts(expectation, read_subject(bench, expectation));
 }
 
 char *describe_reading(const struct bench *bench, const struct expectation *expectation)

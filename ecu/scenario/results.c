@@ -25,8 +25,6 @@ static int64_t total_took_us(struct results results)
 
 char *failure_text(const struct outcome *outcome)
 {
-    const struct event *event;
-
     if (outcome->failed_step == NULL) {
         return NULL;
     }
@@ -36,11 +34,11 @@ char *failure_text(const struct outcome *outcome)
                     outcome->scenario->path, outcome->failed_step->line,
                     in_seconds(outcome->ended_us), outcome->failed_step->text,
                     outcome->mismatch.expected, outcome->mismatch.actual,
-                    outcome->failure_trace.total > 0 ? "  last changes\n" : "");
-    for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
-        g_autofree char *change = describe_event(&outcome->setup->node.profile, event);
+                    outcome->change_count > 0 ? "  last changes\n" : "");
+    for (size_t i = 0; i < outcome->change_count; i++) {
+        const struct change *change = &outcome->changes[i];
 
-        g_string_append_printf(text, "  %10.3f s  %s\n", in_seconds(event->time_us), change);
+        g_string_append_printf(text, "  %10.3f s  %s\n", in_seconds(change->time_us), change->text);
     }
     return g_string_free(text, false);
 }
@@ -50,7 +48,7 @@ void print_outcome(FILE *stream, const struct outcome *outcome)
     g_autofree char *failure = failure_text(outcome);
 
     printf_for_terminal(stream, "%s  %s (%s, %.1f s)\n%s", failure == NULL ? "pass" : "FAIL",
-                        outcome->scenario->path, outcome->setup->vehicle.name,
+                        outcome->scenario->path, outcome->vehicle_name,
                         in_seconds(outcome->ended_us), failure != NULL ? failure : "");
 }
 
@@ -68,13 +66,12 @@ json_t *failure_json(const struct outcome *outcome)
         return json_null();
     }
     json_t *changes = json_array();
-    const struct event *event;
 
-    for (size_t i = 0; (event = failure_trace_at(&outcome->failure_trace, i)) != NULL; i++) {
-        g_autofree char *text = describe_event(&outcome->setup->node.profile, event);
+    for (size_t i = 0; i < outcome->change_count; i++) {
+        const struct change *change = &outcome->changes[i];
 
-        json_array_append_new(changes, json_pack("{sf so}", "time", in_seconds(event->time_us),
-                                                 "text", json_text(text)));
+        json_array_append_new(changes, json_pack("{sf so}", "time", in_seconds(change->time_us),
+                                                 "text", json_text(change->text)));
     }
     return json_pack("{sI so so so so}", "line", (json_int_t)outcome->failed_step->line, "step",
                      json_text(outcome->failed_step->text), "expected",
@@ -87,7 +84,7 @@ json_t *outcome_json(const struct outcome *outcome)
     bool passed = outcome->failed_step == NULL;
 
     return json_pack("{so so sb sf so}", "scenario", json_text(outcome->scenario->path), "profile",
-                     json_text(outcome->setup->vehicle.name), "passed", passed, "time",
+                     json_text(outcome->vehicle_name), "passed", passed, "time",
                      in_seconds(outcome->ended_us), "failure", failure_json(outcome));
 }
 
@@ -109,7 +106,7 @@ static void write_attribute(FILE *stream, const char *name, const char *value)
 static void write_test_case(FILE *stream, const struct outcome *outcome)
 {
     fputs("    <testcase", stream);
-    write_attribute(stream, "classname", outcome->setup->vehicle.name);
+    write_attribute(stream, "classname", outcome->vehicle_name);
     write_attribute(stream, "name", outcome->scenario->path);
     write_attribute(stream, "file", outcome->scenario->path);
     fprintf(stream, " time=\"%.3f\"", in_seconds(outcome->took_us));

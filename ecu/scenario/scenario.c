@@ -5,23 +5,18 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "scenario/steps.h"
+#include "scenario/vacuous.h"
 
 enum {
     SCENARIO_BYTES_MAX = 4 * 1024 * 1024,
     SETTINGS_MAX = 64,
 };
 
-/* The lines above the first step. */
-struct heading {
-    long profile_line;
-    GPtrArray *settings; /* KEY=VALUE */
-    long setting_lines[SETTINGS_MAX];
-};
-
 struct loader {
     struct scenario *scenario;
-    const struct scenario_request *request;
-    struct heading heading;
+    struct scenario_request *request;
+    long profile_line;
+    long setting_lines[SETTINGS_MAX];
     struct step_reader steps;
     long line; /* the one to blame for a problem; 0 for the whole file */
 };
@@ -48,20 +43,19 @@ static char *locate_profile(const char *scenario_path, const char *name, struct 
 
 static bool read_profile(struct loader *loader, struct lexer *lexer)
 {
-    struct heading *heading = &loader->heading;
     struct lexer_text name;
 
     lexer->form = "profile NAME, or: profile FILE";
     if (loader->scenario->profile != NULL) {
         return fail(lexer->problem,
                     "line %ld has chosen the profile already; start a new file for another one",
-                    heading->profile_line);
+                    loader->profile_line);
     }
     if (!lexer_take_text(lexer, "a name", "", &name) || !lexer_need_end(lexer)) {
         return false;
     }
     loader->scenario->profile = locate_profile(loader->scenario->path, name.text, lexer->problem);
-    heading->profile_line = loader->line;
+    loader->profile_line = loader->line;
     return loader->scenario->profile != NULL;
 }
 
@@ -77,15 +71,14 @@ static bool has_key(struct text_list settings, const char *key)
     return false;
 }
 
-static struct text_list own_settings(const struct heading *heading)
+static struct text_list first_of(const GPtrArray *texts, size_t count)
 {
-    return (struct text_list){(const char *const *)heading->settings->pdata,
-                              heading->settings->len};
+    return (struct text_list){(const char *const *)texts->pdata, count};
 }
 
 static bool read_calibration(struct loader *loader, struct lexer *lexer)
 {
-    struct heading *heading = &loader->heading;
+    GPtrArray *settings = loader->scenario->settings;
     struct lexer_text key;
     struct lexer_text value;
 
@@ -95,67 +88,78 @@ static bool read_calibration(struct loader *loader, struct lexer *lexer)
         !lexer_take_text(lexer, "a value", "and", &value) || !lexer_need_end(lexer)) {
         return false;
     }
-    if (has_key(own_settings(heading), key.text)) {
+    if (has_key(first_of(settings, settings->len), key.text)) {
         return fail(lexer->problem, "%s is calibrated twice; keep one of the lines", key.text);
     }
-    if (heading->settings->len == SETTINGS_MAX) {
+    if (settings->len == SETTINGS_MAX) {
         return fail(lexer->problem, "over %d calibrations; write a profile instead", SETTINGS_MAX);
     }
-    if (!has_key(loader->request->setup.settings, key.text)) {
-        heading->setting_lines[heading->settings->len] = loader->line;
-        g_ptr_array_add(heading->settings, g_strdup_printf("%s=%s", key.text, value.text));
+    if (!has_key(loader->request->setups.options.settings, key.text)) {
+        loader->setting_lines[settings->len] = loader->line;
+        g_ptr_array_add(settings, g_strdup_printf("%s=%s", key.text, value.text));
     }
     return true;
 }
 
-/* With the first `own_count` of the file's calibrations. */
-static struct setup *load_setup(const struct loader *loader, size_t own_count,
-                                struct problem *problem)
+const struct setup *scenario_setup(const struct scenario *scenario, struct setups *setups,
+                                   struct problem *problem)
 {
-    struct setup_request request = loader->request->setup;
-    g_autoptr(GArray) settings = g_array_new(false, false, sizeof(char *));
-
-    g_array_append_vals(settings, loader->heading.settings->pdata, (unsigned)own_count);
-    g_array_append_vals(settings, request.settings.items, (unsigned)request.settings.count);
-    request.settings = (struct text_list){(void *)settings->data, settings->len};
-    if (request.profile == NULL) {
-        request.profile = loader->scenario->profile;
-    }
-    return setup_load(&request, problem);
+    return setups_get(setups, scenario->profile,
+                      first_of(scenario->settings, scenario->settings->len), problem);
 }
 
 /* The first calibration that brings this very problem about; else 0, as the cause is elsewhere. */
 static long line_to_blame(const struct loader *loader, const struct problem *problem)
 {
-    for (size_t count = 0; count <= loader->heading.settings->len; count++) {
-        struct problem earlier;
-        struct setup *setup = load_setup(loader, count, &earlier);
+    const struct scenario *scenario = loader->scenario;
 
-        if (setup == NULL && strcmp(earlier.text, problem->text) == 0) {
-            return count > 0 ? loader->heading.setting_lines[count - 1] : 0;
+    for (size_t count = 0; count <= scenario->settings->len; count++) {
+        struct problem earlier;
+
+        if (setups_get(&loader->request->setups, scenario->profile,
+                       first_of(scenario->settings, count), &earlier) == NULL &&
+            strcmp(earlier.text, problem->text) == 0) {
+            return count > 0 ? loader->setting_lines[count - 1] : 0;
         }
-        setup_free(setup);
     }
     return 0;
 }
 
 static bool set_up_node(struct loader *loader, struct problem *problem)
 {
-    loader->scenario->setup = load_setup(loader, loader->heading.settings->len, problem);
-    if (loader->scenario->setup == NULL) {
+    const struct setup *setup = scenario_setup(loader->scenario, &loader->request->setups, problem);
+
+    if (setup == NULL) {
         loader->line = line_to_blame(loader, problem);
         return false;
     }
-    step_reader_start(&loader->steps, loader->scenario->setup, loader->request->on_bus);
+    step_reader_start(&loader->steps, setup, loader->request->on_bus);
     return true;
+}
+
+static void warn_of_vacuous(const struct loader *loader, const struct step *step)
+{
+    for (size_t i = 0; i < step->expectations->len; i++) {
+        const struct expectation *expectation = expectation_at(step, i);
+        g_autofree char *why =
+            why_vacuous(&loader->steps.setup->node, loader->steps.on_bus, expectation);
+
+        if (why != NULL) {
+            g_autofree char *warning =
+                g_strdup_printf("%s:%ld: \"%s\" cannot fail: %s", loader->scenario->path,
+                                step->line, expectation->text, why);
+
+            tell_user("%s", warning);
+            g_string_append_printf(loader->scenario->warnings, "%s\n", warning);
+        }
+    }
 }
 
 static bool read_line(void *context, struct lexer *lexer)
 {
     struct loader *loader = context;
-    struct scenario *scenario = loader->scenario;
 
-    if (scenario->setup == NULL) {
+    if (loader->steps.setup == NULL) {
         if (lexer_take(lexer, "profile")) {
             return read_profile(loader, lexer);
         }
@@ -169,7 +173,8 @@ static bool read_line(void *context, struct lexer *lexer)
     struct step *step = step_read(&loader->steps, lexer);
 
     if (step != NULL) {
-        g_ptr_array_add(scenario->steps, step);
+        g_ptr_array_add(loader->scenario->steps, step);
+        warn_of_vacuous(loader, step);
     }
     return step != NULL;
 }
@@ -189,13 +194,13 @@ static bool expects_something(struct loader *loader, struct problem *problem)
 }
 
 struct scenario *scenario_parse(const char *path, const char *text,
-                                const struct scenario_request *request, struct problem *problem)
+                                struct scenario_request *request, struct problem *problem)
 {
-    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
-    struct loader loader = {g_new0(struct scenario, 1), request, .heading.settings = settings,
-                            .steps.on_bus = request->on_bus};
+    struct loader loader = {g_new0(struct scenario, 1), request, .steps.on_bus = request->on_bus};
 
     loader.scenario->path = g_strdup(path);
+    loader.scenario->settings = g_ptr_array_new_with_free_func(g_free);
+    loader.scenario->warnings = g_string_new("");
     loader.scenario->steps = g_ptr_array_new_with_free_func(step_free);
     if (!lexer_read_lines(text, read_line, &loader, &loader.line, problem) ||
         !expects_something(&loader, problem)) {
@@ -206,7 +211,7 @@ struct scenario *scenario_parse(const char *path, const char *text,
     return loader.scenario;
 }
 
-struct scenario *scenario_load(const char *path, const struct scenario_request *request,
+struct scenario *scenario_load(const char *path, struct scenario_request *request,
                                struct problem *problem)
 {
     g_autofree char *text = load_text_file(path, SCENARIO_BYTES_MAX, problem);
@@ -220,7 +225,8 @@ void scenario_free(void *scenario)
 
     if (freed != NULL) {
         g_ptr_array_unref(freed->steps);
-        setup_free(freed->setup);
+        g_ptr_array_unref(freed->settings);
+        g_string_free(freed->warnings, true);
         g_free(freed->profile);
         g_free(freed->path);
         g_free(freed);

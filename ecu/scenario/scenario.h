@@ -3,23 +3,28 @@
 #pragma once
 
 #include "bench/step.h"
-#include "setup/setup.h"
+#include "scenario/setups.h"
 
 struct scenario {
     char *path;
-    char *profile; /* the name or the path that its own line gives; may be NULL */
-    struct setup *setup;
+    char *profile;       /* the name or the path that its own line gives; may be NULL */
+    GPtrArray *settings; /* its calibrations, as KEY=VALUE */
     GPtrArray *steps;
+    GString *warnings; /* a line each, which the user has been told */
 };
 
 struct scenario_request {
-    struct setup_request setup; /* its profile and its settings win over the file's */
-    bool on_bus;                /* refuse whatever needs the inside of our own node */
+    struct setups setups;
+    bool on_bus; /* refuse whatever needs the inside of our own node */
 };
 
 /* Both return NULL after a problem. `text` is from base/file.h. */
-struct scenario *scenario_load(const char *path, const struct scenario_request *request,
+struct scenario *scenario_load(const char *path, struct scenario_request *request,
                                struct problem *problem);
 struct scenario *scenario_parse(const char *path, const char *text,
-                                const struct scenario_request *request, struct problem *problem);
+                                struct scenario_request *request, struct problem *problem);
+
+/* As setups_get. */
+const struct setup *scenario_setup(const struct scenario *scenario, struct setups *setups,
+                                   struct problem *problem);
 void scenario_free(void *scenario);

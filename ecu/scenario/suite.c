@@ -6,7 +6,7 @@
 
 struct collector {
     GPtrArray *scenarios;
-    const struct scenario_request *request;
+    struct scenario_request *request;
     struct problem *problem; /* the latest one, which the caller tells */
     size_t problem_count;
 };
@@ -82,7 +82,7 @@ static void add_path(struct collector *collector, const char *path)
     g_free(roots[0]);
 }
 
-GPtrArray *suite_load(struct text_list paths, const struct scenario_request *request,
+GPtrArray *suite_load(struct text_list paths, struct scenario_request *request,
                       struct problem *problem)
 {
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func(scenario_free);

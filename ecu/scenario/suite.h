@@ -5,5 +5,5 @@
 
 /* A folder stands for each *.scenario below it, in the order of their names. The user is told of
  * every bad file, not only of the first. Returns NULL after a problem. */
-GPtrArray *suite_load(struct text_list paths, const struct scenario_request *request,
+GPtrArray *suite_load(struct text_list paths, struct scenario_request *request,
                       struct problem *problem);

@@ -186,3 +186,33 @@ def test_no_verdict_is_reached_with_another_fault_or_with_none(tmp_path):
                                name=f"{profile}-{index}-{number}.scenario")
     assert [outcome["scenario"] for outcome in outcomes(tmp_path, status=1)
             if outcome["passed"]] == []
+
+
+@pytest.mark.parametrize("condition, cause", [
+    ("Relay3 = off", "this vehicle has no Relay3"),
+    ("Fan2Speed < 50", "this vehicle has no Fan2"),
+    ("ReasonAfterRun = off", "this vehicle has no after-run"),
+    ("no active P0481", "this vehicle, with these inputs, never sets such a code"),
+    ("no stored P0481", "this vehicle, with these inputs, never sets such a code"),
+    ("FanLevel <= high", "FanLevel runs from 0 to 2"),
+])
+def test_an_expectation_that_cannot_fail_is_warned_of_and_the_report_says_so(
+        tmp_path, condition, cause):
+    path = write_scenario(tmp_path, HEALTHY,
+                          f"expect Relay1 = off and {condition} and no active P0480")
+    warnings = fanecu("test", path, "--report", tmp_path / "r.html").stderr.splitlines()
+    assert warnings == [f'fanecu: {path}:2: "{condition}" cannot fail: {cause}']
+    assert cause in (tmp_path / "r.html").read_text()
+
+
+def test_a_vehicle_that_has_the_relay_and_the_code_gets_no_warning(tmp_path):
+    path = write_scenario(tmp_path, HEALTHY, "expect Relay3 = off and no active P0481")
+    assert fanecu("test", path, "--profile", "gm-3relay").stderr == ""
+
+
+def test_each_of_many_scenarios_plays_with_its_own_calibration(tmp_path):
+    for seconds in range(1, 41):
+        write_scenario(tmp_path, f"calibrate min_on_time = {seconds} s", HEALTHY,
+                       "set CoolantTemp = 110", "set CoolantTemp = 90",
+                       "expect FanLevel = off within 1 min", name=f"{seconds:02}.scenario")
+    assert [each["time"] for each in outcomes(tmp_path, status=0)] == list(range(1, 41))

@@ -28,7 +28,7 @@ static bool is_short(const struct scenario *scenario)
     return total_us <= LONGEST_PLAY_US;
 }
 
-static void play(const struct scenario *scenario)
+static void play(const struct scenario *scenario, const struct setup *setup)
 {
     FILE *nowhere = fopen("/dev/null", "we");
     struct outcome outcome;
@@ -36,7 +36,7 @@ static void play(const struct scenario *scenario)
     if (nowhere == NULL) {
         abort();
     }
-    scenario_play(scenario, NULL, NULL, &outcome);
+    scenario_play(scenario, setup, NULL, NULL, &outcome);
     print_outcome(nowhere, &outcome);
     write_junit(nowhere, (struct results){&outcome, 1});
     json_decref(outcome_json(&outcome));
@@ -50,13 +50,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct problem problem;
 
     if (text != NULL && !names_a_path(text)) {
-        struct scenario *scenario = scenario_parse("/nonexistent/a.scenario", text,
-                                                   &(struct scenario_request){0}, &problem);
+        struct scenario_request request = {0};
+        struct scenario *scenario =
+            scenario_parse("/nonexistent/a.scenario", text, &request, &problem);
 
         if (scenario != NULL && is_short(scenario)) {
-            play(scenario);
+            play(scenario, scenario_setup(scenario, &request.setups, &problem));
         }
         scenario_free(scenario);
+        setups_clear(&request.setups);
     }
     free(text);
     return 0;

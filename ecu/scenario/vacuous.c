@@ -1,0 +1,65 @@
+#include "scenario/vacuous.h"
+
+static bool holds_from_zero_to(const struct expectation *expectation, int32_t max)
+{
+    for (int32_t reading = 0; reading <= max; reading++) {
+        if (!expectation_accepts(expectation, reading)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* What the vehicle lacks, so that the output stays 0; NULL if it can move. */
+static const char *lack_behind(const struct profile *profile, enum output output)
+{
+    const struct output_info *info = &output_infos[output];
+
+    if (info->role == SHOWS_RELAY || info->role == SHOWS_MOTOR) {
+        return shows_part(profile, output, info->role) ? NULL : info->label;
+    }
+    bool lacks_timer = (output == OUTPUT_REASON_MIN_ON && profile->min_on_us == 0) ||
+                       (output == OUTPUT_REASON_AFTER_RUN && profile->after_run.start_count == 0);
+
+    return lacks_timer ? info->label : NULL;
+}
+
+static char *why_output(const struct profile *profile, bool has_dut,
+                        const struct expectation *expectation)
+{
+    const struct output_info *info = &output_infos[expectation->which];
+    const char *lack = has_dut ? NULL : lack_behind(profile, expectation->which);
+
+    if (lack != NULL && expectation_accepts(expectation, 0)) {
+        return g_strdup_printf("this vehicle has no %s", lack);
+    }
+    if (!shows_fault_memory(info) && holds_from_zero_to(expectation, info->max)) {
+        return g_strdup_printf("%s runs from 0 to %d", info->name, info->max);
+    }
+    return NULL;
+}
+
+static dtc_set watched_codes(const struct node_setup *setup)
+{
+    struct node node;
+
+    node_start(&node, setup, NULL);
+    return control_watched_codes(&node.control);
+}
+
+char *why_vacuous(const struct node_setup *setup, bool has_dut,
+                  const struct expectation *expectation)
+{
+    switch (expectation->subject) {
+    case SUBJECT_OUTPUT:
+        return why_output(&setup->profile, has_dut, expectation);
+    case SUBJECT_ACTIVE_CODES:
+    case SUBJECT_STORED_CODES:
+        return !has_dut && expectation_accepts(expectation, 0) &&
+                       (expectation->which & watched_codes(setup)) == 0
+                   ? g_strdup("this vehicle, with these inputs, never sets such a code")
+                   : NULL;
+    default:
+        return NULL;
+    }
+}
