@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/async_writer.h"
+
 /* At a speed that the machine cannot reach, signals and the panel still get their turn. */
 #define TURN_MAX_US (60 * US_PER_S)
 
@@ -110,6 +112,7 @@ static bool open_bus(struct port *port, struct problem *problem)
 
 bool port_open(struct port *port, const struct port_request *request, struct problem *problem)
 {
+    make_stderr_async();
     *port =
         (struct port){.request = *request, .loop = ev_loop_new(EVFLAG_AUTO), .closed_us = NEVER_US};
     if (port->loop == NULL) {

@@ -1,12 +1,10 @@
 #include "bench/recorder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "formats/log/candump.h"
 #include "formats/nvm/image.h"
 
@@ -15,9 +13,10 @@ static const char *cause_of(int error)
     return error == ENOBUFS ? "it did not keep up, and lines were dropped" : strerror(error);
 }
 
-static bool create(struct recorded_file *file, enum async_writer_when_full when_full)
+static bool create(struct recorded_file *file, enum async_writer_when_full when_full,
+                   struct problem *problem)
 {
-    file->fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    file->fd = open_recording(file->path, problem);
     file->writer = file->fd >= 0 ? async_writer_open(file->fd, when_full) : NULL;
     return file->writer != NULL;
 }
@@ -31,8 +30,8 @@ bool recorder_open(struct recorder *recorder, const char *path,
     *recorder = (struct recorder){.log.path = g_strdup(path),
                                   .steps.path = g_strconcat(path, STEPS_FILE_ENDING, NULL),
                                   .when_full = when_full};
-    if (!create(&recorder->log, when_full)) {
-        return fail_to_write(path, errno, problem);
+    if (!create(&recorder->log, when_full, problem)) {
+        return false;
     }
     /* An earlier run's steps do not belong to this recording. */
     g_autofree char *aside = g_strconcat(path, "~" STEPS_FILE_ENDING, NULL);
@@ -55,8 +54,9 @@ static FILE *steps_stream(struct recorder *recorder)
 
     if (steps->writer == NULL && !steps->failure_told) {
         bool beside_file = g_file_test(recorder->log.path, G_FILE_TEST_IS_REGULAR);
+        struct problem problem = {.text = "the recording is not a file"};
 
-        if (beside_file && create(steps, recorder->when_full)) {
+        if (beside_file && create(steps, recorder->when_full, &problem)) {
             FILE *stream = async_writer_stream(steps->writer);
 
             fputs("# What the frames of the recording do not show. \"fanecu replay\" reads it.\n",
@@ -65,8 +65,7 @@ static FILE *steps_stream(struct recorder *recorder)
             fputc('\n', stream);
         } else {
             steps->failure_told = true;
-            tell_user("cannot write %s: %s; a replay will lack the faults and the fault memory",
-                      steps->path, beside_file ? strerror(errno) : "the recording is not a file");
+            tell_user("%s; a replay will lack the faults and the fault memory", problem.text);
         }
     }
     return steps->writer != NULL ? async_writer_stream(steps->writer) : NULL;

@@ -3,9 +3,8 @@
 #pragma once
 
 #include "base/async_writer.h"
+#include "base/backup.h"
 #include "bench/bench.h"
-
-#define STEPS_FILE_ENDING ".steps"
 
 struct recorded_file {
     char *path;

@@ -50,6 +50,8 @@ enum exit_status run_live(const struct arguments *arguments, struct live_request
                           const struct cli_option *nvm_option, enum script script,
                           struct problem *problem)
 {
+    make_stderr_async();
+
     const struct cli_option *const other_files[] = {nvm_option, NULL};
     const struct setup_request setup_request = setup_request_from(arguments);
     struct setup *setup = setup_load(&setup_request, problem);
