@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "bus/link.h"
+#include "bus/slcan.h"
+#include "bus/socketcand.h"
 #include "bus/tx_queue.h"
 
 /* Beyond the jitter of a busy machine, and short of any timeout. */
@@ -13,6 +15,10 @@
 /* A full CAN queue polls as writable, so only a timer can wait for it. */
 #define RETRY_MIN_US US_PER_MS
 #define RETRY_MAX_US (100 * US_PER_MS)
+
+enum {
+    BACKLOG_ROUNDS_MAX = 64, /* a million frames: more than any socket holds */
+};
 
 struct bus {
     struct link link; /* first, so that a link is its bus */
@@ -26,6 +32,12 @@ struct bus {
     int64_t retry_us; /* 0 unless the bus is refusing frames */
 };
 
+static void retry_later(struct bus *bus, int64_t now_us)
+{
+    bus->retry_us = CLAMP(2 * bus->retry_us, RETRY_MIN_US, RETRY_MAX_US);
+    clock_set_alarm(bus->link.loop, &bus->flush_timer, now_us + bus->retry_us);
+}
+
 static void flush(struct bus *bus, int64_t now_us)
 {
     struct instant instant = instant_at(now_us);
@@ -35,9 +47,8 @@ static void flush(struct bus *bus, int64_t now_us)
         tx_queue_expire(&bus->tx_queue, now_us);
     }
     while ((next = tx_queue_next(&bus->tx_queue, &instant)) != NULL) {
-        if (!bus->kind->send(&bus->link, next->due_us, &next->frame)) {
-            bus->retry_us = CLAMP(2 * bus->retry_us, RETRY_MIN_US, RETRY_MAX_US);
-            clock_set_alarm(bus->link.loop, &bus->flush_timer, now_us + bus->retry_us);
+        if (!bus->kind->send(&bus->link, next->due_us, &next->frame, 0)) {
+            retry_later(bus, now_us);
             return;
         }
         instant.now_us = clock_now_us();
@@ -67,6 +78,13 @@ void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum
     }
     int64_t now_us = clock_now_us();
 
+    if (bus->link.request.stepped && bus->tx_queue.count == 0) {
+        if (bus->kind->send(&bus->link, clock_us, frame, LINK_PATIENCE_MS)) {
+            bus_state_note_traffic(&bus->link.bus_state, now_us);
+            return;
+        }
+        retry_later(bus, now_us);
+    }
     tx_queue_add(&bus->tx_queue, &(struct tx_entry){*frame, delivery, clock_us, now_us});
     if (bus->retry_us > 0 || bus->holding) {
         return;
@@ -80,16 +98,17 @@ void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum
     }
 }
 
-int64_t bus_catch_up(struct bus *bus)
+void bus_flush(struct bus *bus)
+{
+    if (bus->kind->drain != NULL) {
+        bus->kind->drain(&bus->link);
+    }
+}
+
+static void hand_over(struct bus *bus, int64_t now_us)
 {
     struct link *link = &bus->link;
-    int64_t now_us = clock_now_us();
 
-    if (now_us - bus->wake_due_us > STALL_US) {
-        bus->wake_due_us = now_us;
-        bus->kind->read_all(link);
-        rx_queue_spread(&link->rx_queue, bus->heard_until_us, now_us);
-    }
     for (size_t i = 0; i < link->rx_queue.entries->len; i++) {
         const struct rx_entry *entry = rx_queue_at(&link->rx_queue, i);
 
@@ -105,6 +124,39 @@ int64_t bus_catch_up(struct bus *bus)
         bus->end_told = true;
         link->request.ended(link->request.context);
     }
+}
+
+/* Returns whether it was so short that no more can be left. */
+static bool read_backlog(struct bus *bus, int64_t now_us)
+{
+    struct rx_queue *queue = &bus->link.rx_queue;
+
+    bus->kind->read_all(&bus->link);
+    rx_queue_spread(queue, bus->heard_until_us, now_us);
+    return queue->entries->len < LINK_READ_FRAMES;
+}
+
+void bus_read_all(struct bus *bus)
+{
+    bool done = false;
+
+    for (int round = 0; !done && round < BACKLOG_ROUNDS_MAX; round++) {
+        int64_t now_us = clock_now_us();
+
+        done = read_backlog(bus, now_us);
+        hand_over(bus, now_us);
+    }
+}
+
+int64_t bus_catch_up(struct bus *bus)
+{
+    int64_t now_us = clock_now_us();
+
+    if (now_us - bus->wake_due_us > STALL_US) {
+        bus->wake_due_us = now_us;
+        read_backlog(bus, now_us);
+    }
+    hand_over(bus, now_us);
     return now_us;
 }
 
@@ -123,20 +175,35 @@ bool bus_is_pipe(const char *name)
     return strcmp(name, "-") == 0;
 }
 
+static bool has_prefix(const char *name, const struct protocol *protocol)
+{
+    return g_ascii_strncasecmp(name, protocol->prefix, strlen(protocol->prefix)) == 0;
+}
+
 static const struct link_kind *kind_named(const char *name)
 {
     if (bus_is_pipe(name)) {
         return &link_pipe;
     }
-    return g_ascii_strncasecmp(name, "tcp:", 4) == 0 ? &link_tcp : &link_socketcan;
+    if (has_prefix(name, &protocol_socketcand)) {
+        return &link_socketcand;
+    }
+    return has_prefix(name, &protocol_slcan) ? &link_slcan : &link_socketcan;
 }
 
-static void release(struct bus *bus)
+/* Returns false if the link has failed, which its closing may be the first to show. */
+static bool release(struct bus *bus, struct problem *problem)
 {
     ev_timer_stop(bus->link.loop, &bus->flush_timer);
     bus->kind->close(&bus->link);
+    bool failed = bus->link.failure.text[0] != '\0';
+
+    if (failed) {
+        *problem = bus->link.failure;
+    }
     rx_queue_free(&bus->link.rx_queue);
     g_free(bus);
+    return !failed;
 }
 
 struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
@@ -159,7 +226,7 @@ struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
     link->bus_state.interface = bus->kind == &link_socketcan ? link->name : "can0";
     rx_queue_init(&link->rx_queue, request->filters, request->filter_count);
     if (!bus->kind->open(link, problem)) {
-        release(bus);
+        release(bus, problem);
         return NULL;
     }
     return bus;
@@ -169,13 +236,7 @@ bool bus_close(struct bus *bus, struct problem *problem)
 {
     flush(bus, clock_now_us());
     bus_state_tell_total(&bus->link.bus_state);
-    bool failed = bus->link.failure.text[0] != '\0';
-
-    if (failed) {
-        *problem = bus->link.failure;
-    }
-    release(bus);
-    return !failed;
+    return release(bus, problem);
 }
 
 const char *bus_name(const struct bus *bus)

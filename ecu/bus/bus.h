@@ -1,6 +1,7 @@
 /* One CAN bus in a libev loop: a SocketCAN interface, "-" for a pipe of candump lines, or
- * "tcp:[HOST:]PORT" for slcan clients. Once open it never blocks, and it recovers from bus errors
- * by itself, telling the user of each once. Times are readings of bus/clock.h. */
+ * "tcp:[HOST:]PORT" and "socketcand:[HOST:]PORT" for clients of slcan and socketcand. Once open it
+ * never blocks unless it is stepped, and it recovers from bus errors by itself, telling the user of
+ * each once. Times are readings of bus/clock.h. */
 #pragma once
 
 #include "base/problem.h"
@@ -27,8 +28,16 @@ const char *bus_interface(const struct bus *bus);
 bool bus_is_pipe(const char *name);
 
 /* `clock_us` is when the frame was due. It goes out at once, unless it is late or the bus is
- * refusing frames: then it waits as `delivery` says, so that no burst or backlog follows. */
+ * refusing frames: then it waits as `delivery` says, so that no burst or backlog follows.
+ * A stepped bus sends every frame, in order, and `clock_us` is only its timestamp. */
 void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum delivery delivery);
+
+/* On a stepped bus, waits until the frames so far have left. A peer that takes nothing for a second
+ * is not waited for again until it reads. */
+void bus_flush(struct bus *bus);
+
+/* Hands over all that has arrived, without running the loop. */
+void bus_read_all(struct bus *bus);
 
 /* Call this before acting on the time: it returns the present, having first handed over whatever
  * arrived during a stall. Frames whose times of arrival are lost are spread over the stall. */

@@ -8,6 +8,14 @@
 
 #include "base/names.h"
 
+static enum interface_state state_of_flags(int flags)
+{
+    if ((flags & IFF_UP) == 0) {
+        return INTERFACE_DOWN;
+    }
+    return (flags & IFF_RUNNING) != 0 ? INTERFACE_UP : INTERFACE_BUS_OFF;
+}
+
 struct interface interface_find(int fd, const char *name)
 {
     struct interface interface = {.state = INTERFACE_MISSING};
@@ -25,7 +33,7 @@ struct interface interface_find(int fd, const char *name)
     if (ioctl(fd, SIOCGIFHWADDR, &query) == 0 && query.ifr_hwaddr.sa_family != ARPHRD_CAN) {
         interface.state = INTERFACE_NOT_CAN;
     } else if (ioctl(fd, SIOCGIFFLAGS, &query) == 0) {
-        interface.state = (query.ifr_flags & IFF_UP) != 0 ? INTERFACE_UP : INTERFACE_DOWN;
+        interface.state = state_of_flags(query.ifr_flags);
     }
     return interface;
 }
@@ -58,6 +66,13 @@ bool interface_explain(int fd, const char *name, enum interface_state state,
         return fail_outside(problem,
                             "interface %s is down. To bring it up:\n  sudo ip link set %s up%s",
                             name, name, sounds_virtual(name) ? "" : " type can bitrate 500000");
+    }
+    if (state == INTERFACE_BUS_OFF) {
+        return fail_outside(problem,
+                            "interface %s is bus-off (no carrier). Check the bit rate and the "
+                            "wiring, then restart it:\n"
+                            "  sudo ip link set %s down && sudo ip link set %s up",
+                            name, name, name);
     }
     struct nearest nearest = nearest_can_interface(fd, name);
 

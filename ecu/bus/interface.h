@@ -5,6 +5,7 @@
 
 enum interface_state {
     INTERFACE_UP,
+    INTERFACE_BUS_OFF, /* up, but without a carrier */
     INTERFACE_DOWN,
     INTERFACE_NOT_CAN,
     INTERFACE_MISSING,

@@ -17,6 +17,7 @@ bool line_splitter_take(struct line_splitter *splitter, const char **at, const c
         } else {
             splitter->text[splitter->length++] = byte;
         }
+        splitter->complete |= byte == splitter->last_character && byte != '\0';
         splitter->after_cr = byte == '\r';
     }
     splitter->text[splitter->length] = '\0';

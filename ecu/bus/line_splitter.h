@@ -8,8 +8,9 @@ enum {
     LINE_BYTES = 320, /* a CAN FD frame with dotted bytes, a time and an interface */
 };
 
-/* Starts from all zeroes. */
+/* Starts from all zeroes, but for the first field. */
 struct line_splitter {
+    char last_character; /* unless NUL, it ends a line too, and is part of it */
     char text[LINE_BYTES];
     size_t length;
     long number;

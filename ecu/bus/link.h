@@ -1,4 +1,4 @@
-/* What bus.c and the three kinds of bus share. A kind moves frames; bus.c sees to their timing. */
+/* What bus.c and the kinds of bus share. A kind moves frames; bus.c sees to their timing. */
 #pragma once
 
 #include "base/problem.h"
@@ -11,6 +11,7 @@ enum {
     LINK_READ_BYTES = 4096,    /* of a byte stream, at a time */
     LINK_READ_FRAMES = 1024,   /* more than one such read can hold */
     LINK_CATCH_UP_READS = 256, /* so that a stream with no end cannot keep the loop for itself */
+    LINK_PATIENCE_MS = 1000,   /* with a peer that takes nothing, where a link waits at all */
 };
 
 struct link {
@@ -33,13 +34,16 @@ struct link_kind {
     void (*close)(struct link *link);
     /* Moves all that is waiting into the RX queue. */
     void (*read_all)(struct link *link);
-    /* Returns false to be asked again later. */
-    bool (*send)(struct link *link, int64_t clock_us, const struct frame *frame);
+    /* Waits up to `patience_ms` for room. Returns false to be asked again later. */
+    bool (*send)(struct link *link, int64_t clock_us, const struct frame *frame, int patience_ms);
+    /* Waits until what `send` has kept back is written. NULL if it keeps nothing back. */
+    void (*drain)(struct link *link);
 };
 
 extern const struct link_kind link_socketcan;
 extern const struct link_kind link_pipe;
-extern const struct link_kind link_tcp;
+extern const struct link_kind link_slcan;
+extern const struct link_kind link_socketcand;
 
 /* Starts a reader whose data is the link. It goes before any timer that wakes with it. */
 static inline void link_watch(struct link *link, ev_io *reader, int fd,

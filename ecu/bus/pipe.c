@@ -22,9 +22,9 @@ struct pipe {
     bool blockage_told;
 };
 
-static bool is_ready(int fd, short event)
+static bool is_ready(int fd, short event, int patience_ms)
 {
-    return poll(&(struct pollfd){.fd = fd, .events = event}, 1, 0) > 0;
+    return poll(&(struct pollfd){.fd = fd, .events = event}, 1, patience_ms) > 0;
 }
 
 static bool parse(const char *text, struct frame *frame, struct problem *problem)
@@ -96,7 +96,7 @@ static void read_once(struct link *link)
 static void read_up_to(struct link *link, int reads)
 {
     for (; reads > 0 && !link->ended && rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) &&
-           is_ready(STDIN_FILENO, POLLIN);
+           is_ready(STDIN_FILENO, POLLIN, 0);
          reads--) {
         read_once(link);
     }
@@ -120,7 +120,7 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
     link->deliver(link);
 }
 
-static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame)
+static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame, int patience_ms)
 {
     struct pipe *pipe = link->own;
     char line[CANDUMP_LINE_BYTES];
@@ -128,7 +128,7 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
     if (pipe->output_closed) {
         return true;
     }
-    if (!is_ready(STDOUT_FILENO, POLLOUT)) {
+    if (!is_ready(STDOUT_FILENO, POLLOUT, patience_ms)) {
         if (!pipe->blockage_told) {
             tell_user("standard output is not being read, so only the newest frames are kept");
         }
@@ -173,4 +173,4 @@ static void close_pipe(struct link *link)
     g_free(pipe);
 }
 
-const struct link_kind link_pipe = {open_pipe, close_pipe, read_all, send_frame};
+const struct link_kind link_pipe = {open_pipe, close_pipe, read_all, send_frame, NULL};

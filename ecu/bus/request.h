@@ -10,7 +10,9 @@ struct bus_request {
     const struct id_filter *filters; /* the frames to receive; NULL for all */
     size_t filter_count;
     bool listen_only;
-    bool may_join; /* a tcp: bus that is already there is joined, as one of its clients */
+    bool may_join;  /* a TCP bus that is already there is joined, as one of its clients */
+    bool must_join; /* and none is opened in its place */
+    bool stepped;   /* the caller's clock can wait, so the bus takes its time and drops nothing */
 
     void *context;
     /* A data or remote frame from another node, with the time of its arrival. It may send. */

@@ -4,7 +4,7 @@
 
 #include "formats/log/hex.h"
 
-static const struct slcan_result refused = {.answer = "\a", .refused = true};
+static const struct line_effect refused = {.answer = "\a", .refused = true};
 
 static bool take_digits(const char **at, size_t digits, uint32_t *value)
 {
@@ -20,13 +20,12 @@ static bool take_digits(const char **at, size_t digits, uint32_t *value)
 static bool parse_frame(const char *line, struct frame *frame)
 {
     const char *at = line + 1;
+    bool extended = strchr("TRDB", line[0]) != NULL;
     uint32_t value;
 
-    frame->extended = strchr("TRDB", line[0]) != NULL;
     frame->fd = strchr("dDbB", line[0]) != NULL;
     frame->type = strchr("rR", line[0]) != NULL ? FRAME_REMOTE : FRAME_DATA;
-    if (!take_digits(&at, frame->extended ? 8 : 3, &frame->id) ||
-        frame->id > (frame->extended ? FRAME_EXTENDED_ID_MAX : FRAME_STANDARD_ID_MAX) ||
+    if (!take_digits(&at, extended ? 8 : 3, &value) || !protocol_set_id(frame, value, extended) ||
         !take_digits(&at, 1, &value) || (!frame->fd && value > FRAME_CLASSIC_BYTES)) {
         return false;
     }
@@ -50,33 +49,33 @@ static bool is_setting(const char *line)
            (strchr("SsYMmAWXUQ", line[0]) != NULL && take_hex(&at, &value) > 0 && *at == '\0');
 }
 
-static struct slcan_result obey_letter(enum slcan_mode *mode, char letter)
+static struct line_effect obey_letter(enum channel_mode *mode, char letter)
 {
     switch (letter) {
     case 'O':
-        *mode = SLCAN_OPEN;
-        return (struct slcan_result){.answer = "\r"};
+        *mode = CHANNEL_OPEN;
+        return (struct line_effect){.answer = "\r"};
     case 'L':
-        *mode = SLCAN_LISTENING;
-        return (struct slcan_result){.answer = "\r"};
+        *mode = CHANNEL_LISTENING;
+        return (struct line_effect){.answer = "\r"};
     case 'C':
-        *mode = SLCAN_CLOSED;
-        return (struct slcan_result){.answer = "\r"};
+        *mode = CHANNEL_CLOSED;
+        return (struct line_effect){.answer = "\r"};
     case 'F':
-        return (struct slcan_result){.answer = "F00\r"};
+        return (struct line_effect){.answer = "F00\r"};
     case 'V':
-        return (struct slcan_result){.answer = "V0101\r"};
+        return (struct line_effect){.answer = "V0101\r"};
     case 'N':
-        return (struct slcan_result){.answer = "NFAN0\r"};
+        return (struct line_effect){.answer = "NFAN0\r"};
     default:
         return refused;
     }
 }
 
-struct slcan_result slcan_obey(enum slcan_mode *mode, const char *line)
+static struct line_effect obey(enum channel_mode *mode, const char *line)
 {
     /* A frame gets no "z": python-can would take it for an empty bus. */
-    struct slcan_result result = {.answer = ""};
+    struct line_effect result = {.answer = ""};
 
     if (line[0] == '\0') {
         return result;
@@ -85,10 +84,10 @@ struct slcan_result slcan_obey(enum slcan_mode *mode, const char *line)
         return obey_letter(mode, line[0]);
     }
     if (strchr("tTrRdDbB", line[0]) != NULL) {
-        result.has_frame = *mode != SLCAN_LISTENING && parse_frame(line, &result.frame);
+        result.has_frame = *mode != CHANNEL_LISTENING && parse_frame(line, &result.frame);
         return result.has_frame ? result : refused;
     }
-    return is_setting(line) ? (struct slcan_result){.answer = "\r"} : refused;
+    return is_setting(line) ? (struct line_effect){.answer = "\r"} : refused;
 }
 
 static const char *letters_for(const struct frame *frame)
@@ -99,11 +98,12 @@ static const char *letters_for(const struct frame *frame)
     return frame->fd ? "dD" : "tT";
 }
 
-size_t slcan_format(char line[SLCAN_LINE_BYTES], const struct frame *frame)
+static size_t format(char line[PROTOCOL_LINE_BYTES], int64_t time_us, const struct frame *frame)
 {
     unsigned dlc = dlc_of_length(frame->length);
     char *at = line;
 
+    (void)time_us;
     *at++ = letters_for(frame)[frame->extended];
     at = put_hex(at, frame->id, frame->extended ? 8 : 3);
     at = put_hex(at, dlc, 1);
@@ -113,3 +113,10 @@ size_t slcan_format(char line[SLCAN_LINE_BYTES], const struct frame *frame)
     *at++ = '\r';
     return (size_t)(at - line);
 }
+
+const struct protocol protocol_slcan = {
+    .prefix = "tcp:",
+    .example = "slcan, such as t6E020640",
+    .server = {"", obey, format},
+    .client = {"O\r", obey, format},
+};

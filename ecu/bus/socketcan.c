@@ -19,6 +19,8 @@
 #define STUCK_US (50 * US_PER_MS)
 
 enum {
+    /* An adapter may be about to restart, and the kernel takes up to a second to show a carrier. */
+    CARRIER_SEARCHES = 15,
     BATCH_FRAMES = 16,
     RECEIVE_BUFFER_BYTES = 2 << 20, /* some 5,000 frames */
 };
@@ -83,6 +85,14 @@ static bool attach(struct link *link, int index)
            bind(can->fd, (const struct sockaddr *)&address, sizeof address) == 0;
 }
 
+static enum bus_error error_of(enum interface_state state)
+{
+    if (state == INTERFACE_BUS_OFF) {
+        return BUS_ERROR_BUS_OFF;
+    }
+    return state == INTERFACE_DOWN ? BUS_ERROR_DOWN : BUS_ERROR_GONE;
+}
+
 static void on_search_timer(struct ev_loop *loop, ev_timer *timer, int events)
 {
     struct link *link = timer->data;
@@ -94,9 +104,7 @@ static void on_search_timer(struct ev_loop *loop, ev_timer *timer, int events)
         link->bus_state.controller_in_error = false;
         ev_timer_stop(loop, timer);
     } else {
-        bus_state_note(&link->bus_state,
-                       interface.state == INTERFACE_DOWN ? BUS_ERROR_DOWN : BUS_ERROR_GONE,
-                       clock_now_us());
+        bus_state_note(&link->bus_state, error_of(interface.state), clock_now_us());
     }
 }
 
@@ -224,7 +232,7 @@ static int write_frame(int fd, const struct frame *frame)
     return write(fd, &raw, frame->fd ? CANFD_MTU : CAN_MTU) < 0 ? errno : 0;
 }
 
-static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame)
+static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame, int patience_ms)
 {
     struct socketcan *can = link->own;
     int64_t now_us = clock_now_us();
@@ -238,6 +246,11 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
         now_us - can->last_send_us > STUCK_US && socket_count(can->fd, SK_MEMINFO_WMEM_ALLOC) > 0;
     int error = stuck ? ENOBUFS : write_frame(can->fd, frame);
 
+    for (; (error == ENOBUFS || error == EAGAIN) && patience_ms > 0; patience_ms--) {
+        g_usleep(US_PER_MS);
+        error = write_frame(can->fd, frame);
+        now_us = clock_now_us();
+    }
     if (error == 0) {
         can->last_send_us = now_us;
     } else if (error == ENOBUFS || error == EAGAIN) {
@@ -285,6 +298,10 @@ static bool open_socketcan(struct link *link, struct problem *problem)
     }
     struct interface interface = interface_find(can->fd, link->name);
 
+    for (int i = 0; interface.state == INTERFACE_BUS_OFF && i < CARRIER_SEARCHES; i++) {
+        ev_sleep(SEARCH_PERIOD_S);
+        interface = interface_find(can->fd, link->name);
+    }
     if (interface.state != INTERFACE_UP) {
         return interface_explain(can->fd, link->name, interface.state, problem);
     }
@@ -310,4 +327,4 @@ static void close_socketcan(struct link *link)
     g_free(can);
 }
 
-const struct link_kind link_socketcan = {open_socketcan, close_socketcan, read_all, send_frame};
+const struct link_kind link_socketcan = {open_socketcan, close_socketcan, read_all, send_frame, NULL};

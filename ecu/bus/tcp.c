@@ -1,8 +1,9 @@
-/* A bus on a TCP port. Each connection is an slcan adapter on it, and hears all the others. */
+/* A bus on a TCP port. Each connection is an adapter on it, and hears all the others. */
 #include <errno.h>
 #include <glib.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,29 +13,35 @@
 #include "bus/line_splitter.h"
 #include "bus/link.h"
 #include "bus/slcan.h"
+#include "bus/socketcand.h"
+#include "bus/tcp_writer.h"
 
 #define ACCEPT_PAUSE_S 0.5
 
 enum {
-    UNSENT_BYTES_MAX = 2 * LINK_READ_BYTES,
+    UNSENT_BYTES_MAX = 64 << 10,
+    STEPPED_UNSENT_BYTES_MAX = 64 << 20, /* an hour of 290 frames a second */
 };
 
-struct client {
-    ev_io reader; /* first, so that a reader is its client */
-    ev_io writer;
-    bool is_server; /* of a bus that we joined: it gets no answers, and the bus ends with it */
-    enum slcan_mode mode;
+struct peer {
+    ev_io reader; /* first, so that a reader is its peer */
+    struct tcp_writer writer;
+    enum channel_mode mode;
     struct line_splitter splitter;
-    GString *unsent;
+    bool heard;
     bool refusal_told;
     bool slowness_told;
 };
 
 struct tcp {
+    const struct protocol *protocol;
+    const struct protocol_end *end; /* ours */
+    bool joined; /* the one peer is the server: it gets no answers, and the bus ends with it */
     int listening_fd;
     ev_io acceptor;
     ev_timer accept_pause;
-    GList *clients;
+    ev_prepare idle;
+    GList *peers;
 };
 
 static void switch_on(int fd, int level, int option)
@@ -44,117 +51,125 @@ static void switch_on(int fd, int level, int option)
     setsockopt(fd, level, option, &on, sizeof on);
 }
 
-/* A client that has gone is left for its reader to find, after the last frames that it sent. */
-static void flush_client(struct link *link, struct client *client)
+static void flush_all(const struct tcp *tcp)
 {
-    ssize_t sent = write(client->writer.fd, client->unsent->str, client->unsent->len);
-
-    if (sent >= 0 || errno != EAGAIN) {
-        g_string_erase(client->unsent, 0, sent); /* -1 erases all */
-    }
-    if (client->unsent->len > 0) {
-        ev_io_start(link->loop, &client->writer);
-    } else {
-        ev_io_stop(link->loop, &client->writer);
+    for (const GList *each = tcp->peers; each != NULL; each = each->next) {
+        tcp_writer_flush(&((struct peer *)each->data)->writer);
     }
 }
 
-static void on_writable(struct ev_loop *loop, ev_io *writer, int events)
-{
-    (void)loop;
-    (void)events;
-    flush_client(writer->data, (struct client *)((char *)writer - offsetof(struct client, writer)));
-}
-
-static void flush_all(struct link *link)
+static void drain_all(struct link *link)
 {
     const struct tcp *tcp = link->own;
 
-    for (const GList *each = tcp->clients; each != NULL; each = each->next) {
-        struct client *client = each->data;
+    flush_all(tcp);
+    for (const GList *each = tcp->peers; each != NULL; each = each->next) {
+        tcp_writer_drain(&((struct peer *)each->data)->writer, LINK_PATIENCE_MS);
+    }
+}
 
-        if (client->unsent->len > 0 && !ev_is_active(&client->writer)) {
-            flush_client(link, client);
+static void queue_line(struct link *link, struct peer *peer, const char *line, size_t length)
+{
+    const struct tcp *tcp = link->own;
+
+    if (!tcp_writer_add(&peer->writer, line, length) && !peer->slowness_told) {
+        peer->slowness_told = true;
+        tell_user("%s: %s is not reading, and misses frames until it does", link->name,
+                  tcp->joined ? "the server" : "a client");
+    }
+}
+
+static void broadcast(struct link *link, const struct peer *source, int64_t clock_us,
+                      const struct frame *frame)
+{
+    const struct tcp *tcp = link->own;
+    char line[PROTOCOL_LINE_BYTES];
+    size_t length = tcp->end->format(line, clock_log_time_us(clock_us), frame);
+
+    for (const GList *each = tcp->peers; each != NULL; each = each->next) {
+        struct peer *peer = each->data;
+
+        if (peer != source && peer->mode != CHANNEL_CLOSED) {
+            queue_line(link, peer, line, length);
         }
     }
 }
 
-/* A client that lags loses whole lines, as an adapter with a full buffer does. */
-static void queue_line(struct link *link, struct client *client, const char *line, size_t length)
-{
-    if (client->unsent->len + length <= UNSENT_BYTES_MAX) {
-        g_string_append_len(client->unsent, line, (gssize)length);
-    } else if (!client->slowness_told) {
-        client->slowness_told = true;
-        tell_user("%s: a client is not reading, and misses frames until it does", link->name);
-    }
-}
-
-static void broadcast(struct link *link, const struct client *source, const struct frame *frame)
+static void take_line(struct link *link, struct peer *peer)
 {
     const struct tcp *tcp = link->own;
-    char line[SLCAN_LINE_BYTES];
-    size_t length = slcan_format(line, frame);
+    const char *line = peer->splitter.garbled ? "?" : g_strstrip(peer->splitter.text);
+    struct line_effect effect = tcp->end->obey(&peer->mode, line);
 
-    for (const GList *each = tcp->clients; each != NULL; each = each->next) {
-        struct client *client = each->data;
-
-        if (client != source && client->mode != SLCAN_CLOSED) {
-            queue_line(link, client, line, length);
-        }
+    if (effect.has_frame) {
+        broadcast(link, peer, clock_now_us(), &effect.frame);
+        rx_queue_add(&link->rx_queue, &effect.frame, RX_QUEUE_NO_STAMP, peer->reader.fd);
     }
-}
-
-static void take_line(struct link *link, struct client *client)
-{
-    const char *line = client->splitter.garbled ? "?" : g_strstrip(client->splitter.text);
-    struct slcan_result result = slcan_obey(&client->mode, line);
-
-    if (result.has_frame) {
-        broadcast(link, client, &result.frame);
-        rx_queue_add(&link->rx_queue, &result.frame, RX_QUEUE_NO_STAMP, client->reader.fd);
-    }
-    if (client->is_server) {
+    if (tcp->joined || line[0] == '\0') {
         return;
     }
-    queue_line(link, client, result.answer, strlen(result.answer));
-    if (result.refused && !client->refusal_told) {
-        client->refusal_told = true;
-        tell_user("%s: refused \"%.40s\" from a client; this bus speaks slcan, such as t6E020640",
-                  link->name, client->splitter.text);
+    tcp_writer_resume(&peer->writer); /* a client that speaks has read our last answer */
+    queue_line(link, peer, effect.answer, strlen(effect.answer));
+    if (effect.answer_alone) {
+        tcp_writer_pause(&peer->writer);
+    }
+    if (effect.refused && !peer->refusal_told) {
+        peer->refusal_told = true;
+        tell_user("%s: refused \"%.40s\" from a client; this bus speaks %s", link->name,
+                  peer->splitter.text, tcp->protocol->example);
     }
 }
 
-static void remove_client(struct link *link, struct client *client)
+static void remove_peer(struct link *link, struct peer *peer)
 {
     struct tcp *tcp = link->own;
 
-    tcp->clients = g_list_remove(tcp->clients, client);
-    ev_io_stop(link->loop, &client->reader);
-    ev_io_stop(link->loop, &client->writer);
-    close(client->reader.fd);
-    g_string_free(client->unsent, true);
-    g_free(client);
+    tcp->peers = g_list_remove(tcp->peers, peer);
+    link->ended = link->ended || tcp->joined;
+    ev_io_stop(link->loop, &peer->reader);
+    tcp_writer_stop(&peer->writer);
+    close(peer->reader.fd);
+    g_free(peer);
 }
 
-/* Returns false if nothing was there. The client may then be gone. */
-static bool read_client(struct link *link, struct client *client)
+/* Only a socketcand server starts with "<". */
+static bool check_server(struct link *link, char first_byte)
 {
-    char bytes[LINK_READ_BYTES];
-    ssize_t count = read(client->reader.fd, bytes, sizeof bytes);
+    const struct tcp *tcp = link->own;
+    const struct protocol *spoken = first_byte == '<' ? &protocol_socketcand : &protocol_slcan;
 
-    if (count <= 0) {
-        if (count == 0 || errno != EAGAIN) {
-            link->ended = link->ended || client->is_server;
-            remove_client(link, client);
-        }
+    return spoken == tcp->protocol ||
+           fail_outside(&link->failure, "the server on %s speaks another protocol; try %s%s",
+                        link->name, spoken->prefix, strchr(link->name, ':') + 1);
+}
+
+/* Returns false if nothing was there. The peer may then be gone. */
+static bool read_peer(struct link *link, struct peer *peer)
+{
+    const struct tcp *tcp = link->own;
+    char bytes[LINK_READ_BYTES];
+    ssize_t count = read(peer->reader.fd, bytes, sizeof bytes);
+
+    if (count < 0 && errno == EAGAIN) {
         return false;
     }
-    for (const char *at = bytes; line_splitter_take(&client->splitter, &at, bytes + count);) {
-        take_line(link, client);
+    if (count <= 0 || (tcp->joined && !peer->heard && !check_server(link, bytes[0]))) {
+        remove_peer(link, peer);
+        return false;
     }
-    flush_all(link);
+    peer->heard = true;
+    for (const char *at = bytes; line_splitter_take(&peer->splitter, &at, bytes + count);) {
+        take_line(link, peer);
+    }
+    flush_all(tcp);
     return true;
+}
+
+/* A client without TCP_NODELAY holds its next frame until the last is acknowledged. The kernel
+ * forgets the option, and a closed socket merely refuses it. */
+static void acknowledge(int fd)
+{
+    switch_on(fd, IPPROTO_TCP, TCP_QUICKACK);
 }
 
 static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
@@ -164,26 +179,26 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
 
     (void)loop;
     (void)events;
-    read_client(link, (struct client *)reader);
+    read_peer(link, (struct peer *)reader);
     link->deliver(link);
-    /* A client without TCP_NODELAY holds its next frame until this one is acknowledged. The
-     * kernel forgets the option, and a closed socket merely refuses it. */
-    switch_on(fd, IPPROTO_TCP, TCP_QUICKACK);
+    acknowledge(fd);
 }
 
-static struct client *add_client(struct link *link, int fd)
+static void add_peer(struct link *link, int fd)
 {
     struct tcp *tcp = link->own;
-    struct client *client = g_malloc0(sizeof *client);
+    struct peer *peer = g_malloc0(sizeof *peer);
 
     switch_on(fd, IPPROTO_TCP, TCP_NODELAY);
     switch_on(fd, SOL_SOCKET, SO_KEEPALIVE);
-    link_watch(link, &client->reader, fd, on_readable);
-    ev_io_init(&client->writer, on_writable, fd, EV_WRITE);
-    client->writer.data = link;
-    client->unsent = g_string_new("");
-    tcp->clients = g_list_prepend(tcp->clients, client);
-    return client;
+    link_watch(link, &peer->reader, fd, on_readable);
+    tcp_writer_start(&peer->writer, link->loop, fd,
+                     link->request.stepped ? STEPPED_UNSENT_BYTES_MAX : UNSENT_BYTES_MAX);
+    peer->mode = tcp->joined ? CHANNEL_OPEN : CHANNEL_CLOSED;
+    peer->splitter.last_character = tcp->protocol->last_character;
+    tcp->peers = g_list_prepend(tcp->peers, peer);
+    queue_line(link, peer, tcp->end->greeting, strlen(tcp->end->greeting));
+    tcp_writer_flush(&peer->writer);
 }
 
 static void accept_all(struct link *link)
@@ -192,7 +207,7 @@ static void accept_all(struct link *link)
     int fd;
 
     while ((fd = accept4(tcp->listening_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0) {
-        add_client(link, fd);
+        add_peer(link, fd);
     }
     /* The port stays readable while there is no descriptor for the caller. */
     if (errno == EMFILE || errno == ENFILE) {
@@ -226,55 +241,67 @@ static void read_all(struct link *link)
     /* In rounds, so that one busy client cannot fill the RX queue before the others are heard. */
     for (int round = 0; more && round < LINK_CATCH_UP_READS; round++) {
         more = false;
-        for (const GList *each = tcp->clients, *next; each != NULL; each = next) {
+        for (const GList *each = tcp->peers, *next; each != NULL; each = next) {
+            struct peer *peer = each->data;
+
             next = each->next;
-            more |= rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) &&
-                    read_client(link, each->data);
+            acknowledge(peer->reader.fd);
+            more |= rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) && read_peer(link, peer);
         }
     }
 }
 
-static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame)
+/* A step's frames are written together, when it ends or before the loop next sleeps. */
+static void on_loop_idle(struct ev_loop *loop, ev_prepare *idle, int events)
 {
-    (void)clock_us;
-    broadcast(link, NULL, frame);
-    flush_all(link);
-    return true;
+    (void)loop;
+    (void)events;
+    flush_all(idle->data);
 }
 
-static bool join(struct link *link, const struct endpoint *endpoint)
+static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame,
+                       int patience_ms)
 {
-    int fd = endpoint_connect(endpoint);
-
-    if (fd < 0) {
-        return false;
+    broadcast(link, NULL, clock_us, frame);
+    if (patience_ms == 0) {
+        flush_all(link->own);
     }
-    struct client *server = add_client(link, fd);
-
-    server->is_server = true;
-    server->mode = SLCAN_OPEN;
-    queue_line(link, server, "O\r", 2);
-    flush_client(link, server);
     return true;
 }
 
-static bool open_tcp(struct link *link, struct problem *problem)
+static bool open_tcp(struct link *link, const struct protocol *protocol, struct problem *problem)
 {
     struct tcp *tcp = link->own = g_malloc0(sizeof *tcp);
     struct endpoint endpoint;
 
-    tcp->listening_fd = -1;
-    if (!endpoint_parse(link->name + strlen("tcp:"), &endpoint, problem)) {
+    *tcp = (struct tcp){.protocol = protocol, .end = &protocol->server, .listening_fd = -1};
+    if (!endpoint_parse(link->name + strlen(protocol->prefix), &endpoint, problem)) {
         return false;
     }
-    if (link->request.may_join && endpoint.port != 0 && join(link, &endpoint)) {
+    if (link->request.stepped) {
+        ev_prepare_init(&tcp->idle, on_loop_idle);
+        tcp->idle.data = tcp;
+        ev_prepare_start(link->loop, &tcp->idle);
+    }
+    int fd = link->request.may_join && endpoint.port != 0 ? endpoint_connect(&endpoint) : -1;
+
+    if (fd >= 0) {
+        tcp->joined = true;
+        tcp->end = &protocol->client;
+        add_peer(link, fd);
         return true;
+    }
+    if (link->request.must_join) {
+        return fail_outside(problem,
+                            "nothing listens on %s:%u. Check the port against the node's \"ready "
+                            "on\" line, or start one: fanecu run %s",
+                            endpoint.host, endpoint.port, link->name);
     }
     tcp->listening_fd = endpoint_listen(&endpoint, problem);
     if (tcp->listening_fd < 0) {
         return false;
     }
-    snprintf(link->name, sizeof link->name, "tcp:%s%s%u", endpoint.host_given ? endpoint.host : "",
+    snprintf(link->name, sizeof link->name, "%s%s%s%u", protocol->prefix, endpoint.host_given ? endpoint.host : "",
              endpoint.host_given ? ":" : "", endpoint.port);
     ev_timer_init(&tcp->accept_pause, on_accept_pause_over, 0, ACCEPT_PAUSE_S);
     tcp->accept_pause.data = &tcp->acceptor;
@@ -282,13 +309,40 @@ static bool open_tcp(struct link *link, struct problem *problem)
     return true;
 }
 
+static bool open_slcan(struct link *link, struct problem *problem)
+{
+    return open_tcp(link, &protocol_slcan, problem);
+}
+
+static bool open_socketcand(struct link *link, struct problem *problem)
+{
+    return open_tcp(link, &protocol_socketcand, problem);
+}
+
+/* The server closes its end once it has taken our last frame, so what we run next finds it done. */
+static void leave(struct link *link, struct peer *server)
+{
+    struct pollfd socket = {.fd = server->reader.fd, .events = POLLIN};
+    int64_t limit_us = clock_now_us() + LINK_PATIENCE_MS * US_PER_MS;
+
+    tcp_writer_drain(&server->writer, LINK_PATIENCE_MS);
+    shutdown(socket.fd, SHUT_WR);
+    while (clock_now_us() < limit_us && poll(&socket, 1, LINK_PATIENCE_MS) > 0 &&
+           read_peer(link, server)) {
+    }
+}
+
 static void close_tcp(struct link *link)
 {
     struct tcp *tcp = link->own;
 
-    while (tcp->clients != NULL) {
-        remove_client(link, tcp->clients->data);
+    if (tcp->joined && tcp->peers != NULL) {
+        leave(link, tcp->peers->data);
     }
+    while (tcp->peers != NULL) {
+        remove_peer(link, tcp->peers->data);
+    }
+    ev_prepare_stop(link->loop, &tcp->idle);
     ev_io_stop(link->loop, &tcp->acceptor);
     ev_timer_stop(link->loop, &tcp->accept_pause);
     if (tcp->listening_fd >= 0) {
@@ -297,4 +351,5 @@ static void close_tcp(struct link *link)
     g_free(tcp);
 }
 
-const struct link_kind link_tcp = {open_tcp, close_tcp, read_all, send_frame};
+const struct link_kind link_slcan = {open_slcan, close_tcp, read_all, send_frame, drain_all};
+const struct link_kind link_socketcand = {open_socketcand, close_tcp, read_all, send_frame, drain_all};

@@ -23,15 +23,15 @@ TEST(slcan_frames_read_and_write_as_lawicel_spells_them)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
-        enum slcan_mode mode = SLCAN_OPEN;
-        struct slcan_result result = slcan_obey(&mode, pairs[i][0]);
-        char line[CANDUMP_LINE_BYTES];
+        enum channel_mode mode = CHANNEL_OPEN;
+        struct line_effect result = protocol_slcan.server.obey(&mode, pairs[i][0]);
+        char line[MAX((int)CANDUMP_LINE_BYTES, (int)PROTOCOL_LINE_BYTES)];
 
         assert_true(result.has_frame);
         assert_string_equal(result.answer, "");
         line[candump_format_line(line, 0, "can0", &result.frame) - 1] = '\0';
         assert_string_equal(strrchr(line, ' ') + 1, pairs[i][1]);
-        line[slcan_format(line, &result.frame) - 1] = '\0';
+        line[protocol_slcan.server.format(line, 0, &result.frame) - 1] = '\0';
         assert_string_equal(line, pairs[i][0]);
     }
 }
@@ -44,8 +44,8 @@ TEST(slcan_refuses_what_it_could_only_guess_at)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        enum slcan_mode mode = SLCAN_OPEN;
-        struct slcan_result result = slcan_obey(&mode, lines[i]);
+        enum channel_mode mode = CHANNEL_OPEN;
+        struct line_effect result = protocol_slcan.server.obey(&mode, lines[i]);
 
         assert_false(result.has_frame);
         assert_string_equal(result.answer, "\a");
@@ -54,12 +54,12 @@ TEST(slcan_refuses_what_it_could_only_guess_at)
 
 TEST(an_slcan_client_that_only_listens_cannot_send)
 {
-    enum slcan_mode mode = SLCAN_CLOSED;
+    enum channel_mode mode = CHANNEL_CLOSED;
 
-    slcan_obey(&mode, "L");
-    assert_true(slcan_obey(&mode, "t1000").refused);
-    slcan_obey(&mode, "C");
-    assert_int_equal(mode, SLCAN_CLOSED);
+    protocol_slcan.server.obey(&mode, "L");
+    assert_true(protocol_slcan.server.obey(&mode, "t1000").refused);
+    protocol_slcan.server.obey(&mode, "C");
+    assert_int_equal(mode, CHANNEL_CLOSED);
 }
 
 TEST(a_crlf_that_is_split_between_reads_ends_one_line)

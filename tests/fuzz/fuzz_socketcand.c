@@ -1,0 +1,7 @@
+#include "bus/socketcand.h"
+#include "tcp_protocol.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_protocol(&protocol_socketcand, data, size);
+}
