@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <stdint.h>
 #include <string.h>
+
+static const char *chosen_encoding;
 
 const char *wide_encoding_of(const char *bytes, size_t size)
 {
@@ -25,6 +28,19 @@ const char *wide_encoding_of(const char *bytes, size_t size)
     return NULL;
 }
 
+bool choose_encoding(const char *name, struct problem *problem)
+{
+    GIConv converter = g_iconv_open("UTF-8", name);
+
+    if ((intptr_t)converter == -1) {
+        return fail(problem,
+                    "no encoding \"%s\"; \"iconv -l\" lists them, such as GBK or SHIFT_JIS", name);
+    }
+    g_iconv_close(converter);
+    chosen_encoding = name;
+    return true;
+}
+
 char *convert_to_utf8(const char *wide, const char *bytes, size_t *size, char *out)
 {
     if (wide == NULL && g_utf8_validate_len(bytes, *size, NULL)) {
@@ -32,22 +48,24 @@ char *convert_to_utf8(const char *wide, const char *bytes, size_t *size, char *o
         *size = 0;
         return out;
     }
-    GIConv converter = g_iconv_open("UTF-8", wide != NULL ? wide : "WINDOWS-1252");
+    const char *encoding = wide != NULL ? wide : chosen_encoding;
+    GIConv converter = g_iconv_open("UTF-8", encoding != NULL ? encoding : "WINDOWS-1252");
     size_t unit_bytes = wide == NULL ? 1 : strstr(wide, "32") != NULL ? 4 : 2;
     const char *end = bytes + *size;
+    const char *out_end = out + *size * UTF8_BYTES_PER_BYTE_MAX;
 
     while (bytes < end) {
         const char *start = bytes;
 
-        if (wide == NULL) {
+        if (encoding == NULL) {
             g_utf8_validate_len(start, (size_t)(end - start), &bytes);
             out = mempcpy(out, start, (size_t)(bytes - start));
         }
-        size_t count = wide != NULL ? (size_t)(end - bytes) : bytes < end;
-        size_t room = count * UTF8_BYTES_PER_BYTE_MAX;
+        size_t count = encoding != NULL ? (size_t)(end - bytes) : bytes < end;
+        size_t room = (size_t)(out_end - out);
 
         if (g_iconv(converter, (char **)&bytes, &count, &out, &room) == (size_t)-1) {
-            if (errno == EINVAL) {
+            if (errno != EILSEQ || room == 0) {
                 break;
             }
             *out++ = '?';

@@ -5,7 +5,12 @@
 
 #include "base/escape.h"
 
+enum {
+    KEPT_MAX = 100,
+};
+
 static bool silenced;
+static GPtrArray *kept_texts;
 
 static void set_text(struct problem *problem, bool outside, const char *format, va_list arguments)
 {
@@ -72,6 +77,14 @@ void tell_user(const char *format, ...)
     va_end(arguments);
     defuse_for_terminal(message.text);
     fprintf(stderr, "fanecu: %s\n", message.text);
+    if (kept_texts != NULL && kept_texts->len < KEPT_MAX) {
+        g_ptr_array_add(kept_texts, g_strdup(message.text));
+    }
+}
+
+void tell_user_keep(GPtrArray *texts)
+{
+    kept_texts = texts;
 }
 
 void tell_user_nothing(void)

@@ -1,6 +1,7 @@
 /* Errors and warnings for people. A message says where, what, and what to do. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -21,6 +22,10 @@ bool fail_in(struct problem *problem, const char *file, long line);
 
 /* Prints "fanecu: MESSAGE" on standard error, with anything that a terminal would obey defused. */
 void tell_user(const char *format, ...) PRINTF_LIKE(1);
+
+/* Until it is called with NULL, the list also gets a copy of each message, up to 100. Not for use
+ * while another thread runs. */
+void tell_user_keep(GPtrArray *texts);
 
 /* Silences tell_user, for fuzzers. */
 void tell_user_nothing(void);

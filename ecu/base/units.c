@@ -20,11 +20,12 @@ static const struct {
     const char *spellings;
 } units[] = {
     {{QUANTITY_DEGC, 1, 0},
-     "degC C °C ºC ℃ oC degreeC degreesC celsius degCelsius degreeCelsius degreesCelsius gradC"},
+     "degC C °C ºC ℃ oC degreeC degreesC celsius degCelsius degreeCelsius degreesCelsius gradC "
+     "Cel DegreCelsi"},
     {{QUANTITY_DEGC, 5.0 / 9, -160.0 / 9},
      "degF F °F ºF ℉ degreeF degreesF fahrenheit degreeFahrenheit degreesFahrenheit"},
     {{QUANTITY_DEGC, 1, -273.15}, "K degK °K kelvin"},
-    {{QUANTITY_KMH, 1, 0}, "km/h kph kmh kmph km/hr km/hour km^h"},
+    {{QUANTITY_KMH, 1, 0}, "km/h kph kmh kmph km/hr km/hour km^h KiloMeterPerHour"},
     {{QUANTITY_KMH, 1.609344, 0}, "mph mi/h mile/h miles/h miles/hour"},
     {{QUANTITY_KMH, 3.6, 0}, "m/s m/sec mps meter/s meters/s meters/sec metres/s"},
     {{QUANTITY_KPA, 1, 0}, "kPa kPaG kilopascal"},
@@ -32,9 +33,9 @@ static const struct {
     {{QUANTITY_KPA, 100, 0}, "bar barg"},
     {{QUANTITY_KPA, 0.1, 0}, "hPa mbar millibar"},
     {{QUANTITY_KPA, 1000, 0}, "MPa"},
-    {{QUANTITY_KPA, 0.001, 0}, "Pa"},
+    {{QUANTITY_KPA, 0.001, 0}, "Pa pascal"},
     {{QUANTITY_KPA, 98.0665, 0}, "kg/cm2 kgf/cm2 kg/cm²"},
-    {{QUANTITY_RPM, 1, 0}, "rpm 1/min /min r/min rev/min U/min min-1 min^-1"},
+    {{QUANTITY_RPM, 1, 0}, "rpm 1/min /min r/min rev/min U/min min-1 min^-1 MinutInver"},
     {{QUANTITY_VOLTS, 1, 0}, "V volt volts"},
     {{QUANTITY_VOLTS, 0.001, 0}, "mV"},
     {{QUANTITY_SECONDS, 1, 0}, "s sec secs second seconds"},
@@ -55,10 +56,21 @@ const char *unit_symbol(enum quantity quantity)
     return symbols[quantity];
 }
 
+static const char encoding_hint[] =
+    "; the file may be in another encoding, which --encoding names (GBK, SHIFT_JIS, EUC-KR...)";
+
+/* Two bytes of an Asian character read as two odd letters of Windows-1252. */
+static bool looks_misdecoded(const char *text)
+{
+    return !g_str_is_ascii(text) && strstr(text, "°") == NULL;
+}
+
 bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
                 struct problem *problem)
 {
-    g_auto(GStrv) pieces = g_strsplit_set(text, " \t_.[]()", -1);
+    /* Volkswagen's files write "Unit_Bar". */
+    const char *bare = g_ascii_strncasecmp(text, "Unit_", 5) == 0 ? text + 5 : text;
+    g_auto(GStrv) pieces = g_strsplit_set(bare, " \t\n_.[]()", -1);
     g_autofree char *typed = g_strjoinv("", pieces);
     g_autoptr(GString) choices = g_string_new(NULL);
     struct nearest nearest = nearest_to(typed);
@@ -86,7 +98,9 @@ bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
     bool is_slip = strlen(typed) > 2 && nearest.distance <= NEAREST_ONE_LETTER;
 
     return fail(problem, "\"%s\" is not a unit that fits here (%s)%s", text, choices->str,
-                is_slip ? nearest_hint(&nearest) : "");
+                is_slip                  ? nearest_hint(&nearest)
+                : looks_misdecoded(text) ? encoding_hint
+                                         : "");
 }
 
 /* How much of the text looks like a number, so that a unit can follow with no space. */

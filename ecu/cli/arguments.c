@@ -4,8 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/names.h"
 #include "cli/shared_options.h"
+
+static const struct cli_option option_encoding = {
+    "--encoding", "NAME", "read text that is not Unicode as GBK, SHIFT_JIS...", false};
+static const struct cli_option *const options_of_all[] = {&option_encoding, NULL};
 
 struct arguments {
     GPtrArray *operands;
@@ -21,8 +26,8 @@ static struct text_list as_list(const GPtrArray *texts)
 static const struct cli_option *find_option(const struct command *command, const char *word,
                                             struct problem *problem)
 {
-    const struct cli_option *const *lists[] = {command->options,
-                                               command->builds_node ? shared_options : NULL};
+    const struct cli_option *const *lists[] = {
+        command->options, command->builds_node ? shared_options : NULL, options_of_all};
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     struct nearest nearest = nearest_to(name);
 
@@ -99,7 +104,10 @@ static bool split(struct arguments *arguments, const struct command *command, ch
             }
         }
     }
-    return check_operands(command, operands(arguments), problem);
+    const char *encoding = option_value(arguments, &option_encoding);
+
+    return check_operands(command, operands(arguments), problem) &&
+           (encoding == NULL || choose_encoding(encoding, problem));
 }
 
 struct arguments *arguments_parse(const struct command *command, char **words,
@@ -169,5 +177,6 @@ void print_command_help(const struct command *command)
     }
     print_options("Options", command->options);
     print_options("Shared options", command->builds_node ? shared_options : NULL);
+    print_options("Options of every command", options_of_all);
     printf("\nExamples:\n%s", command->examples);
 }

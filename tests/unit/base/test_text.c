@@ -18,12 +18,24 @@ TEST(quantities_convert_to_the_nodes_units)
         enum quantity quantity;
         double value;
     } cases[] = {
-        {"212 °F", QUANTITY_DEGC, 100},       {"373.15K", QUANTITY_DEGC, 100},
-        {"-4,5 Deg. C", QUANTITY_DEGC, -4.5}, {"100 MPH", QUANTITY_KMH, 160.9344},
-        {"10 m/s", QUANTITY_KMH, 36},         {"5 km / h", QUANTITY_KMH, 5},
-        {"100 psi", QUANTITY_KPA, 689.4757},  {"0,125 bar", QUANTITY_KPA, 12.5},
-        {"1.5e0 MPa", QUANTITY_KPA, 1500},    {"7min", QUANTITY_SECONDS, 420},
-        {"250 ms", QUANTITY_SECONDS, 0.25},   {"800 1/min", QUANTITY_RPM, 800},
+        {"212 °F", QUANTITY_DEGC, 100},
+        {"373.15K", QUANTITY_DEGC, 100},
+        {"-4,5 Deg. C", QUANTITY_DEGC, -4.5},
+        {"100 MPH", QUANTITY_KMH, 160.9344},
+        {"10 m/s", QUANTITY_KMH, 36},
+        {"5 km / h", QUANTITY_KMH, 5},
+        {"100 psi", QUANTITY_KPA, 689.4757},
+        {"0,125 bar", QUANTITY_KPA, 12.5},
+        {"1.5e0 MPa", QUANTITY_KPA, 1500},
+        {"7min", QUANTITY_SECONDS, 420},
+        {"9 Unit_DegreCelsi", QUANTITY_DEGC, 9},
+        {"9 Cel", QUANTITY_DEGC, 9},
+        {"9 Unit_KiloMeterPerHour", QUANTITY_KMH, 9},
+        {"9 Unit_MinutInver", QUANTITY_RPM, 9},
+        {"9 Unit_Bar", QUANTITY_KPA, 900},
+        {"9 Unit_KiloPascal", QUANTITY_KPA, 9},
+        {"250 ms", QUANTITY_SECONDS, 0.25},
+        {"800 1/min", QUANTITY_RPM, 800},
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
