@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "cli/log_options.h"
 #include "cli/shared_options.h"
 #include "formats/dbc/catalog.h"
 #include "formats/log/reader.h"
@@ -140,10 +141,10 @@ static void warn_of_what_is_left_out(const struct dbc_set *dbcs)
     }
 }
 
-static bool decode_log(const char *path, const struct dbc_set *dbcs, bool as_json,
+static bool decode_log(const struct log_request *log, const struct dbc_set *dbcs, bool as_json,
                        struct problem *problem)
 {
-    struct log_reader *reader = log_open(&(struct log_request){.path = path}, problem);
+    struct log_reader *reader = log_open(log, problem);
 
     if (reader == NULL) {
         return false;
@@ -175,19 +176,20 @@ static enum exit_status decode(const struct arguments *arguments, struct problem
 {
     struct text_list files = option_values(arguments, &option_dbc);
     struct dbc_set dbcs = {0};
+    struct log_request log;
     bool done =
-        files.count > 0 ? dbc_set_load(&dbcs, files, problem) : load_own_dbc(&dbcs, problem);
+        log_request_from(arguments, &log, problem) &&
+        (files.count > 0 ? dbc_set_load(&dbcs, files, problem) : load_own_dbc(&dbcs, problem));
 
     if (done) {
         warn_of_what_is_left_out(&dbcs);
-        done = decode_log(operands(arguments).items[0], &dbcs,
-                          option_given(arguments, &option_json), problem);
+        done = decode_log(&log, &dbcs, option_given(arguments, &option_json), problem);
     }
     dbc_set_free(&dbcs);
     return exit_status_of(done, problem);
 }
 
-static const struct cli_option *const options[] = {&option_dbc, &option_json, NULL};
+static const struct cli_option *const options[] = {&option_dbc, &option_json, LOG_OPTIONS, NULL};
 
 const struct command command_decode = {
     .name = "decode",

@@ -2,5 +2,5 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return fuzz_lines(read_asc_line, data, size);
+    return fuzz_lines(&asc_lines, data, size);
 }

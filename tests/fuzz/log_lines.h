@@ -16,7 +16,8 @@ static inline void check_entry(const struct log_entry *entry)
     struct log_entry again;
 
     candump_format_line(line, 0, "can0", frame);
-    if (entry->time_us < 0 || strnlen(entry->iface, LOG_IFACE_BYTES) == LOG_IFACE_BYTES ||
+    if (llabs(entry->time_us) > 4 * LOG_TIME_US_MAX ||
+        strnlen(entry->iface, LOG_IFACE_BYTES) == LOG_IFACE_BYTES ||
         candump_scan_line(line, &again) != NULL || again.frame.id != frame->id ||
         again.frame.type != frame->type || again.frame.length != frame->length) {
         abort();
@@ -24,15 +25,16 @@ static inline void check_entry(const struct log_entry *entry)
 }
 
 /* Each line gets a block of its own, so that ASan sees any step past its end. */
-static inline int fuzz_lines(line_reader *read_line, const uint8_t *data, size_t size)
+static inline int fuzz_lines(const struct line_format *format, const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    struct dialect dialect = {0};
+    struct log_reading reading = {.held_warnings = g_ptr_array_new_with_free_func(g_free)};
+    struct dialect dialect = {.reading = &reading};
 
     for (char *rest = text; rest != NULL;) {
         char *line = strdup(strsep(&rest, "\n"));
         struct log_entry entry;
-        enum line_kind kind = read_line(&dialect, line, &entry);
+        enum line_kind kind = format->read_line(&dialect, line, &entry);
 
         if (kind == LINE_FRAME) {
             check_entry(&entry);
@@ -41,6 +43,7 @@ static inline int fuzz_lines(line_reader *read_line, const uint8_t *data, size_t
         }
         free(line);
     }
+    g_ptr_array_unref(reading.held_warnings);
     free(text);
     return 0;
 }

@@ -162,7 +162,8 @@ static enum line_kind read_fd(struct dialect *dialect, const char *at, struct fr
     return frame_unless(dialect, flaw ? flaw : read_fd_data(at, base_of(dialect), frame));
 }
 
-enum line_kind read_asc_line(struct dialect *dialect, const char *line, struct log_entry *entry)
+static enum line_kind read_asc_line(struct dialect *dialect, const char *line,
+                                    struct log_entry *entry)
 {
     const char *at = line;
     uint32_t number;
@@ -188,3 +189,5 @@ enum line_kind read_asc_line(struct dialect *dialect, const char *line, struct l
     }
     return fd_form ? read_fd(dialect, at, &entry->frame) : read_classic(dialect, at, &entry->frame);
 }
+
+const struct line_format asc_lines = {.read_line = read_asc_line, .unit_ns = NS_PER_S};

@@ -3,12 +3,14 @@
 
 #include "core/can/frame.h"
 
+#define LOG_TIME_US_MAX (INT64_MAX / 64) /* either way; sums of a few cannot overflow */
+
 enum {
     LOG_IFACE_BYTES = 64,
 };
 
 struct log_entry {
-    int64_t time_us; /* on the log's own clock; never negative */
+    int64_t time_us; /* on the log's own clock; the first is never negative */
     struct frame frame;
     char iface[LOG_IFACE_BYTES]; /* "can0", or a channel's number; "" if the format has none */
 };

@@ -15,6 +15,9 @@
     "millisecond:\n  "
 #define HEX "[0-9A-Fa-f]"
 
+const char formats_read[] = "the logs that can be read are candump's, Vector ASC, PEAK TRC "
+                            "and SavvyCAN CSV; python-can and SavvyCAN convert most others";
+
 struct sign {
     const char *pattern;
     const char *advice;

@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* For a file that is none of those: what would have been read. */
+extern const char formats_read[];
+
 const char *foreign_by_first_bytes(const char *bytes, size_t size);
 
 /* Keeps `so_far`, which the earlier lines gave, unless this line is a surer sign. */

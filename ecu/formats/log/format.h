@@ -1,9 +1,9 @@
-/* What the reader asks of each log format. */
+/* What a text log asks of each line format. */
 #pragma once
 
 #include <stddef.h>
 
-#include "formats/log/entry.h"
+#include "formats/log/reading.h"
 
 enum {
     LOG_COLUMNS_MAX = 32,
@@ -17,8 +17,10 @@ enum line_kind {
     LINE_REFUSED, /* with a flaw that makes the whole file unreadable */
 };
 
-/* What the lines so far have said about the rest. It starts as all zeroes. */
+/* What the lines so far have said about the rest. It starts as zeroes, but for `reading`. */
 struct dialect {
+    struct log_reading *reading; /* for the request, and for log_warn */
+    void *state;                 /* for a format that needs more than the rest */
     const char *flaw;
     bool stamps_are_gaps; /* each counts from the line before */
     int64_t clock_us;
@@ -27,13 +29,21 @@ struct dialect {
     char columns[LOG_COLUMNS_MAX + 1]; /* a letter each, which the format chooses */
 };
 
-typedef enum line_kind line_reader(struct dialect *dialect, const char *line,
-                                   struct log_entry *entry);
+/* Until one knows a line for its own, each format is tried on each line with a fresh dialect. Only
+ * `read_line` is needed. */
+struct line_format {
+    enum line_kind (*read_line)(struct dialect *dialect, const char *line, struct log_entry *entry);
+    /* Gives the last line's further entries, one a call, and then false. */
+    bool (*read_more)(struct dialect *dialect, struct log_entry *entry);
+    void (*at_end)(struct dialect *dialect); /* for doubts that only the whole log raises */
+    void (*clear)(struct dialect *dialect);  /* frees the state, which may be NULL */
+    int64_t unit_ns; /* of its stamps; 0 if it heeds the request's time_unit_ns itself */
+};
 
-line_reader read_candump_line;
-line_reader read_asc_line;
-line_reader read_trc_line;
-line_reader read_savvycan_line;
+extern const struct line_format candump_lines;
+extern const struct line_format asc_lines;
+extern const struct line_format trc_lines;
+extern const struct line_format savvycan_lines;
 
 static inline enum line_kind frame_unless(struct dialect *dialect, const char *flaw)
 {
@@ -41,13 +51,20 @@ static inline enum line_kind frame_unless(struct dialect *dialect, const char *f
     return flaw == NULL ? LINE_FRAME : LINE_BAD;
 }
 
+static inline bool stamps_are_gaps(const struct dialect *dialect)
+{
+    enum log_stamps named = dialect->reading->request.stamps;
+
+    return named == STAMPS_AS_FOUND ? dialect->stamps_are_gaps : named == STAMPS_RELATIVE;
+}
+
 /* To be called once for every stamp, frame or not. The sum stops short of overflowing. */
 static inline int64_t time_of_stamp(struct dialect *dialect, int64_t stamp_us)
 {
-    if (!dialect->stamps_are_gaps) {
+    if (!stamps_are_gaps(dialect)) {
         return stamp_us;
     }
-    if (dialect->clock_us < INT64_MAX / 64) {
+    if (dialect->clock_us < LOG_TIME_US_MAX) {
         dialect->clock_us += stamp_us;
     }
     return dialect->clock_us;

@@ -6,10 +6,17 @@
 #include "formats/log/scan.h"
 #include "formats/log/stamps.h"
 
-static line_reader *const formats[] = {read_candump_line, read_asc_line, read_trc_line,
-                                       read_savvycan_line};
+static const struct line_format *const formats[] = {&candump_lines, &asc_lines, &trc_lines,
+                                                    &savvycan_lines};
 
 const char title_flaw[] = "it is no frame, so it is taken as a title";
+
+static void clear_dialect(const struct line_format *format, struct dialect *dialect)
+{
+    if (format != NULL && format->clear != NULL) {
+        format->clear(dialect);
+    }
+}
 
 static enum line_kind detect_format(struct interpreter *interpreter, const char *line,
                                     struct log_entry *entry)
@@ -19,19 +26,24 @@ static enum line_kind detect_format(struct interpreter *interpreter, const char 
     bool harmless = false;
 
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        struct dialect dialect = {0};
-        enum line_kind kind = formats[i](&dialect, line, entry);
+        struct dialect dialect = {.reading = interpreter->dialect.reading};
+        enum line_kind kind = formats[i]->read_line(&dialect, line, entry);
 
         if (kind != LINE_BAD && kind != LINE_OTHER) {
-            interpreter->read_line = formats[i];
+            interpreter->format = formats[i];
             interpreter->dialect = dialect;
             interpreter->stamp_may_be_gap = stamp_may_be_gap(line);
-            interpreter->lacks_asc_header = kind == LINE_FRAME && formats[i] == read_asc_line;
+            if (kind == LINE_FRAME && formats[i] == &asc_lines) {
+                log_warn(dialect.reading,
+                         "it has no \"base\" line, so it is read as \"base hex  timestamps %s\"",
+                         stamps_are_gaps(&dialect) ? "relative" : "absolute");
+            }
             return kind;
         }
         /* To ASC, anything that starts with a number is an event. */
         harmless = harmless || (kind == LINE_OTHER && !is_digit(first));
-        flaw = first == '(' && formats[i] == read_candump_line ? dialect.flaw : flaw;
+        flaw = first == '(' && formats[i] == &candump_lines ? dialect.flaw : flaw;
+        clear_dialect(formats[i], &dialect);
     }
     return harmless ? LINE_OTHER : frame_unless(&interpreter->dialect, flaw);
 }
@@ -46,8 +58,8 @@ static bool is_blank_or_comment(const char *line)
 static enum line_kind read_text(struct interpreter *interpreter, const char *line,
                                 struct log_entry *entry)
 {
-    enum line_kind kind = interpreter->read_line != NULL
-                              ? interpreter->read_line(&interpreter->dialect, line, entry)
+    enum line_kind kind = interpreter->format != NULL
+                              ? interpreter->format->read_line(&interpreter->dialect, line, entry)
                               : detect_format(interpreter, line, entry);
 
     return kind == LINE_BAD && is_blank_or_comment(line) ? LINE_OTHER : kind;
@@ -102,4 +114,9 @@ enum line_kind interpret_line(struct interpreter *interpreter, struct line line,
 {
     return is_plain(line) ? read_text(interpreter, line.text, entry)
                           : read_unusual_line(interpreter, line, entry);
+}
+
+void interpreter_clear(struct interpreter *interpreter)
+{
+    clear_dialect(interpreter->format, &interpreter->dialect);
 }

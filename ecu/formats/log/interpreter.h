@@ -5,12 +5,11 @@
 #include "formats/log/format.h"
 #include "formats/log/lines.h"
 
-/* Starts as all zeroes. */
+/* Starts as zeroes, but for the dialect's `reading`. */
 struct interpreter {
-    line_reader *read_line; /* NULL until the format is known */
+    const struct line_format *format; /* NULL until it is known */
     struct dialect dialect;
     bool stamp_may_be_gap; /* see stamps.h */
-    bool lacks_asc_header;
 };
 
 /* The flaw of a line above the first that any format knows. */
@@ -18,3 +17,5 @@ extern const char title_flaw[];
 
 enum line_kind interpret_line(struct interpreter *interpreter, struct line line,
                               struct log_entry *entry);
+
+void interpreter_clear(struct interpreter *interpreter);

@@ -4,10 +4,6 @@
 
 #define BYTE_ORDER_MARK "\uFEFF"
 
-enum {
-    MAGIC_BYTES = 8, /* enough to tell an encoding or a binary format */
-};
-
 static size_t unread_bytes(const struct lines *lines)
 {
     return (size_t)(lines->end - lines->next);
@@ -73,12 +69,12 @@ bool lines_open(struct lines *lines, struct source *source, struct problem *prob
 {
     lines->source = source;
     lines->unconverted = g_string_new(NULL);
+    lines->buffer =
+        g_malloc(LINES_BUFFER_BYTES * UTF8_BYTES_PER_BYTE_MAX + 1 + QUICK_OVERREAD_BYTES);
     lines->next = lines->buffer;
     lines->end = lines->buffer;
-    while (unread_bytes(lines) < MAGIC_BYTES && !lines->ended) {
-        if (!read_more(lines, problem)) {
-            return false;
-        }
+    if (!read_more(lines, problem)) {
+        return false;
     }
     lines->wide_encoding = wide_encoding_of(lines->next, unread_bytes(lines));
     take_fresh_bytes(lines, lines->next);
@@ -88,10 +84,8 @@ bool lines_open(struct lines *lines, struct source *source, struct problem *prob
 
 void lines_close(struct lines *lines)
 {
-    if (lines->source != NULL) {
-        source_close(lines->source);
-        g_string_free(lines->unconverted, true);
-    }
+    g_string_free(lines->unconverted, true);
+    g_free(lines->buffer);
 }
 
 static enum lines_step cut_line(struct lines *lines, char *line_end, struct line *line)

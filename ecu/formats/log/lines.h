@@ -21,8 +21,7 @@ struct lines {
     bool in_long_line;
     const char *wide_encoding;
     GString *unconverted; /* the start of a wide character that a read has cut */
-
-    char buffer[LINES_BUFFER_BYTES * UTF8_BYTES_PER_BYTE_MAX + 1 + QUICK_OVERREAD_BYTES];
+    char *buffer;
 };
 
 /* Without its line feed, and with a NUL after it. It may hold NULs too. */
@@ -38,7 +37,7 @@ enum lines_step {
     LINES_FAILED,
 };
 
-/* Takes over the source, which lines_close closes. */
+/* The bytes that the source has shown (source_peek) tell the encoding. */
 bool lines_open(struct lines *lines, struct source *source, struct problem *problem);
 void lines_close(struct lines *lines);
 

@@ -3,31 +3,11 @@
  * on a terminal. */
 #pragma once
 
-#include "base/problem.h"
-#include "formats/log/entry.h"
-
-struct log_request {
-    const char *path;  /* "-" for standard input */
-    const char *iface; /* only its frames are read; NULL for all */
-    bool strict;       /* a line that cannot be read is a problem, not a warning */
-};
-
-/* How far the reading has got. */
-struct log_position {
-    const char *name; /* the path, or "standard input" */
-    long line;
-    long bad_lines;
-};
-
-enum log_step {
-    LOG_FRAME, /* remote and error frames too */
-    LOG_END,
-    LOG_FAILED, /* with a problem; so ends a log that held no readable frame */
-};
+#include "formats/log/reading.h"
 
 struct log_reader;
 
-/* The request's texts must outlive the reader. Returns NULL after a problem. */
+/* What the request points to must outlive the reader. Returns NULL after a problem. */
 struct log_reader *log_open(const struct log_request *request, struct problem *problem);
 
 /* Times are as the log gives them, so they can step back; stamps that count from the line before

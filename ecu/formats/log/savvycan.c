@@ -182,8 +182,8 @@ static const char *read_row(const struct dialect *dialect, const struct fields *
     return flaw != NULL ? flaw : read_data(dialect, fields, &entry->frame);
 }
 
-enum line_kind read_savvycan_line(struct dialect *dialect, const char *line,
-                                  struct log_entry *entry)
+static enum line_kind read_savvycan_line(struct dialect *dialect, const char *line,
+                                         struct log_entry *entry)
 {
     struct fields fields;
 
@@ -192,6 +192,12 @@ enum line_kind read_savvycan_line(struct dialect *dialect, const char *line,
     } else {
         split(line, dialect->separator, &fields);
         if (frame_unless(dialect, read_row(dialect, &fields, entry)) == LINE_FRAME) {
+            if (!dialect->reading->has_frames && dialect->reading->request.time_unit_ns == 0 &&
+                entry->time_us >= 1000000000000 && entry->time_us < 4000000000000) {
+                log_warn(dialect->reading,
+                         "its stamps are read as microseconds, but look like Unix time in "
+                         "milliseconds; if they are, add --time-unit ms");
+            }
             return LINE_FRAME;
         }
     }
@@ -200,3 +206,5 @@ enum line_kind read_savvycan_line(struct dialect *dialect, const char *line,
     }
     return read_header(dialect, line) ? LINE_HEADER : LINE_BAD;
 }
+
+const struct line_format savvycan_lines = {.read_line = read_savvycan_line, .unit_ns = NS_PER_US};

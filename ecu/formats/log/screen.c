@@ -161,7 +161,8 @@ static enum line_kind read_any_form(struct dialect *dialect, const char *line,
     return frame_unless(dialect, read_screen_frame(at, &entry->frame));
 }
 
-enum line_kind read_candump_line(struct dialect *dialect, const char *line, struct log_entry *entry)
+static enum line_kind read_candump_line(struct dialect *dialect, const char *line,
+                                        struct log_entry *entry)
 {
     dialect->flaw = candump_scan_line(line, entry);
     if (dialect->flaw != NULL) {
@@ -170,3 +171,5 @@ enum line_kind read_candump_line(struct dialect *dialect, const char *line, stru
     entry->time_us = time_of_stamp(dialect, entry->time_us);
     return LINE_FRAME;
 }
+
+const struct line_format candump_lines = {.read_line = read_candump_line, .unit_ns = NS_PER_S};

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -27,7 +28,10 @@ struct source {
     bool gzip;
     bool inside_member;
     z_stream stream; /* its input is what has been read and not passed on, gzip or not */
+    size_t peeked_from;
+    size_t peeked_to;
     unsigned char packed[32 * 1024];
+    uint8_t peeked[SOURCE_PEEK_BYTES_MAX];
 };
 
 /* The cursor goes back to the start, so any line that is printed next covers the figure. */
@@ -52,6 +56,10 @@ static void show_progress(struct source *source, bool ended)
 
 static ssize_t read_raw(struct source *source, void *bytes, size_t room, struct problem *problem)
 {
+    if (source->total_bytes == 0 &&
+        poll(&(struct pollfd){.fd = source->descriptor, .events = POLLIN}, 1, 0) == 0) {
+        fflush(NULL);
+    }
     ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, bytes, room));
 
     if (count >= 0) {
@@ -91,9 +99,10 @@ struct source *source_open(const char *path, struct problem *problem)
         fail(problem, "cannot open it: %s; check the path", strerror(errno));
         return NULL;
     }
-    struct source *source = g_malloc0(sizeof *source);
+    struct source *source = g_malloc(sizeof *source);
     struct stat status;
 
+    memset(source, 0, offsetof(struct source, packed)); /* the buffers may never be touched */
     source->descriptor = descriptor;
     source->total_bytes = fstat(descriptor, &status) == 0 ? status.st_size : 0;
     source->progress_due_us =
@@ -153,7 +162,7 @@ static ssize_t read_gzip(struct source *source, char *bytes, size_t room, struct
     return (ssize_t)(room - stream->avail_out);
 }
 
-ssize_t source_read(struct source *source, char *bytes, size_t room, struct problem *problem)
+static ssize_t read_fresh(struct source *source, char *bytes, size_t room, struct problem *problem)
 {
     z_stream *stream = &source->stream;
 
@@ -169,6 +178,43 @@ ssize_t source_read(struct source *source, char *bytes, size_t room, struct prob
     stream->next_in += count;
     stream->avail_in -= (uInt)count;
     return (ssize_t)count;
+}
+
+ssize_t source_read(struct source *source, char *bytes, size_t room, struct problem *problem)
+{
+    size_t count = MIN(source->peeked_to - source->peeked_from, room);
+
+    if (count == 0) {
+        return read_fresh(source, bytes, room, problem);
+    }
+    memcpy(bytes, source->peeked + source->peeked_from, count);
+    source_drop(source, count);
+    return (ssize_t)count;
+}
+
+ssize_t source_peek(struct source *source, size_t count, const uint8_t **bytes,
+                    struct problem *problem)
+{
+    size_t held = source->peeked_to - source->peeked_from;
+
+    for (ssize_t fresh = 1; held < count && fresh > 0;) {
+        memmove(source->peeked, source->peeked + source->peeked_from, held);
+        fresh = read_fresh(source, (char *)source->peeked + held, sizeof source->peeked - held,
+                           problem);
+        if (fresh < 0) {
+            return -1;
+        }
+        held += (size_t)fresh;
+        source->peeked_from = 0;
+        source->peeked_to = held;
+    }
+    *bytes = source->peeked + source->peeked_from;
+    return (ssize_t)held;
+}
+
+void source_drop(struct source *source, size_t count)
+{
+    source->peeked_from += count;
 }
 
 bool source_was_cut_off(const struct source *source)

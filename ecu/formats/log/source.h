@@ -1,10 +1,15 @@
 /* The bytes of a file or of standard input, unpacked if they are gzip. A terminal is shown how much
- * of a long one has been read. */
+ * of a long one has been read. Every output is flushed before a read that would wait. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/problem.h"
+
+enum {
+    SOURCE_PEEK_BYTES_MAX = 64 * 1024,
+};
 
 struct source;
 
@@ -13,6 +18,12 @@ struct source *source_open(const char *path, struct problem *problem);
 
 /* Waits only until there is something. Returns 0 at the end, and -1 after a problem. */
 ssize_t source_read(struct source *source, char *bytes, size_t room, struct problem *problem);
+
+/* Shows what comes next, until the next call: `count` bytes or more, and fewer only at the end.
+ * Returns how many, or -1 after a problem. source_drop moves past bytes that were shown. */
+ssize_t source_peek(struct source *source, size_t count, const uint8_t **bytes,
+                    struct problem *problem);
+void source_drop(struct source *source, size_t count);
 
 /* After the end: whether it came in the middle of a gzip stream. */
 bool source_was_cut_off(const struct source *source);

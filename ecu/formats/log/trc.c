@@ -210,7 +210,8 @@ static enum line_kind guess_layout(struct dialect *dialect, const char *line,
     return frame_unless(dialect, "it fits no version of TRC");
 }
 
-enum line_kind read_trc_line(struct dialect *dialect, const char *line, struct log_entry *entry)
+static enum line_kind read_trc_line(struct dialect *dialect, const char *line,
+                                    struct log_entry *entry)
 {
     const char *at = skip_blanks(line);
 
@@ -222,3 +223,5 @@ enum line_kind read_trc_line(struct dialect *dialect, const char *line, struct l
     }
     return read_row(dialect, dialect->columns, at, entry);
 }
+
+const struct line_format trc_lines = {.read_line = read_trc_line, .unit_ns = NS_PER_MS};

@@ -1,0 +1,15 @@
+/* The options of every command that reads a log. */
+#pragma once
+
+#include "cli/command.h"
+#include "formats/log/request.h"
+
+extern const struct cli_option log_options[4];
+
+/* For a command's list of options. */
+#define LOG_OPTIONS &log_options[0], &log_options[1], &log_options[2], &log_options[3]
+
+/* The log is the first operand, and NULL if there is none. The request borrows from the arguments.
+ */
+bool log_request_from(const struct arguments *arguments, struct log_request *request,
+                      struct problem *problem);
