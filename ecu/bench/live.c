@@ -50,6 +50,9 @@ struct live *live_open(const struct live_request *request, struct problem *probl
         return NULL;
     }
     fault_memory_init(&live->launch_memory);
+    if (request->memory != NULL) {
+        live->launch_memory = *request->memory;
+    }
     if (request->nvm_path != NULL &&
         (live->nvm = nvm_open(request->nvm_path, &live->launch_memory, problem)) == NULL) {
         port_close(&live->port, &unheard);
@@ -76,7 +79,7 @@ static void watch_signals(struct live *live)
 
 static void unwatch_signals(struct live *live)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(live->signals); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(live->signals) && ev_is_active(&live->signals[i]); i++) {
         ev_signal_stop(live->port.loop, &live->signals[i]);
         /* timeout(1), for one, signals twice, and the second must not cut the files short. */
         signal(live->signals[i].signum, live->signalled ? SIG_IGN : SIG_DFL);
@@ -84,12 +87,13 @@ static void unwatch_signals(struct live *live)
 }
 
 /* The files come after the frames have gone out. Returns whether the run goes on. */
-static bool work(struct live *live)
+static bool work(struct live *live, int64_t until_us)
 {
     int64_t linger_us = live->request.port.stepped ? 0 : LINGER_US;
 
     live->end_us = earlier_us(live->end_us, live->port.closed_us + linger_us);
-    while (bench_turn(&live->bench, earlier_us(live->port.present_us, live->end_us))) {
+    while (bench_turn(&live->bench,
+                      earlier_us(earlier_us(live->port.present_us, until_us), live->end_us))) {
     }
     if (live->nvm != NULL) {
         nvm_save(live->nvm, &live->node.control.memory);
@@ -99,7 +103,7 @@ static bool work(struct live *live)
            live->bench.now_us < live->end_us;
 }
 
-bool live_run(struct live *live, struct problem *problem)
+bool live_begin(struct live *live, struct problem *problem)
 {
     const char *path = live->request.record_path;
     /* A stepped clock stands still while the disk catches up. */
@@ -117,11 +121,20 @@ bool live_run(struct live *live, struct problem *problem)
     if (live->port.bus != NULL) {
         fprintf(stderr, "ready on %s\n", bus_name(live->port.bus));
     }
-    while (work(live)) {
-        port_sleep(&live->port, earlier_us(bench_deadline_us(&live->bench), live->end_us));
-    }
-    unwatch_signals(live);
     return true;
+}
+
+bool live_run_until(struct live *live, int64_t until_us)
+{
+    /* The port's time moves only as the loop runs, so a caller that is late runs it too. */
+    while (work(live, until_us)) {
+        if (live->bench.now_us >= until_us) {
+            return true;
+        }
+        port_sleep(&live->port,
+                   earlier_us(earlier_us(bench_deadline_us(&live->bench), until_us), live->end_us));
+    }
+    return false;
 }
 
 static bool close_timeline(struct live *live, struct problem *problem)
@@ -138,6 +151,8 @@ static bool close_timeline(struct live *live, struct problem *problem)
 
 bool live_close(struct live *live, struct problem *problem)
 {
+    unwatch_signals(live);
+
     bool sound = port_close(&live->port, problem);
 
     sound &= nvm_close(live->nvm, problem);

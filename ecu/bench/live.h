@@ -6,9 +6,10 @@
 #include "formats/nvm/nvm.h"
 
 struct live_request {
-    struct port_request port; /* its setup and its texts must outlive the run */
-    const char *record_path;  /* may be NULL */
-    const char *nvm_path;     /* may be NULL */
+    struct port_request port;          /* its setup and its texts must outlive the run */
+    const char *record_path;           /* may be NULL */
+    const struct fault_memory *memory; /* to start from, with no file; may be NULL */
+    const char *nvm_path;              /* may be NULL */
 };
 
 struct live {
@@ -29,9 +30,12 @@ struct live {
 /* Opens the bus and the fault memory, and starts the node. Returns NULL after a problem. */
 struct live *live_open(const struct live_request *request, struct problem *problem);
 
-/* Prints "ready on BUS" if there is one, and runs until SIGINT, SIGTERM, or the end of a pipe or of
- * the car's script. Returns false if it could not begin. */
-bool live_run(struct live *live, struct problem *problem);
+/* Opens the recording, starts the clock, and prints "ready on BUS" if there is one. */
+bool live_begin(struct live *live, struct problem *problem);
+
+/* `until_us` may be NEVER_US. Returns false once the run is over: by SIGINT, SIGTERM, or the end of
+ * a pipe or of the car's script. */
+bool live_run_until(struct live *live, int64_t until_us);
 
 /* Frees it. Returns false if the bus or the disk failed on the way. */
 bool live_close(struct live *live, struct problem *problem);

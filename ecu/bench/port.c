@@ -89,6 +89,8 @@ static bool open_bus(struct port *port, struct problem *problem)
     struct id_filter filters[2 * NODE_FILTERS_MAX];
     struct bus_request request = {.name = port->request.bus,
                                   .listen_only = port->request.listen_only,
+                                  .stepped = port->request.stepped,
+                                  .must_join = port->request.must_join,
                                   .may_join = setup == NULL,
                                   .context = port,
                                   .received = on_received,
@@ -150,19 +152,10 @@ void port_start_clock(struct port *port)
     ev_timer_stop(port->loop, &port->alarm);
 }
 
-static void read_bus(struct port *port)
-{
-    if (port->bus != NULL) {
-        bus_expect_wake(port->bus, 0);
-        bus_catch_up(port->bus);
-        bus_expect_wake(port->bus, NEVER_US);
-    }
-}
-
 void port_catch_up(struct port *port)
 {
     if (port->request.stepped) {
-        read_bus(port);
+        bus_read_all(port->bus);
     } else {
         port->present_us = time_at(port, read_clock_us(port));
     }
@@ -190,14 +183,19 @@ void port_pass_time(struct port *port, int64_t until_us)
     } else {
         /* The watcher that plays the step must not be called again, so the loop cannot run. */
         g_usleep((unsigned long)CLAMP(clock_at(port, until_us) - clock_now_us(), 0, POLL_US));
-        read_bus(port);
+        if (port->bus != NULL) {
+            bus_flush(port->bus);
+            bus_read_all(port->bus);
+        }
         port_catch_up(port);
     }
 }
 
 void port_flush(struct port *port)
 {
-    (void)port;
+    if (port->bus != NULL) {
+        bus_flush(port->bus);
+    }
 }
 
 int64_t port_arrival_us(const struct port *port)
@@ -223,7 +221,6 @@ void port_send(struct port *port, int64_t time_us, const struct frame *frame,
                enum delivery delivery)
 {
     if (port->bus != NULL) {
-        bus_send(port->bus, port->request.stepped ? clock_now_us() : clock_at(port, time_us), frame,
-                 delivery);
+        bus_send(port->bus, clock_at(port, time_us), frame, delivery);
     }
 }

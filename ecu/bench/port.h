@@ -12,8 +12,9 @@ struct port_request {
     const char *bus;          /* NULL for none */
     const struct setup *node; /* ours, to filter for; NULL if the ECU is a DUT on the bus */
     double speed;
-    bool stepped; /* the clock stands still, except in port_pass_time */
+    bool stepped; /* with a bus: the clock stands still, except in port_pass_time */
     bool listen_only;
+    bool must_join; /* as in bus_request */
 };
 
 struct timed_frame {

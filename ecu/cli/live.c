@@ -40,8 +40,11 @@ static bool run_with_views(const struct arguments *arguments, struct live *live,
     node_add_observer(bench->node, timeline_start(&timeline, &bench->setup->node, stream, json));
 
     struct http_server *panel = address != NULL ? panel_open(address, bench, problem) : NULL;
-    bool done = (address == NULL || panel != NULL) && live_run(live, problem);
+    bool done = (address == NULL || panel != NULL) && live_begin(live, problem);
 
+    if (done) {
+        live_run_until(live, NEVER_US);
+    }
     g_clear_pointer(&panel, http_server_stop);
     return done;
 }

@@ -48,9 +48,10 @@ const struct command command_run = {
     .operand = "BUS",
     .summary = "Be the node on a bus, on a real, scaled or stepped clock",
     .details = "BUS is one of:\n"
-               "  can0, vcan0...   a SocketCAN interface\n"
-               "  tcp:[HOST:]PORT  a bus that slcan clients join; port 0 picks a free one\n"
-               "  -                \"candump -L\" lines on standard input and output\n"
+               "  can0, vcan0...          a SocketCAN interface\n"
+               "  tcp:[HOST:]PORT         a bus that slcan clients join; port 0 picks a free one\n"
+               "  socketcand:[HOST:]PORT  the same for python-can, scapy and SavvyCAN\n"
+               "  -                       \"candump -L\" lines on standard input and output\n"
                "\n"
                "It prints \"ready on BUS\" to standard error, then a line for each change, until\n"
                "SIGINT, SIGTERM or the end of the pipe.\n",

@@ -10,7 +10,8 @@
 static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
                                                false};
 static const struct cli_option option_on = {
-    "--on", "BUS", "play in real time, against whatever ECU is on this bus", false};
+    "--on", "BUS",
+    "play in real time on the ECU there, which it first resets and clears of its codes", false};
 
 static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
                                                         NULL};
@@ -21,11 +22,12 @@ struct job {
     const char *bus; /* NULL for virtual time */
     struct scenario_request request;
     GPtrArray *scenarios;
-    struct outcome *outcomes;
+    struct suite_totals totals;
     struct output_file junit_file;
     struct output_file report_file;
-    struct report *report; /* NULL unless it is asked for */
-    FILE *stream;          /* for the results */
+    struct junit *junit; /* these two are NULL unless they are asked for */
+    struct report *report;
+    FILE *stream; /* for the results */
 };
 
 static bool check_output(struct job *job, const struct cli_option *option, struct problem *problem)
@@ -63,10 +65,33 @@ static bool open_outputs(struct job *job, struct problem *problem)
     return claims <= 1 || fail(problem, "only one option can be \"-\"; give the others a file");
 }
 
-static bool play(struct job *job, size_t index, struct port *port, struct problem *problem)
+static void announce(struct job *job, const struct outcome *outcome)
 {
-    const struct scenario *scenario = job->scenarios->pdata[index];
-    struct outcome *outcome = &job->outcomes[index];
+    g_autofree char *failure = failure_text(outcome);
+    g_autofree char *remarks = g_strconcat(outcome->scenario->warnings->str, failure, NULL);
+
+    job->totals.passed += failure == NULL;
+    job->totals.failed += failure != NULL;
+    job->totals.took_us += outcome->took_us;
+    if (job->report != NULL) {
+        report_end_run(job->report, outcome->ended_us, failure == NULL ? RUN_PASSED : RUN_FAILED,
+                       remarks[0] != '\0' ? remarks : NULL);
+    }
+    if (job->junit != NULL) {
+        junit_add_outcome(job->junit, outcome);
+    }
+    if (option_given(job->arguments, &option_json)) {
+        print_json_line(job->stream, outcome_json(outcome));
+    } else {
+        print_outcome(job->stream, outcome);
+    }
+    fflush(job->stream);
+}
+
+static bool play(struct job *job, const struct scenario *scenario, struct port *port,
+                 struct problem *problem)
+{
+    struct outcome outcome;
     const struct setup *setup = scenario_setup(scenario, &job->request.setups, problem);
     struct node_observer observer = {0};
 
@@ -76,20 +101,9 @@ static bool play(struct job *job, size_t index, struct port *port, struct proble
     if (job->report != NULL) {
         observer = report_begin_run(job->report, setup, scenario->path);
     }
-    scenario_play(scenario, setup, port, job->report != NULL ? &observer : NULL, outcome);
-    if (job->report != NULL) {
-        g_autofree char *failure = failure_text(outcome);
-        g_autofree char *remarks = g_strconcat(scenario->warnings->str, failure, NULL);
-
-        report_end_run(job->report, outcome->ended_us, failure == NULL ? RUN_PASSED : RUN_FAILED,
-                       remarks[0] != '\0' ? remarks : NULL);
-    }
-    if (option_given(job->arguments, &option_json)) {
-        print_json_line(job->stream, outcome_json(outcome));
-    } else {
-        print_outcome(job->stream, outcome);
-    }
-    fflush(job->stream);
+    scenario_play(scenario, setup, port, job->report != NULL ? &observer : NULL, &outcome);
+    announce(job, &outcome);
+    outcome_clear(&outcome);
     return true;
 }
 
@@ -105,20 +119,20 @@ static bool play_all(struct job *job, struct problem *problem)
         tell_user("playing on %s", bus_name(port.bus));
     }
     for (size_t i = 0; played && i < job->scenarios->len; i++) {
-        played = play(job, i, job->bus != NULL ? &port : NULL, problem);
+        played = play(job, job->scenarios->pdata[i], job->bus != NULL ? &port : NULL, problem);
     }
     return (job->bus == NULL || port_close(&port, problem)) && played;
 }
 
-static void sum_up(const struct job *job, struct results results)
+static void sum_up(const struct job *job)
 {
     if (option_given(job->arguments, &option_json)) {
-        print_json_line(job->stream, totals_json(results));
+        print_json_line(job->stream, totals_json(&job->totals));
     } else {
-        print_totals(job->stream, results);
+        print_totals(job->stream, &job->totals);
     }
-    if (job->junit_file.stream != NULL) {
-        write_junit(job->junit_file.stream, results);
+    if (job->junit != NULL) {
+        junit_write(job->junit, job->junit_file.stream);
     }
     if (job->report != NULL) {
         report_write(job->report, job->report_file.stream);
@@ -128,7 +142,6 @@ static void sum_up(const struct job *job, struct results results)
 static enum exit_status test(const struct arguments *arguments, struct problem *problem)
 {
     struct job job = {.arguments = arguments, .bus = option_value(arguments, &option_on)};
-    size_t failures = 0;
 
     job.request =
         (struct scenario_request){{.options = setup_request_from(arguments)}, job.bus != NULL};
@@ -138,25 +151,19 @@ static enum exit_status test(const struct arguments *arguments, struct problem *
     bool done = scenarios != NULL && open_outputs(&job, problem);
 
     if (done) {
-        job.outcomes = g_malloc0(job.scenarios->len * sizeof *job.outcomes);
+        job.junit = job.junit_file.stream != NULL ? junit_new() : NULL;
         job.report = job.report_file.stream != NULL ? report_create("Scenarios") : NULL;
         done = play_all(&job, problem);
     }
     if (done) {
-        struct results results = {job.outcomes, job.scenarios->len};
-
-        sum_up(&job, results);
-        failures = count_failures(results);
+        sum_up(&job);
     }
     done = output_close(&job.junit_file, done, problem);
     done = output_close(&job.report_file, done, problem);
     report_free(job.report);
-    for (size_t i = 0; scenarios != NULL && job.outcomes != NULL && i < scenarios->len; i++) {
-        outcome_clear(&job.outcomes[i]);
-    }
-    g_free(job.outcomes);
+    junit_free(job.junit);
     setups_clear(&job.request.setups);
-    return done && failures > 0 ? EXIT_SCENARIO_FAILED : exit_status_of(done, problem);
+    return done && job.totals.failed > 0 ? EXIT_SCENARIO_FAILED : exit_status_of(done, problem);
 }
 
 const struct command command_test = {

@@ -3,26 +3,6 @@
 #include "base/escape.h"
 #include "base/units.h"
 
-size_t count_failures(struct results results)
-{
-    size_t failures = 0;
-
-    for (size_t i = 0; i < results.count; i++) {
-        failures += results.outcomes[i].failed_step != NULL;
-    }
-    return failures;
-}
-
-static int64_t total_took_us(struct results results)
-{
-    int64_t took_us = 0;
-
-    for (size_t i = 0; i < results.count; i++) {
-        took_us += results.outcomes[i].took_us;
-    }
-    return took_us;
-}
-
 char *failure_text(const struct outcome *outcome)
 {
     if (outcome->failed_step == NULL) {
@@ -52,12 +32,10 @@ void print_outcome(FILE *stream, const struct outcome *outcome)
                         in_seconds(outcome->ended_us), failure != NULL ? failure : "");
 }
 
-void print_totals(FILE *stream, struct results results)
+void print_totals(FILE *stream, const struct suite_totals *totals)
 {
-    size_t failures = count_failures(results);
-
-    fprintf(stream, "%zu passed, %zu failed, in %.2f s\n", results.count - failures, failures,
-            in_seconds(total_took_us(results)));
+    fprintf(stream, "%zu passed, %zu failed, in %.2f s\n", totals->passed, totals->failed,
+            in_seconds(totals->took_us));
 }
 
 json_t *failure_json(const struct outcome *outcome)
@@ -88,58 +66,22 @@ json_t *outcome_json(const struct outcome *outcome)
                      in_seconds(outcome->ended_us), "failure", failure_json(outcome));
 }
 
-json_t *totals_json(struct results results)
+json_t *totals_json(const struct suite_totals *totals)
 {
-    size_t failures = count_failures(results);
-
-    return json_pack("{s{sI sI}}", "summary", "passed", (json_int_t)(results.count - failures),
-                     "failed", (json_int_t)failures);
+    return json_pack("{s{sI sI}}", "summary", "passed", (json_int_t)totals->passed, "failed",
+                     (json_int_t)totals->failed);
 }
 
-static void write_attribute(FILE *stream, const char *name, const char *value)
+void junit_add_outcome(struct junit *junit, const struct outcome *outcome)
 {
-    fprintf(stream, " %s=\"", name);
-    print_for_markup(stream, value);
-    fputc('"', stream);
-}
-
-static void write_test_case(FILE *stream, const struct outcome *outcome)
-{
-    fputs("    <testcase", stream);
-    write_attribute(stream, "classname", outcome->vehicle_name);
-    write_attribute(stream, "name", outcome->scenario->path);
-    write_attribute(stream, "file", outcome->scenario->path);
-    fprintf(stream, " time=\"%.3f\"", in_seconds(outcome->took_us));
-    if (outcome->failed_step == NULL) {
-        fputs("/>\n", stream);
-        return;
-    }
-    g_autofree char *failure = failure_text(outcome);
+    g_autofree char *text = failure_text(outcome);
     g_autofree char *message =
-        g_strdup_printf("line %ld: expected %s, actual %s", outcome->failed_step->line,
-                        outcome->mismatch.expected, outcome->mismatch.actual);
+        text == NULL
+            ? NULL
+            : g_strdup_printf("line %ld: expected %s, actual %s", outcome->failed_step->line,
+                              outcome->mismatch.expected, outcome->mismatch.actual);
 
-    fputs(">\n      <failure type=\"expectation\"", stream);
-    write_attribute(stream, "message", message);
-    fputc('>', stream);
-    print_for_markup(stream, failure);
-    fputs("</failure>\n    </testcase>\n", stream);
-}
-
-static void open_group(FILE *stream, const char *tag, struct results results)
-{
-    fprintf(stream,
-            "%s name=\"fanecu\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"%.3f\">\n", tag,
-            results.count, count_failures(results), in_seconds(total_took_us(results)));
-}
-
-void write_junit(FILE *stream, struct results results)
-{
-    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", stream);
-    open_group(stream, "<testsuites", results);
-    open_group(stream, "  <testsuite", results);
-    for (size_t i = 0; i < results.count; i++) {
-        write_test_case(stream, &results.outcomes[i]);
-    }
-    fputs("  </testsuite>\n</testsuites>\n", stream);
+    junit_add(junit,
+              &(struct junit_case){outcome->vehicle_name, outcome->scenario->path, outcome->took_us,
+                                   text != NULL ? "expectation" : NULL, message, text});
 }

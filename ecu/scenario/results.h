@@ -4,24 +4,25 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "scenario/junit.h"
 #include "scenario/play.h"
 
-struct results {
-    const struct outcome *outcomes;
-    size_t count;
+/* Starts from all zeroes. */
+struct suite_totals {
+    size_t passed;
+    size_t failed;
+    int64_t took_us;
 };
-
-size_t count_failures(struct results results);
 
 /* One line, and for a failure its file, line, time, expected and actual, and the last changes. */
 void print_outcome(FILE *stream, const struct outcome *outcome);
-void print_totals(FILE *stream, struct results results);
+void print_totals(FILE *stream, const struct suite_totals *totals);
 
 /* The part about the failure alone; NULL if it passed. The caller frees it. */
 char *failure_text(const struct outcome *outcome);
 
 json_t *failure_json(const struct outcome *outcome);
 json_t *outcome_json(const struct outcome *outcome);
-json_t *totals_json(struct results results);
+json_t *totals_json(const struct suite_totals *totals);
 
-void write_junit(FILE *stream, struct results results);
+void junit_add_outcome(struct junit *junit, const struct outcome *outcome);

@@ -31,6 +31,7 @@ static bool is_short(const struct scenario *scenario)
 static void play(const struct scenario *scenario, const struct setup *setup)
 {
     FILE *nowhere = fopen("/dev/null", "we");
+    struct junit *junit = junit_new();
     struct outcome outcome;
 
     if (nowhere == NULL) {
@@ -38,7 +39,9 @@ static void play(const struct scenario *scenario, const struct setup *setup)
     }
     scenario_play(scenario, setup, NULL, NULL, &outcome);
     print_outcome(nowhere, &outcome);
-    write_junit(nowhere, (struct results){&outcome, 1});
+    junit_add_outcome(junit, &outcome);
+    junit_write(junit, nowhere);
+    junit_free(junit);
     json_decref(outcome_json(&outcome));
     outcome_clear(&outcome);
     fclose(nowhere);

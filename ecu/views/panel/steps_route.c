@@ -1,43 +1,50 @@
 #include "views/panel/steps_route.h"
 
+#include <inttypes.h>
 #include <microhttpd.h>
 
-#include "base/units.h"
 #include "formats/log/hex.h"
 #include "scenario/live_steps.h"
 #include "scenario/results.h"
 #include "views/panel/documents.h"
 
-static void add_frame(void *frames, int64_t time_us, const struct frame *frame, bool sent)
+/* As text, since an hour's frames as JSON values would take twenty times the memory. */
+static void add_frame(void *context, int64_t time_us, const struct frame *frame, bool sent)
 {
-    char data[2 * FRAME_FD_BYTES];
+    GString *text = context;
+    char data[2 * FRAME_FD_BYTES + 1];
+    char item[sizeof data + 100];
 
-    if (!sent) {
-        return;
+    if (sent) {
+        *put_hex_bytes(data, frame->data, frame->type == FRAME_DATA ? frame->length : 0) = '\0';
+        snprintf(item, sizeof item,
+                 "%s{\"time\": %" PRId64 ".%06" PRId64 ", \"id\": %" PRIu32
+                 ", \"extended\": %s, \"data\": \"%s\"}",
+                 text->str[text->len - 1] == '[' ? "" : ", ", time_us / US_PER_S,
+                 time_us % US_PER_S, frame->id, frame->extended ? "true" : "false", data);
+        g_string_append(text, item);
     }
-    const char *end =
-        put_hex_bytes(data, frame->data, frame->type == FRAME_DATA ? frame->length : 0);
-
-    json_array_append_new(frames, json_pack("{sf si sb ss%}", "time", in_seconds(time_us), "id",
-                                            (int)frame->id, "extended", frame->extended, "data",
-                                            data, (size_t)(end - data)));
 }
 
 static struct http_reply play(struct bench *bench, const GPtrArray *steps)
 {
-    json_t *frames = json_array();
+    GString *text = g_string_new("{\"frames\": [");
     struct outcome outcome;
 
-    bench_add_observer(bench, (struct bench_observer){frames, .frame = add_frame});
+    bench_add_observer(bench, (struct bench_observer){text, .frame = add_frame});
     play_steps(bench, steps, &outcome);
-    bench_remove_observer(bench, frames);
+    bench_remove_observer(bench, text);
     port_flush(bench->port);
 
-    json_t *answer = json_pack("{so so so}", "state", view_state(bench), "frames", frames,
-                               "failure", failure_json(&outcome));
+    json_t *rest =
+        json_pack("{so so}", "state", view_state(bench), "failure", failure_json(&outcome));
+    char *members = json_dumps(rest, JSON_EMBED | JSON_REAL_PRECISION(16));
 
+    g_string_append_printf(text, "], %s}\n", members);
+    free(members);
+    json_decref(rest);
     outcome_clear(&outcome);
-    return (struct http_reply){.status = MHD_HTTP_OK, .json = answer};
+    return (struct http_reply){.status = MHD_HTTP_OK, .text = text};
 }
 
 struct http_reply post_steps(struct bench *bench, json_t *body)

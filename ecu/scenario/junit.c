@@ -1,0 +1,79 @@
+#include "scenario/junit.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "base/units.h"
+
+/* The totals come first in the file, so the cases wait in memory. */
+struct junit {
+    FILE *cases;
+    char *text;
+    size_t bytes;
+    size_t count;
+    size_t failures;
+    int64_t took_us;
+};
+
+struct junit *junit_new(void)
+{
+    struct junit *junit = g_new0(struct junit, 1);
+
+    junit->cases = open_memstream(&junit->text, &junit->bytes);
+    g_assert(junit->cases != NULL);
+    return junit;
+}
+
+static void write_attribute(FILE *stream, const char *name, const char *value)
+{
+    fprintf(stream, " %s=\"", name);
+    print_for_markup(stream, value);
+    fputc('"', stream);
+}
+
+void junit_add(struct junit *junit, const struct junit_case *test_case)
+{
+    FILE *stream = junit->cases;
+
+    junit->count++;
+    junit->took_us += test_case->took_us;
+    fputs("    <testcase", stream);
+    write_attribute(stream, "classname", test_case->classname);
+    write_attribute(stream, "name", test_case->name);
+    write_attribute(stream, "file", test_case->name);
+    fprintf(stream, " time=\"%.3f\"", in_seconds(test_case->took_us));
+    if (test_case->failure_type == NULL) {
+        fputs("/>\n", stream);
+        return;
+    }
+    junit->failures++;
+    fputs(">\n      <failure", stream);
+    write_attribute(stream, "type", test_case->failure_type);
+    write_attribute(stream, "message", test_case->message);
+    fputc('>', stream);
+    print_for_markup(stream, test_case->text);
+    fputs("</failure>\n    </testcase>\n", stream);
+}
+
+void junit_write(const struct junit *junit, FILE *stream)
+{
+    g_autofree char *totals =
+        g_strdup_printf("name=\"fanecu\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"%.3f\"",
+                        junit->count, junit->failures, in_seconds(junit->took_us));
+
+    fflush(junit->cases);
+    fprintf(stream,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+            "<testsuites %s>\n  <testsuite %s>\n%s  </testsuite>\n</testsuites>\n",
+            totals, totals, junit->text);
+}
+
+void junit_free(struct junit *junit)
+{
+    if (junit != NULL) {
+        fclose(junit->cases);
+        free(junit->text);
+        g_free(junit);
+    }
+}

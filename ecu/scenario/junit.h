@@ -1,0 +1,21 @@
+/* Results as JUnit XML, for CI. All texts stay text. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+struct junit_case {
+    const char *classname;
+    const char *name; /* a file's path */
+    int64_t took_us;
+    const char *failure_type; /* NULL if it passed, and then so may the rest be */
+    const char *message;
+    const char *text;
+};
+
+struct junit *junit_new(void);
+void junit_add(struct junit *junit, const struct junit_case *test_case);
+void junit_write(const struct junit *junit, FILE *stream);
+
+/* Takes NULL too. */
+void junit_free(struct junit *junit);
