@@ -5,10 +5,6 @@
 
 #include "base/names.h"
 
-enum {
-    LINE_BYTES_MAX = 198,
-};
-
 /* Whether each word has a digit, as in "0xF0..0xFF" or "P0117, P0118". */
 static bool looks_like_list(const char *text)
 {
@@ -68,9 +64,9 @@ static bool read_line(char *line, struct ini_entry *entry, struct problem *probl
     }
     char *equals = strpbrk(line, "=:");
 
-    if (length > LINE_BYTES_MAX) {
+    if (length > INI_LINE_BYTES_MAX) {
         return fail(problem, "the line is over %d characters long; shorten or split it",
-                    LINE_BYTES_MAX);
+                    INI_LINE_BYTES_MAX);
     }
     if (line[0] == '[') {
         if (strchr(line, ']') != &line[length - 1]) {

@@ -7,6 +7,7 @@
 
 enum {
     INI_FILE_BYTES_MAX = 1024 * 1024,
+    INI_LINE_BYTES_MAX = 198, /* before its comment */
 };
 
 /* Trimmed, and without comments. A value has lost the quotes around it, if it had any. */

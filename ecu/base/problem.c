@@ -91,3 +91,8 @@ void tell_user_nothing(void)
 {
     silenced = true;
 }
+
+void tell_user_again(void)
+{
+    silenced = false;
+}

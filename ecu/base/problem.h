@@ -27,5 +27,6 @@ void tell_user(const char *format, ...) PRINTF_LIKE(1);
  * while another thread runs. */
 void tell_user_keep(GPtrArray *texts);
 
-/* Silences tell_user, for fuzzers. */
+/* Silences tell_user, for fuzzers and for trials. */
 void tell_user_nothing(void);
+void tell_user_again(void);

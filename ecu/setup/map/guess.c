@@ -1,13 +1,14 @@
 #include "setup/map/guess.h"
 
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/units.h"
 #include "formats/dbc/meaning.h"
 #include "setup/map/input_signal.h"
 
-#define TEMPERATURE "temp temperature tmp te t"
+#define TEMPERATURE "temp temperature temperatur tmp te t"
 #define REQUEST "rq req request"
 #define PRESSURE "p pr pres press pressure"
 #define CLUTCH "clutch rly relay"
@@ -16,6 +17,7 @@
 
 enum {
     CLUE_LISTS_MAX = 3,
+    UNIT_ONLY_SCORE = 1,
 };
 
 /* A name fits if it has a word of each list. The first clue that fits counts. */
@@ -24,14 +26,17 @@ static const struct clue {
     int score;
     const char *lists[CLUE_LISTS_MAX];
 } clues[] = {
-    {INPUT_COOLANT_TEMP, 30, {"coolant clnt cool water", TEMPERATURE}},
-    {INPUT_COOLANT_TEMP, 25, {"coolant ect clt"}},
+    {INPUT_COOLANT_TEMP,
+     30,
+     {"coolant clnt clt cool water kuehlmittel kuehlwasser kuhlmittel", TEMPERATURE}},
+    {INPUT_COOLANT_TEMP, 25, {"coolant ect clt kuehlmitteltemp kuehlmitteltemperatur"}},
     {INPUT_COOLANT_TEMP, -10, {"air"}},
     {INPUT_COOLANT_TEMP, 20, {"eng engine motor", TEMPERATURE}},
     {INPUT_AC_REQUEST, 30, {AC, REQUEST}},
     {INPUT_AC_REQUEST, 30, {"air", CONDITIONING, REQUEST}},
     {INPUT_AC_REQUEST, 20, {AC, "on switch sw swi button active"}},
     {INPUT_VEHICLE_SPEED, 30, {"vehicle veh car road", "speed spd v velocity"}},
+    {INPUT_VEHICLE_SPEED, 25, {"geschwindigkeit geschw"}},
     {INPUT_VEHICLE_SPEED, 30, {"vs vss"}},
     {INPUT_VEHICLE_SPEED, -10, {"eng engine motor"}},
     {INPUT_VEHICLE_SPEED, 12, {"speed"}},
@@ -43,7 +48,7 @@ static const struct clue {
     {INPUT_AC_CLUTCH, 30, {"air", CONDITIONING, CLUTCH}},
     {INPUT_BLOWER_ON, 30, {"blower blwr", "on"}},
     {INPUT_ENGINE_SPEED, 30, {"eng engine", "rpm speed spd n"}},
-    {INPUT_ENGINE_SPEED, 20, {"rpm n"}},
+    {INPUT_ENGINE_SPEED, 20, {"rpm n drehzahl motordrehzahl"}},
     {INPUT_INTAKE_AIR_TEMP, 30, {"intake manifold", TEMPERATURE}},
     {INPUT_INTAKE_AIR_TEMP, 25, {"air", "in", TEMPERATURE}},
     {INPUT_INTAKE_AIR_TEMP, 25, {"iat"}},
@@ -53,7 +58,14 @@ static const struct clue {
 static const char unlikely_words[] =
     "oil batt battery inverter trans cabin exh exhaust precond rec target tgt trg set desired dsrd "
     "limit lim max min mx mn idle idl warn warning lamp diag valid validity qf checksum cs counter "
-    "cnt cruise acc display dsply left right lat lateral rel relative error fault";
+    "cnt cruise acc display dsply left right lat lateral rel relative error fault "
+    "crc chk chksum steering steer fan pump wiper elec liftgate type decimal";
+/* These tell of another thing only where the name has no clue. */
+static const char other_things[] =
+    "air ambient amb outside out outdoor ext interior inside fuel tire tyre seat brake evap cell "
+    "module ecu pcb charger gear atf cat hvac room driver passenger aussen oel intake iat wheel "
+    "whl "
+    "rad fl fr rl rr lead object obj sign";
 static const char likely_words[] = "eng engine actual actl status";
 
 static bool clue_fits(const struct clue *clue, const struct words *words)
@@ -66,71 +78,106 @@ static bool clue_fits(const struct clue *clue, const struct words *words)
     return true;
 }
 
+/* A score of 0 is for a name that says nothing either way. */
 static int score_name(const char *name, enum input input)
 {
     struct words words = words_of(name);
+    int against = words_count_in(&words, unlikely_words);
 
     for (size_t i = 0; i < G_N_ELEMENTS(clues); i++) {
         if (clues[i].input == input && clue_fits(&clues[i], &words)) {
-            return clues[i].score + 3 * words_count_in(&words, likely_words) -
-                   30 * words_count_in(&words, unlikely_words) - (int)words.count;
+            int score = clues[i].score + 3 * words_count_in(&words, likely_words) - 30 * against -
+                        (int)words.count;
+
+            return score > 0 ? score : -1;
         }
     }
-    return 0;
+    return -(against + words_count_in(&words, other_things));
 }
 
 /* A score of 0 or less rules it out. */
-static struct guess score_signal(struct dbc_place place, enum input input)
+static struct guess judge(struct dbc_place place, enum input input)
 {
-    enum quantity quantity = builtin_inputs[input].quantity;
-    struct guess guess = {place, score_name(place.signal->name, input), false};
+    const struct input_info *info = &builtin_inputs[input];
+    struct guess guess = {place, .score = score_name(place.signal->name, input)};
     int bits = place.signal->layout.length_bits;
     struct problem ignored;
     struct unit unit;
 
-    if (guess.score <= 0 || !dbc_check_signal(place.message, place.signal, &ignored) ||
-        (quantity == QUANTITY_STATE ? bits > 8 : bits < 7)) {
+    /* A car has few temperatures and speeds, and cannot do without these two. */
+    guess.by_unit_only = guess.score == 0 && info->role == INPUT_IS_MAIN;
+    if ((guess.score <= 0 && !guess.by_unit_only) ||
+        !dbc_check_signal(place.message, place.signal, &ignored) ||
+        (info->quantity == QUANTITY_STATE ? bits > 8 : bits < 7)) {
         return (struct guess){0};
     }
-    if (quantity == QUANTITY_STATE || unit_is_empty(place.signal->unit)) {
+    if (info->quantity == QUANTITY_STATE || unit_is_empty(place.signal->unit)) {
         return guess;
     }
-    if (parse_unit(place.signal->unit, QUANTITY_COUNT, &unit, &ignored)) {
-        guess.score = unit.quantity == quantity ? guess.score + 10 : 0;
-    } else {
+    if (!parse_unit(place.signal->unit, QUANTITY_COUNT, &unit, &ignored)) {
         guess.score -= 15;
         guess.needs_unit = true;
+    } else if (unit.quantity != info->quantity) {
+        guess.score = 0;
+    } else {
+        guess.score += guess.by_unit_only ? UNIT_ONLY_SCORE : 10;
     }
     return guess;
 }
 
-static void rank(struct guesses *guesses, struct guess guess)
+static int compare_guesses(const void *a, const void *b)
 {
-    for (size_t i = 0; i < guesses->count; i++) {
-        if (guess.score > guesses->items[i].score) {
-            struct guess displaced = guesses->items[i];
-
-            guesses->items[i] = guess;
-            guess = displaced;
-        }
-    }
-    if (guess.score > 0 && guesses->count < GUESSES_MAX) {
-        guesses->items[guesses->count++] = guess;
-    }
+    return ((const struct guess *)b)->score - ((const struct guess *)a)->score;
 }
 
-struct guesses guess_signals(const struct dbc_set *dbcs, enum input input)
+GArray *guess_signals(const struct dbc_set *dbcs, enum input input)
 {
-    struct guesses guesses = {0};
+    GArray *guesses = g_array_new(false, false, sizeof(struct guess));
 
-    for (size_t i = 0; i < dbcs->message_count; i++) {
+    for (size_t i = 0; input < builtin_input_count && i < dbcs->message_count; i++) {
         const struct dbc_message *message = dbcs->messages[i];
 
         for (size_t j = 0; j < message->signal_count; j++) {
-            rank(&guesses, score_signal((struct dbc_place){message, &message->signals[j]}, input));
+            struct guess guess = judge((struct dbc_place){message, &message->signals[j]}, input);
+
+            if (guess.score > 0) {
+                g_array_append_val(guesses, guess);
+            }
         }
     }
-    return guesses;
+    g_array_sort(guesses, compare_guesses);
+    return g_array_set_size(guesses, MIN(guesses->len, GUESSES_MAX));
+}
+
+double guess_state(const struct dbc_signal *signal, double raw, enum input input)
+{
+    /* The first that fits counts, as in "not requested" and "ignition on, accessory off". */
+    static const struct {
+        const char *words;
+        double key;
+        double flag;
+    } states[] = {
+        {"start crank cranking", IGNITION_START, NAN},
+        {"no not", NAN, 0},
+        {"run running on ein", IGNITION_RUN, 1},
+        {"acc accessory accessories", IGNITION_ACCESSORY, NAN},
+        {"off lock locked aus", IGNITION_OFF, 0},
+        {"false inactive disengaged disabled", IGNITION_OFF, 0},
+        {"yes true active engaged enabled request requested", IGNITION_RUN, 1},
+    };
+    const char *description = dbc_describe(signal, raw);
+    struct words words = words_of(description != NULL ? description : "");
+    bool is_key = input == INPUT_IGNITION;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        if (words_count_in(&words, states[i].words) > 0) {
+            return is_key ? states[i].key : states[i].flag;
+        }
+    }
+    if (signal->layout.length_bits == 1) {
+        return is_key ? raw * IGNITION_RUN : raw;
+    }
+    return description == NULL && raw <= (is_key ? IGNITION_START : 1) ? raw : NAN;
 }
 
 static bool map_fits(const struct embedded *file, const struct profile *profile,

@@ -2,26 +2,26 @@
 #pragma once
 
 #include "base/embedded.h"
-#include "core/control/input.h"
 #include "core/control/profile.h"
 #include "formats/dbc/set.h"
 
 enum {
-    GUESSES_MAX = 3,
+    GUESSES_MAX = 64,
+    GUESSES_SHOWN = 3,
 };
 
 struct guess {
     struct dbc_place place;
     int score;
-    bool needs_unit; /* its own is unknown, so only a map can bind it */
+    bool needs_unit;   /* its own is unknown, so only a map can bind it */
+    bool by_unit_only; /* its name says nothing for it or against it */
 };
 
-struct guesses {
-    struct guess items[GUESSES_MAX]; /* the likeliest first */
-    size_t count;
-};
+/* Of struct guess, the likeliest first. */
+GArray *guess_signals(const struct dbc_set *dbcs, enum input input);
 
-struct guesses guess_signals(const struct dbc_set *dbcs, enum input input);
+/* What a state input is when the signal has this raw value, by its value table; NAN if unclear. */
+double guess_state(const struct dbc_signal *signal, double raw, enum input input);
 
 /* The first built-in map whose signals the files all have, or NULL. */
 const struct embedded *guess_map(const struct profile *profile, const struct dbc_set *dbcs);

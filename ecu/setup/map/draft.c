@@ -1,0 +1,161 @@
+#include "setup/map/draft.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/escape.h"
+#include "base/units.h"
+#include "setup/map/input_signal.h"
+
+#define TIMEOUT_MAX_S 3600.0
+
+void print_map_comment(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+
+    va_end(arguments);
+    printf_for_terminal(stream, "; %s\n", g_strchomp(g_strdelimit(text, "\n", ' ')));
+}
+
+/* Each state that the value table or the log has, unless the input takes them all as they are. */
+static void draft_translations(FILE *stream, const struct candidate *candidate)
+{
+    const struct dbc_signal *signal = candidate->guess.place.signal;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    bool needed = false;
+    size_t count = 0;
+
+    for (unsigned raw = 0; raw < STATES_MAX && raw <= signal_nearest_raw(&signal->layout, INFINITY);
+         raw++) {
+        const char *description = dbc_describe(signal, raw);
+        double state = guess_state(signal, raw, candidate->input);
+        bool is_marked = raw_ranges_hold(&candidate->row.invalid, raw) ||
+                         raw_ranges_hold(&candidate->row.no_reading, raw);
+        bool is_unused =
+            description == NULL && signal->value_count > 2 && !candidate->seen_states[raw];
+
+        if (isnan(state) || is_marked || is_unused) {
+            needed = needed || (description != NULL && !is_marked);
+        } else if (count++ < BINDING_TRANSLATIONS_MAX) {
+            g_autofree char *remark = g_strdup(description != NULL ? description : "assumed");
+
+            needed = needed || state != com_signal_value_of(&candidate->row, raw);
+            g_string_append_printf(lines, "translate = %u -> %g    ; %.60s\n", raw, state,
+                                   g_strdelimit(remark, "\n", ' '));
+        }
+    }
+    print_for_terminal(stream, needed ? lines->str : "");
+}
+
+static void draft_timeout(FILE *stream, const struct candidate *candidate)
+{
+    double silence_s = in_seconds(candidate->longest_silence_us);
+
+    if (candidate->longest_silence_us * 2 <= candidate->timeout_us) {
+        return;
+    }
+    if (silence_s * 2 > TIMEOUT_MAX_S) {
+        fputs("timeout = none", stream);
+    } else {
+        fprintf(stream, "timeout = %g s", ceil(silence_s * 2));
+    }
+    fprintf(stream, "    ; the log goes without it for up to %.1f s\n", silence_s);
+}
+
+void draft_input_section(FILE *stream, const struct input_info *info,
+                         const struct candidate *candidate)
+{
+    const struct dbc_signal *signal = candidate->guess.place.signal;
+
+    printf_for_terminal(stream, "\n[%s]\nfrom = %s.%s%s\n", info->name,
+                        candidate->guess.place.message->name, signal->name,
+                        candidate->guess.by_unit_only ? "    ; only its unit speaks for it" : "");
+    if (info->quantity == QUANTITY_STATE) {
+        draft_translations(stream, candidate);
+    } else if (candidate->guess.needs_unit || unit_is_empty(signal->unit)) {
+        fprintf(stream, "unit = %s    ; assumed: the DBC gives %s\n", unit_symbol(info->quantity),
+                candidate->guess.needs_unit ? "an unknown one" : "none");
+    }
+    if (candidate->beyond_dbc_range > 0) {
+        fprintf(stream, "range = none    ; the DBC's [%g|%g] would reject %zu frames\n",
+                signal->range.low, signal->range.high, candidate->beyond_dbc_range);
+    }
+    if (candidate->all_ones > 0) {
+        fprintf(stream,
+                "not_available = 0x%" PRIX64 "    ; in %zu frames, far from its other values\n",
+                UINT64_MAX >> (64 - signal->layout.length_bits), candidate->all_ones);
+    }
+    draft_timeout(stream, candidate);
+    if (candidate->bad_frames > 0) {
+        print_map_comment(stream,
+                          "%zu of its %zu frames are invalid, which may set a trouble code.",
+                          candidate->bad_frames, candidate->frames);
+    }
+}
+
+static void draft_counter(FILE *stream, const struct learnt_protection *learnt)
+{
+    const struct protection *protection = &learnt->protection;
+    uint64_t usual_last = (UINT64_C(1) << protection->counter.length_bits) - 1;
+
+    if (learnt->checksum != NULL && !learnt->in_doubt && protection->scheme->counter_last > 0) {
+        usual_last = protection->scheme->counter_last;
+    }
+    printf_for_terminal(stream, "counter = %s\n", learnt->counter->name);
+    if (protection->counter_step != 1) {
+        fprintf(stream, "counter_step = %" PRIu64 "\n", protection->counter_step);
+    }
+    if (protection->counter_last != usual_last) {
+        fprintf(stream, "counter_last = %" PRIu64 "\n", protection->counter_last);
+    }
+}
+
+static size_t data_id_count(const struct scheme *scheme)
+{
+    return scheme->extra == WITH_DATA_ID_LIST
+               ? DATA_IDS_MAX
+               : scheme->extra == WITH_DATA_ID_FIRST || scheme->extra == WITH_DATA_ID_LAST;
+}
+
+static void draft_checksum(FILE *stream, const struct learnt_protection *learnt, unsigned frames)
+{
+    const struct protection *protection = &learnt->protection;
+    const char *start = learnt->in_doubt ? "; " : "";
+
+    if (learnt->in_doubt) {
+        print_map_comment(stream,
+                          "This fits, but so may others. If a longer drive agrees, turn it on.");
+    }
+    printf_for_terminal(stream, "%schecksum = %s\n%sscheme = %s    ; fits %u different frames",
+                        start, learnt->checksum->name, start, protection->scheme->name, frames);
+    for (size_t i = 0; i < data_id_count(protection->scheme); i++) {
+        fprintf(stream, i == 0 ? "\n%sdata_id = " : ", ", start);
+        fprintf(stream, "0x%02X", protection->data_ids[i]);
+    }
+    for (size_t i = 0; i < protection->covered_count; i++) {
+        fprintf(stream, i == 0 ? "\n%scovers = " : ", ", start);
+        print_for_terminal(stream, learnt->covered[i]->name);
+    }
+    fputc('\n', stream);
+}
+
+void draft_message_section(FILE *stream, const struct frame_sample *sample)
+{
+    struct learnt_protection learnt = learn_protection(sample);
+
+    if (learnt.counter == NULL && learnt.checksum == NULL && learnt.unexplained == NULL) {
+        return;
+    }
+    printf_for_terminal(stream, "\n[%s]\n", sample->message->name);
+    if (learnt.counter != NULL) {
+        draft_counter(stream, &learnt);
+    }
+    if (learnt.checksum != NULL) {
+        draft_checksum(stream, &learnt, sample->distinct->len);
+    } else if (learnt.unexplained != NULL) {
+        print_map_comment(stream, "No known scheme fits %s.", learnt.unexplained->name);
+    }
+}

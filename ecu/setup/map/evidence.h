@@ -1,0 +1,56 @@
+/* What a log shows of the signals that could feed the inputs. It is read once, in constant memory.
+ */
+#pragma once
+
+#include "core/com/com_signal.h"
+#include "formats/log/reader.h"
+#include "setup/map/guess.h"
+#include "setup/map/learn_protection.h"
+
+enum {
+    STATES_MAX = 256,
+};
+
+/* From the worst to the best. */
+enum standing {
+    STANDING_ABSENT,      /* no frame gave it a value */
+    STANDING_IMPLAUSIBLE, /* most of its values cannot be the input's */
+    STANDING_CONSTANT,
+    STANDING_VARYING,
+};
+
+struct candidate {
+    struct guess guess;
+    enum input input;
+    struct com_signal row;       /* as it would be bound with no map */
+    int64_t timeout_us;          /* likewise */
+    struct frame_sample *sample; /* of its message */
+
+    size_t frames;           /* that hold it, unless they say "not available" as J1939 does */
+    size_t bad_frames;       /* in which it is marked as invalid, or out of the input's range */
+    size_t beyond_dbc_range; /* frames that only the DBC's own range speaks against */
+    size_t all_ones;         /* frames in which that raw value stands far from all the others */
+    double min;              /* in the signal's own unit; NAN if it had no value */
+    double max;
+    bool seen_states[STATES_MAX];
+    int64_t heard_us;
+    int64_t longest_silence_us; /* from the log's start to its end */
+    enum standing standing;
+};
+
+struct log_evidence {
+    GArray *candidates[INPUTS_MAX]; /* of struct candidate, the best first after evidence_read */
+    GPtrArray *samples;
+    size_t frames;
+};
+
+/* The evidence starts as zeroes. A guess that cannot be bound is left out. */
+void evidence_add(struct log_evidence *evidence, const struct profile *profile,
+                  const struct dbc_set *dbcs, enum input input, struct guess guess);
+
+bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
+                   const struct log_request *log, struct problem *problem);
+void evidence_free(struct log_evidence *evidence);
+
+/* The input's best candidate, if the log bears it out; else NULL. */
+const struct candidate *evidence_choice(const struct log_evidence *evidence, enum input input);
