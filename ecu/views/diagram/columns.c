@@ -181,6 +181,23 @@ static struct arrangement arrange(const struct search *search)
     return best;
 }
 
+/* Strands between the same two nets can change places at no cost, and read best in order. */
+static void sort_parallel_strands(const struct search *search, int8_t *columns)
+{
+    for (int i = 0; i < search->strand_count; i++) {
+        for (int later = i + 1; later < search->strand_count; later++) {
+            int8_t column = columns[i];
+
+            if (search->strands[i].upper_net == search->strands[later].upper_net &&
+                search->strands[i].lower_net == search->strands[later].lower_net &&
+                columns[later] < column) {
+                columns[i] = columns[later];
+                columns[later] = column;
+            }
+        }
+    }
+}
+
 /* The nets that only lead from one part to the next. */
 static void find_series_nets(const struct layout *layout, const struct circuit *circuit,
                              const struct place *above[], const struct place *below[])
@@ -235,6 +252,7 @@ void choose_columns(struct layout *layout, const struct circuit *circuit)
     }
     struct arrangement best = arrange(&search);
 
+    sort_parallel_strands(&search, best.columns);
     for (size_t i = 0; i < circuit->part_count; i++) {
         layout->places[i].column = (uint8_t)best.columns[strand_of[i]];
     }
