@@ -2,7 +2,9 @@
 import contextlib
 import json
 import re
+import signal
 import socket
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from panel_client import HOT_NODE, Panel
 from running import HOT, PATIENCE_S, Running
 
 DEAD_FAN = {"part": "Fan1", "fault": "failed"}
+IDLE_LIMIT_S = 10
 
 
 @pytest.fixture
@@ -222,6 +225,21 @@ def test_it_serves_again_after_its_connections_ran_out(untouched_node):
         client.sendall(b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n")
         assert client.recv(4096)
     assert untouched_node.get()["outputs"]["Fan1Speed"] == 100
+
+
+def test_half_sent_requests_of_clients_that_have_gone_hold_up_nobody(node):
+    """The node is stopped meanwhile, so it finds each request and its hang-up together."""
+    for _ in range(4):
+        node.process.send_signal(signal.SIGSTOP)
+        try:
+            for _ in range(50):
+                with socket.create_connection(("127.0.0.1", node.port), PATIENCE_S) as client:
+                    client.sendall(b"GET /api/state HTTP/1.1\r\nHost: local")
+        finally:
+            node.process.send_signal(signal.SIGCONT)
+        before = time.monotonic()
+        node.get()
+        assert time.monotonic() - before < IDLE_LIMIT_S / 2
 
 
 def test_it_listens_on_loopback_alone(untouched_node):

@@ -30,11 +30,12 @@ static const struct {
 struct http_server {
     struct ev_loop *loop;
     struct MHD_Daemon *daemon;
-    struct ev_io readable;
+    int listener;
+    struct ev_io sockets[CONNECTIONS_MAX + 1];
+    size_t socket_count;
     struct ev_timer timeout;
     struct own_names names;
     struct http_handler handler;
-    bool connection_closed;
 };
 
 struct upload {
@@ -168,7 +169,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (upload->too_large) {
         return send_reply(connection, too_large());
     }
-    struct http_request request = {method, path, upload->body, upload->bytes};
+    struct http_request request = {
+        method, path, upload->body, upload->bytes,
+        MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after")};
 
     return send_reply(connection, server->handler.answer(server->handler.context, &request));
 }
@@ -183,42 +186,83 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
     *request_state = NULL;
 }
 
-static void on_connection(void *context, struct MHD_Connection *connection, void **state,
-                          enum MHD_ConnectionNotificationCode event)
-{
-    struct http_server *server = context;
+static void on_socket(struct ev_loop *loop, struct ev_io *watcher, int events);
 
-    (void)connection;
-    (void)state;
-    server->connection_closed |= event == MHD_CONNECTION_NOTIFY_CLOSED;
+static void stop_watching(struct http_server *server)
+{
+    while (server->socket_count > 0) {
+        ev_io_stop(server->loop, &server->sockets[--server->socket_count]);
+    }
+    ev_timer_stop(server->loop, &server->timeout);
 }
 
-static void serve(struct http_server *server)
+/* The library's own epoll mode misses a hang-up that comes with half a request, and keeps such a
+ * connection until it times out. So we watch each socket for it. */
+static void watch(struct http_server *server)
 {
+    fd_set reading = {0};
+    fd_set writing = {0};
+    fd_set failing = {0};
+    int last_socket = 0;
     MHD_UNSIGNED_LONG_LONG wait_ms = 0;
 
-    server->connection_closed = false;
-    MHD_run(server->daemon);
-    ev_timer_stop(server->loop, &server->timeout);
-    /* At its connection limit the library stops listening, and resumes only in a later run. */
-    if (server->connection_closed || MHD_get_timeout(server->daemon, &wait_ms) == MHD_YES) {
+    MHD_get_fdset(server->daemon, &reading, &writing, &failing, &last_socket);
+    if (MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)->num_connections ==
+        CONNECTIONS_MAX) {
+        FD_CLR(server->listener, &reading); /* the next client waits, and is not turned away */
+    }
+    for (int socket = 0; socket <= last_socket; socket++) {
+        int events = (FD_ISSET(socket, &reading) ? EV_READ : 0) |
+                     (FD_ISSET(socket, &writing) ? EV_WRITE : 0);
+
+        if (events != 0) {
+            struct ev_io *watcher = &server->sockets[server->socket_count++];
+
+            ev_io_init(watcher, on_socket, socket, events);
+            ev_set_priority(watcher, EV_MINPRI); /* frames come before pages */
+            watcher->data = server;
+            ev_io_start(server->loop, watcher);
+        }
+    }
+    if (MHD_get_timeout(server->daemon, &wait_ms) == MHD_YES) {
         ev_timer_set(&server->timeout, (double)wait_ms / 1000, 0);
         ev_timer_start(server->loop, &server->timeout);
     }
 }
 
-static void on_readable(struct ev_loop *loop, struct ev_io *watcher, int events)
+/* All sockets that are ready get their turn, not only the one that called. */
+static void serve(struct http_server *server, const struct ev_io *caller, int caller_events)
+{
+    fd_set readable = {0};
+    fd_set writable = {0};
+    fd_set failed = {0};
+
+    for (size_t i = 0; i < server->socket_count; i++) {
+        struct ev_io *watcher = &server->sockets[i];
+        int events = watcher == caller ? caller_events : ev_clear_pending(server->loop, watcher);
+
+        if ((events & EV_READ) != 0) {
+            FD_SET(watcher->fd, &readable);
+        }
+        if ((events & EV_WRITE) != 0) {
+            FD_SET(watcher->fd, &writable);
+        }
+    }
+    stop_watching(server);
+    MHD_run_from_select(server->daemon, &readable, &writable, &failed);
+    watch(server);
+}
+
+static void on_socket(struct ev_loop *loop, struct ev_io *watcher, int events)
 {
     (void)loop;
-    (void)events;
-    serve(watcher->data);
+    serve(watcher->data, watcher, events);
 }
 
 static void on_timeout(struct ev_loop *loop, struct ev_timer *watcher, int events)
 {
     (void)loop;
-    (void)events;
-    serve(watcher->data);
+    serve(watcher->data, NULL, events);
 }
 
 static struct own_names names_of(int socket, const char *host)
@@ -244,35 +288,20 @@ static struct own_names names_of(int socket, const char *host)
     return names;
 }
 
-static void watch(struct http_server *server)
-{
-    int epoll = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-
-    ev_io_init(&server->readable, on_readable, epoll, EV_READ);
-    ev_timer_init(&server->timeout, on_timeout, 0, 0);
-    server->readable.data = server;
-    server->timeout.data = server;
-    /* Frames come before pages. */
-    ev_set_priority(&server->readable, EV_MINPRI);
-    ev_set_priority(&server->timeout, EV_MINPRI);
-    ev_io_start(server->loop, &server->readable);
-}
-
 struct http_server *http_server_start(struct ev_loop *loop, int socket, const char *host,
                                       struct http_handler handler, struct problem *problem)
 {
     struct http_server *server = g_malloc0(sizeof *server);
 
-    *server =
-        (struct http_server){.loop = loop, .names = names_of(socket, host), .handler = handler};
+    *server = (struct http_server){
+        .loop = loop, .listener = socket, .names = names_of(socket, host), .handler = handler};
     /* clang-format off */
-    server->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server,
+    server->daemon = MHD_start_daemon(MHD_NO_FLAG, 0, NULL, NULL, on_request, server,
         MHD_OPTION_LISTEN_SOCKET, socket,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTIONS_MAX,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES_MAX,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_CONNECTION_S,
         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_END);
     /* clang-format on */
     if (server->daemon == NULL) {
@@ -280,14 +309,16 @@ struct http_server *http_server_start(struct ev_loop *loop, int socket, const ch
         fail_outside(problem, "cannot start the HTTP server; are there too many open files?");
         return NULL;
     }
+    ev_timer_init(&server->timeout, on_timeout, 0, 0);
+    ev_set_priority(&server->timeout, EV_MINPRI);
+    server->timeout.data = server;
     watch(server);
     return server;
 }
 
 void http_server_stop(struct http_server *server)
 {
-    ev_io_stop(server->loop, &server->readable);
-    ev_timer_stop(server->loop, &server->timeout);
+    stop_watching(server);
     MHD_stop_daemon(server->daemon);
     g_free(server);
 }

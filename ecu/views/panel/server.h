@@ -18,6 +18,7 @@ struct http_request {
     const char *path;
     const char *body; /* not terminated */
     size_t body_bytes;
+    const char *after; /* the one argument that a path can have; else NULL */
 };
 
 /* Either `json` or a `text`. The server releases them. */
