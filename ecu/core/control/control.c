@@ -193,6 +193,14 @@ void control_step(struct control *control, struct instant *instant)
     }
 }
 
+void control_step_unpowered(struct control *control, struct instant *instant)
+{
+    switches_step(&control->switches, control->setup.profile, control->readings, 0, instant);
+    settle(control, control->switches.flags);
+    control->status = (struct status){.stored_codes = fault_memory_stored(&control->memory),
+                                      .flags = control->switches.flags};
+}
+
 dtc_set control_watched_codes(const struct control *control)
 {
     return control->monitors.watched;

@@ -52,6 +52,10 @@ bool control_take_sample(struct control *control, enum input input, struct sampl
  * outputs that show relays and motors are left for the wiring to fill in. */
 void control_step(struct control *control, struct instant *instant);
 
+/* In place of control_step while the ECU has no power, until the next control_start. The car's own
+ * switches still follow their inputs, and work the wiring. */
+void control_step_unpowered(struct control *control, struct instant *instant);
+
 /* The rest is what a scan tool can ask. */
 
 /* The codes that this vehicle, with these inputs, can set. */

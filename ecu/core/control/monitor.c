@@ -206,3 +206,18 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
 
     return give_verdicts(monitors, &findings, calibration->heal_us, instant);
 }
+
+struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, int64_t now_us)
+{
+    int64_t since_us = monitors->fault_free_since_us[dtc];
+
+    if ((WIRE_CODES & dtc_bit(dtc)) != 0) {
+        return (struct healing){WAITS_FOR_KEY_OFF_OR_CLEAR, NEVER_US};
+    }
+    if (now_us < monitors->paused_until_us) {
+        return (struct healing){WAITS_FOR_PAUSE, monitors->paused_until_us};
+    }
+    return since_us == NEVER_US
+               ? (struct healing){WAITS_FOR_REPAIR, NEVER_US}
+               : (struct healing){WAITS_FOR_TIME, since_us + monitors->profile->monitors.heal_us};
+}

@@ -46,3 +46,18 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
 
 /* After a clear these codes' verdicts are due again, and their control wires get a new trial. */
 void monitors_clear(struct monitors *monitors, dtc_set codes);
+
+/* What must happen before an active code heals. */
+enum heal_wait {
+    WAITS_FOR_REPAIR,           /* its fault is still there */
+    WAITS_FOR_TIME,             /* its fault is gone, and must stay so until `until_us` */
+    WAITS_FOR_PAUSE,            /* the monitors rest until `until_us` */
+    WAITS_FOR_KEY_OFF_OR_CLEAR, /* the forced fan could hide its fault */
+};
+
+struct healing {
+    enum heal_wait wait;
+    int64_t until_us;
+};
+
+struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, int64_t now_us);

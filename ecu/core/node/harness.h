@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/control/profile.h"
+#include "core/node/fault.h"
 
 struct harness {
     const struct profile *profile;

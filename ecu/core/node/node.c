@@ -26,14 +26,6 @@ static void take_value(struct node *node, enum input input, double value)
     take_sample(node, input, &(struct sample){SAMPLE_VALID, value});
 }
 
-static void wire_up(struct node *node)
-{
-    harness_start(&node->harness, &node->setup->profile);
-    for (size_t i = 0; i < node->setup->fault_count; i++) {
-        harness_set_fault(&node->harness, &node->setup->faults[i]);
-    }
-}
-
 static void boot(struct node *node, const struct fault_memory *memory)
 {
     const struct node_setup *setup = node->setup;
@@ -57,6 +49,40 @@ static void boot(struct node *node, const struct fault_memory *memory)
     node->traffic_until_us = node->now_us + KEY_OFF_SILENCE_US;
 }
 
+static void set_power(struct node *node, bool powered)
+{
+    if (powered && node->unpowered) {
+        boot(node, &node->control.memory);
+        tx_reset_counters(&node->tx);
+    }
+    node->unpowered = !powered;
+    circuit_set_drivers_dead(&node->harness.circuit, !powered);
+}
+
+static void apply_fault(struct node *node, const struct fault *fault)
+{
+    if (fault->target == TARGET_PART) {
+        harness_set_fault(&node->harness, fault);
+    } else if (fault->target == TARGET_MESSAGE) {
+        tx_set_fault(&node->tx, fault->part, fault->misbehaviour);
+    } else {
+        set_power(node, fault->kind == FAULT_NONE);
+    }
+}
+
+/* With the faults of the launch, and no others. */
+static void wire_up(struct node *node)
+{
+    harness_start(&node->harness, &node->setup->profile);
+    node->unpowered = false;
+    for (size_t message = 0; message < MESSAGES_MAX; message++) {
+        tx_set_fault(&node->tx, message, TX_HEALTHY);
+    }
+    for (size_t i = 0; i < node->setup->fault_count; i++) {
+        apply_fault(node, &node->setup->faults[i]);
+    }
+}
+
 void node_start(struct node *node, const struct node_setup *setup,
                 const struct fault_memory *memory)
 {
@@ -73,6 +99,11 @@ void node_start(struct node *node, const struct node_setup *setup,
 void node_add_observer(struct node *node, struct node_observer observer)
 {
     node->observers[node->observer_count++] = observer;
+}
+
+static bool serves_diagnostics(const struct node *node)
+{
+    return node->setup->diag.enabled && !node->unpowered;
 }
 
 static void serve_diagnostics(struct node *node, struct instant *instant)
@@ -100,6 +131,9 @@ static void transmit(struct node *node, struct instant *instant)
         }
         tx_send_changes(&node->tx, node->now_us);
     }
+    if (node->unpowered) {
+        return;
+    }
     while (tx_poll(&node->tx, node->now_us, &frame)) {
         NOTIFY(node, sent, &frame, DELIVER_NEWEST)
     }
@@ -111,14 +145,14 @@ static void work(struct node *node)
 {
     struct instant instant = instant_at(node->now_us);
 
-    if (node->setup->diag.enabled) {
+    if (serves_diagnostics(node)) {
         serve_diagnostics(node, &instant);
     }
     if (node_hears_all_traffic(node->setup)) {
         take_value(node, INPUT_IGNITION,
                    has_come(&instant, node->traffic_until_us) ? IGNITION_OFF : IGNITION_RUN);
     }
-    control_step(&node->control, &instant);
+    (node->unpowered ? control_step_unpowered : control_step)(&node->control, &instant);
     harness_show(&node->harness, node->control.status.outputs);
     /* Frames first: the bus should not wait for a line on a terminal. */
     transmit(node, &instant);
@@ -173,7 +207,7 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
 
     has_work |= take_inputs(node, frame);
     has_work |=
-        node->setup->diag.enabled && diag_receive(&node->diag, &node->control, frame, node->now_us);
+        serves_diagnostics(node) && diag_receive(&node->diag, &node->control, frame, node->now_us);
     if (has_work) {
         work(node);
     }
@@ -190,7 +224,7 @@ void node_restart(struct node *node, int64_t time_us)
 void node_set_fault(struct node *node, int64_t time_us, const struct fault *fault)
 {
     node_advance(node, time_us);
-    harness_set_fault(&node->harness, fault);
+    apply_fault(node, fault);
     work(node);
 }
 
@@ -199,4 +233,23 @@ void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool u
     node_advance(node, time_us);
     circuit_set_unplugged(&node->harness.circuit, part, unplugged);
     work(node);
+}
+
+bool node_set_jumper(struct node *node, int64_t time_us, uint8_t from_net, uint8_t to_net,
+                     bool fitted)
+{
+    node_advance(node, time_us);
+    bool had_room = circuit_set_jumper(&node->harness.circuit, from_net, to_net, fitted);
+
+    work(node);
+    return had_room;
+}
+
+void node_clear_codes(struct node *node, int64_t time_us)
+{
+    node_advance(node, time_us);
+    if (!node->unpowered) {
+        control_clear_codes(&node->control, ALL_CODES);
+        work(node);
+    }
 }

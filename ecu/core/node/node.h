@@ -37,7 +37,7 @@ struct node_setup {
     struct message_table table;
     struct feed feeds[INPUTS_MAX];
     struct diag_setup diag;
-    struct fault faults[CIRCUIT_PARTS_MAX]; /* present from launch */
+    struct fault faults[FAULT_TARGETS_MAX]; /* present from launch */
     uint8_t fault_count;
 };
 
@@ -62,6 +62,7 @@ struct node {
     int64_t now_us;
     int64_t deadline_us; /* when node_advance next has work */
     int64_t traffic_until_us;
+    bool unpowered; /* the ECU, not the car */
     struct status reported;
     struct control control;
     struct diag_server diag;
@@ -84,5 +85,14 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
  * memory stays, and the output frames keep their cycle and their counters. */
 void node_restart(struct node *node, int64_t time_us);
 
+/* An unpowered ECU is silent and deaf, and its drivers are off. Its repair boots it, with the fault
+ * memory kept and the counters at zero. A fault of a message that it does not send does nothing. */
 void node_set_fault(struct node *node, int64_t time_us, const struct fault *fault);
 void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged);
+
+/* As circuit_set_jumper. */
+bool node_set_jumper(struct node *node, int64_t time_us, uint8_t from_net, uint8_t to_net,
+                     bool fitted);
+
+/* As a scan tool's clear, which an unpowered ECU does not hear. */
+void node_clear_codes(struct node *node, int64_t time_us);

@@ -39,6 +39,39 @@ void circuit_set_unplugged(struct circuit_state *state, uint8_t part, bool unplu
     state->settled = false;
 }
 
+void circuit_set_duty(struct circuit_state *state, uint8_t duty_percent)
+{
+    state->settled &= duty_percent == state->duty_percent;
+    state->duty_percent = duty_percent;
+}
+
+void circuit_set_drivers_dead(struct circuit_state *state, bool dead)
+{
+    state->drivers_dead = dead;
+    state->settled = false;
+}
+
+bool circuit_set_jumper(struct circuit_state *state, uint8_t from_net, uint8_t to_net, bool fitted)
+{
+    uint8_t kept = 0;
+
+    for (size_t i = 0; i < state->jumper_count; i++) {
+        struct jumper other = state->jumpers[i];
+
+        if ((other.from != from_net || other.to != to_net) &&
+            (other.from != to_net || other.to != from_net)) {
+            state->jumpers[kept++] = other;
+        }
+    }
+    if (kept == JUMPERS_MAX) {
+        return !fitted;
+    }
+    state->jumpers[kept] = (struct jumper){from_net, to_net, false};
+    state->jumper_count = kept + fitted;
+    state->settled = false;
+    return true;
+}
+
 /* This ends, because a profile must put a fuse in every feed from the battery. */
 static void blow_shorted_fuses(struct circuit_state *state, struct network *network)
 {
@@ -46,8 +79,39 @@ static void blow_shorted_fuses(struct circuit_state *state, struct network *netw
 
     network_build(network, state);
     while (network_find_path(network, NET_GROUND, NET_BATTERY, 0, &fuse)) {
-        state->blown |= part_bit(fuse);
+        if (fuse >= FIRST_JUMPER) {
+            state->jumpers[fuse - FIRST_JUMPER].blown = true;
+        } else {
+            state->blown |= part_bit(fuse);
+        }
         network_build(network, state);
+    }
+}
+
+static void solve_both_phases(struct circuit_state *state, const struct network *pulse)
+{
+    size_t net_count = state->circuit->net_count;
+    struct network gap;
+
+    gap.count = 0;
+    for (size_t i = 0; i < pulse->count; i++) {
+        const struct branch *branch = &pulse->branches[i];
+
+        if (branch->ohms == 0 || !state->circuit->parts[branch->part].pwm ||
+            state->faults[branch->part] == FAULT_CLOSED) {
+            gap.branches[gap.count++] = *branch;
+        }
+    }
+    solve_volts(pulse, net_count, state->pulse_volts);
+    if (gap.count < pulse->count) {
+        solve_volts(&gap, net_count, state->gap_volts);
+    } else {
+        memcpy(state->gap_volts, state->pulse_volts, sizeof state->gap_volts);
+    }
+    for (size_t net = 0; net < net_count; net++) {
+        double swing_volts = state->pulse_volts[net] - state->gap_volts[net];
+
+        state->volts[net] = state->gap_volts[net] + swing_volts * state->duty_percent / 100;
     }
 }
 
@@ -58,7 +122,7 @@ static part_set solve(struct circuit_state *state)
     part_set energised = 0;
 
     blow_shorted_fuses(state, &network);
-    solve_volts(&network, state->circuit->net_count, state->volts);
+    solve_both_phases(state, &network);
     memset(state->percent, 0, sizeof state->percent);
     for (size_t i = 0; i < network.count; i++) {
         const struct branch *branch = &network.branches[i];

@@ -13,6 +13,7 @@ enum {
     CIRCUIT_NETS_MAX = 64,
     CIRCUIT_PARTS_MAX = 64,
     CIRCUIT_NAME_BYTES = 64,
+    JUMPERS_MAX = 8,
     NO_PART = 255,
 };
 
@@ -39,8 +40,8 @@ enum part_kind {
     PART_CONTACT_NO,
     PART_CONTACT_NC,
     PART_MOTOR,
-    PART_RESISTOR, /* the pull-up or pull-down at a computer's input */
-    PART_SENSOR,   /* the coolant sensor: on no net, but it can fail */
+    PART_RESISTOR,
+    PART_SENSOR, /* the coolant sensor: on no net, but it can fail */
     PART_KIND_COUNT,
 };
 
@@ -52,6 +53,8 @@ struct part {
     uint8_t coil;          /* the relay that a contact belongs to */
     struct condition when; /* a switch or a driver conducts while it holds */
     bool assumed;          /* the manual does not show it */
+    bool pwm;              /* a driver that conducts only for the duty's share of the time */
+    double ohms;           /* 0 for what is usual for its kind */
 };
 
 static inline bool is_contact(const struct part *part)
@@ -75,11 +78,11 @@ enum fault_kind {
     FAULT_SKEW,
 };
 
-/* A part has one fault at a time; FAULT_NONE repairs it. */
-struct fault {
-    uint8_t part;
-    enum fault_kind kind;
-    double skew_degc;
+/* A fused test lead between two nets. */
+struct jumper {
+    uint8_t from;
+    uint8_t to;
+    bool blown;
 };
 
 /* One bit a part. */
@@ -100,17 +103,29 @@ struct circuit_state {
     part_set energised; /* coils */
     flag_set flags;     /* what the switches and drivers last saw */
     flag_set watched_flags;
+    uint8_t duty_percent;
+    bool drivers_dead; /* their computer has no power */
+    struct jumper jumpers[JUMPERS_MAX];
+    uint8_t jumper_count;
     bool settled;
+    /* Under PWM these two are means over its period. */
     double volts[CIRCUIT_NETS_MAX];
-    uint8_t percent[CIRCUIT_PARTS_MAX]; /* of battery voltage, across each intact part */
+    uint8_t percent[CIRCUIT_PARTS_MAX];   /* of battery voltage, across each intact part */
+    double pulse_volts[CIRCUIT_NETS_MAX]; /* while a PWM driver is on; `volts` if none is */
+    double gap_volts[CIRCUIT_NETS_MAX];   /* between its pulses */
 };
 
 /* The circuit must outlive the state. */
 void circuit_start(struct circuit_state *state, const struct circuit *circuit);
 
-/* These two take effect at the next circuit_settle. Unplugging a coil pulls its whole relay. */
+/* These take effect at the next circuit_settle. Unplugging a coil pulls its whole relay. */
 void circuit_set_fault(struct circuit_state *state, uint8_t part, enum fault_kind kind);
 void circuit_set_unplugged(struct circuit_state *state, uint8_t part, bool unplugged);
+void circuit_set_duty(struct circuit_state *state, uint8_t duty_percent);
+void circuit_set_drivers_dead(struct circuit_state *state, bool dead);
+
+/* Fits a new lead, or takes it off. Returns false if all JUMPERS_MAX are in use. */
+bool circuit_set_jumper(struct circuit_state *state, uint8_t from_net, uint8_t to_net, bool fitted);
 
 /* Solves until the relays stand still. It costs nothing unless something that matters changed. */
 void circuit_settle(struct circuit_state *state, flag_set flags);

@@ -2,12 +2,23 @@
 
 /* Only their ratios matter: a coil takes nearly all the voltage from a driver, and next to none
  * through a resistor. */
-static const uint16_t part_ohms[PART_KIND_COUNT] = {
+static const double usual_ohms[PART_KIND_COUNT] = {
     [PART_DRIVER] = 1,
     [PART_MOTOR] = 1,
     [PART_COIL] = 80,
     [PART_RESISTOR] = 10000,
 };
+
+/* A PWM driver carries a motor's current, and takes none of its voltage. */
+#define PWM_DRIVER_OHMS 1e-5
+
+static double ohms_of(const struct part *part)
+{
+    if (part->pwm) {
+        return PWM_DRIVER_OHMS;
+    }
+    return part->ohms > 0 ? part->ohms : usual_ohms[part->kind];
+}
 
 /* A weld holds the whole armature where that contact is closed. */
 static bool armature_is_pulled(const struct circuit_state *state, uint8_t coil)
@@ -22,6 +33,14 @@ static bool armature_is_pulled(const struct circuit_state *state, uint8_t coil)
     return (state->energised & part_bit(coil)) != 0;
 }
 
+bool part_is_worked(const struct circuit_state *state, uint8_t part)
+{
+    const struct part *wired = &state->circuit->parts[part];
+
+    return condition_holds(wired->when, state->flags) &&
+           !(wired->kind == PART_DRIVER && state->drivers_dead);
+}
+
 bool part_conducts(const struct circuit_state *state, uint8_t part)
 {
     const struct part *wired = &state->circuit->parts[part];
@@ -34,7 +53,7 @@ bool part_conducts(const struct circuit_state *state, uint8_t part)
         return (state->blown & part_bit(part)) == 0;
     case PART_SWITCH:
     case PART_DRIVER:
-        return state->faults[part] == FAULT_CLOSED || condition_holds(wired->when, state->flags);
+        return state->faults[part] == FAULT_CLOSED || part_is_worked(state, part);
     case PART_CONTACT_NO:
         return armature_is_pulled(state, wired->coil);
     case PART_CONTACT_NC:
@@ -57,8 +76,8 @@ void network_build(struct network *network, const struct circuit_state *state)
             continue;
         }
         if (part_conducts(state, i)) {
-            *next++ = (struct branch){part->from, part->to, i, part->kind == PART_FUSE,
-                                      part_ohms[part->kind]};
+            *next++ =
+                (struct branch){part->from, part->to, i, part->kind == PART_FUSE, ohms_of(part)};
         }
         if (state->faults[i] == FAULT_SHORT_TO_GROUND) {
             *next++ = (struct branch){part->from, NET_GROUND, i, false, 0};
@@ -66,6 +85,13 @@ void network_build(struct network *network, const struct circuit_state *state)
         /* The wire that it has chafed against has a fuse of its own, somewhere else in the car. */
         if (state->faults[i] == FAULT_SHORT_TO_BATTERY && (state->blown & part_bit(i)) == 0) {
             *next++ = (struct branch){part->from, NET_BATTERY, i, true, 0};
+        }
+    }
+    for (uint8_t i = 0; i < state->jumper_count; i++) {
+        const struct jumper *jumper = &state->jumpers[i];
+
+        if (!jumper->blown) {
+            *next++ = (struct branch){jumper->from, jumper->to, FIRST_JUMPER + i, true, 0};
         }
     }
     network->count = (size_t)(next - network->branches);

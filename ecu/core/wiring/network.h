@@ -4,20 +4,27 @@
 
 #include "core/wiring/circuit.h"
 
+enum {
+    FIRST_JUMPER = CIRCUIT_PARTS_MAX, /* as a branch's part */
+};
+
 struct branch {
     uint8_t from;
     uint8_t to;
     uint8_t part;
     bool fusible;
-    uint16_t ohms; /* 0 for a closed part */
+    double ohms; /* 0 for a closed part */
 };
 
 struct network {
-    struct branch branches[2 * CIRCUIT_PARTS_MAX]; /* each part, and a short on it */
+    struct branch branches[2 * CIRCUIT_PARTS_MAX + JUMPERS_MAX]; /* a part can have a short */
     size_t count;
 };
 
-/* Between its own terminals, plugged in or not. */
+/* Whether a switch or a driver is told to conduct. */
+bool part_is_worked(const struct circuit_state *state, uint8_t part);
+
+/* Between its own terminals, plugged in or not. A PWM driver counts as in a pulse. */
 bool part_conducts(const struct circuit_state *state, uint8_t part);
 
 void network_build(struct network *network, const struct circuit_state *state);

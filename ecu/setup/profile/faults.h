@@ -6,6 +6,7 @@
 #include "base/list.h"
 #include "base/problem.h"
 #include "core/control/profile.h"
+#include "core/node/fault.h"
 
 /* By the manual's name, or by what it stands for: Relay1, Fan2, Driver1. */
 bool find_part(const struct profile *profile, const char *name, uint8_t *part,

@@ -219,7 +219,8 @@ TEST(dead_fans_end_in_p0217_alone)
         for (size_t i = 0; i < output_count; i++) {
             if (shows_part(&setup->node.profile, i, SHOWS_MOTOR)) {
                 node_set_fault(&node, 0,
-                               &(struct fault){setup->node.profile.output_parts[i], FAULT_OPEN, 0});
+                               &(struct fault){.part = setup->node.profile.output_parts[i],
+                                               .kind = FAULT_OPEN});
             }
         }
         assert_for(vehicle, !drive_minutes(30).fan_turned);

@@ -1,4 +1,5 @@
 /* The circuit under faults, and the meter. Expected values are Ohm's and Kirchhoff's. */
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -331,6 +332,96 @@ TEST(a_reset_of_the_ecu_repairs_nothing_in_the_car)
     assert_output(fixture, "Fan1Speed", 0);
 }
 
+static bool jump(struct fixture *fixture, const char *from, const char *to, bool fitted)
+{
+    fixture_wait_ms(fixture, 20);
+    return node_set_jumper(&fixture->node, fixture->now_us, net(fixture, from), net(fixture, to),
+                           fitted);
+}
+
+TEST(a_jumper_applies_battery_voltage_until_it_is_taken_off)
+{
+    struct fixture *fixture = fixture_start("truck-7.4l");
+
+    assert_true(jump(fixture, "battery", "fan.black", true));
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_output(fixture, "Relay1", 0);
+    jump(fixture, "battery", "link", false);
+    jump(fixture, "link", "battery", false);
+    jump(fixture, "fan.black", "link", false);
+    jump(fixture, "link", "fan.black", false);
+    assert_output(fixture, "Fan1Speed", 100);
+    assert_true(jump(fixture, "fan.black", "battery", false));
+    assert_output(fixture, "Fan1Speed", 0);
+}
+
+TEST(a_jumper_that_shorts_the_battery_blows_its_own_fuse)
+{
+    struct fixture *fixture = hot("truck-7.4l", 110);
+    const struct circuit_state *circuit = &fixture->node.harness.circuit;
+
+    jump(fixture, "battery", "ground", true);
+    jump(fixture, "gages", "link", true);
+    jump(fixture, "fan.black", "ground", true);
+    assert_true(circuit->jumpers[0].blown && !circuit->jumpers[1].blown);
+    assert_true(circuit->jumpers[2].blown);
+    assert_int_equal(circuit->blown, 0);
+    assert_output(fixture, "Fan1Speed", 100);
+}
+
+TEST(there_are_eight_jumpers)
+{
+    struct node *node = &fixture_start("truck-7.4l")->node;
+
+    for (uint8_t other = 2; other < 10; other++) {
+        assert_true(node_set_jumper(node, 0, NET_BATTERY, other, true));
+    }
+    assert_false(node_set_jumper(node, 0, NET_BATTERY, 10, true));
+    assert_true(node_set_jumper(node, 0, NET_BATTERY, 10, false));
+    assert_true(node_set_jumper(node, 0, NET_BATTERY, 2, true));
+    assert_int_equal(node->harness.circuit.jumper_count, 8);
+}
+
+static part_set parts(const struct fixture *fixture, const char *names)
+{
+    g_auto(GStrv) each = g_strsplit(names, ", ", -1);
+    part_set set = 0;
+
+    for (char **name = each; *name != NULL; name++) {
+        set |= part_bit(part(fixture, *name));
+    }
+    return set;
+}
+
+#define assert_carrying(fixture, names)                                                            \
+    assert_int_equal(circuit_carrying(&(fixture)->node.harness.circuit), parts(fixture, names))
+
+TEST(current_flows_only_on_whole_paths)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    assert_carrying(fixture, "");
+    fixture_hold(fixture, "VehicleSpeed", 100);
+    fixture_hold(fixture, "AcPressure", 2000);
+    assert_carrying(fixture, "VCM fuse, VCM pull-up, A/C high pressure fan switch, G200");
+    fixture_hold(fixture, "AcPressure", 500);
+    fixture_hold(fixture, "CoolantTemp", 110);
+    fixture_fault(fixture, "Fan wire", "open");
+    assert_carrying(fixture, "ENG-BAT fuse, Relay1, Control wire, Driver1");
+    jump(fixture, "battery", "fan.feed", true);
+    fixture_fault(fixture, "Control wire", "open");
+    assert_carrying(fixture, "Fan1, G200");
+}
+
+TEST(a_bypassed_motor_carries_no_current)
+{
+    struct fixture *fixture = hot("gm-3relay", 108);
+
+    jump(fixture, "left.feed", "left.return", true);
+    assert_carrying(fixture, "Coil fuse, Relay1, Control circuit 1, Driver1, Left fan fuse, "
+                             "Relay1.no, Relay2.nc, Right fan wire, Fan2, Fan ground");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +444,11 @@ int main(void)
         cmocka_unit_test(the_solver_runs_only_when_something_that_matters_has_changed),
         cmocka_unit_test(a_circuit_may_use_every_net_and_part),
         cmocka_unit_test(a_reset_of_the_ecu_repairs_nothing_in_the_car),
+        cmocka_unit_test(a_jumper_applies_battery_voltage_until_it_is_taken_off),
+        cmocka_unit_test(a_jumper_that_shorts_the_battery_blows_its_own_fuse),
+        cmocka_unit_test(there_are_eight_jumpers),
+        cmocka_unit_test(current_flows_only_on_whole_paths),
+        cmocka_unit_test(a_bypassed_motor_carries_no_current),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,9 +122,9 @@ TEST(a_fault_comes_at_its_own_time)
 {
     struct fixture *fixture = quiet_fixture("geo-no-ac");
 
-    node_set_fault(
-        &fixture->node, 150 * US_PER_MS,
-        &(struct fault){fixture->setup->node.profile.output_parts[OUTPUT_RELAY1], FAULT_OPEN, 0});
+    node_set_fault(&fixture->node, 150 * US_PER_MS,
+                   &(struct fault){.part = fixture->setup->node.profile.output_parts[OUTPUT_RELAY1],
+                                   .kind = FAULT_OPEN});
     assert_int_equal(fixture->last_frames[COMMAND].time_us, 150 * US_PER_MS);
     assert_output(fixture, "Fan1Speed", 100);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "setup/profile/faults.h"
+#include "setup/node_fault.h"
 #include "setup/profile/rows.h"
 #include "support/frames.h"
 
@@ -39,7 +39,7 @@ static void poison_spare_slots(struct node_setup *setup)
 {
     struct profile *profile = &setup->profile;
 
-    setup->faults[setup->fault_count] = (struct fault){0, FAULT_SKEW, 50};
+    setup->faults[setup->fault_count] = (struct fault){.kind = FAULT_SKEW, .skew_degc = 50};
     profile->rules[profile->rule_count] = (struct rule){.level = FAN_HIGH};
     profile->senses[profile->sense_count] = (struct sense){FLAG_FAILSAFE, NET_BATTERY};
     profile->switches[profile->switch_count] = (struct threshold_switch){
@@ -145,7 +145,7 @@ void fixture_fault(struct fixture *fixture, const char *part, const char *how)
     struct problem problem;
     struct fault fault;
 
-    if (!parse_fault(&fixture->setup->node.profile, part, how, &fault, &problem)) {
+    if (!parse_node_fault(&fixture->setup->node, part, how, &fault, &problem)) {
         fail_msg("%s", problem.text);
     }
     wait_for_room_for_an_extra_frame(fixture);

@@ -1,0 +1,29 @@
+/* What can be made to go wrong in a node. Each target has one fault at a time. */
+#pragma once
+
+#include "core/com/tx_scheduler.h"
+#include "core/wiring/circuit.h"
+
+enum fault_target {
+    TARGET_PART,
+    TARGET_MESSAGE,
+    TARGET_ECU,
+};
+
+enum {
+    FAULT_TARGETS_MAX = CIRCUIT_PARTS_MAX + MESSAGES_MAX + 1,
+};
+
+/* With no more than its target named, it is a repair. */
+struct fault {
+    enum fault_target target;
+    uint8_t part;         /* or the message's place in the table */
+    enum fault_kind kind; /* of a part; any but FAULT_NONE takes the ECU's power */
+    double skew_degc;
+    enum tx_fault misbehaviour; /* of a message */
+};
+
+static inline bool same_target(const struct fault *one, const struct fault *other)
+{
+    return one->target == other->target && one->part == other->part;
+}
