@@ -109,6 +109,9 @@ void bench_act(struct bench *bench, const struct step *step)
     case STEP_REQUEST:
         request(bench, step->query);
         break;
+    case STEP_RESTBUS_FAULT:
+        tx_set_fault(&bench->restbus, step->fault.part, step->fault.misbehaviour);
+        break;
     default:
         if (step_bypasses_bus(step)) {
             step_apply_to_node(step, bench->node, bench->now_us);

@@ -38,6 +38,12 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .codes_due_us = NEVER_US,
     };
     tx_start(&bench->restbus, &setup->node.table, SENT_BY_RESTBUS);
+    for (const struct fault *fault = setup->node.faults;
+         fault < setup->node.faults + setup->node.fault_count; fault++) {
+        if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
+            tx_set_fault(&bench->restbus, fault->part, fault->misbehaviour);
+        }
+    }
     bus_monitor_start(&bench->monitor, &setup->node);
     tester_start(&bench->tester, &setup->node.diag);
     if (node != NULL) {

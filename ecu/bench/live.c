@@ -28,15 +28,6 @@ static void on_car_moved(void *context, int64_t time_us)
     }
 }
 
-static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events)
-{
-    struct live *live = watcher->data;
-
-    (void)loop;
-    (void)events;
-    live->signalled = true;
-}
-
 struct live *live_open(const struct live_request *request, struct problem *problem)
 {
     const struct setup *setup = request->port.node;
@@ -68,24 +59,6 @@ struct live *live_open(const struct live_request *request, struct problem *probl
     return live;
 }
 
-static void watch_signals(struct live *live)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(live->signals); i++) {
-        ev_signal_init(&live->signals[i], on_signal, i == 0 ? SIGINT : SIGTERM);
-        live->signals[i].data = live;
-        ev_signal_start(live->port.loop, &live->signals[i]);
-    }
-}
-
-static void unwatch_signals(struct live *live)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(live->signals) && ev_is_active(&live->signals[i]); i++) {
-        ev_signal_stop(live->port.loop, &live->signals[i]);
-        /* timeout(1), for one, signals twice, and the second must not cut the files short. */
-        signal(live->signals[i].signum, live->signalled ? SIG_IGN : SIG_DFL);
-    }
-}
-
 /* The files come after the frames have gone out. Returns whether the run goes on. */
 static bool work(struct live *live, int64_t until_us)
 {
@@ -99,7 +72,7 @@ static bool work(struct live *live, int64_t until_us)
         nvm_save(live->nvm, &live->node.control.memory);
     }
     recorder_flush(&live->recorder);
-    return async_writer_flush(live->timeline) != EPIPE && !live->signalled &&
+    return async_writer_flush(live->timeline) != EPIPE && !live->port.signalled &&
            live->bench.now_us < live->end_us;
 }
 
@@ -113,7 +86,7 @@ bool live_begin(struct live *live, struct problem *problem)
     if (path != NULL && !recorder_open(&live->recorder, path, full, problem)) {
         return false;
     }
-    watch_signals(live);
+    port_watch_signals(&live->port);
     port_start_clock(&live->port);
     if (path != NULL) {
         recorder_attach(&live->recorder, &live->bench, &live->launch_memory);
@@ -139,7 +112,7 @@ bool live_run_until(struct live *live, int64_t until_us)
 
 static bool close_timeline(struct live *live, struct problem *problem)
 {
-    int error = async_writer_close(live->timeline, live->signalled);
+    int error = async_writer_close(live->timeline, live->port.signalled);
 
     /* On a pipe it is standard error that is stuck. */
     if (error == ENOBUFS && !is_on_pipe(live)) {
@@ -151,12 +124,10 @@ static bool close_timeline(struct live *live, struct problem *problem)
 
 bool live_close(struct live *live, struct problem *problem)
 {
-    unwatch_signals(live);
-
     bool sound = port_close(&live->port, problem);
 
     sound &= nvm_close(live->nvm, problem);
-    sound &= recorder_close(&live->recorder, live->signalled, problem);
+    sound &= recorder_close(&live->recorder, live->port.signalled, problem);
     sound &= close_timeline(live, problem);
     bench_free(&live->bench);
     g_free(live);

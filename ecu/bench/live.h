@@ -23,8 +23,6 @@ struct live {
     struct fault_memory launch_memory;
     struct recorder recorder;
     int64_t end_us;
-    ev_signal signals[2];
-    bool signalled;
 };
 
 /* Opens the bus and the fault memory, and starts the node. Returns NULL after a problem. */

@@ -1,6 +1,7 @@
 #include "bench/port.h"
 
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/async_writer.h"
@@ -89,7 +90,7 @@ static bool open_bus(struct port *port, struct problem *problem)
     struct id_filter filters[2 * NODE_FILTERS_MAX];
     struct bus_request request = {.name = port->request.bus,
                                   .listen_only = port->request.listen_only,
-                                  .stepped = port->request.stepped,
+                                  .stepped = port->request.stepped || port->request.lossless,
                                   .must_join = port->request.must_join,
                                   .may_join = setup == NULL,
                                   .context = port,
@@ -131,11 +132,40 @@ bool port_open(struct port *port, const struct port_request *request, struct pro
 
 bool port_close(struct port *port, struct problem *problem)
 {
+    port_unwatch_signals(port);
+
     bool sound = port->bus == NULL || bus_close(port->bus, problem);
 
     ev_loop_destroy(port->loop);
     g_array_unref(port->arrivals);
     return sound;
+}
+
+static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events)
+{
+    struct port *port = watcher->data;
+
+    (void)loop;
+    (void)events;
+    port->signalled = true;
+}
+
+void port_watch_signals(struct port *port)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(port->signals); i++) {
+        ev_signal_init(&port->signals[i], on_signal, i == 0 ? SIGINT : SIGTERM);
+        port->signals[i].data = port;
+        ev_signal_start(port->loop, &port->signals[i]);
+    }
+}
+
+void port_unwatch_signals(struct port *port)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(port->signals) && ev_is_active(&port->signals[i]); i++) {
+        ev_signal_stop(port->loop, &port->signals[i]);
+        /* timeout(1), for one, signals twice, and the second must not cut the files short. */
+        signal(port->signals[i].signum, port->signalled ? SIG_IGN : SIG_DFL);
+    }
 }
 
 static int64_t read_clock_us(struct port *port)

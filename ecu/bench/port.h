@@ -12,9 +12,10 @@ struct port_request {
     const char *bus;          /* NULL for none */
     const struct setup *node; /* ours, to filter for; NULL if the ECU is a DUT on the bus */
     double speed;
-    bool stepped; /* with a bus: the clock stands still, except in port_pass_time */
+    bool stepped;  /* with a bus: the clock stands still, except in port_pass_time */
+    bool lossless; /* every frame goes out, in order, as with a stepped clock */
     bool listen_only;
-    bool must_join; /* as in bus_request */
+    bool must_join; /* a TCP bus: it opens none of its own */
 };
 
 struct timed_frame {
@@ -30,8 +31,10 @@ struct port {
     int64_t closed_us;  /* when the other end closed the bus; else NEVER_US */
     GArray *arrivals;   /* of struct timed_frame */
     size_t next_arrival;
+    bool signalled; /* by SIGINT or SIGTERM, while they are watched */
 
     int64_t zero_clock_us;
+    ev_signal signals[2];
     ev_timer alarm;
     int64_t alarm_us;
     struct id_list received_ids;
@@ -44,6 +47,11 @@ bool port_open(struct port *port, const struct port_request *request, struct pro
 
 /* Returns false if the bus ended by failing. */
 bool port_close(struct port *port, struct problem *problem);
+
+/* Until port_unwatch_signals or port_close, SIGINT and SIGTERM only end a sleep and set
+ * `signalled`. */
+void port_watch_signals(struct port *port);
+void port_unwatch_signals(struct port *port);
 
 /* Makes the present time zero, and forgets the frames from before it. */
 void port_start_clock(struct port *port);

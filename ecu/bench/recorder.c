@@ -110,10 +110,12 @@ static void record_launch(struct recorder *recorder, const struct node_setup *se
 
         fprintf(steps_stream(recorder), "memory \"%s\"\n", text);
     }
-    for (size_t i = 0; i < setup->fault_count && steps_stream(recorder) != NULL; i++) {
-        struct step *step = step_new_fault(&setup->profile, &setup->faults[i]);
+    for (size_t i = 0; i < setup->fault_count; i++) {
+        struct step *step = step_for_fault(setup, &setup->faults[i]);
 
-        fprintf(steps_stream(recorder), "%s\n", step->text);
+        if (step_bypasses_bus(step) && steps_stream(recorder) != NULL) {
+            fprintf(steps_stream(recorder), "%s\n", step->text);
+        }
         step_free(step);
     }
 }

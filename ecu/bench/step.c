@@ -1,8 +1,9 @@
 #include "bench/step.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "setup/profile/faults.h"
+#include "setup/node_fault.h"
 
 struct step *step_new(enum step_kind kind)
 {
@@ -16,20 +17,42 @@ struct step *step_new(enum step_kind kind)
 
 struct step *step_new_fault(const struct profile *profile, const struct fault *fault)
 {
-    const struct part *part = &profile->circuit.parts[fault->part];
-    const char *quote = strchr(part->name, '"') == NULL ? "\"" : "";
-    struct step *step = step_new(STEP_FAULT);
-    GString *text = g_string_new(NULL);
+    return step_for_fault((const struct node_setup *)profile, fault);
+}
 
-    g_string_printf(text, "fault %s%s%s = %s", quote, part->name, quote,
-                    fault_word(part->kind, fault->kind));
-    if (fault->kind == FAULT_SKEW) {
-        /* Every digit, and no exponent, so that it reads back as the same number. */
-        g_string_append_printf(text, " %.*f", fault->skew_degc == (int)fault->skew_degc ? 0 : 17,
-                               fault->skew_degc);
+enum step_kind step_kind_for(const struct node_setup *node, const struct fault *fault)
+{
+    return fault->target == TARGET_MESSAGE &&
+                   node->table.messages[fault->part].transmitter == SENT_BY_RESTBUS
+               ? STEP_RESTBUS_FAULT
+               : STEP_FAULT;
+}
+
+char *fault_text(const struct node_setup *node, const struct fault *fault)
+{
+    const char *word = node_fault_word(node, fault);
+    double skew = fault->skew_degc;
+    int decimals = 0;
+
+    if (fault->kind != FAULT_SKEW) {
+        return g_strdup(word);
     }
+    /* No exponent, and as many digits as it takes to read back as the same number. */
+    while (decimals < 17 && round(skew * pow(10, decimals)) / pow(10, decimals) != skew) {
+        decimals++;
+    }
+    return g_strdup_printf("%s %.*f", word, decimals, skew);
+}
+
+struct step *step_for_fault(const struct node_setup *node, const struct fault *fault)
+{
+    const char *name = fault_target_name(node, fault);
+    const char *quote = strchr(name, '"') == NULL ? "\"" : "";
+    g_autofree char *how = fault_text(node, fault);
+    struct step *step = step_new(step_kind_for(node, fault));
+
     step->fault = *fault;
-    step->text = g_string_free(text, false);
+    step->text = g_strdup_printf("fault %s%s%s = %s", quote, name, quote, how);
     return step;
 }
 
@@ -61,14 +84,26 @@ bool expectation_accepts(const struct expectation *expectation, double reading)
 
 bool step_bypasses_bus(const struct step *step)
 {
-    return step->kind == STEP_FAULT || step->kind == STEP_UNPLUG || step->kind == STEP_PLUG;
+    return step->kind >= STEP_FAULT;
 }
 
 void step_apply_to_node(const struct step *step, struct node *node, int64_t time_us)
 {
-    if (step->kind == STEP_FAULT) {
+    switch (step->kind) {
+    case STEP_FAULT:
         node_set_fault(node, time_us, &step->fault);
-    } else {
+        break;
+    case STEP_UNPLUG:
+    case STEP_PLUG:
         node_set_unplugged(node, time_us, step->fault.part, step->kind == STEP_UNPLUG);
+        break;
+    case STEP_JUMPER:
+    case STEP_REMOVE_JUMPER:
+        node_set_jumper(node, time_us, step->jumper.from, step->jumper.to,
+                        step->kind == STEP_JUMPER);
+        break;
+    default:
+        node_clear_codes(node, time_us);
+        break;
     }
 }

@@ -82,9 +82,15 @@ enum step_kind {
     STEP_EXPECT, /* throughout its duration, which may be 0 */
     STEP_EXPECT_WITHIN,
     STEP_REQUEST,
+    STEP_RESTBUS_FAULT,
+
+    /* These bypass the bus. */
     STEP_FAULT,
     STEP_UNPLUG,
     STEP_PLUG,
+    STEP_JUMPER,
+    STEP_REMOVE_JUMPER,
+    STEP_CLEAR_CODES,
 };
 
 struct step {
@@ -96,12 +102,20 @@ struct step {
     GArray *expectations;
     struct query *query; /* of a request */
     struct fault fault;  /* its part serves the plugs too */
+    struct jumper jumper;
     struct frame frame;
 };
 
 struct step *step_new(enum step_kind kind);
 struct step *step_new_fault(const struct profile *profile, const struct fault *fault);
+struct step *step_for_fault(const struct node_setup *node, const struct fault *fault);
 void step_free(void *step);
+
+/* STEP_FAULT, or STEP_RESTBUS_FAULT. */
+enum step_kind step_kind_for(const struct node_setup *node, const struct fault *fault);
+
+/* "failed", "skew -25", "silent", "ok". The caller frees it. */
+char *fault_text(const struct node_setup *node, const struct fault *fault);
 
 static inline struct stimulus *stimulus_at(const struct step *step, size_t index)
 {

@@ -14,7 +14,7 @@ static const struct cli_option option_on = {
     "play in real time on the ECU there, which it first resets and clears of its codes", false};
 
 static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
-                                                        NULL};
+                                                        &option_fault, NULL};
 static const struct cli_option *const output_options[] = {&option_junit, &option_report, NULL};
 
 struct job {

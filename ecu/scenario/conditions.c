@@ -102,11 +102,12 @@ static bool read_code(const struct step_reader *reader, struct lexer *lexer,
     return true;
 }
 
-static bool take_net(const struct step_reader *reader, struct lexer *lexer, uint8_t *net)
+bool take_net(const struct step_reader *reader, struct lexer *lexer, const char *stops,
+              uint8_t *net)
 {
     struct lexer_text name;
 
-    return lexer_take_text(lexer, "a point", CLAUSE_WORDS, &name) &&
+    return lexer_take_text(lexer, "a point", stops, &name) &&
            find_net(&reader->setup->node.profile.circuit, name.text, net, lexer->problem);
 }
 
@@ -130,8 +131,9 @@ static bool read_continuity(const struct step_reader *reader, struct lexer *lexe
         read = take_part(reader, lexer, &first);
     } else {
         expectation->subject = SUBJECT_CONTINUITY_BETWEEN;
-        read = lexer_need(lexer, "between") && take_net(reader, lexer, &first) &&
-               lexer_need(lexer, "and") && take_net(reader, lexer, &expectation->other_net);
+        read = lexer_need(lexer, "between") && take_net(reader, lexer, CLAUSE_WORDS, &first) &&
+               lexer_need(lexer, "and") &&
+               take_net(reader, lexer, CLAUSE_WORDS, &expectation->other_net);
     }
     expectation->which = first;
     return read;
@@ -165,7 +167,7 @@ static bool read_voltage(const struct step_reader *reader, struct lexer *lexer,
 
     lexer->form = "expect voltage at POINT = VOLTS";
     if (!need_own_node(reader, "the meter", lexer->problem) || !lexer_need(lexer, "at") ||
-        !take_net(reader, lexer, &net)) {
+        !take_net(reader, lexer, CLAUSE_WORDS, &net)) {
         return false;
     }
     expectation->subject = SUBJECT_VOLTAGE;

@@ -10,13 +10,16 @@ struct step_reader {
     const struct setup *setup;
     bool on_bus;
     bool driving;
-    struct tx_scheduler restbus; /* never polled: it shows what is being sent */
+    struct circuit_state circuit; /* never settled: it shows the jumpers */
+    struct tx_scheduler restbus;  /* never polled: it shows what is being sent */
 };
 
 /* One or more, joined by "and". */
 bool read_conditions(const struct step_reader *reader, struct lexer *lexer, struct step *step);
 
 bool take_part(const struct step_reader *reader, struct lexer *lexer, uint8_t *part);
+bool take_net(const struct step_reader *reader, struct lexer *lexer, const char *stops,
+              uint8_t *net);
 
 /* Each fails unless the scenario has that. `what` names the thing that needs it. */
 bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem);

@@ -47,7 +47,7 @@ GPtrArray *live_steps_read(const struct bench *bench, const char *text, long *li
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
     struct loader loader = {
         .reader = {bench->setup, .driving = bench->car_due_us != NEVER_US,
-                   .restbus = bench->restbus},
+                   .circuit = bench->node->harness.circuit, .restbus = bench->restbus},
         .steps = steps,
         .stepped = bench->port->request.stepped,
     };

@@ -1,5 +1,7 @@
 #include "scenario/play.h"
 
+#include "scenario/faults_in_force.h"
+
 /* How long an ECU may take to appear on the bus, and to come back from a reset. */
 #define START_UP_US (3 * US_PER_S)
 #define RESET_US (50 * US_PER_MS)
@@ -114,6 +116,7 @@ static void describe_failure(const struct bench *bench, const struct failure_tra
 {
     const struct event *event;
 
+    outcome->faults = describe_faults(bench);
     while ((event = failure_trace_at(trace, outcome->change_count)) != NULL) {
         outcome->changes[outcome->change_count++] =
             (struct change){event->time_us, describe_event(&bench->setup->node.profile, event)};
@@ -171,5 +174,6 @@ void outcome_clear(struct outcome *outcome)
         g_free(outcome->changes[i].text);
     }
     g_free(outcome->vehicle_name);
+    g_free(outcome->faults);
     g_free(outcome->mismatch.actual);
 }

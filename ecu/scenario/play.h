@@ -19,6 +19,7 @@ struct outcome {
 
     const struct step *failed_step; /* NULL if it passed, and then the rest is empty */
     struct mismatch mismatch;
+    char *faults;                                /* in force at the failure; may be empty */
     struct change changes[FAILURE_TRACE_LENGTH]; /* the last ones, oldest first */
     size_t change_count;
 };

@@ -86,9 +86,10 @@ static void add_launch_fault(struct loader *loader, const struct fault *fault)
     struct node_setup *node = loader->node;
     size_t place = 0;
 
-    while (place < node->fault_count && node->faults[place].part != fault->part) {
+    while (place < node->fault_count && !same_target(&node->faults[place], fault)) {
         place++;
     }
+    loader->steps->starts_silent |= fault->target != TARGET_PART;
     if (place >= loader->own_fault_count) {
         node->faults[place] = *fault;
         node->fault_count = (uint8_t)MAX(node->fault_count, place + 1);

@@ -14,6 +14,7 @@ struct timed_step {
 struct recorded_steps {
     char *path;
     int64_t start_log_us;
+    bool starts_silent; /* the node may have sent nothing at first, so the log may start later */
     bool has_memory;
     struct fault_memory memory;
     GArray *timed; /* of struct timed_step, in order */

@@ -10,11 +10,14 @@ char *failure_text(const struct outcome *outcome)
     }
     GString *text = g_string_new("");
 
-    g_string_printf(text, "%s:%ld: at %.3f s: %s\n  expected  %s\n  actual    %s\n%s",
+    g_string_printf(text, "%s:%ld: at %.3f s: %s\n  expected  %s\n  actual    %s\n",
                     outcome->scenario->path, outcome->failed_step->line,
                     in_seconds(outcome->ended_us), outcome->failed_step->text,
-                    outcome->mismatch.expected, outcome->mismatch.actual,
-                    outcome->change_count > 0 ? "  last changes\n" : "");
+                    outcome->mismatch.expected, outcome->mismatch.actual);
+    if (outcome->faults[0] != '\0') {
+        g_string_append_printf(text, "  faults    %s\n", outcome->faults);
+    }
+    g_string_append(text, outcome->change_count > 0 ? "  last changes\n" : "");
     for (size_t i = 0; i < outcome->change_count; i++) {
         const struct change *change = &outcome->changes[i];
 

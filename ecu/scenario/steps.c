@@ -6,7 +6,7 @@
 #include "bench/car.h"
 #include "formats/log/candump.h"
 #include "scenario/values.h"
-#include "setup/profile/faults.h"
+#include "setup/node_fault.h"
 #include "setup/profile/rows.h"
 
 #define KEY_CYCLE_US US_PER_S
@@ -241,16 +241,76 @@ static bool read_part(struct step_reader *reader, struct lexer *lexer, struct st
            take_part(reader, lexer, &step->fault.part);
 }
 
+static bool take_fault(struct step_reader *reader, struct lexer *lexer, const char *name,
+                       const char *how, struct step *step)
+{
+    const struct node_setup *node = &reader->setup->node;
+
+    if (!parse_node_fault(node, name, how, &step->fault, lexer->problem)) {
+        return false;
+    }
+    step->kind = step_kind_for(node, &step->fault);
+    return step->kind == STEP_RESTBUS_FAULT || need_own_node(reader, "this fault", lexer->problem);
+}
+
 static bool read_fault(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    struct lexer_text part;
+    struct lexer_text name;
     struct lexer_text how;
 
-    return need_own_node(reader, "a fault", lexer->problem) &&
-           lexer_take_text(lexer, "a part", "", &part) && lexer_need(lexer, "=") &&
+    return lexer_take_text(lexer, "a part", "", &name) && lexer_need(lexer, "=") &&
            lexer_take_text(lexer, "a fault", CLAUSE_WORDS, &how) &&
-           parse_fault(&reader->setup->node.profile, part.text, how.text, &step->fault,
-                       lexer->problem);
+           take_fault(reader, lexer, name.text, how.text, step);
+}
+
+static bool read_repair(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    struct lexer_text name;
+
+    return lexer_take_text(lexer, "a part", CLAUSE_WORDS, &name) &&
+           take_fault(reader, lexer, name.text, "ok", step);
+}
+
+static bool read_jumper(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    struct jumper *jumper = &step->jumper;
+    uint8_t count = reader->circuit.jumper_count;
+    bool fits = step->kind == STEP_JUMPER;
+
+    if (!need_own_node(reader, "a jumper", lexer->problem) ||
+        (!fits && !lexer_need(lexer, "jumper")) ||
+        !take_net(reader, lexer, "to and", &jumper->from) || !lexer_need(lexer, "to") ||
+        !take_net(reader, lexer, CLAUSE_WORDS, &jumper->to)) {
+        return false;
+    }
+    if (jumper->from == jumper->to) {
+        return fail(lexer->problem, "a jumper joins two different points");
+    }
+    if (!circuit_set_jumper(&reader->circuit, jumper->from, jumper->to, fits)) {
+        return fail(lexer->problem,
+                    "all %d jumpers are in use; take one off with: remove jumper POINT to POINT",
+                    JUMPERS_MAX);
+    }
+    return fits || reader->circuit.jumper_count < count ||
+           fail(lexer->problem, "there is no jumper between these two points");
+}
+
+static bool read_clear(struct step_reader *reader, struct lexer *lexer, struct step *step)
+{
+    static const struct query clear_all = {.request = {{0x14, 0xFF, 0xFF, 0xFF}, 4},
+                                           .reply = {{0x54}, 1}};
+
+    if (!lexer_take(lexer, "DTCs") && !lexer_need(lexer, "codes")) {
+        return false;
+    }
+    if (reader->on_bus) {
+        step->kind = STEP_REQUEST;
+        step->query = g_memdup2(&clear_all, sizeof clear_all);
+        step->query->reply_text = g_strdup("54, in answer to 14 FF FF FF");
+    }
+    return !reader->on_bus || reader->setup->node.diag.enabled ||
+           fail(lexer->problem,
+                "on a bus, codes are cleared by UDS, which is turned off; leave out --no-diag");
 }
 
 static const struct verb {
@@ -271,9 +331,12 @@ static const struct verb {
     {"request", STEP_REQUEST, read_request,
      "request BYTES [to ID] expecting BYTES, or: expecting no reply"},
     {"fault", STEP_FAULT, read_fault, "fault PART = FAULT"},
-    {"repair", STEP_FAULT, read_part, "repair PART"},
+    {"repair", STEP_FAULT, read_repair, "repair PART"},
     {"unplug", STEP_UNPLUG, read_part, "unplug PART"},
     {"plug", STEP_PLUG, read_part, "plug PART"},
+    {"jumper", STEP_JUMPER, read_jumper, "jumper POINT to POINT"},
+    {"remove", STEP_REMOVE_JUMPER, read_jumper, "remove jumper POINT to POINT"},
+    {"clear", STEP_CLEAR_CODES, read_clear, "clear codes"},
 };
 
 static bool refuse_verb(struct lexer *lexer)
