@@ -1,4 +1,6 @@
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -7,6 +9,8 @@
 #include "cli/check_guesses.h"
 #include "cli/shared_options.h"
 #include "formats/dbc/j1939.h"
+#include "setup/map/input_signal.h"
+#include "setup/map/own_dbc.h"
 #include "setup/profile/faults.h"
 #include "setup/settings.h"
 
@@ -26,6 +30,8 @@ static struct id_text id_text(struct id_filter filter)
 
     if (filter.mask == FRAME_EXTENDED_ID_MAX) {
         snprintf(out.text, sizeof out.text, "%0*" PRIX32, filter.extended ? 8 : 3, filter.id);
+    } else if (filter.mask == GMLAN_PARAMETER_MASK) {
+        snprintf(out.text, sizeof out.text, "%08" PRIX32 " from any source", filter.id);
     } else if ((filter.mask & J1939_SOURCE_MASK) != 0) {
         snprintf(out.text, sizeof out.text, "PGN %04" PRIX32 " from %02" PRIX32, pgn,
                  filter.id & J1939_SOURCE_MASK);
@@ -91,6 +97,91 @@ static void list_input(const struct listing *listing, enum input input)
     } else {
         printf_for_terminal(stdout, "  %-16s %-42s %-9s timeout %g s\n", name, from,
                             id_text(message->filter).text, in_seconds(feed->timeout_us));
+    }
+}
+
+/* fanecu.dbc's states are the node's own, so there is nothing to learn from them. */
+static void list_values(const struct listing *listing, enum input input)
+{
+    const struct setup *setup = listing->setup;
+    const struct input_info *info = &setup->node.profile.inputs[input];
+    const struct dbc_signal *signal = setup->bindings.input_places[input].signal;
+
+    if (signal == NULL ||
+        (info->quantity == QUANTITY_STATE && dbc_lists_node(signal->receivers, OWN_NODE))) {
+        return;
+    }
+    for (size_t i = 0; i < signal->value_count; i++) {
+        struct described_value entry =
+            describe_value(signal, i, &setup->bindings.map.rules[input], info,
+                           input_row(&setup->node.table, input).signal);
+        g_autofree char *value = g_strdup_printf("%g %s", entry.value, unit_symbol(info->quantity));
+
+        if (listing->as_json) {
+            print_json_line(
+                stdout, json_pack("{sssssfsosssosb}", "type", "value", "name", info->name, "raw",
+                                  CLAMP(entry.raw, -DBL_MAX, DBL_MAX), "description",
+                                  json_text(entry.description), "taken_as", entry.verdict, "value",
+                                  isnan(entry.value) ? json_null() : json_real(entry.value),
+                                  "unsure", entry.unsure));
+        } else {
+            printf_for_terminal(
+                stdout, "  %-16s   %.15g \"%s\": %s%s\n", "", entry.raw, entry.description,
+                isnan(entry.value) ? entry.verdict : g_strchomp(value),
+                entry.unsure
+                    ? " (cannot judge these words; a map's not_available or available settles it)"
+                    : "");
+        }
+    }
+}
+
+static void list_outputs(const struct listing *listing)
+{
+    const GArray *outputs = listing->setup->bindings.outputs;
+
+    if (outputs->len > 0) {
+        heading(listing, "Outputs:");
+    }
+    for (guint i = 0; i < outputs->len; i++) {
+        const struct output_binding *output = &g_array_index(outputs, struct output_binding, i);
+
+        if (listing->as_json) {
+            print_json_line(stdout,
+                            json_pack("{sssoso}", "type", "output", "name", json_text(output->name),
+                                      "source", json_text(output->source)));
+        } else {
+            printf_for_terminal(stdout, "  %-42s %s\n", output->name, output->source);
+        }
+    }
+}
+
+static void list_protection(const struct listing *listing)
+{
+    const GArray *rules = listing->setup->bindings.message_rules;
+    size_t count = 0;
+
+    for (guint i = 0; i < rules->len; i++) {
+        const struct message_rule *rule = &g_array_index(rules, struct message_rule, i);
+        const char *counter = rule->counter != NULL ? rule->counter->name : NULL;
+        const char *checksum = rule->checksum != NULL ? rule->checksum->name : NULL;
+        const char *scheme = checksum != NULL ? rule->protection.scheme->name : NULL;
+
+        if (!is_protected(&rule->protection)) {
+            continue;
+        }
+        if (count++ == 0) {
+            heading(listing, "Counters and checksums:");
+        }
+        if (listing->as_json) {
+            print_json_line(stdout, json_pack("{sssoss?ss?ss?}", "type", "protection", "name",
+                                              json_text(rule->message->name), "counter", counter,
+                                              "checksum", checksum, "scheme", scheme));
+        } else {
+            printf_for_terminal(stdout, "  %-26s counter %s, checksum %s", rule->message->name,
+                                counter != NULL ? counter : "none",
+                                checksum != NULL ? checksum : "none");
+            printf(scheme != NULL ? " (%s)\n" : "\n", scheme);
+        }
     }
 }
 
@@ -193,11 +284,15 @@ static void list_everything(const struct listing *listing)
     heading(listing, "Inputs:");
     for (enum input input = 0; input < listing->setup->node.profile.input_count; input++) {
         list_input(listing, input);
+        list_values(listing, input);
     }
+    list_outputs(listing);
+    list_protection(listing);
     list_sent_ids(listing);
     list_settings(listing);
     list_circuit(listing);
     fflush(stdout);
+    warn_of_cut_off_inputs(&listing->setup->bindings, &listing->setup->node);
     if (!bindings_check_sent_ids(&listing->setup->bindings, &listing->setup->node, &clash)) {
         tell_user("warning: this suits replay, but run would refuse it: %s", clash.text);
     }
@@ -216,7 +311,11 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
     struct listing listing = {setup, option_given(arguments, &option_json)};
     bool bound = setup->node.feeds[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
 
-    if (bound) {
+    if (operands(arguments).count > 0) {
+        struct log_request log = {.path = operands(arguments).items[0]};
+
+        bound = print_drafted_map(setup, &request.binding, &log, listing.as_json, problem);
+    } else if (bound) {
         list_everything(&listing);
     } else {
         print_guesses(setup, &request.binding, listing.as_json);
@@ -229,11 +328,14 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
 
 const struct command command_check = {
     .name = "check",
+    .operand = "[LOG]",
     .summary = "Load everything, and show the inputs, IDs, settings and parts",
     .details = "With your own DBC file and no binding, it lists the likely signals instead, and\n"
-               "prints the options to paste.\n",
+               "prints the options to paste. With a LOG, it ranks them by what the log shows,\n"
+               "tries the counter and checksum schemes, and prints a whole map to save.\n",
     .examples = "  fanecu check --profile my-car.ini\n"
                 "  fanecu check --dbc car.dbc\n"
+                "  fanecu check --dbc car.dbc drive.log > car.ini\n"
                 "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
     .builds_node = true,
     .run = check,

@@ -5,10 +5,12 @@ static const struct cli_option option_profile = {
     "the vehicle (default " FANECU_DEFAULT_PROFILE "; \"fanecu show\" lists them)", false};
 static const struct cli_option option_set = {"--set", "KEY=VALUE",
                                              "change a value that \"fanecu check\" lists", true};
-static const struct cli_option option_map = {"--map", "NAME|FILE",
-                                             "tie your DBC's signals to the inputs", false};
+static const struct cli_option option_map = {
+    "--map", "NAME|FILE", "tie your DBC's signals to the inputs and outputs", false};
 static const struct cli_option option_input = {
     "--input", "INPUT=SOURCE", "feed an input from MESSAGE.SIGNAL or a number", true};
+static const struct cli_option option_output = {
+    "--output", "SIGNAL=SOURCE", "send an output, input or number in MESSAGE.SIGNAL", true};
 static const struct cli_option option_no_timeouts = {
     "--no-timeouts", NULL, "never lose an input, for sending frames by hand", false};
 static const struct cli_option option_no_diag = {"--no-diag", NULL,
@@ -17,7 +19,7 @@ static const struct cli_option option_no_diag = {"--no-diag", NULL,
 const struct cli_option option_dbc = {"--dbc", "FILE", "take the signals from this DBC file", true};
 const struct cli_option option_json = {"--json", NULL, "print one JSON object a line", false};
 const struct cli_option option_fault = {"--fault", "PART=FAULT",
-                                        "break a part that \"fanecu check\" lists", true};
+                                        "break a part, a message or the ECU", true};
 const struct cli_option option_record = {"--record", "FILE",
                                          "log what the node takes in and sends, for replay", false};
 const struct cli_option option_report = {"--report", "FILE", "write an HTML report with plots",
@@ -26,8 +28,8 @@ const struct cli_option option_http = {"--http", "[HOST:]PORT",
                                        "serve the live panel and its JSON API", false};
 
 const struct cli_option *const shared_options[] = {
-    &option_profile,     &option_set,     &option_dbc,  &option_map, &option_input,
-    &option_no_timeouts, &option_no_diag, &option_json, NULL,
+    &option_profile, &option_set,         &option_dbc,     &option_map,  &option_input,
+    &option_output,  &option_no_timeouts, &option_no_diag, &option_json, NULL,
 };
 
 struct setup_request setup_request_from(const struct arguments *arguments)
@@ -38,6 +40,7 @@ struct setup_request setup_request_from(const struct arguments *arguments)
         .binding.dbc_files = option_values(arguments, &option_dbc),
         .binding.map = option_value(arguments, &option_map),
         .binding.inputs = option_values(arguments, &option_input),
+        .binding.outputs = option_values(arguments, &option_output),
         .faults = option_values(arguments, &option_fault),
         .no_timeouts = option_given(arguments, &option_no_timeouts),
         .no_diag = option_given(arguments, &option_no_diag),

@@ -6,7 +6,7 @@
 #include "base/assignment.h"
 #include "base/file.h"
 #include "base/ini.h"
-#include "setup/profile/faults.h"
+#include "setup/node_fault.h"
 #include "setup/profile/parse.h"
 
 static bool load_vehicle(struct setup *setup, const struct setup_request *request,
@@ -28,11 +28,11 @@ static bool add_fault(struct node_setup *node, const char *text, struct problem 
     if (!parse_assignment(text, "--fault PART=FAULT", &assignment, problem)) {
         return false;
     }
-    if (!parse_fault(&node->profile, assignment.key, assignment.value, &fault, problem)) {
+    if (!parse_node_fault(node, assignment.key, assignment.value, &fault, problem)) {
         return fail(problem, "--fault: %s", problem->text);
     }
     for (size_t i = 0; i < node->fault_count; i++) {
-        if (node->faults[i].part == fault.part) {
+        if (same_target(&node->faults[i], &fault)) {
             return fail(problem, "--fault: a part has one fault at a time; keep one for \"%s\"",
                         assignment.key);
         }

@@ -4,30 +4,33 @@
 
 #include "formats/dbc/catalog.h"
 #include "fuzz.h"
+#include "fuzz_binding.h"
 #include "setup/map/guess.h"
 #include "setup/map/input_signal.h"
-#include "setup/map/own_dbc.h"
-#include "setup/map/table_builder.h"
-#include "setup/profile/rows.h"
 
-static struct node_setup node;
-
-static void use_signal(const struct dbc_set *set, struct dbc_place place, const struct frame *frame)
+static void use_signal(struct dbc_place place, const struct frame *frame)
 {
     static const struct map_rule no_rule;
-    enum input input = (enum input)((size_t)place.signal->line % builtin_input_count);
-    struct signal_source source = {input, &builtin_inputs[input], place, set, &no_rule, NULL};
+    const struct input_info *info =
+        &builtin_inputs[(size_t)place.signal->line % builtin_input_count];
+    struct signal_binding binding = {place,
+                                     &no_rule,
+                                     NULL,
+                                     info->name,
+                                     info->quantity,
+                                     info->quantity == QUANTITY_STATE,
+                                     place.message->j1939};
+    struct com_message message = {0};
     struct problem problem;
     struct sample sample;
 
     if (dbc_frame_holds(place.signal, frame)) {
         dbc_describe(place.signal, signal_decode(&place.signal->layout, frame->data));
     }
-    if (dbc_check_signal(place.message, place.signal, &problem) &&
-        bind_signal(&source, &node, &problem)) {
-        com_signal_read(input_row(&node.table, input).signal, frame, &sample);
+    if (bind_input_signal(&binding, info, 0, &message, &problem)) {
+        com_signal_read(message.signals, frame, &sample);
     }
-    table_free(&node.table);
+    g_free(message.signals);
 }
 
 static void use_messages(const struct dbc_set *set)
@@ -44,25 +47,30 @@ static void use_messages(const struct dbc_set *set)
         }
         memset(frame.data, (int)i, sizeof frame.data);
         for (size_t j = 0; j < message->signal_count; j++) {
-            use_signal(set, (struct dbc_place){message, &message->signals[j]}, &frame);
+            use_signal((struct dbc_place){message, &message->signals[j]}, &frame);
         }
     }
     dbc_catalog_free(&catalog);
 }
 
-static void bind_by_name(const struct dbc_set *set)
+/* By name, and with its last signal as an output. */
+static void bind_file(const struct dbc_set *set, const char *text)
 {
-    struct dbc_place places[INPUTS_MAX] = {0};
-    struct problem problem;
+    const struct dbc_message *last =
+        set->message_count > 0 ? set->messages[set->message_count - 1] : NULL;
+    g_autofree char *output = last != NULL && last->signal_count > 0
+                                  ? g_strdup_printf("%s.%s=CoolantTemp", last->name,
+                                                    last->signals[last->signal_count - 1].name)
+                                  : NULL;
+    int descriptor;
+    g_autofree char *path = path_of_text(text, &descriptor);
+    struct binding_request binding = {.dbc_files = {(const char *[]){path}, 1}};
 
-    node.profile = (struct profile){0};
-    rows_start(&node.profile);
-    bind_own_outputs(set, &node.table, &problem);
-    table_free(&node.table);
-    check_own_inputs(&set->files[0], &node.profile, places, &problem);
-    find_own_input(set, "CoolantTemp", places, &problem);
-    dbc_find_signal(set, "Coolant.CoolantTemp", places, &problem);
-    guess_signals(set, INPUT_COOLANT_TEMP);
+    run_binding(binding);
+    binding.inputs = (struct text_list){(const char *[]){"CoolantTemp=90"}, 1};
+    binding.outputs = (struct text_list){(const char *[]){output}, output != NULL};
+    run_binding(binding);
+    close(descriptor);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -73,7 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (text != NULL && dbc_set_parse(&set, "fuzz.dbc", text, &problem)) {
         use_messages(&set);
-        bind_by_name(&set);
+        bind_file(&set, text);
+        guess_signals(&set, INPUT_COOLANT_TEMP);
     }
     dbc_set_free(&set);
     free(text);

@@ -27,7 +27,8 @@ static void drive(const struct profile *profile, size_t variation)
         const struct part *part =
             &profile->circuit.parts[(variation + step * 5) % profile->circuit.part_count];
         struct text_list words = fault_words(part->kind);
-        struct sample sample = {SAMPLE_VALID, step < 4 ? 130 : (double)(step % 3)};
+        struct sample sample = {.quality = SAMPLE_VALID,
+                                .value = step < 4 ? 130 : (double)(step % 3)};
         struct fault fault;
 
         control_take_sample(&control, step < 8 ? (enum input)step : INPUT_IGNITION, &sample,

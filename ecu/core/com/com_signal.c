@@ -82,6 +82,26 @@ double com_signal_raw_of(const struct com_signal *signal, double value)
     return nearest->raw;
 }
 
+static enum sample_cause cause_of_no_value(const struct com_signal *signal,
+                                           const struct frame *frame, const struct sample *sample)
+{
+    if (signal_end_byte(&signal->layout) > frame->length) {
+        return CAUSE_SHORT_FRAME;
+    }
+    if (!isfinite(sample->raw) || raw_ranges_hold(&signal->invalid, sample->raw)) {
+        return CAUSE_MARKED;
+    }
+    if (signal->validity.accepted.count > 0 && !passes(&signal->validity, frame)) {
+        return CAUSE_NOT_VOUCHED;
+    }
+    return isnan(sample->value) ? CAUSE_UNTRANSLATED : CAUSE_NONE;
+}
+
+void sample_reject(struct sample *sample, enum sample_cause cause)
+{
+    *sample = (struct sample){SAMPLE_INVALID, NAN, cause, sample->raw, false};
+}
+
 bool com_signal_read(const struct com_signal *signal, const struct frame *frame,
                      struct sample *sample)
 {
@@ -90,14 +110,15 @@ bool com_signal_read(const struct com_signal *signal, const struct frame *frame,
     if (!com_signal_is_selected(signal, frame) || raw_ranges_hold(&signal->no_reading, raw)) {
         return false;
     }
-    *sample = (struct sample){SAMPLE_VALID, com_signal_value_of(signal, raw)};
-    if (!isfinite(raw) || isnan(sample->value) || raw_ranges_hold(&signal->invalid, raw) ||
-        (signal->validity.accepted.count > 0 && !passes(&signal->validity, frame))) {
-        *sample = (struct sample){SAMPLE_INVALID, NAN};
-    } else if (signal->translation_count == 0 && sample->value > signal->max) {
-        sample->quality = SAMPLE_TOO_HIGH;
-    } else if (signal->translation_count == 0 && sample->value < signal->min) {
-        sample->quality = SAMPLE_TOO_LOW;
+    *sample = (struct sample){.value = com_signal_value_of(signal, raw), .raw = raw};
+    enum sample_cause cause = cause_of_no_value(signal, frame, sample);
+
+    if (cause != CAUSE_NONE) {
+        sample_reject(sample, cause);
+    } else if (signal->translation_count == 0 &&
+               (sample->value > signal->max || sample->value < signal->min)) {
+        sample->quality = sample->value > signal->max ? SAMPLE_TOO_HIGH : SAMPLE_TOO_LOW;
+        sample->cause = CAUSE_DBC_RANGE;
     }
     return true;
 }

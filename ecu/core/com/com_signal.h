@@ -49,6 +49,7 @@ struct com_signal {
     struct signal_test multiplexors[BINDING_MULTIPLEXORS_MAX]; /* failing one: no reading */
     uint8_t multiplexor_count;
     struct raw_ranges no_reading; /* a J1939 sender's "not available" */
+    bool merges_sources;          /* every sender counts, where else one is followed */
     struct raw_ranges invalid;
     struct signal_test validity; /* unused while it accepts nothing */
 
@@ -64,6 +65,9 @@ void com_signal_select(const struct com_signal *signal, struct frame *frame);
 /* For a frame of its message. Returns false if the frame says nothing about the value. */
 bool com_signal_read(const struct com_signal *signal, const struct frame *frame,
                      struct sample *sample);
+
+/* Makes it invalid, with no value. */
+void sample_reject(struct sample *sample, enum sample_cause cause);
 
 /* Writes the nearest value that the signal holds, marked as valid; for NAN, its idle value. */
 void com_signal_write(const struct com_signal *signal, double value, struct frame *frame);

@@ -16,18 +16,67 @@ struct table_row table_find(const struct message_table *table, enum transmitter 
     return (struct table_row){0};
 }
 
-static bool read_next_signal(struct reception *reception, const struct com_message *message)
+/* Another source's counter runs apart, so it is not held against this one. */
+static enum integrity check_integrity(const struct reception *rx, const struct com_message *message)
 {
-    while (reception->next_signal < message->signal_count) {
-        const struct com_signal *signal = &message->signals[reception->next_signal++];
+    struct counter_state unknown = {0};
+    bool is_followed = rx->state != NULL && rx->state->messages[rx->message].source ==
+                                                (rx->frame->id & message->source_mask);
 
-        if (signal->slot != SLOT_CONSTANT &&
-            com_signal_read(signal, reception->frame, &reception->sample)) {
-            reception->slot = signal->slot;
+    return protection_check(&message->protection,
+                            is_followed ? &rx->state->messages[rx->message].counter : &unknown,
+                            rx->frame);
+}
+
+/* Mixing two senders' readings would make the value jump between them. */
+static bool follows_source(struct reception *rx, const struct com_message *message,
+                           const struct com_signal *signal)
+{
+    struct rx_state *state = rx->state;
+    uint32_t source = rx->frame->id & message->source_mask;
+    uint32_t followed = state->slots[rx->slot].source;
+    bool is_rival = state->slots[rx->slot].has_source && source != followed;
+
+    if (is_rival && !state->messages[rx->message].had_rival) {
+        state->messages[rx->message].had_rival = true;
+        rx->notice = (struct rx_notice){NOTICE_TWO_SOURCES, rx->slot, followed, source};
+    }
+    if (is_rival && !signal->merges_sources && rx->now_us < state->slots[rx->slot].held_until_us) {
+        return false;
+    }
+    state->slots[rx->slot].has_source = true;
+    state->slots[rx->slot].source = source;
+    state->slots[rx->slot].held_until_us = rx->now_us + message->source_hold_us;
+    state->messages[rx->message].counter.known &= state->messages[rx->message].source == source;
+    state->messages[rx->message].source = source;
+    return true;
+}
+
+static bool read_next_signal(struct reception *rx, const struct com_message *message)
+{
+    static const enum sample_cause causes[] = {[INTEGRITY_COUNTER_REPEATED] = CAUSE_COUNTER,
+                                               [INTEGRITY_BAD_CHECKSUM] = CAUSE_CHECKSUM,
+                                               [INTEGRITY_TOO_SHORT] = CAUSE_SHORT_FRAME};
+
+    if (rx->next_signal == 0) {
+        rx->integrity =
+            is_protected(&message->protection) ? check_integrity(rx, message) : INTEGRITY_OK;
+    }
+    while (rx->next_signal < message->signal_count) {
+        const struct com_signal *signal = &message->signals[rx->next_signal++];
+
+        rx->slot = signal->slot;
+        if (rx->slot != SLOT_CONSTANT && com_signal_read(signal, rx->frame, &rx->sample) &&
+            (message->source_mask == 0 || rx->state == NULL ||
+             follows_source(rx, message, signal))) {
+            rx->sample.counter_jumped = rx->integrity == INTEGRITY_COUNTER_JUMPED;
+            if (causes[rx->integrity] != CAUSE_NONE) {
+                sample_reject(&rx->sample, causes[rx->integrity]);
+            }
             return true;
         }
     }
-    reception->next_signal = 0;
+    rx->next_signal = 0;
     return false;
 }
 
@@ -37,9 +86,11 @@ bool reception_next(struct reception *reception)
         const struct com_message *message = &reception->table->messages[i];
 
         if (id_filter_matches(&message->filter, reception->frame) &&
-            message->transmitter == reception->from && read_next_signal(reception, message)) {
+            message->transmitter == reception->from) {
             reception->message = i;
-            return true;
+            if (read_next_signal(reception, message)) {
+                return true;
+            }
         }
     }
     return false;

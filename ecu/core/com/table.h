@@ -25,6 +25,11 @@ struct com_message {
     int64_t cycle_us;        /* above 0 */
     bool cyclic_only;        /* a change sends no extra frame */
     struct protection protection;
+    uint32_t dbc_id; /* as its DBC file has it, before a map chooses a source */
+    bool j1939;
+    uint32_t source_mask;       /* the bits of the ID that tell its senders apart, if it has any */
+    int64_t source_hold_us;     /* a source is followed until it has been silent for this long */
+    bool is_obd_reply;          /* to mode 01, with a page for each PID */
     struct com_signal *signals; /* whoever fills the table owns them */
     size_t signal_count;
 };
@@ -43,16 +48,47 @@ struct table_row {
 struct table_row table_find(const struct message_table *table, enum transmitter transmitter,
                             size_t slot);
 
-/* The samples of one frame. Set the first three fields, and the rest to zero. */
+/* What a receiver remembers from frame to frame. It starts as zeroes. */
+struct rx_state {
+    struct {
+        struct counter_state counter;
+        uint32_t source; /* whose counter that is */
+        bool had_rival;
+    } messages[MESSAGES_MAX];
+    struct {
+        uint32_t source;
+        bool has_source;
+        int64_t held_until_us;
+    } slots[SLOTS_MAX];
+};
+
+/* A choice that a receiver made by itself, and that its user should hear of. Each comes once. */
+struct rx_notice {
+    enum rx_notice_kind {
+        NOTICE_NONE,
+        NOTICE_TWO_SOURCES,   /* `taken` was being followed when `other` sent the slot too */
+        NOTICE_OTHER_ADDRESS, /* OBD replies are read from the ID `taken`, as `other` is silent */
+        NOTICE_UNKNOWN_PID,   /* a reply could not be split up behind the PID `taken` */
+    } kind;
+    uint8_t slot;
+    uint32_t taken;
+    uint32_t other;
+};
+
+/* The samples of one frame. Set the first fields, and the rest to zero. */
 struct reception {
     const struct message_table *table;
     enum transmitter from;
     const struct frame *frame;
+    struct rx_state *state; /* with NULL, every source counts and no counter is checked */
+    int64_t now_us;
 
     uint8_t slot;
     struct sample sample;
     size_t message; /* its place in the table */
+    struct rx_notice notice;
     size_t next_signal;
+    enum integrity integrity;
 };
 
 /* Moves on to the next sample. Returns false when the frame has no more. */

@@ -11,7 +11,11 @@ struct id_list node_received_ids(const struct node_setup *setup)
 
     for (size_t input = 0; input < setup->profile.input_count; input++) {
         if (setup->feeds[input].source == SOURCE_SIGNAL) {
-            list.filters[list.count++] = input_row(&setup->table, input).message->filter;
+            const struct com_message *message = input_row(&setup->table, input).message;
+
+            list.filters[list.count++] = message->is_obd_reply
+                                             ? obd_reply_filter(message, !setup->diag.enabled)
+                                             : message->filter;
         }
     }
     for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {

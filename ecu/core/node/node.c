@@ -1,5 +1,6 @@
 #include "core/node/node.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/node/identifiers.h"
@@ -23,7 +24,7 @@ static bool take_sample(struct node *node, enum input input, struct sample *samp
 
 static void take_value(struct node *node, enum input input, double value)
 {
-    take_sample(node, input, &(struct sample){SAMPLE_VALID, value});
+    take_sample(node, input, &(struct sample){.value = value});
 }
 
 static void boot(struct node *node, const struct fault_memory *memory)
@@ -45,6 +46,8 @@ static void boot(struct node *node, const struct fault_memory *memory)
             take_value(node, input, setup->feeds[input].constant);
         }
     }
+    node->rx = (struct rx_state){0};
+    obd_listener_start(&node->obd_listener, &setup->table, !setup->diag.enabled);
     diag_start(&node->diag, &setup->diag);
     node->traffic_until_us = node->now_us + KEY_OFF_SILENCE_US;
 }
@@ -92,6 +95,10 @@ void node_start(struct node *node, const struct node_setup *setup,
     /* No real status is like this one, so the first is always news. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
     tx_start(&node->tx, &setup->table, SENT_BY_NODE);
+    for (size_t input = 0; input < setup->profile.input_count; input++) {
+        node->sends_input[input] = table_find(&setup->table, SENT_BY_NODE, input).signal != NULL;
+        node->sends_inputs |= node->sends_input[input];
+    }
     wire_up(node);
     boot(node, memory != NULL ? memory : &empty);
 }
@@ -104,6 +111,46 @@ void node_add_observer(struct node *node, struct node_observer observer)
 static bool serves_diagnostics(const struct node *node)
 {
     return node->setup->diag.enabled && !node->unpowered;
+}
+
+static void pass_on(struct node *node, struct rx_notice *notice)
+{
+    if (notice->kind != NOTICE_NONE) {
+        NOTIFY(node, noticed, notice)
+        notice->kind = NOTICE_NONE;
+    }
+}
+
+/* Returns whether the frame gave the node work. */
+static bool take_inputs(struct node *node, const struct frame *frame)
+{
+    struct reception rx = {.table = &node->setup->table,
+                           .from = SENT_BY_RESTBUS,
+                           .frame = frame,
+                           .state = &node->rx,
+                           .now_us = node->now_us};
+    bool has_work = false;
+
+    while (reception_next(&rx)) {
+        if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL) {
+            has_work |= take_sample(node, rx.slot, &rx.sample);
+            has_work |= node->sends_input[rx.slot] && rx.sample.value != node->tx.values[rx.slot];
+            NOTIFY(node, sampled, rx.slot, rx.sample)
+        }
+    }
+    pass_on(node, &rx.notice);
+    return has_work;
+}
+
+static void take_obd_readings(struct node *node, struct instant *instant)
+{
+    struct frame frame;
+
+    pass_on(node, &node->obd_listener.notice);
+    while (obd_listener_poll(&node->obd_listener, instant, &frame)) {
+        pass_on(node, &node->obd_listener.notice);
+        take_inputs(node, &frame);
+    }
 }
 
 static void serve_diagnostics(struct node *node, struct instant *instant)
@@ -129,11 +176,19 @@ static void transmit(struct node *node, struct instant *instant)
         for (size_t output = 0; output < output_count; output++) {
             tx_update(&node->tx, output_slot(output), outputs[output], node->now_us);
         }
-        tx_send_changes(&node->tx, node->now_us);
     }
     if (node->unpowered) {
         return;
     }
+    for (size_t input = 0; node->sends_inputs && input < INPUTS_MAX; input++) {
+        const struct reading *reading = &node->control.readings[input];
+
+        if (node->sends_input[input]) {
+            tx_update(&node->tx, input, reading_is_fresh(reading, instant) ? reading->value : NAN,
+                      node->now_us);
+        }
+    }
+    tx_send_changes(&node->tx, node->now_us);
     while (tx_poll(&node->tx, node->now_us, &frame)) {
         NOTIFY(node, sent, &frame, DELIVER_NEWEST)
     }
@@ -147,6 +202,9 @@ static void work(struct node *node)
 
     if (serves_diagnostics(node)) {
         serve_diagnostics(node, &instant);
+    }
+    if (node->obd_listener.enabled) {
+        take_obd_readings(node, &instant);
     }
     if (node_hears_all_traffic(node->setup)) {
         take_value(node, INPUT_IGNITION,
@@ -175,21 +233,6 @@ void node_advance(struct node *node, int64_t time_us)
     node->now_us = time_us;
 }
 
-/* Returns whether the frame gave the node work. */
-static bool take_inputs(struct node *node, const struct frame *frame)
-{
-    struct reception rx = {.table = &node->setup->table, .from = SENT_BY_RESTBUS, .frame = frame};
-    bool has_work = false;
-
-    while (reception_next(&rx)) {
-        if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL) {
-            has_work |= take_sample(node, rx.slot, &rx.sample);
-            NOTIFY(node, sampled, rx.slot, rx.sample)
-        }
-    }
-    return has_work;
-}
-
 /* Returns whether the frame turned the key on. */
 static bool take_traffic(struct node *node, const struct frame *frame)
 {
@@ -206,6 +249,8 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
     bool has_work = take_traffic(node, frame);
 
     has_work |= take_inputs(node, frame);
+    has_work |= node->obd_listener.enabled &&
+                obd_listener_receive(&node->obd_listener, frame, node->now_us);
     has_work |=
         serves_diagnostics(node) && diag_receive(&node->diag, &node->control, frame, node->now_us);
     if (has_work) {

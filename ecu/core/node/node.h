@@ -5,6 +5,7 @@
 
 #include "core/com/tx_scheduler.h"
 #include "core/control/control.h"
+#include "core/diag/obd_listener.h"
 #include "core/diag/server.h"
 #include "core/node/harness.h"
 #include "core/node/slots.h"
@@ -52,6 +53,7 @@ struct node_observer {
     void (*sent)(void *context, int64_t time_us, const struct frame *frame, enum delivery delivery);
     void (*sampled)(void *context, int64_t time_us, enum input input, struct sample sample);
     void (*changed)(void *context, int64_t time_us, const struct status *status);
+    void (*noticed)(void *context, int64_t time_us, const struct rx_notice *notice);
 };
 
 /* Shells may read all of it, `control` above all, and change none of it. */
@@ -66,7 +68,11 @@ struct node {
     struct status reported;
     struct control control;
     struct diag_server diag;
+    struct rx_state rx;
+    struct obd_listener obd_listener;
     struct tx_scheduler tx;
+    bool sends_input[INPUTS_MAX]; /* it passes the input on, in a message of its own */
+    bool sends_inputs;
     struct harness harness;
 };
 

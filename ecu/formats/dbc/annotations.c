@@ -31,6 +31,7 @@ struct annotator {
     struct span default_format;
     struct span protocol;
     int64_t default_cycle_us;
+    double default_start_raw;
 };
 
 typedef void annotate(struct annotator *annotator, const struct target *target,
@@ -185,13 +186,27 @@ static void read_multiplex(struct annotator *annotator, const struct target *tar
     }
 }
 
-static bool take_cycle(struct statement *statement, int64_t *cycle_us)
+static bool take_last_number(struct statement *statement, double *number)
 {
     bool quoted = dbc_take_mark(statement, '"');
+
+    return dbc_take_number(statement, number) && (!quoted || dbc_take_mark(statement, '"')) &&
+           dbc_is_finished(statement);
+}
+
+static void read_start_value(struct annotator *annotator, const struct target *target,
+                             struct statement *statement)
+{
+    if (!take_last_number(statement, &target->signal->start_raw)) {
+        note_skipped(annotator->dbc, statement->line, "cannot read this start value");
+    }
+}
+
+static bool take_cycle(struct statement *statement, int64_t *cycle_us)
+{
     double cycle_ms = 0;
 
-    if (!dbc_take_number(statement, &cycle_ms) || (quoted && !dbc_take_mark(statement, '"')) ||
-        !dbc_is_finished(statement) || cycle_ms > CYCLE_MAX_MS) {
+    if (!take_last_number(statement, &cycle_ms) || cycle_ms > CYCLE_MAX_MS) {
         return false;
     }
     *cycle_us = llround(fmax(cycle_ms, 0) * 1000);
@@ -229,6 +244,8 @@ static void apply_format(const struct annotator *annotator, struct dbc_message *
 
     message->fd = message->length > FRAME_CLASSIC_BYTES || span_is(format, "StandardCAN_FD") ||
                   span_is(format, "ExtendedCAN_FD");
+    message->gmlan =
+        message->extended && span_is(annotator->protocol, "GMLAN") && !span_is(format, "J1939PG");
     message->j1939 =
         message->extended && (span_is(format, "J1939PG") || span_is(annotator->protocol, "J1939") ||
                               (says_nothing && looks_j1939));
@@ -270,6 +287,8 @@ static void read_attribute(struct annotator *annotator, struct statement *statem
         annotate_targets(annotator, statement, false, read_long_name);
     } else if (span_is(name, "SystemSignalLongSymbol") && dbc_take_word(statement, "SG_")) {
         annotate_targets(annotator, statement, true, read_long_name);
+    } else if (span_is(name, "GenSigStartValue") && dbc_take_word(statement, "SG_")) {
+        annotate_targets(annotator, statement, true, read_start_value);
     }
 }
 
@@ -313,6 +332,8 @@ static void read_setting(struct annotator *annotator, struct statement statement
         read_format_names(annotator, &statement);
     } else if (span_is(name, "VFrameFormat") && is_default) {
         annotator->default_format = take_format(annotator, &statement);
+    } else if (span_is(name, "GenSigStartValue") && is_default) {
+        take_last_number(&statement, &annotator->default_start_raw);
     } else if (span_is(name, "GenMsgCycleTime") && is_default &&
                !take_cycle(&statement, &annotator->default_cycle_us)) {
         note_skipped(annotator->dbc, statement.line, "cannot read this default cycle time");
@@ -345,6 +366,7 @@ void read_annotations(struct dbc *dbc, const struct statement *statements, size_
         apply_format(&annotator, message, annotator.default_format);
         add_target(targets, next++, message, NULL);
         for (size_t j = 0; j < message->signal_count; j++) {
+            message->signals[j].start_raw = annotator.default_start_raw;
             add_target(targets, next++, message, &message->signals[j]);
         }
     }

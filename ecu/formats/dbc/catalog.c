@@ -5,7 +5,7 @@
 static gpointer key_of(enum dbc_match match, uint32_t id, bool extended)
 {
     const uint32_t masks[DBC_MATCH_COUNT] = {UINT32_MAX, J1939_WITHOUT_PRIORITY_MASK,
-                                             j1939_pgn_mask(id)};
+                                             j1939_pgn_mask(id), GMLAN_PARAMETER_MASK};
 
     return GUINT_TO_POINTER((id & masks[match]) | (uint32_t)extended << 31);
 }
@@ -19,8 +19,9 @@ struct dbc_catalog dbc_catalog_of(const struct dbc_set *set)
         /* Backwards, so that the first of two replaces the second. */
         for (size_t i = set->message_count; i-- > 0;) {
             const struct dbc_message *message = set->messages[i];
+            bool loosely = match == DBC_MATCH_GMLAN_PARAMETER ? message->gmlan : message->j1939;
 
-            if (match == DBC_MATCH_ID || (message->j1939 && message->id <= FRAME_EXTENDED_ID_MAX)) {
+            if (match == DBC_MATCH_ID || (loosely && message->id <= FRAME_EXTENDED_ID_MAX)) {
                 g_hash_table_insert(catalog.tables[match],
                                     key_of(match, message->id, message->extended),
                                     (gpointer)message);

@@ -93,3 +93,21 @@ bool dbc_selected_alike(const struct dbc_signal *one, const struct dbc_signal *o
     }
     return alike;
 }
+
+bool dbc_are_pages(const struct dbc_signal *one, const struct dbc_signal *other)
+{
+    return one->multiplexor != NULL && one->multiplexor == other->multiplexor &&
+           !dbc_selected_alike(one, other) && strcmp(one->name, other->name) == 0;
+}
+
+const struct dbc_signal *dbc_next_page(const struct dbc_message *message,
+                                       const struct dbc_signal *signal)
+{
+    for (const struct dbc_signal *next = signal + 1;
+         next < message->signals + message->signal_count; next++) {
+        if (dbc_are_pages(signal, next)) {
+            return next;
+        }
+    }
+    return NULL;
+}

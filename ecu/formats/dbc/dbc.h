@@ -41,6 +41,7 @@ struct dbc_signal {
 
     struct signal_layout layout; /* of 0 bits if a flaw leaves no way to read it */
     struct dbc_range range;      /* physical; equal ends mean none */
+    double start_raw;            /* GenSigStartValue */
     struct dbc_value *values;
     size_t value_count;
 
@@ -62,6 +63,7 @@ struct dbc_message {
     bool extended;
     bool fd;
     bool j1939;
+    bool gmlan; /* with a 29-bit ID */
     uint32_t length;
     int64_t cycle_us; /* 0 where the file gives none */
 
@@ -101,3 +103,10 @@ const char *dbc_describe(const struct dbc_signal *signal, double raw);
 
 /* Both have the same multiplexor, and come with the same values of it. */
 bool dbc_selected_alike(const struct dbc_signal *one, const struct dbc_signal *other);
+
+/* The message's next signal of the same name, on another page of a multiplexor; or NULL. */
+const struct dbc_signal *dbc_next_page(const struct dbc_message *message,
+                                       const struct dbc_signal *signal);
+
+/* One value that a message sends on two pages. */
+bool dbc_are_pages(const struct dbc_signal *one, const struct dbc_signal *other);

@@ -60,15 +60,13 @@ static void tie_multiplexors(struct dbc *dbc, struct dbc_message *message)
     }
 }
 
-/* A value table may give a negative value as its unsigned bit pattern. */
-static void sign_table_values(struct dbc_signal *signal)
+/* A value table or a start value may give a negative value as its unsigned bit pattern. */
+static void sign_value(const struct dbc_signal *signal, double *raw)
 {
     double half = (double)(UINT64_C(1) << (signal->layout.length_bits - 1));
 
-    for (size_t i = 0; i < signal->value_count; i++) {
-        if (signal->values[i].raw >= half && signal->values[i].raw < 2 * half) {
-            signal->values[i].raw -= 2 * half;
-        }
+    if (signal->layout.type == SIGNAL_SIGNED && *raw >= half && *raw < 2 * half) {
+        *raw -= 2 * half;
     }
 }
 
@@ -87,8 +85,9 @@ static void check_signal(struct dbc *dbc, const struct dbc_message *message,
         note_flaw(dbc, &signal->flaw, signal->line,
                   "its factor is 0, so it never changes; is a decimal comma the cause?");
     }
-    if (signal->layout.type == SIGNAL_SIGNED) {
-        sign_table_values(signal);
+    sign_value(signal, &signal->start_raw);
+    for (size_t i = 0; i < signal->value_count; i++) {
+        sign_value(signal, &signal->values[i].raw);
     }
 }
 

@@ -129,6 +129,19 @@ static const char *end_of_statement(const char *at)
     return at;
 }
 
+/* A signal's line, and the next ones too if its unit has a line break in it. */
+static const char *end_of_line(const char *at, enum keyword keyword)
+{
+    const char *end = strchrnul(at, '\n');
+    const char *opening = keyword == KEYWORD_SIGNAL ? memchr(at, '"', (size_t)(end - at)) : NULL;
+
+    if (opening != NULL && memrchr(at, '"', (size_t)(end - at)) == opening &&
+        *past_space(end) == '"') {
+        return strchrnul(past_space(end), '\n');
+    }
+    return end;
+}
+
 static void move_to(struct dbc_lexer *lexer, const char *target)
 {
     for (; lexer->at < target; lexer->at++) {
@@ -161,7 +174,7 @@ bool dbc_next_statement(struct dbc_lexer *lexer, struct statement *statement)
     *statement = (struct statement){
         .keyword = keyword,
         .at = start,
-        .end = one_line ? strchrnul(start, '\n') : end_of_statement(start),
+        .end = one_line ? end_of_line(start, keyword) : end_of_statement(start),
         .line = lexer->line,
     };
     move_to(lexer, statement->end);

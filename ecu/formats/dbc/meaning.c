@@ -3,20 +3,26 @@
 #include <glib.h>
 #include <string.h>
 
-static const char negations[] = "no not non without n";
+static const char negations[] = "no not non without n nicht kein keine";
 static const char bad_words[] =
     "error errors err fault faults faulty faulted fail failed failure failures invalid sna na "
     "unavailable unavail unknown undefined implausible uninitialized uninitialised defect "
-    "defective malfunction notavailable notavail nodata fehler ungueltig";
+    "defective malfunction notavailable notavail nodata fehler ungueltig ungültig defekt";
 static const char bad_when_negated[] =
-    "available avail a valid data signal value reading plausible initialized initialised defined";
+    "available avail a valid data signal value reading plausible initialized initialised defined "
+    "verfuegbar verfügbar gueltig gültig wert";
 static const char bad_in_measurement[] = "init initial initializing initialising circuit shorted";
 static const char fillers[] = "signal sensor switch value data indicator present exists detected "
                               "state status system is or treat as temporarily temporary permanent";
 
+static bool is_letter(char byte)
+{
+    return g_ascii_isalpha(byte) || (guchar)byte >= 0x80;
+}
+
 static bool starts_word(const char *text, size_t at)
 {
-    return at == 0 || !g_ascii_isalpha(text[at - 1]) ||
+    return at == 0 || !is_letter(text[at - 1]) ||
            (g_ascii_isupper(text[at]) &&
             (g_ascii_islower(text[at - 1]) || g_ascii_islower(text[at + 1])));
 }
@@ -27,7 +33,7 @@ struct words words_of(const char *text)
     size_t length = 0;
 
     for (size_t at = 0; text[at] != '\0'; at++) {
-        if (!g_ascii_isalpha(text[at])) {
+        if (!is_letter(text[at])) {
             continue;
         }
         if (starts_word(text, at)) {

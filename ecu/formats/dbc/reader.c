@@ -141,6 +141,9 @@ static void read_signal(struct dbc *dbc, struct dbc_signal *signal, struct state
         flaw = "cannot read its unit; write it in straight quotes, like \"degC\" or \"\"";
     }
     signal->name = signal->short_name = keep_text(dbc, name);
+    while (unit.length > 0 && unit.start[unit.length - 1] == '\n') {
+        unit.length--;
+    }
     signal->unit = keep_text(dbc, unit);
     signal->receivers = keep_text(dbc, dbc_take_rest(statement));
     signal->line = statement->line;

@@ -38,7 +38,8 @@ static void search_message(struct search *search, const struct dbc_message *mess
         }
         if (search->found.signal == NULL || (exact && !search->exact)) {
             *search = (struct search){.name = search->name, .found = place, .exact = exact};
-        } else if (exact == search->exact && !are_alike(search->found, place)) {
+        } else if (exact == search->exact && !are_alike(search->found, place) &&
+                   !dbc_are_pages(search->found.signal, place.signal)) {
             search->rival = place;
         }
     }
@@ -75,16 +76,6 @@ static bool fail_for_signal(const struct dbc_message *message, const char *name,
                    name, message->name, nearest_hint(&nearest));
 }
 
-bool dbc_find_signal_in(const struct dbc_message *message, const char *name,
-                        struct dbc_place *place, struct problem *problem)
-{
-    struct search search = {.name = name};
-
-    search_message(&search, message);
-    return search.found.signal != NULL ? conclude(&search, place, problem)
-                                       : fail_for_signal(message, name, problem);
-}
-
 static bool is_called(const struct dbc_message *message, const char *name)
 {
     char *end;
@@ -93,6 +84,24 @@ static bool is_called(const struct dbc_message *message, const char *name)
         return true;
     }
     return names_match(name, message->name) || names_match(name, message->short_name);
+}
+
+bool dbc_find_signal_in(const struct dbc_message *message, const char *name,
+                        struct dbc_place *place, struct problem *problem)
+{
+    const char *dot = strchr(name, '.');
+    g_autofree char *owner = dot != NULL ? g_strndup(name, (size_t)(dot - name)) : NULL;
+
+    if (owner != NULL && !is_called(message, g_strstrip(owner))) {
+        return fail(problem, "%s must come in the same frames: name a signal of %s", name,
+                    message->name);
+    }
+    name = dot != NULL ? dot + 1 + strspn(dot + 1, " ") : name;
+    struct search search = {.name = name};
+
+    search_message(&search, message);
+    return search.found.signal != NULL ? conclude(&search, place, problem)
+                                       : fail_for_signal(message, name, problem);
 }
 
 /* A signal of the right name in another message is a better hint than a message's name. */
@@ -162,4 +171,29 @@ bool dbc_search(struct dbc_scope scope, const char *path, struct dbc_place *plac
     }
     return search.found.signal != NULL ? conclude(&search, place, problem)
                                        : fail_for_signal(named, search.name, problem);
+}
+
+bool dbc_search_message(struct dbc_scope scope, const char *name,
+                        const struct dbc_message **message, struct problem *problem)
+{
+    struct nearest nearest = nearest_to(name);
+
+    *message = NULL;
+    for (size_t i = 0; i < scope.message_count; i++) {
+        const struct dbc_message *other = scope.messages[i];
+
+        if (!is_called(other, name)) {
+            nearest_offer(&nearest, other->name);
+        } else if (*message == NULL) {
+            *message = other;
+        } else if ((*message)->id != other->id) {
+            return fail_at(problem, other->file_name, other->line,
+                           "%s is also defined at %s:%ld; choose by ID: 0x%X", other->name,
+                           (*message)->file_name, (*message)->line, (unsigned)other->id);
+        }
+    }
+    if (*message == NULL) {
+        return fail_at(problem, scope.name, 0, "no message \"%s\"%s", name, nearest_hint(&nearest));
+    }
+    return dbc_check_signal(*message, NULL, problem);
 }

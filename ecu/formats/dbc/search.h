@@ -19,6 +19,10 @@ struct dbc_scope {
 bool dbc_search(struct dbc_scope scope, const char *path, struct dbc_place *place,
                 struct problem *problem);
 
-/* The same within one message, by the signal's name alone. */
+/* The same within one message, where the signal's name is enough. */
 bool dbc_find_signal_in(const struct dbc_message *message, const char *name,
                         struct dbc_place *place, struct problem *problem);
+
+/* By a name or an ID, likewise. */
+bool dbc_search_message(struct dbc_scope scope, const char *name,
+                        const struct dbc_message **message, struct problem *problem);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/embedded.h"
 #include "base/file.h"
 #include "formats/dbc/j1939.h"
 #include "formats/dbc/reader.h"
@@ -66,11 +67,15 @@ bool dbc_set_parse(struct dbc_set *set, const char *file_name, const char *text,
     return true;
 }
 
-static bool load_file(struct dbc_set *set, const char *name, struct problem *problem)
+/* `text` is NULL for a file that is still to be read. */
+static bool share_or_load(struct dbc_set *set, const char *name, const char *key, const char *text,
+                          struct problem *problem)
 {
-    g_autofree char *real_path = strchr(name, '/') != NULL ? realpath(name, NULL) : NULL;
-    const char *path = real_path != NULL ? real_path : name;
-    struct shared_file *file = g_hash_table_lookup(files_in_use, path);
+    if (files_in_use == NULL) {
+        files_in_use = g_hash_table_new(g_str_hash, g_str_equal);
+    }
+    struct shared_file *file = g_hash_table_lookup(files_in_use, key);
+    g_autofree char *loaded = NULL;
 
     if (file != NULL) {
         if (g_slist_find(set->references, file) == NULL) {
@@ -78,27 +83,34 @@ static bool load_file(struct dbc_set *set, const char *name, struct problem *pro
         }
         return true;
     }
-    g_autofree char *text =
-        load_builtin_or_file("dbc", "DBC file", name, DBC_FILE_BYTES_MAX, problem);
-
+    if (text == NULL) {
+        text = loaded = load_builtin_or_file("dbc", "DBC file", name, DBC_FILE_BYTES_MAX, problem);
+    }
     if (text == NULL || !dbc_set_parse(set, name, text, problem)) {
         return false;
     }
     file = set->references->data;
-    file->path = g_strdup(path);
+    file->path = g_strdup(key);
     g_hash_table_insert(files_in_use, file->path, file);
     return true;
+}
+
+bool dbc_set_load_builtin(struct dbc_set *set, const char *name, struct problem *problem)
+{
+    g_autofree char *key = g_strconcat("built in/", name, NULL); /* no real path is relative */
+
+    return share_or_load(set, name, key, embedded_find("dbc", name)->text, problem);
 }
 
 bool dbc_set_load(struct dbc_set *set, struct text_list names, struct problem *problem)
 {
     bool loaded = true;
 
-    if (files_in_use == NULL) {
-        files_in_use = g_hash_table_new(g_str_hash, g_str_equal);
-    }
     for (size_t i = 0; loaded && i < names.count; i++) {
-        loaded = load_file(set, names.items[i], problem);
+        const char *name = names.items[i];
+        g_autofree char *real_path = strchr(name, '/') != NULL ? realpath(name, NULL) : NULL;
+
+        loaded = share_or_load(set, name, real_path != NULL ? real_path : name, NULL, problem);
     }
     return loaded;
 }
@@ -111,32 +123,43 @@ void dbc_set_free(struct dbc_set *set)
     *set = (struct dbc_set){0};
 }
 
+static struct dbc_scope scope_of(const struct dbc_set *set)
+{
+    return (struct dbc_scope){set->file_count == 1 ? set->files[0].file_name : "the DBC files",
+                              set->messages, set->message_count};
+}
+
 bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_place *place,
                      struct problem *problem)
 {
-    const char *name = set->file_count == 1 ? set->files[0].file_name : "the DBC files";
+    return dbc_search(scope_of(set), path, place, problem);
+}
 
-    return dbc_search((struct dbc_scope){name, set->messages, set->message_count}, path, place,
-                      problem);
+bool dbc_find_message(const struct dbc_set *set, const char *name,
+                      const struct dbc_message **message, struct problem *problem)
+{
+    return dbc_search_message(scope_of(set), name, message, problem);
 }
 
 struct id_filter dbc_message_filter(const struct dbc_set *set, const struct dbc_message *message)
 {
     struct id_filter filter = id_filter_exact(message->id, message->extended);
+    uint32_t strict_mask = message->gmlan ? filter.mask : J1939_WITHOUT_PRIORITY_MASK;
 
-    if (!message->j1939) {
+    if (!message->j1939 && !message->gmlan) {
         return filter;
     }
-    filter.mask = j1939_pgn_mask(message->id);
-    if ((message->id & J1939_SOURCE_MASK) == J1939_NO_SOURCE) {
+    filter.mask = message->gmlan ? GMLAN_PARAMETER_MASK : j1939_pgn_mask(message->id);
+    if (message->j1939 && (message->id & J1939_SOURCE_MASK) == J1939_NO_SOURCE) {
         return filter;
     }
     for (size_t i = 0; i < set->message_count; i++) {
-        uint32_t difference = set->messages[i]->id ^ message->id;
+        const struct dbc_message *other = set->messages[i];
+        uint32_t difference = other->id ^ message->id;
 
-        if (set->messages[i]->j1939 && (difference & filter.mask) == 0 &&
-            (difference & J1939_WITHOUT_PRIORITY_MASK) != 0) {
-            filter.mask = J1939_WITHOUT_PRIORITY_MASK;
+        if ((other->j1939 || other->gmlan) && (difference & filter.mask) == 0 &&
+            (difference & strict_mask) != 0) {
+            filter.mask = strict_mask;
         }
     }
     return filter;

@@ -10,16 +10,18 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "setup/map/input_signal.h"
+#include "setup/map/outputs.h"
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
 #include "setup/profile/rows.h"
 
-#define RESTBUS_CYCLE_US (100 * US_PER_MS)
+/* For an input with no timeout. */
+#define SOURCE_HOLD_US (3 * US_PER_S)
 
 struct binder {
     struct bindings *bindings;
     struct node_setup *node;
-    struct map map;
+    struct map *map;
     struct assignment options[INPUTS_MAX]; /* each input's --input; empty for none */
     struct dbc_place chosen[INPUTS_MAX];
 };
@@ -28,13 +30,13 @@ static bool load_map(const char *name, struct binder *binder, struct problem *pr
 {
     g_autofree char *text = load_builtin_or_file("maps", "map", name, INI_FILE_BYTES_MAX, problem);
 
-    return text != NULL && map_parse(name, text, &binder->node->profile, &binder->map, problem);
+    return text != NULL && map_parse(name, text, &binder->node->profile, binder->map, problem);
 }
 
 /* The file that a map names lies beside it, or is built in. */
 static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct problem *problem)
 {
-    const char *name = map->dbc->value;
+    const char *name = map->settings[MAP_DBC]->value;
     const char *slash = strrchr(map->name, '/');
     int folder_length = slash != NULL && name[0] != '/' ? (int)(slash + 1 - map->name) : 0;
     g_autofree char *path = g_strdup_printf("%.*s%s", folder_length, map->name, name);
@@ -45,9 +47,9 @@ static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct 
     const struct embedded *builtin = embedded_find("dbc", name);
 
     if (builtin != NULL) {
-        return dbc_set_parse(dbcs, builtin->file_name, builtin->text, problem);
+        return dbc_set_load_builtin(dbcs, builtin->file_name, problem);
     }
-    return fail_at(problem, map->name, map->dbc->line,
+    return fail_at(problem, map->name, map->settings[MAP_DBC]->line,
                    "this map is for the DBC file %s; give its path with --dbc", name);
 }
 
@@ -58,8 +60,8 @@ static bool load_dbcs(struct binder *binder, struct text_list files, struct prob
     if (files.count > 0) {
         return dbc_set_load(dbcs, files, problem);
     }
-    return binder->map.dbc != NULL ? load_dbc_of_map(&binder->map, dbcs, problem)
-                                   : load_own_dbc(dbcs, problem);
+    return binder->map->settings[MAP_DBC] != NULL ? load_dbc_of_map(binder->map, dbcs, problem)
+                                                  : load_own_dbc(dbcs, problem);
 }
 
 static bool note_option(struct binder *binder, const char *text, struct problem *problem)
@@ -133,13 +135,13 @@ static const struct ini_entry *first_signal_key(const struct map_rule *rule)
  * "from" describes whichever signal is bound. */
 static bool choose_source(struct binder *binder, enum input input, struct problem *problem)
 {
-    struct map_rule *rule = &binder->map.rules[input];
+    struct map_rule *rule = &binder->map->rules[input];
     const struct ini_entry *from = rule->given[MAP_FROM];
     const struct assignment *option = &binder->options[input];
 
     if (option->key[0] == '\0') {
         return from == NULL || read_source(binder, input, from->value, problem) ||
-               fail_in(problem, binder->map.name, from->line);
+               fail_in(problem, binder->map->name, from->line);
     }
     if (!read_source(binder, input, option->value, problem)) {
         return fail(problem, "--input %s=%s: %s", option->key, option->value, problem->text);
@@ -152,98 +154,164 @@ static bool choose_source(struct binder *binder, enum input input, struct proble
     return true;
 }
 
-static bool bind_input(struct binder *binder, enum input input, struct problem *problem)
+static bool bind_signal(struct binder *binder, enum input input, struct dbc_place place,
+                        struct problem *problem)
 {
     struct bindings *bindings = binder->bindings;
     const struct input_info *info = &binder->node->profile.inputs[input];
-    struct feed *feed = &binder->node->feeds[input];
-    struct signal_source source = {
-        input,           info, binder->chosen[input], &bindings->dbcs, &binder->map.rules[input],
-        binder->map.name};
+    const struct map_rule *keys = &binder->map->rules[input];
+    struct message_rule rule = message_rule_for(bindings->message_rules, place.message);
+    struct com_message described = describe_message(&bindings->dbcs, &rule, SENT_BY_RESTBUS, keys);
+    struct com_message *message = table_message(&binder->node->table, &described, problem);
+    struct signal_binding binding = {
+        place,          keys,           binder->map->name,
+        info->name,     info->quantity, info->quantity == QUANTITY_STATE,
+        described.j1939};
 
-    if (feed->source == SOURCE_NONE && source.place.signal == NULL &&
-        !find_own_input(&bindings->dbcs, info->name, &source.place, problem)) {
+    if (message == NULL || !check_j1939_source(place.message, binder->map->name, keys, problem)) {
         return false;
     }
-    if (source.place.signal == NULL) {
-        const struct ini_entry *stray = first_signal_key(source.rule);
-
-        return stray == NULL || fail_at(problem, binder->map.name, stray->line,
-                                        "%s needs a signal: write from = MESSAGE.SIGNAL in [%s]",
-                                        stray->key, stray->section);
+    if (binder->chosen[input].signal == NULL && message->signal_count == 0 &&
+        !is_protected(&message->protection)) {
+        notice_unchecked_protection(place.message);
     }
     snprintf(bindings->input_names[input], sizeof bindings->input_names[input], "%s.%s",
-             source.place.message->name, source.place.signal->name);
-    return bind_signal(&source, binder->node, problem);
+             place.message->name, place.signal->name);
+    bindings->input_places[input] = place;
+    binder->node->feeds[input] =
+        (struct feed){SOURCE_SIGNAL, .timeout_us = input_timeout_us(keys, described.cycle_us)};
+    size_t row = message->signal_count;
+    bool bound = bind_input_signal(&binding, info, (uint8_t)input, message, problem);
+
+    for (; row < message->signal_count; row++) {
+        message->signals[row].merges_sources =
+            (keys->given[MAP_J1939_SOURCE] != NULL ? keys : rule.keys)->j1939_source ==
+            MAP_ANY_SOURCE;
+    }
+    return bound;
 }
 
-static bool bind_outputs(struct binder *binder, struct problem *problem)
+static bool bind_input(struct binder *binder, enum input input, struct problem *problem)
+{
+    const struct ini_entry *stray = first_signal_key(&binder->map->rules[input]);
+    struct dbc_place place = binder->chosen[input];
+
+    if (binder->node->feeds[input].source == SOURCE_NONE && place.signal == NULL &&
+        !find_own_input(&binder->bindings->dbcs, binder->node->profile.inputs[input].name, &place,
+                        problem)) {
+        return false;
+    }
+    if (place.signal != NULL) {
+        return bind_signal(binder, input, place, problem);
+    }
+    return stray == NULL || fail_at(problem, binder->map->name, stray->line,
+                                    "%s needs a signal: write from = MESSAGE.SIGNAL in [%s]",
+                                    stray->key, stray->section);
+}
+
+static bool check_own_files(struct binder *binder, struct problem *problem)
 {
     const struct dbc_set *dbcs = &binder->bindings->dbcs;
 
     for (size_t i = 0; i < dbcs->file_count; i++) {
         if (declares_own_node(&dbcs->files[i]) &&
-            !check_own_inputs(&dbcs->files[i], &binder->node->profile, binder->chosen, problem)) {
+            !check_own_inputs(&dbcs->files[i], &binder->node->profile, binder->chosen,
+                              binder->bindings->message_rules, problem)) {
             return false;
         }
     }
-    if (!bind_own_outputs(dbcs, &binder->node->table, problem)) {
+    return true;
+}
+
+static bool read_message_section(struct bindings *bindings, const struct map_rule *keys,
+                                 struct problem *problem)
+{
+    const struct ini_entry *first = keys->first;
+    const struct dbc_message *message;
+    struct message_rule rule;
+    struct problem ignored;
+
+    if (!dbc_find_message(&bindings->dbcs, first->section, &message, problem) &&
+        !(dbc_find_message(&bindings->builtin, first->section, &message, &ignored) &&
+          is_builtin_frame(message))) {
+        return fail_at(problem, bindings->map.name, first->line, "in the heading above: %s",
+                       problem->text);
+    }
+    rule = message_rule_for(bindings->message_rules, message);
+    if (rule.keys->first != NULL) {
+        return fail_at(problem, bindings->map.name, first->line,
+                       "%s already has a section, at line %ld; join the two", message->name,
+                       rule.keys->first->line);
+    }
+    if (!message_rule_read(message, &bindings->map, keys, &rule, problem)) {
         return false;
     }
-    if (binder->node->table.message_count > 0) {
-        return true;
-    }
-    struct dbc_set own = {0};
-    bool bound =
-        load_own_dbc(&own, problem) && bind_own_outputs(&own, &binder->node->table, problem);
-
-    dbc_set_free(&own);
-    return bound;
+    g_array_append_val(bindings->message_rules, rule);
+    return true;
 }
 
 static bool bind_all(struct binder *binder, const struct binding_request *request,
                      struct problem *problem)
 {
+    struct bindings *bindings = binder->bindings;
+    struct node_setup *node = binder->node;
+    struct output_request outputs = {&bindings->dbcs, &bindings->builtin, binder->map,
+                                     bindings->message_rules, request->outputs};
     bool bound = (request->map == NULL || load_map(request->map, binder, problem)) &&
-                 load_dbcs(binder, request->dbc_files, problem);
+                 load_dbcs(binder, request->dbc_files, problem) &&
+                 load_own_dbc(&bindings->builtin, problem);
 
+    for (const GSList *at = binder->map->messages; bound && at != NULL; at = at->next) {
+        bound = read_message_section(bindings, at->data, problem);
+    }
     for (size_t i = 0; bound && i < request->inputs.count; i++) {
         bound = note_option(binder, request->inputs.items[i], problem);
     }
-    for (enum input input = 0; bound && input < binder->node->profile.input_count; input++) {
+    for (enum input input = 0; bound && input < node->profile.input_count; input++) {
         bound = choose_source(binder, input, problem);
     }
-    bound = bound && bind_outputs(binder, problem);
-    for (enum input input = 0; bound && input < binder->node->profile.input_count; input++) {
+    bound = bound && check_own_files(binder, problem) &&
+            outputs_choose(&outputs, bindings->outputs, &node->table, problem);
+    for (enum input input = 0; bound && input < node->profile.input_count; input++) {
         bound = bind_input(binder, input, problem);
     }
-    if (bound && !request->may_lack_coolant &&
-        binder->node->feeds[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
-        return fail(problem, "nothing feeds CoolantTemp; add --input CoolantTemp=MESSAGE.SIGNAL or "
+    if (bound && node->feeds[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
+        return request->may_lack_coolant ||
+               fail(problem, "nothing feeds CoolantTemp; add --input CoolantTemp=MESSAGE.SIGNAL or "
                              "--map (\"fanecu check --dbc FILE\" lists the likely signals)");
     }
-    return bound;
+    return bound && outputs_bind(&outputs, bindings->outputs, node, problem) &&
+           check_page_count(&node->table, problem);
 }
 
 bool bindings_load(const struct binding_request *request, struct bindings *bindings,
                    struct node_setup *node, struct problem *problem)
 {
-    struct binder binder = {.bindings = bindings, .node = node};
+    struct binder binder = {.bindings = bindings, .node = node, .map = &bindings->map};
 
     memset(bindings, 0, sizeof *bindings);
+    bindings->outputs = output_bindings_new();
+    bindings->message_rules = g_array_new(FALSE, FALSE, sizeof(struct message_rule));
+    bindings->free_signals = g_ptr_array_new();
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         node->feeds[input] = (struct feed){.timeout_us = NEVER_US};
     }
     bool bound = bind_all(&binder, request, problem);
+    const struct ini_entry *compare = bindings->map.settings[MAP_COMPARE];
 
-    bindings->map_turns_diag_off = binder.map.turns_diag_off;
-    map_free(&binder.map);
+    bindings->map_turns_diag_off = bindings->map.turns_diag_off;
+    bindings->compare = compare != NULL ? compare->value : NULL;
     return bound;
 }
 
 void bindings_free(struct bindings *bindings, struct node_setup *node)
 {
+    g_clear_pointer(&bindings->outputs, g_array_unref);
+    g_clear_pointer(&bindings->message_rules, g_array_unref);
+    g_clear_pointer(&bindings->free_signals, g_ptr_array_unref);
+    map_free(&bindings->map);
     dbc_set_free(&bindings->dbcs);
+    dbc_set_free(&bindings->builtin);
     table_free(&node->table);
 }
 
@@ -258,19 +326,40 @@ void fit_restbus_cycles(struct node_setup *node)
                 timeout_us = MIN(timeout_us, node->feeds[message->signals[row].slot].timeout_us);
             }
         }
-        message->cycle_us = message->cycle_us > 0 ? message->cycle_us : RESTBUS_CYCLE_US;
+        if (message->transmitter == SENT_BY_NODE) {
+            continue;
+        }
+        /* The next source must take over before the input is lost. */
+        message->source_hold_us = timeout_us != NEVER_US ? timeout_us / 2 + 1 : SOURCE_HOLD_US;
+        message->cycle_us = message->cycle_us > 0 ? message->cycle_us : DEFAULT_CYCLE_US;
         /* A map's short timeout says that the real sender is quicker than its DBC. */
         message->cycle_us = message->cycle_us < timeout_us ? message->cycle_us : timeout_us / 2 + 1;
     }
 }
 
-static const struct dbc_message *other_use_of(const struct dbc_set *dbcs, uint32_t id,
+static bool is_taken_over(const struct bindings *bindings, const struct dbc_message *message)
+{
+    for (guint i = 0; i < bindings->outputs->len; i++) {
+        const struct dbc_message *other =
+            g_array_index(bindings->outputs, struct output_binding, i).place.message;
+
+        if (other->id == message->id && other->extended == message->extended) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const struct dbc_message *other_use_of(const struct bindings *bindings, uint32_t id,
                                               bool extended)
 {
+    const struct dbc_set *dbcs = &bindings->dbcs;
+
     for (size_t i = 0; i < dbcs->message_count; i++) {
         const struct dbc_message *message = dbcs->messages[i];
 
-        if (message->id == id && message->extended == extended && !is_own_output(message)) {
+        if (message->id == id && message->extended == extended && !is_own_output(message) &&
+            !is_taken_over(bindings, message)) {
             return message;
         }
     }
@@ -286,7 +375,13 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
         const struct com_message *message = &setup->table.messages[i];
         const struct frame *ours = &message->start;
 
-        other = other_use_of(&bindings->dbcs, ours->id, ours->extended);
+        other = other_use_of(bindings, ours->id, ours->extended);
+        if (other != NULL && message->transmitter == SENT_BY_NODE && ours->id != message->dbc_id) {
+            return fail_at(
+                problem, other->file_name, other->line,
+                "%s has ID %08X, on which the node would send %s; choose another j1939_source",
+                other->name, (unsigned)ours->id, message->name);
+        }
         if (other != NULL && message->transmitter == SENT_BY_NODE) {
             return fail_at(problem, other->file_name, other->line,
                            "%s has ID %03X, on which the node would send %s. To move ours: "
@@ -299,7 +394,7 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
     for (size_t i = 0; setup->diag.enabled && i < ADDRESSING_COUNT; i++) {
         bool extended = i == ADDRESSING_29_BIT;
 
-        other = other_use_of(&bindings->dbcs, setup->diag.ids[i].reply, extended);
+        other = other_use_of(bindings, setup->diag.ids[i].reply, extended);
         if (other != NULL) {
             return fail_at(problem, other->file_name, other->line,
                            "%s has ID %03X, on which the node would send diagnostic replies. Add "
@@ -308,4 +403,21 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
         }
     }
     return true;
+}
+
+void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node)
+{
+    for (size_t input = 0; input < node->profile.input_count; input++) {
+        const struct dbc_message *message = bindings->input_places[input].message;
+        const struct com_message *sent =
+            message != NULL ? table_entry_for(&node->table, SENT_BY_NODE, message) : NULL;
+
+        if (sent != NULL &&
+            id_filter_matches(&input_row(&node->table, input).message->filter, &sent->start)) {
+            tell_user(
+                "warning: only %s would feed %s, and the node sends that message itself; this "
+                "suits replay, but on a bus give it another source, as in --input %s=NUMBER",
+                message->name, node->profile.inputs[input].name, node->profile.inputs[input].name);
+        }
+    }
 }

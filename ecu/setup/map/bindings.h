@@ -1,22 +1,31 @@
-/* Works out, from DBC files, a map and --input options, where each signal is on the bus. */
+/* Works out, from DBC files, a map, and --input and --output options, where each signal is on the
+ * bus. */
 #pragma once
 
 #include "base/list.h"
 #include "base/problem.h"
 #include "core/node/node.h"
-#include "formats/dbc/set.h"
+#include "setup/map/output_signal.h"
 
 struct binding_request {
     struct text_list dbc_files;
-    const char *map;         /* NAME or FILE; may be NULL */
-    struct text_list inputs; /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
-    bool may_lack_coolant;   /* for a caller that only looks, and starts no node */
+    const char *map;          /* NAME or FILE; may be NULL */
+    struct text_list inputs;  /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
+    struct text_list outputs; /* MESSAGE.SIGNAL=SOURCE */
+    bool may_lack_coolant;    /* for a caller that only looks, and starts no node */
 };
 
 struct bindings {
     char input_names[INPUTS_MAX][160]; /* what feeds each, for people: "MESSAGE.SIGNAL" */
     bool map_turns_diag_off;
+    const char *compare; /* the map's word on which signal is the real fan; or NULL */
     struct dbc_set dbcs;
+    struct dbc_set builtin; /* fanecu.dbc, which has the node's frames if `dbcs` lacks them */
+    struct map map;
+    struct dbc_place input_places[INPUTS_MAX]; /* empty for an input with no signal */
+    GArray *outputs;                           /* of struct output_binding */
+    GArray *message_rules;                     /* of struct message_rule */
+    GPtrArray *free_signals;                   /* the DBC signal of each free slot that is in use */
 };
 
 /* Fills in the table and the feeds of a setup that has its profile. Free both after a problem
@@ -31,3 +40,6 @@ void fit_restbus_cycles(struct node_setup *node);
 /* Before sending on a bus: fails if a DBC file has another use for an ID that the node sends. */
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
                              struct problem *problem);
+
+/* Of each input whose message the node has taken over: on a bus, no other node would send it. */
+void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node);

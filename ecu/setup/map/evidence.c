@@ -4,7 +4,6 @@
 
 #include "base/units.h"
 #include "setup/map/input_signal.h"
-#include "setup/map/table_builder.h"
 
 enum {
     /* Of a name's score. A parked car's speed is constant, so that alone rules out nothing. */
@@ -35,35 +34,36 @@ void evidence_add(struct log_evidence *evidence, const struct profile *profile,
     const struct input_info *info = &profile->inputs[input];
     const struct ini_entry unit = {.value = (char *)unit_symbol(info->quantity)};
     const struct map_rule rule = {.given[MAP_UNIT] = guess.needs_unit ? &unit : NULL};
-    const struct signal_source source = {.input = input,
-                                         .info = info,
-                                         .place = guess.place,
-                                         .dbcs = dbcs,
-                                         .rule = &rule,
-                                         .map_name = ""};
-    g_autofree struct node_setup *trial = g_new0(struct node_setup, 1);
+    const struct signal_binding binding = {guess.place,
+                                           &rule,
+                                           "",
+                                           info->name,
+                                           info->quantity,
+                                           info->quantity == QUANTITY_STATE,
+                                           guess.place.message->j1939};
+    struct com_signal row;
     struct problem ignored;
 
     tell_user_nothing();
-    bool bound = bind_signal(&source, trial, &ignored);
+    bool bound = make_row(&binding, 1, 0, &row, &ignored);
 
     tell_user_again();
     if (evidence->candidates[input] == NULL) {
         evidence->candidates[input] = g_array_new(false, false, sizeof(struct candidate));
     }
     if (bound) {
-        const struct com_message *message = &trial->table.messages[0];
-        struct candidate candidate = {guess,
-                                      input,
-                                      message->signals[0],
-                                      trial->feeds[input].timeout_us,
-                                      sample_for(evidence, guess.place.message, message->filter),
-                                      .min = NAN,
-                                      .max = NAN};
+        const struct dbc_message *message = guess.place.message;
+        struct candidate candidate = {
+            guess,
+            input,
+            row,
+            input_timeout_us(&rule, message->cycle_us),
+            sample_for(evidence, message, dbc_message_filter(dbcs, message)),
+            .min = NAN,
+            .max = NAN};
 
         g_array_append_val(evidence->candidates[input], candidate);
     }
-    table_free(&trial->table);
 }
 
 static size_t count_for(const struct log_evidence *evidence, enum input input)
@@ -96,7 +96,7 @@ static bool fits(const struct input_info *info, const struct candidate *candidat
                        ? guess_state(candidate->guess.place.signal, raw, candidate->input)
                        : com_signal_value_of(&candidate->row, raw);
 
-    return sample_checked(info, (struct sample){SAMPLE_VALID, value}).quality == SAMPLE_VALID;
+    return sample_checked(info, (struct sample){.value = value}).quality == SAMPLE_VALID;
 }
 
 static double all_ones_of(const struct signal_layout *layout)

@@ -1,22 +1,25 @@
-/* Turns one DBC signal, and what a map says about it, into an input's row of the message table. */
+/* Gives an input its rows of the message table, and says what its signal makes doubtful. */
 #pragma once
 
 #include "core/node/node.h"
-#include "formats/dbc/set.h"
-#include "setup/map/map.h"
+#include "setup/map/signal_row.h"
 
-struct signal_source {
-    enum input input;
-    const struct input_info *info;
-    struct dbc_place place; /* free of flaws */
-    const struct dbc_set *dbcs;
-    const struct map_rule *rule;
-    const char *map_name;
+/* Adds a row for each page on which the message sends the signal. */
+bool bind_input_signal(const struct signal_binding *binding, const struct input_info *info,
+                       uint8_t slot, struct com_message *message, struct problem *problem);
+
+/* `cycle_us` is the message's, or 0. */
+int64_t input_timeout_us(const struct map_rule *rule, int64_t cycle_us);
+
+/* How an input takes an entry of its signal's value table. */
+struct described_value {
+    double raw;
+    const char *description;
+    const char *verdict; /* "valid", "invalid" or "no reading" */
+    double value;        /* NAN unless it is valid */
+    bool unsure;         /* it counts as a measurement, though its words may say otherwise */
 };
 
-/* It tells the user what it had to assume. */
-bool bind_signal(const struct signal_source *source, struct node_setup *node,
-                 struct problem *problem);
-
-/* A unit as DBC files write "none": "", "-"... */
-bool unit_is_empty(const char *unit);
+struct described_value describe_value(const struct dbc_signal *signal, size_t entry,
+                                      const struct map_rule *rule, const struct input_info *info,
+                                      const struct com_signal *row);

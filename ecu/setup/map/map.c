@@ -8,17 +8,40 @@
 #include "base/units.h"
 #include "setup/profile/rows.h"
 
-static const char *const key_names[MAP_KEY_COUNT] = {
-    [MAP_FROM] = "from",
-    [MAP_UNIT] = "unit",
-    [MAP_SCALE] = "scale",
-    [MAP_OFFSET] = "offset",
-    [MAP_TRANSLATE] = "translate",
-    [MAP_NOT_AVAILABLE] = "not_available",
-    [MAP_VALIDITY_SIGNAL] = "validity_signal",
-    [MAP_VALID_VALUES] = "valid_values",
-    [MAP_J1939_SOURCE] = "j1939_source",
-    [MAP_TIMEOUT] = "timeout",
+enum section_kind {
+    OF_INPUT = 1,
+    OF_OUTPUT = 2,
+    OF_MESSAGE = 4,
+};
+
+static const struct {
+    const char *name;
+    unsigned kinds;
+    bool adds_up; /* over several lines */
+} keys[MAP_KEY_COUNT] = {
+    [MAP_FROM] = {"from", OF_INPUT | OF_OUTPUT, false},
+    [MAP_UNIT] = {"unit", OF_INPUT | OF_OUTPUT, false},
+    [MAP_SCALE] = {"scale", OF_INPUT | OF_OUTPUT, false},
+    [MAP_OFFSET] = {"offset", OF_INPUT | OF_OUTPUT, false},
+    [MAP_TRANSLATE] = {"translate", OF_INPUT | OF_OUTPUT, true},
+    [MAP_RANGE] = {"range", OF_INPUT | OF_OUTPUT, false},
+    [MAP_SIGNED] = {"signed", OF_INPUT | OF_OUTPUT, false},
+    [MAP_NOT_AVAILABLE] = {"not_available", OF_INPUT | OF_OUTPUT, true},
+    [MAP_AVAILABLE] = {"available", OF_INPUT | OF_OUTPUT, true},
+    [MAP_VALIDITY_SIGNAL] = {"validity_signal", OF_INPUT, false},
+    [MAP_VALID_VALUES] = {"valid_values", OF_INPUT, false},
+    [MAP_J1939_SOURCE] = {"j1939_source", OF_INPUT | OF_MESSAGE, false},
+    [MAP_TIMEOUT] = {"timeout", OF_INPUT, false},
+    [MAP_CYCLE] = {"cycle", OF_MESSAGE, false},
+    [MAP_FD] = {"fd", OF_MESSAGE, false},
+    [MAP_ON_CHANGE] = {"on_change", OF_MESSAGE, false},
+    [MAP_COUNTER] = {"counter", OF_MESSAGE, false},
+    [MAP_COUNTER_STEP] = {"counter_step", OF_MESSAGE, false},
+    [MAP_COUNTER_LAST] = {"counter_last", OF_MESSAGE, false},
+    [MAP_CHECKSUM] = {"checksum", OF_MESSAGE, false},
+    [MAP_SCHEME] = {"scheme", OF_MESSAGE, false},
+    [MAP_DATA_ID] = {"data_id", OF_MESSAGE, true},
+    [MAP_COVERS] = {"covers", OF_MESSAGE, false},
 };
 
 bool raw_ranges_add(struct raw_ranges *ranges, double low, double high)
@@ -48,8 +71,7 @@ static bool parse_raw(const char *text, double *raw, struct problem *problem)
     return true;
 }
 
-/* "3, 0xFF, 250..255". It cuts the text up. */
-static bool parse_ranges(char *text, struct raw_ranges *ranges, struct problem *problem)
+bool parse_raw_ranges(char *text, struct raw_ranges *ranges, struct problem *problem)
 {
     for (char *item = strsep(&text, ",;"); item != NULL; item = strsep(&text, ",;")) {
         char *dots = strstr(item, "..");
@@ -87,19 +109,27 @@ static bool add_translation(struct map_rule *rule, double raw, double value,
     return true;
 }
 
+char *split_translation(char *text, struct problem *problem)
+{
+    char *arrow = strstr(text, "->");
+
+    if (arrow == NULL || strstr(arrow + 2, "->") != NULL) {
+        fail(problem, "write one translation a line, like \"translate = 4, 5 -> 2\"");
+        return NULL;
+    }
+    *arrow = '\0';
+    return g_strstrip(arrow + 2);
+}
+
 static bool parse_translation(char *text, const struct input_info *info, struct map_rule *rule,
                               struct problem *problem)
 {
-    char *arrow = strstr(text, "->");
+    const char *value = split_translation(text, problem);
     struct raw_ranges theirs = {0};
     double ours = 0;
 
-    if (arrow == NULL || strstr(arrow + 2, "->") != NULL) {
-        return fail(problem, "write one translation a line, like \"translate = 4, 5 -> 2\"");
-    }
-    *arrow = '\0';
-    if (!parse_ranges(text, &theirs, problem) ||
-        !parse_input_value(trim(arrow + 2), info, &ours, problem)) {
+    if (value == NULL || !parse_raw_ranges(text, &theirs, problem) ||
+        !parse_input_value(value, info, &ours, problem)) {
         return false;
     }
     for (size_t i = 0; i < theirs.count; i++) {
@@ -120,7 +150,7 @@ bool parse_input_value(const char *text, const struct input_info *info, double *
     if (!parse_quantity(text, &quantity, value, problem)) {
         return false;
     }
-    if (sample_checked(info, (struct sample){SAMPLE_VALID, *value}).quality != SAMPLE_VALID) {
+    if (sample_checked(info, (struct sample){.value = *value}).quality != SAMPLE_VALID) {
         return fail(problem, "%s is not a valid %s; give %s from %g to %g%s%s", text, info->name,
                     quantity == QUANTITY_STATE ? "a whole number" : "a value", info->valid_min,
                     info->valid_max, quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));
@@ -132,37 +162,131 @@ static bool parse_source(const char *text, int *source, struct problem *problem)
 {
     double address = 0;
 
-    if (names_match(text, "any")) {
-        *source = MAP_ANY_SOURCE;
+    if (names_match(text, "any") || names_match(text, "first")) {
+        *source = names_match(text, "any") ? MAP_ANY_SOURCE : MAP_FIRST_SOURCE;
         return true;
     }
     if (!parse_raw(text, &address, problem) || address < 0 || address > 0xFF) {
-        return fail(problem, "\"%s\" is not a source address; write 0 to 255, 0x0B, or any", text);
+        return fail(problem, "\"%s\" is not a source address; write 0 to 255, 0x0B, first, or any",
+                    text);
     }
     *source = (int)address;
     return true;
 }
 
-/* Names and the unit are left for when the DBC files are known. */
-static bool parse_value(enum map_key key, char *text, const struct input_info *info,
-                        struct map_rule *rule, struct problem *problem)
+static bool parse_yes_or_no(const struct ini_entry *entry, double *number, struct problem *problem)
 {
+    *number = names_match(entry->value, "yes") || names_match(entry->value, "on");
+    return *number != 0 || names_match(entry->value, "no") || names_match(entry->value, "off") ||
+           fail(problem, "%s is on or off (or yes or no), not \"%s\"", entry->key, entry->value);
+}
+
+static bool parse_range(char *text, double range[2], struct problem *problem)
+{
+    char *dots = strstr(text, "..");
+
+    if (dots == NULL) {
+        return names_match(text, "none") ||
+               fail(problem, "write a range in the signal's own unit, like -40..215, or none");
+    }
+    *dots = '\0';
+    return parse_number(text, &range[0], problem) && parse_number(dots + 2, &range[1], problem) &&
+           (range[0] < range[1] || fail(problem, "a range must rise; put its lower end first"));
+}
+
+static bool parse_cycle(const char *text, int64_t *cycle_us, struct problem *problem)
+{
+    double ignored;
+
+    /* DBC files count in milliseconds, and the rest of a map in seconds. */
+    if (parse_number(text, &ignored, problem)) {
+        return fail(problem, "a cycle needs its unit, like %s ms", text);
+    }
+    return parse_duration(text, cycle_us, problem) &&
+           (*cycle_us >= US_PER_MS || fail(problem, "a cycle must be at least 1 ms"));
+}
+
+static bool parse_scheme(const char *text, const struct scheme **scheme, struct problem *problem)
+{
+    struct nearest nearest = nearest_to(text);
+    g_autoptr(GString) names = g_string_new("");
+
+    for (*scheme = schemes; *scheme < schemes + scheme_count; ++*scheme) {
+        if (nearest_matches(&nearest, (*scheme)->name)) {
+            return true;
+        }
+        g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", (*scheme)->name);
+    }
+    return fail(problem, "no scheme \"%s\" (%s)%s", text, names->str, nearest_hint(&nearest));
+}
+
+static bool parse_data_ids(char *text, struct map_rule *rule, struct problem *problem)
+{
+    g_strdelimit(text, ",;", ' ');
+    for (char *word = next_word(&text); word != NULL; word = next_word(&text)) {
+        double id = 0;
+
+        if (!parse_raw(word, &id, problem) || id < 0 || id > UINT16_MAX) {
+            return fail(problem, "\"%s\" is not a data ID; write 0 to 65535, or 0xE9 in hex", word);
+        }
+        if (rule->data_id_count == DATA_IDS_MAX) {
+            return fail(problem, "this is more than %d data IDs; give one, or a list of %d",
+                        DATA_IDS_MAX, DATA_IDS_MAX);
+        }
+        rule->data_ids[rule->data_id_count++] = (uint16_t)id;
+    }
+    return true;
+}
+
+static bool keep_translate_line(struct map_rule *rule, struct problem *problem)
+{
+    if (rule->translate_line_count == BINDING_TRANSLATIONS_MAX) {
+        return fail(problem, "this is over the limit of %d translations", BINDING_TRANSLATIONS_MAX);
+    }
+    rule->translate_lines[rule->translate_line_count++] = rule->given[MAP_TRANSLATE];
+    return true;
+}
+
+/* Names and the unit are left for when the DBC files are known. `info` is an input's, or NULL. */
+static bool parse_value(enum map_key key, const struct input_info *info, struct map_rule *rule,
+                        struct problem *problem)
+{
+    g_autofree char *text = g_strdup(rule->given[key]->value);
+    double *number = &rule->numbers[key];
+
     switch (key) {
     case MAP_SCALE:
-        return parse_number(text, &rule->scale, problem) &&
-               (rule->scale != 0 || fail(problem, "a scale of 0 leaves nothing; correct it"));
+        return parse_number(text, number, problem) &&
+               (*number != 0 || fail(problem, "a scale of 0 leaves nothing; correct it"));
     case MAP_OFFSET:
-        return parse_number(text, &rule->offset, problem);
+    case MAP_COUNTER_STEP:
+    case MAP_COUNTER_LAST:
+        return parse_number(text, number, problem);
+    case MAP_SIGNED:
+    case MAP_FD:
+    case MAP_ON_CHANGE:
+        return parse_yes_or_no(rule->given[key], number, problem);
     case MAP_TRANSLATE:
-        return parse_translation(text, info, rule, problem);
+        return info != NULL ? parse_translation(text, info, rule, problem)
+                            : keep_translate_line(rule, problem);
+    case MAP_RANGE:
+        return parse_range(text, rule->range, problem);
     case MAP_NOT_AVAILABLE:
-        return parse_ranges(text, &rule->not_available, problem);
+        return parse_raw_ranges(text, &rule->not_available, problem);
+    case MAP_AVAILABLE:
+        return parse_raw_ranges(text, &rule->available, problem);
     case MAP_VALID_VALUES:
-        return parse_ranges(text, &rule->valid_values, problem);
+        return parse_raw_ranges(text, &rule->valid_values, problem);
     case MAP_J1939_SOURCE:
         return parse_source(text, &rule->j1939_source, problem);
     case MAP_TIMEOUT:
         return parse_timeout(text, &rule->timeout_us, problem);
+    case MAP_CYCLE:
+        return parse_cycle(text, &rule->cycle_us, problem);
+    case MAP_SCHEME:
+        return parse_scheme(text, &rule->scheme, problem);
+    case MAP_DATA_ID:
+        return parse_data_ids(text, rule, problem);
     default:
         return true;
     }
@@ -178,61 +302,114 @@ static bool keep_once(const struct ini_entry **kept, const struct ini_entry *ent
     return true;
 }
 
-static bool read_rule_entry(struct map_rule *rule, const struct input_info *info,
-                            const struct ini_entry *entry, struct problem *problem)
+static struct map_rule *rule_named(GSList **rules, const char *section, struct problem *problem)
 {
-    struct nearest nearest = nearest_to(entry->key);
-    enum map_key key = 0;
+    for (GSList *at = *rules; at != NULL; at = at->next) {
+        if (names_match(section, ((struct map_rule *)at->data)->first->section)) {
+            return at->data;
+        }
+    }
+    if (g_slist_length(*rules) == MAP_SECTIONS_MAX) {
+        fail(problem, "this is over the limit of %d such sections", MAP_SECTIONS_MAX);
+        return NULL;
+    }
+    struct map_rule *rule = g_new0(struct map_rule, 1);
 
-    while (key < MAP_KEY_COUNT && !nearest_matches(&nearest, key_names[key])) {
-        key++;
-    }
-    if (key == MAP_KEY_COUNT) {
-        return fail(problem, "no key \"%s\" in [%s]%s", entry->key, entry->section,
-                    nearest_hint(&nearest));
-    }
-    if (key == MAP_TRANSLATE || key == MAP_NOT_AVAILABLE) {
-        rule->given[key] = NULL; /* these add up */
-    }
-    g_autofree char *text = g_strdup(entry->value);
-
-    return keep_once(&rule->given[key], entry, problem) &&
-           parse_value(key, text, info, rule, problem);
+    *rules = g_slist_append(*rules, rule);
+    return rule;
 }
 
-static bool read_general_entry(struct map *map, const struct ini_entry *entry,
-                               struct problem *problem)
+static bool find_key(const struct ini_entry *entry, unsigned kinds, enum map_key *key,
+                     struct problem *problem)
 {
     struct nearest nearest = nearest_to(entry->key);
 
-    if (nearest_matches(&nearest, "dbc")) {
-        return keep_once(&map->dbc, entry, problem);
+    for (*key = 0; *key < MAP_KEY_COUNT; ++*key) {
+        if (names_match(entry->key, keys[*key].name)) {
+            return (keys[*key].kinds & kinds) != 0 ||
+                   fail(problem, "%s belongs in the section of %s", entry->key,
+                        keys[*key].kinds & OF_MESSAGE ? "a message: [MESSAGE]" : "an input");
+        }
+        if ((keys[*key].kinds & kinds) != 0) {
+            nearest_offer(&nearest, keys[*key].name);
+        }
     }
-    if (!nearest_matches(&nearest, "diagnostics")) {
+    return fail(problem, "no key \"%s\" in [%s]%s", entry->key, entry->section,
+                nearest_hint(&nearest));
+}
+
+/* A message may have an input's name, so the key decides which of the two is meant. */
+static bool read_rule_entry(struct map *map, const struct ini_entry *entry, struct problem *problem)
+{
+    bool of_output = strchr(entry->section, '.') != NULL;
+    const struct input_info *info = NULL;
+    struct map_rule *rule;
+    enum map_key key;
+    enum input input;
+
+    if (!find_key(entry, of_output ? OF_OUTPUT : OF_INPUT | OF_MESSAGE, &key, problem)) {
+        return false;
+    }
+    if (of_output) {
+        rule = rule_named(&map->outputs, entry->section, problem);
+    } else if ((keys[key].kinds & OF_INPUT) != 0 &&
+               find_input(map->profile, entry->section, &input, problem)) {
+        rule = &map->rules[input];
+        info = &map->profile->inputs[input];
+    } else if ((keys[key].kinds & OF_MESSAGE) != 0) {
+        rule = rule_named(&map->messages, entry->section, problem);
+    } else {
+        return fail(problem, "in the heading above: %s To send a signal, head it [MESSAGE.SIGNAL]",
+                    problem->text);
+    }
+    if (rule == NULL) {
+        return false;
+    }
+    rule->first = rule->first != NULL ? rule->first : entry;
+    rule->given[key] = keys[key].adds_up ? NULL : rule->given[key];
+    return keep_once(&rule->given[key], entry, problem) && parse_value(key, info, rule, problem);
+}
+
+static bool read_setting(struct map *map, const struct ini_entry *entry, struct problem *problem)
+{
+    static const char *const names[MAP_SETTING_COUNT] = {[MAP_DBC] = "dbc",
+                                                         [MAP_DIAGNOSTICS] = "diagnostics",
+                                                         [MAP_BUILTIN_FRAMES] = "builtin_frames",
+                                                         [MAP_COMPARE] = "compare"};
+    struct nearest nearest = nearest_to(entry->key);
+    enum map_setting setting = 0;
+    double on = 0;
+
+    while (setting < MAP_SETTING_COUNT && !nearest_matches(&nearest, names[setting])) {
+        setting++;
+    }
+    if (setting == MAP_SETTING_COUNT) {
         return fail(problem, "no key \"%s\" in [map]%s", entry->key, nearest_hint(&nearest));
     }
-    map->turns_diag_off = names_match(entry->value, "off");
-    return map->turns_diag_off || names_match(entry->value, "on") ||
-           fail(problem, "diagnostics is on or off, not \"%s\"", entry->value);
+    if (setting == MAP_DBC || setting == MAP_COMPARE) {
+        return keep_once(&map->settings[setting], entry, problem);
+    }
+    if (!parse_yes_or_no(entry, &on, problem)) {
+        return false;
+    }
+    if (setting == MAP_DIAGNOSTICS) {
+        map->turns_diag_off = on == 0;
+    } else {
+        map->keeps_builtin_frames = on != 0;
+    }
+    return true;
 }
 
 static bool read_entry(struct map *map, const struct ini_entry *entry, struct problem *problem)
 {
-    enum input input;
-
     if (entry->section[0] == '\0') {
         return fail(problem, "\"%s\" needs a heading above it, such as [CoolantTemp]", entry->key);
     }
     if (entry->value[0] == '\0') {
         return fail(problem, "%s has no value; give one, or remove the line", entry->key);
     }
-    if (names_match(entry->section, "map")) {
-        return read_general_entry(map, entry, problem);
-    }
-    if (!find_input(map->profile, entry->section, &input, problem)) {
-        return fail(problem, "in the heading above: %s", problem->text);
-    }
-    return read_rule_entry(&map->rules[input], &map->profile->inputs[input], entry, problem);
+    return names_match(entry->section, "map") ? read_setting(map, entry, problem)
+                                              : read_rule_entry(map, entry, problem);
 }
 
 static bool check_rule(const struct map *map, const struct map_rule *rule, struct problem *problem)
@@ -247,6 +424,12 @@ static bool check_rule(const struct map *map, const struct map_rule *rule, struc
         {MAP_SCALE, MAP_TRANSLATE, false},
         {MAP_OFFSET, MAP_TRANSLATE, false},
         {MAP_UNIT, MAP_TRANSLATE, false},
+        {MAP_COUNTER_STEP, MAP_COUNTER, true},
+        {MAP_COUNTER_LAST, MAP_COUNTER, true},
+        {MAP_CHECKSUM, MAP_SCHEME, true},
+        {MAP_SCHEME, MAP_CHECKSUM, true},
+        {MAP_DATA_ID, MAP_SCHEME, true},
+        {MAP_COVERS, MAP_SCHEME, true},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
@@ -255,10 +438,18 @@ static bool check_rule(const struct map *map, const struct map_rule *rule, struc
         if (entry != NULL && (rule->given[pairs[i].other] != NULL) != pairs[i].needs) {
             return fail_at(problem, map->name, entry->line, "%s %s %s in the same section",
                            entry->key, pairs[i].needs ? "needs" : "cannot go with",
-                           key_names[pairs[i].other]);
+                           keys[pairs[i].other].name);
         }
     }
     return true;
+}
+
+static bool check_rules(const struct map *map, const GSList *rules, struct problem *problem)
+{
+    while (rules != NULL && check_rule(map, rules->data, problem)) {
+        rules = rules->next;
+    }
+    return rules == NULL;
 }
 
 bool map_parse(const char *name, const char *text, const struct profile *profile, struct map *map,
@@ -281,10 +472,12 @@ bool map_parse(const char *name, const char *text, const struct profile *profile
             return false;
         }
     }
-    return true;
+    return check_rules(map, map->outputs, problem) && check_rules(map, map->messages, problem);
 }
 
 void map_free(struct map *map)
 {
+    g_slist_free_full(map->outputs, g_free);
+    g_slist_free_full(map->messages, g_free);
     ini_free(&map->ini);
 }

@@ -1,8 +1,12 @@
-/* Reads a map file: how a user's signals become the node's inputs. It knows no DBC file yet. */
+/* Reads a map file: how a user's signals become the node's inputs, how its outputs become their
+ * signals, and how their messages are sent and protected. It knows no DBC file yet. */
 #pragma once
+
+#include <glib.h>
 
 #include "base/ini.h"
 #include "core/com/com_signal.h"
+#include "core/com/protection.h"
 #include "core/control/profile.h"
 
 enum map_key {
@@ -11,39 +15,82 @@ enum map_key {
     MAP_SCALE,
     MAP_OFFSET,
     MAP_TRANSLATE,
+    MAP_RANGE,
+    MAP_SIGNED,
     MAP_NOT_AVAILABLE,
+    MAP_AVAILABLE,
     MAP_VALIDITY_SIGNAL,
     MAP_VALID_VALUES,
     MAP_J1939_SOURCE,
     MAP_TIMEOUT,
+    MAP_CYCLE,
+    MAP_FD,
+    MAP_ON_CHANGE,
+    MAP_COUNTER,
+    MAP_COUNTER_STEP,
+    MAP_COUNTER_LAST,
+    MAP_CHECKSUM,
+    MAP_SCHEME,
+    MAP_DATA_ID,
+    MAP_COVERS,
     MAP_KEY_COUNT,
 };
 
 enum {
     MAP_ANY_SOURCE = -1,
+    MAP_FIRST_SOURCE = -2,
+    MAP_SECTIONS_MAX = 256, /* for messages, and as many for outputs */
 };
 
-/* One input's section. All zeroes is an input that the map says nothing about. */
+/* One section: an input's, an output signal's or a message's. All zeroes says nothing. */
 struct map_rule {
+    const struct ini_entry *first;                /* it has the section's name */
     const struct ini_entry *given[MAP_KEY_COUNT]; /* NULL for a key that is left out */
-    double scale;
-    double offset;
+    double numbers[MAP_KEY_COUNT];                /* of keys that hold one; yes is 1 */
+
+    /* An output's lines wait for its signal and its source. */
+    const struct ini_entry *translate_lines[BINDING_TRANSLATIONS_MAX];
+    size_t translate_line_count;
     struct translation translations[BINDING_TRANSLATIONS_MAX];
     uint8_t translation_count;
+    double range[2]; /* equal ends mean none */
     struct raw_ranges not_available;
+    struct raw_ranges available;
     struct raw_ranges valid_values;
     int j1939_source;
     int64_t timeout_us;
+
+    int64_t cycle_us;
+    const struct scheme *scheme;
+    uint16_t data_ids[DATA_IDS_MAX];
+    size_t data_id_count;
 };
 
+enum map_setting {
+    MAP_DBC, /* the file that it is written for */
+    MAP_DIAGNOSTICS,
+    MAP_BUILTIN_FRAMES,
+    MAP_COMPARE,
+    MAP_SETTING_COUNT,
+};
+
+/* All zeroes is no map. */
 struct map {
     const struct profile *profile; /* names the inputs */
     const char *name;
     struct ini_file ini;
-    const struct ini_entry *dbc; /* the file that it is written for; may be NULL */
+    const struct ini_entry *settings[MAP_SETTING_COUNT]; /* NULL for one that is left out */
     bool turns_diag_off;
+    bool keeps_builtin_frames;
     struct map_rule rules[INPUTS_MAX];
+    GSList *outputs;  /* of struct map_rule, in the file's order */
+    GSList *messages; /* likewise */
 };
+
+static inline double rule_scale(const struct map_rule *rule)
+{
+    return rule->given[MAP_SCALE] != NULL ? rule->numbers[MAP_SCALE] : 1;
+}
 
 /* It borrows the name. Free the map after a problem too. */
 bool map_parse(const char *name, const char *text, const struct profile *profile, struct map *map,
@@ -56,3 +103,9 @@ bool raw_ranges_add(struct raw_ranges *ranges, double low, double high);
 /* A value for an input, with an optional unit. It must be in the input's valid range. */
 bool parse_input_value(const char *text, const struct input_info *info, double *value,
                        struct problem *problem);
+
+/* "3, 0xFF, 250..255", added to the ranges. It cuts the text up. */
+bool parse_raw_ranges(char *text, struct raw_ranges *ranges, struct problem *problem);
+
+/* Cuts "FROM -> TO" at its arrow. Returns TO, or NULL after a problem. */
+char *split_translation(char *text, struct problem *problem);

@@ -3,7 +3,7 @@
 #include "base/names.h"
 
 const char *const tx_fault_words[TX_FAULT_COUNT] = {
-    [TX_HEALTHY] = "none",
+    [TX_HEALTHY] = "ok",
     [TX_SILENT] = "silent",
     [TX_BAD_CHECKSUM] = "bad-checksum",
     [TX_STUCK_COUNTER] = "stuck-counter",

@@ -4,7 +4,7 @@
 #include "base/problem.h"
 #include "core/com/tx_scheduler.h"
 
-/* By enum tx_fault: "none", "silent", "bad-checksum", "stuck-counter", "short". */
+/* By enum tx_fault: "ok", "silent", "bad-checksum", "stuck-counter", "short". */
 extern const char *const tx_fault_words[TX_FAULT_COUNT];
 
 /* The place of the message in the table, the node's before the restbus's; MESSAGES_MAX if there is

@@ -4,21 +4,18 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/names.h"
-#include "formats/log/hex.h"
+#include "setup/map/signal_row.h"
 #include "setup/map/table_builder.h"
 #include "setup/profile/rows.h"
 
-#define OWN_NODE "FanEcu"
 #define OWN_DBC "fanecu.dbc"
 
-#define COMMAND_CYCLE_US (100 * US_PER_MS)
 #define DIAGNOSTICS_CYCLE_US US_PER_S
 
 bool load_own_dbc(struct dbc_set *dbcs, struct problem *problem)
 {
-    return dbc_set_parse(dbcs, OWN_DBC, embedded_find("dbc", OWN_DBC)->text, problem);
+    return dbc_set_load_builtin(dbcs, OWN_DBC, problem);
 }
 
 bool declares_own_node(const struct dbc *dbc)
@@ -41,6 +38,31 @@ static bool ends_with(const char *name, const char *ending)
     size_t length = strlen(name);
 
     return length >= strlen(ending) && strcasecmp(name + length - strlen(ending), ending) == 0;
+}
+
+bool is_builtin_frame(const struct dbc_message *message)
+{
+    return is_own_output(message) && (names_match(message->name, "FanCommand") ||
+                                      names_match(message->name, "FanDiagnostics"));
+}
+
+static bool is_protection(const struct dbc_signal *signal)
+{
+    return ends_with(signal->name, "Counter") || ends_with(signal->name, "Crc");
+}
+
+void notice_unchecked_protection(const struct dbc_message *message)
+{
+    for (size_t i = 0; i < message->signal_count; i++) {
+        const struct dbc_signal *signal = &message->signals[i];
+
+        if (is_protection(signal)) {
+            signal_notice((struct dbc_place){message, signal},
+                          "is not checked, unless a map says so: [%s] %s = %s%s", message->name,
+                          ends_with(signal->name, "Crc") ? "checksum" : "counter", signal->name,
+                          ends_with(signal->name, "Crc") ? " and scheme = j1850" : "");
+        }
+    }
 }
 
 static bool is_received(const struct dbc_signal *signal)
@@ -77,7 +99,8 @@ static void offer_input(struct dbc_place candidate, struct dbc_place *best, stru
     if (best->signal == NULL || (is_received(candidate.signal) && !is_received(best->signal))) {
         *best = candidate;
         *rival = (struct dbc_place){0};
-    } else if (is_received(candidate.signal) == is_received(best->signal)) {
+    } else if (is_received(candidate.signal) == is_received(best->signal) &&
+               !dbc_are_pages(best->signal, candidate.signal)) {
         *rival = candidate;
     }
 }
@@ -140,8 +163,7 @@ static bool check_other_signal(const struct profile *profile, const struct dbc_m
                        "message %s holds %s, so its sender must be " OWN_NODE, message->name,
                        signal->name);
     }
-    if (!is_received(signal) || signal->is_multiplexor || ends_with(signal->name, "Counter") ||
-        ends_with(signal->name, "Crc")) {
+    if (!is_received(signal) || signal->is_multiplexor || is_protection(signal)) {
         return true;
     }
     if (!dbc_check_signal(message, signal, problem)) {
@@ -154,7 +176,8 @@ static bool check_other_signal(const struct profile *profile, const struct dbc_m
 }
 
 bool check_own_inputs(const struct dbc *dbc, const struct profile *profile,
-                      const struct dbc_place chosen[INPUTS_MAX], struct problem *problem)
+                      const struct dbc_place chosen[INPUTS_MAX], const GArray *message_rules,
+                      struct problem *problem)
 {
     if (dbc->lost.text != NULL) {
         return fail_at(problem, dbc->file_name, dbc->lost.line,
@@ -162,12 +185,16 @@ bool check_own_inputs(const struct dbc *dbc, const struct profile *profile,
     }
     for (size_t i = 0; i < dbc->message_count; i++) {
         const struct dbc_message *message = &dbc->messages[i];
+        struct message_rule rule = message_rule_for(message_rules, message);
 
         if (is_own_output(message) || is_chosen(message, chosen)) {
             continue;
         }
         for (size_t j = 0; j < message->signal_count; j++) {
-            if (!check_other_signal(profile, message, &message->signals[j], problem)) {
+            const struct dbc_signal *signal = &message->signals[j];
+
+            if (signal != rule.counter && signal != rule.checksum &&
+                !check_other_signal(profile, message, signal, problem)) {
                 return false;
             }
         }
@@ -182,7 +209,7 @@ static bool check_holds(const struct com_signal *row, const struct output_info *
     const double values[] = {0, 1, info->max};
 
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        if (!com_signal_holds(row, values[i], info->role != SHOWS_MOTOR)) {
+        if (!com_signal_holds(row, values[i], !is_percentage(info))) {
             return fail(problem, "%s cannot hold the value %g; give it more bits, or another scale",
                         name, values[i]);
         }
@@ -222,11 +249,10 @@ static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
     bool is_crc = ends_with(signal->name, "Crc");
     struct signal_layout *own = is_crc ? &out->protection.checksum : &out->protection.counter;
 
-    if (!is_crc && !ends_with(signal->name, "Counter")) {
+    if (!is_protection(signal)) {
         return add_output(out, signal, problem);
     }
-    if (is_crc &&
-        (layout->length_bits != 8 || layout->start_bit % 8 != (layout->big_endian ? 7 : 0))) {
+    if (is_crc && (layout->length_bits != 8 || !fills_whole_bytes(layout))) {
         return fail(problem, "%s must fill one whole byte, like 56|8@1+", signal->name);
     }
     if (own->length_bits != 0) {
@@ -236,8 +262,7 @@ static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
     if (is_crc) {
         out->protection.scheme = &schemes[0];
     } else {
-        out->protection.counter_step = 1;
-        out->protection.counter_last = UINT64_MAX >> (64 - layout->length_bits);
+        set_plain_counter(&out->protection, layout);
     }
     return true;
 }
@@ -265,61 +290,39 @@ static int64_t usual_cycle_us(const struct com_message *out)
 {
     for (size_t i = 0; i < out->signal_count; i++) {
         if (!shows_fault_memory(&output_infos[out->signals[i].slot - SLOT_FIRST_OUTPUT])) {
-            return COMMAND_CYCLE_US;
+            return DEFAULT_CYCLE_US;
         }
     }
     return DIAGNOSTICS_CYCLE_US;
 }
 
-static bool bind_message(const struct dbc_message *message, struct message_table *table,
-                         struct problem *problem)
+bool bind_own_message(const struct dbc_set *dbcs, const struct message_rule *rule,
+                      const GPtrArray *chosen, struct com_message *out, struct problem *problem)
 {
+    const struct dbc_message *message = rule->message;
     uint8_t taken[FRAME_FD_BYTES] = {0};
+    enum output output;
 
-    if (!dbc_check_signal(message, NULL, problem)) {
-        return false;
-    }
-    if (length_of_dlc(dlc_of_length(message->length)) != message->length) {
-        return fail_at(problem, message->file_name, message->line,
-                       "no frame has the length of %s; use 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
-                       message->name);
-    }
-    if (message->cycle_us > 0 && message->cycle_us < US_PER_MS) {
-        return fail_at(problem, message->file_name, message->line,
-                       "the cycle time of %s must be at least 1 ms", message->name);
-    }
-    struct com_message *out = table_message(
-        table, SENT_BY_NODE, id_filter_exact(message->id, message->extended), message);
-
+    signal_write_bits(&rule->protection.counter, taken, UINT64_MAX);
+    signal_write_bits(&rule->protection.checksum, taken, UINT64_MAX);
     for (size_t i = 0; i < message->signal_count; i++) {
-        if (!dbc_check_signal(message, &message->signals[i], problem)) {
-            return false;
-        }
-        if (!place_output(out, &message->signals[i], taken, problem)) {
-            return fail_in(problem, message->file_name, message->signals[i].line);
-        }
-    }
-    out->cycle_us = message->cycle_us > 0 ? message->cycle_us : usual_cycle_us(out);
-    return true;
-}
+        const struct dbc_signal *signal = &message->signals[i];
 
-bool bind_own_outputs(const struct dbc_set *dbcs, struct message_table *table,
-                      struct problem *problem)
-{
-    for (size_t i = 0; i < dbcs->message_count; i++) {
-        const struct dbc_message *message = dbcs->messages[i];
-
-        if (!is_own_output(message)) {
+        if (signal == rule->counter || signal == rule->checksum ||
+            g_ptr_array_find((GPtrArray *)chosen, signal, NULL) ||
+            (chosen->len > 0 && !is_protection(signal) &&
+             !find_output(signal->name, &output, problem))) {
             continue;
         }
-        if (table->message_count == OWN_MESSAGES_MAX) {
-            return fail_at(problem, message->file_name, message->line,
-                           "%s is over the limit of %d messages that " OWN_NODE " sends",
-                           message->name, OWN_MESSAGES_MAX);
-        }
-        if (!bind_message(message, table, problem) || !check_id_is_free(dbcs, message, problem)) {
+        if (!dbc_check_signal(message, signal, problem)) {
             return false;
         }
+        if (!place_output(out, signal, taken, problem)) {
+            return fail_in(problem, message->file_name, signal->line);
+        }
     }
-    return true;
+    if (out->cycle_us == 0) {
+        out->cycle_us = chosen->len > 0 ? DEFAULT_CYCLE_US : usual_cycle_us(out);
+    }
+    return check_id_is_free(dbcs, message, problem);
 }

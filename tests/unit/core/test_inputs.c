@@ -5,7 +5,9 @@
 
 static enum sample_quality quality_of(enum input input, double value)
 {
-    return sample_checked(&builtin_inputs[input], (struct sample){SAMPLE_VALID, value}).quality;
+    return sample_checked(&builtin_inputs[input],
+                          (struct sample){.quality = SAMPLE_VALID, .value = value})
+        .quality;
 }
 
 TEST(each_input_has_its_valid_range)
@@ -27,10 +29,10 @@ TEST(each_input_has_its_valid_range)
         assert_int_equal(quality_of(input, NAN), SAMPLE_INVALID);
     }
     assert_int_equal(quality_of(INPUT_IGNITION, 1.5), SAMPLE_INVALID);
-    assert_int_equal(
-        sample_checked(&builtin_inputs[INPUT_AC_REQUEST], (struct sample){SAMPLE_INVALID, 9})
-            .quality,
-        SAMPLE_INVALID);
+    assert_int_equal(sample_checked(&builtin_inputs[INPUT_AC_REQUEST],
+                                    (struct sample){.quality = SAMPLE_INVALID, .value = 9})
+                         .quality,
+                     SAMPLE_INVALID);
 }
 
 TEST(an_unseen_or_stale_input_has_its_fallback)
@@ -59,8 +61,10 @@ TEST(an_unseen_or_stale_input_has_its_fallback)
 
         readings[input] = reading_unseen(&builtin_inputs[input], 1000);
         assert_true(reading_in_use(&readings[input], &instant) == cases[i].unseen);
-        reading_take(&readings[input], (struct sample){SAMPLE_VALID, cases[i].sent}, 0);
-        reading_take(&readings[input], (struct sample){SAMPLE_TOO_HIGH, 99999}, 500);
+        reading_take(&readings[input],
+                     (struct sample){.quality = SAMPLE_VALID, .value = cases[i].sent}, 0);
+        reading_take(&readings[input], (struct sample){.quality = SAMPLE_TOO_HIGH, .value = 99999},
+                     500);
         assert_true(reading_in_use(&readings[input], &instant) == cases[i].sent);
         instant.now_us = 1000;
         assert_true(reading_in_use(&readings[input], &instant) == cases[i].stale);
@@ -86,7 +90,7 @@ TEST(only_a_sample_that_moves_something_needs_a_step)
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         struct fixture *fixture = fixture_start("l29");
-        struct sample sample = {SAMPLE_VALID, cases[i].second};
+        struct sample sample = {.quality = SAMPLE_VALID, .value = cases[i].second};
 
         fixture_send(fixture, builtin_inputs[cases[i].input].name, cases[i].first);
         assert_int_equal(

@@ -101,8 +101,9 @@ static size_t live_through(const struct vehicle_facts *facts, const char *settin
                                   .min_on_us = setting != NULL ? 5 * US_PER_S : 0};
         uint64_t seed = run;
 
-        node_add_observer(&fixture->node,
-                          (struct node_observer){&witness, NULL, witness_sample, witness_change});
+        node_add_observer(
+            &fixture->node,
+            (struct node_observer){&witness, .sampled = witness_sample, .changed = witness_change});
         for (int action = 0; action < ACTIONS; action++) {
             act_at_random(fixture, &seed);
             fixture_wait_us(fixture, random_pause_us(&seed));

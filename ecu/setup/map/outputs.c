@@ -1,0 +1,232 @@
+#include "setup/map/outputs.h"
+
+#include <string.h>
+
+#include "base/assignment.h"
+#include "base/names.h"
+#include "formats/dbc/j1939.h"
+#include "setup/map/own_dbc.h"
+#include "setup/map/table_builder.h"
+
+static const struct map_rule no_rule;
+
+static void clear_binding(gpointer data)
+{
+    struct output_binding *output = data;
+
+    g_free(output->name);
+    g_free(output->source);
+    g_free(output->origin);
+}
+
+GArray *output_bindings_new(void)
+{
+    GArray *outputs = g_array_new(FALSE, FALSE, sizeof(struct output_binding));
+
+    g_array_set_clear_func(outputs, clear_binding);
+    return outputs;
+}
+
+static struct output_binding *binding_at(const GArray *outputs, guint index)
+{
+    return &g_array_index(outputs, struct output_binding, index);
+}
+
+static struct output_binding *binding_of(const GArray *outputs, struct dbc_place place)
+{
+    for (guint i = 0; i < outputs->len; i++) {
+        if (binding_at(outputs, i)->place.signal == place.signal) {
+            return binding_at(outputs, i);
+        }
+    }
+    return NULL;
+}
+
+static struct output_binding *add_binding(GArray *outputs, struct dbc_place place)
+{
+    struct output_binding output = {
+        .place = place,
+        .name = g_strdup_printf("%s.%s", place.message->name, place.signal->name),
+        .rule = &no_rule};
+
+    g_array_append_val(outputs, output);
+    return binding_at(outputs, outputs->len - 1);
+}
+
+static bool fail_twice(const struct output_binding *first, struct problem *problem)
+{
+    return fail(problem, "%s already has a source, from %s; keep one", first->name, first->origin);
+}
+
+static bool read_section(const struct output_request *request, const struct map_rule *rule,
+                         GArray *outputs, struct problem *problem)
+{
+    const struct ini_entry *from = rule->given[MAP_FROM];
+    const struct ini_entry *entry = from != NULL ? from : rule->first;
+    struct dbc_place place;
+
+    if (!dbc_find_signal(request->dbcs, entry->section, &place, problem) ||
+        (binding_of(outputs, place) != NULL && !fail_twice(binding_of(outputs, place), problem))) {
+        return fail_at(problem, request->map->name, entry->line, "in the heading above: %s",
+                       problem->text);
+    }
+    struct output_binding *output = add_binding(outputs, place);
+
+    output->rule = rule;
+    output->source = g_strdup(from != NULL ? from->value : NULL);
+    output->origin = g_strdup_printf("%s:%ld", request->map->name, entry->line);
+    return true;
+}
+
+/* As with --input, another source replaces the map's whole section. */
+static bool read_option(const struct output_request *request, const char *text, GArray *outputs,
+                        struct problem *problem)
+{
+    struct assignment option;
+    struct dbc_place place;
+
+    if (!parse_assignment(text, "--output MESSAGE.SIGNAL=SOURCE", &option, problem)) {
+        return false;
+    }
+    if (strchr(option.key, '.') == NULL && strchr(option.value, '.') != NULL &&
+        g_ascii_isalpha(option.value[0])) {
+        return fail(problem, "--output %s: the signal comes first; write --output %s=%s", text,
+                    option.value, option.key);
+    }
+    if (!dbc_find_signal(request->dbcs, option.key, &place, problem)) {
+        return fail(problem, "--output %s: %s", text, problem->text);
+    }
+    struct output_binding *output = binding_of(outputs, place);
+
+    if (output != NULL && g_str_has_prefix(output->origin, "--output ")) {
+        fail_twice(output, problem);
+        return fail(problem, "--output %s: %s", text, problem->text);
+    }
+    output = output != NULL ? output : add_binding(outputs, place);
+    if (output->source != NULL && !names_match(output->source, option.value)) {
+        output->rule = &no_rule;
+    }
+    g_free(output->source);
+    g_free(output->origin);
+    output->source = g_strdup(option.value);
+    output->origin = g_strdup_printf("--output %s", text);
+    return true;
+}
+
+static GPtrArray *signals_chosen_in(const GArray *outputs, const struct dbc_message *message)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+
+    for (guint i = 0; i < outputs->len; i++) {
+        if (binding_at(outputs, i)->place.message == message) {
+            g_ptr_array_add(chosen, (gpointer)binding_at(outputs, i)->place.signal);
+        }
+    }
+    return chosen;
+}
+
+static bool add_message(const struct output_request *request, const struct dbc_set *dbcs,
+                        const struct dbc_message *message, const GPtrArray *chosen,
+                        struct message_table *table, struct problem *problem)
+{
+    struct message_rule rule = message_rule_for(request->message_rules, message);
+    struct com_message described = describe_message(dbcs, &rule, SENT_BY_NODE, NULL);
+    size_t count = table->message_count;
+
+    if (!check_sendable(message, &described, problem)) {
+        return false;
+    }
+    struct com_message *entry = table_message(table, &described, problem);
+
+    if (entry == NULL) {
+        return fail_in(problem, message->file_name, message->line);
+    }
+    if (table->message_count == count) {
+        return fail_at(problem, message->file_name, message->line,
+                       "%s has the same ID as %s, which the node sends too; keep one",
+                       message->name, entry->name);
+    }
+    if (entry->j1939 && (entry->start.id & J1939_SOURCE_MASK) == J1939_NO_SOURCE) {
+        tell_user(
+            "%s:%ld: notice: %s goes out from the null address FE; a map can give it another: "
+            "[%s] j1939_source = 0x00",
+            message->file_name, message->line, message->name, message->name);
+    }
+    if (is_own_output(message)) {
+        return bind_own_message(dbcs, &rule, chosen, entry, problem);
+    }
+    entry->cycle_us = entry->cycle_us > 0 ? entry->cycle_us : DEFAULT_CYCLE_US;
+    return true;
+}
+
+/* Counts the node's own messages that the files declare, whether or not they are sent. */
+static bool add_messages(const struct output_request *request, const struct dbc_set *dbcs,
+                         const GArray *outputs, struct message_table *table, size_t *own_count,
+                         struct problem *problem)
+{
+    bool wants_builtin = outputs->len == 0 || request->map->keeps_builtin_frames;
+
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *message = dbcs->messages[i];
+        g_autoptr(GPtrArray) chosen = signals_chosen_in(outputs, message);
+        bool is_own = is_own_output(message);
+
+        if (is_own && ++*own_count > OWN_MESSAGES_MAX) {
+            return fail_at(problem, message->file_name, message->line,
+                           "%s is over the limit of %d messages that " OWN_NODE " sends",
+                           message->name, OWN_MESSAGES_MAX);
+        }
+        if ((chosen->len > 0 || (is_own && (wants_builtin || !is_builtin_frame(message)))) &&
+            !add_message(request, dbcs, message, chosen, table, problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool outputs_choose(const struct output_request *request, GArray *outputs,
+                    struct message_table *table, struct problem *problem)
+{
+    size_t own_count = 0;
+    bool done = true;
+
+    for (const GSList *at = request->map->outputs; done && at != NULL; at = at->next) {
+        done = read_section(request, at->data, outputs, problem);
+    }
+    for (size_t i = 0; done && i < request->options.count; i++) {
+        done = read_option(request, request->options.items[i], outputs, problem);
+    }
+    for (guint i = 0; done && i < outputs->len; i++) {
+        const struct output_binding *output = binding_at(outputs, i);
+
+        done = output->source != NULL ||
+               fail_at(problem, output->origin, 0, "[%s] needs a source, like from = FanLevel",
+                       output->name);
+    }
+    return done && add_messages(request, request->dbcs, outputs, table, &own_count, problem) &&
+           (own_count > 0 ||
+            add_messages(request, request->builtin, outputs, table, &own_count, problem));
+}
+
+bool outputs_bind(const struct output_request *request, const GArray *outputs,
+                  struct node_setup *node, struct problem *problem)
+{
+    for (guint i = 0; i < outputs->len; i++) {
+        const struct output_binding *output = binding_at(outputs, i);
+
+        if (!bind_output_signal(output, request->map->name, node,
+                                table_entry_for(&node->table, SENT_BY_NODE, output->place.message),
+                                problem)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; outputs->len > 0 && i < request->dbcs->message_count; i++) {
+        const struct dbc_message *message = request->dbcs->messages[i];
+        struct com_message *entry = table_entry_for(&node->table, SENT_BY_NODE, message);
+
+        if (entry != NULL) {
+            add_start_values(message, entry);
+        }
+    }
+    return true;
+}
