@@ -1,13 +1,13 @@
 /* What "check" prints for DBC files that are not yet bound. */
 #pragma once
 
-#include "formats/log/reader.h"
+#include <jansson.h>
+
 #include "setup/setup.h"
 
 /* The likely signals for each input that nothing feeds, and the options that bind the best. */
 void print_guesses(const struct setup *setup, const struct binding_request *request, bool as_json);
 
-/* Ranks the signals by what the log shows, and prints a map of the best. As text, all that it
- * prints is that map. Fails if the log bears out no signal as the coolant temperature. */
-bool print_drafted_map(const struct setup *setup, const struct binding_request *request,
-                       const struct log_request *log, bool as_json, struct problem *problem);
+/* "MESSAGE.SIGNAL", which the caller frees. */
+char *guess_source(struct dbc_place place);
+json_t *guess_json(const char *input_name, struct dbc_place place);
