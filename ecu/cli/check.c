@@ -6,7 +6,9 @@
 
 #include "base/escape.h"
 #include "base/units.h"
+#include "cli/check_draft.h"
 #include "cli/check_guesses.h"
+#include "cli/log_options.h"
 #include "cli/shared_options.h"
 #include "formats/dbc/j1939.h"
 #include "setup/map/input_signal.h"
@@ -312,9 +314,10 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
     bool bound = setup->node.feeds[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
 
     if (operands(arguments).count > 0) {
-        struct log_request log = {.path = operands(arguments).items[0]};
+        struct log_request log;
 
-        bound = print_drafted_map(setup, &request.binding, &log, listing.as_json, problem);
+        bound = log_request_from(arguments, &log, problem) &&
+                print_drafted_map(setup, &request.binding, &log, listing.as_json, problem);
     } else if (bound) {
         list_everything(&listing);
     } else {
@@ -337,6 +340,7 @@ const struct command command_check = {
                 "  fanecu check --dbc car.dbc\n"
                 "  fanecu check --dbc car.dbc drive.log > car.ini\n"
                 "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
+    .options = (const struct cli_option *const[]){LOG_OPTIONS, NULL},
     .builds_node = true,
     .run = check,
 };

@@ -9,7 +9,8 @@
 #include "setup/map/draft.h"
 
 /* An input that the user has bound has that one candidate. */
-static void add_candidates(struct log_evidence *evidence, const struct setup *setup, enum input input)
+static void add_candidates(struct log_evidence *evidence, const struct setup *setup,
+                           enum input input)
 {
     const struct profile *profile = &setup->node.profile;
     const struct dbc_set *dbcs = &setup->bindings.dbcs;
@@ -92,7 +93,8 @@ static void print_general_section(FILE *map, const struct setup *setup, struct t
     }
 }
 
-static void print_sections(FILE *map, const struct setup *setup, const struct log_evidence *evidence)
+static void print_sections(FILE *map, const struct setup *setup,
+                           const struct log_evidence *evidence)
 {
     g_autoptr(GPtrArray) samples = g_ptr_array_new();
 

@@ -79,6 +79,10 @@ void draft_input_section(FILE *stream, const struct input_info *info,
         fprintf(stream, "unit = %s    ; assumed: the DBC gives %s\n", unit_symbol(info->quantity),
                 candidate->guess.needs_unit ? "an unknown one" : "none");
     }
+    if (has_other_sign(candidate)) {
+        fprintf(stream, "signed = %s    ; with the DBC's sign, its values make no sense\n",
+                candidate->layout.type == SIGNAL_SIGNED ? "yes" : "no");
+    }
     if (candidate->beyond_dbc_range > 0) {
         fprintf(stream, "range = none    ; the DBC's [%g|%g] would reject %zu frames\n",
                 signal->range.low, signal->range.high, candidate->beyond_dbc_range);

@@ -56,6 +56,7 @@ void evidence_add(struct log_evidence *evidence, const struct profile *profile,
         struct candidate candidate = {
             guess,
             input,
+            guess.place.signal->layout,
             row,
             input_timeout_us(&rule, message->cycle_us),
             sample_for(evidence, message, dbc_message_filter(dbcs, message)),
@@ -63,6 +64,13 @@ void evidence_add(struct log_evidence *evidence, const struct profile *profile,
             .max = NAN};
 
         g_array_append_val(evidence->candidates[input], candidate);
+        /* DBC files often have the sign wrong, so the other one is tried beside it. */
+        if (info->quantity != QUANTITY_STATE && row.layout.type != SIGNAL_FLOAT) {
+            candidate.layout.type =
+                row.layout.type == SIGNAL_SIGNED ? SIGNAL_UNSIGNED : SIGNAL_SIGNED;
+            candidate.row.layout.type = candidate.layout.type;
+            g_array_append_val(evidence->candidates[input], candidate);
+        }
     }
 }
 
@@ -107,7 +115,7 @@ static double all_ones_of(const struct signal_layout *layout)
 static void take_frame(struct candidate *candidate, const struct input_info *info,
                        const struct frame *frame, int64_t now_us)
 {
-    const struct signal_layout *layout = &candidate->guess.place.signal->layout;
+    const struct signal_layout *layout = &candidate->layout;
     struct sample sample;
 
     if (!com_signal_read(&candidate->row, frame, &sample)) {
@@ -139,7 +147,7 @@ static void take_frame(struct candidate *candidate, const struct input_info *inf
 /* Many senders say "no value" with all ones, and few DBC files tell. */
 static void judge_all_ones(struct candidate *candidate, const struct input_info *info)
 {
-    const struct signal_layout *layout = &candidate->guess.place.signal->layout;
+    const struct signal_layout *layout = &candidate->layout;
     double raw = all_ones_of(layout);
     double value = raw * layout->factor + layout->offset;
     double distance = fmin(fabs(value - candidate->min), fabs(value - candidate->max));
@@ -217,6 +225,22 @@ static void take_entry(struct log_evidence *evidence, const struct profile *prof
     }
 }
 
+/* The other sign stays only if it alone makes sense of values that vary. */
+static void settle_signs(GArray *candidates)
+{
+    for (guint i = 1; i < candidates->len; i++) {
+        const struct candidate *other = &g_array_index(candidates, struct candidate, i);
+        const struct candidate *stated = other - 1;
+
+        if (has_other_sign(other)) {
+            bool is_better = stated->bad_frames > stated->all_ones && other->bad_frames == 0 &&
+                             other->standing == STANDING_VARYING;
+
+            g_array_remove_index(candidates, is_better ? i - 1 : i);
+        }
+    }
+}
+
 static void rank_candidates(struct log_evidence *evidence, const struct profile *profile,
                             int64_t end_us)
 {
@@ -229,6 +253,7 @@ static void rank_candidates(struct log_evidence *evidence, const struct profile 
             candidate->standing = standing_of(candidate, &profile->inputs[input]);
         }
         if (count_for(evidence, input) > 0) {
+            settle_signs(evidence->candidates[input]);
             g_array_sort(evidence->candidates[input], compare_candidates);
         }
     }

@@ -22,6 +22,7 @@ enum standing {
 struct candidate {
     struct guess guess;
     enum input input;
+    struct signal_layout layout; /* the signal's, or with the other sign */
     struct com_signal row;       /* as it would be bound with no map */
     int64_t timeout_us;          /* likewise */
     struct frame_sample *sample; /* of its message */
@@ -37,6 +38,11 @@ struct candidate {
     int64_t longest_silence_us; /* from the log's start to its end */
     enum standing standing;
 };
+
+static inline bool has_other_sign(const struct candidate *candidate)
+{
+    return candidate->layout.type != candidate->guess.place.signal->layout.type;
+}
 
 struct log_evidence {
     GArray *candidates[INPUTS_MAX]; /* of struct candidate, the best first after evidence_read */
