@@ -42,11 +42,14 @@ static unsigned take_byte(const struct scheme *scheme, unsigned value, uint8_t b
     if (scheme->operation == CHECKSUM_XOR) {
         return value ^ byte;
     }
-    value ^= (unsigned)byte << (scheme->width_bits - 8);
+    unsigned unused_bits = 32U - scheme->width_bits;
+    uint32_t polynomial = (uint32_t)scheme->polynomial << unused_bits;
+    uint32_t crc = value << unused_bits ^ (uint32_t)byte << 24;
+
     for (int bit = 0; bit < 8; bit++) {
-        value = value << 1 ^ (value >> (scheme->width_bits - 1) & 1) * scheme->polynomial;
+        crc = crc << 1 ^ (crc >> 31) * polynomial;
     }
-    return value;
+    return crc >> unused_bits;
 }
 
 static unsigned take_number(const struct scheme *scheme, unsigned value, uint64_t number,

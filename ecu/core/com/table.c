@@ -82,12 +82,13 @@ static bool read_next_signal(struct reception *rx, const struct com_message *mes
 
 bool reception_next(struct reception *reception)
 {
-    for (size_t i = reception->message; i < reception->table->message_count; i++) {
-        const struct com_message *message = &reception->table->messages[i];
+    const struct com_message *first = reception->table->messages;
+    const struct com_message *end = first + reception->table->message_count;
+    const struct frame *frame = reception->frame;
 
-        if (id_filter_matches(&message->filter, reception->frame) &&
-            message->transmitter == reception->from) {
-            reception->message = i;
+    for (const struct com_message *message = first + reception->message; message < end; message++) {
+        if (id_filter_matches(&message->filter, frame) && message->transmitter == reception->from) {
+            reception->message = (size_t)(message - first);
             if (read_next_signal(reception, message)) {
                 return true;
             }

@@ -369,6 +369,7 @@ static const struct dbc_message *other_use_of(const struct bindings *bindings, u
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
                              struct problem *problem)
 {
+    bool replaces_ecu = bindings->outputs->len > 0 && bindings->map.settings[MAP_DIAGNOSTICS] != NULL;
     const struct dbc_message *other;
 
     for (size_t i = 0; i < setup->table.message_count; i++) {
@@ -391,15 +392,15 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
                            other->name, (unsigned)ours->id, message->name, (unsigned)ours->id);
         }
     }
-    for (size_t i = 0; setup->diag.enabled && i < ADDRESSING_COUNT; i++) {
+    for (size_t i = 0; setup->diag.enabled && !replaces_ecu && i < ADDRESSING_COUNT; i++) {
         bool extended = i == ADDRESSING_29_BIT;
 
         other = other_use_of(bindings, setup->diag.ids[i].reply, extended);
         if (other != NULL) {
             return fail_at(problem, other->file_name, other->line,
                            "%s has ID %03X, on which the node would send diagnostic replies. Add "
-                           "--no-diag, or move ours with --set diag.reply_id%s=ID",
-                           other->name, (unsigned)other->id, extended ? "_29" : "");
+                           "--no-diag, or move ours with --set diag.reply_id%s=ID%s",
+                           other->name, (unsigned)other->id, extended ? "_29" : "", bindings->outputs->len > 0 ? ". If the node replaces that ECU, say so in a map: [map] diagnostics = on" : "");
         }
     }
     return true;

@@ -392,6 +392,7 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     if (!parse_yes_or_no(entry, &on, problem)) {
         return false;
     }
+    map->settings[setting] = entry;
     if (setting == MAP_DIAGNOSTICS) {
         map->turns_diag_off = on == 0;
     } else {
