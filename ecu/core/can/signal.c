@@ -11,18 +11,12 @@ struct chunk {
     unsigned width;
 };
 
-/* Big-endian bits run from each byte's top to its bottom, so number them in that order. */
-static unsigned first_position(const struct signal_layout *layout)
-{
-    return layout->big_endian ? layout->start_bit ^ 7U : layout->start_bit;
-}
-
 /* The chunk that starts with the value's bit number `bit`. */
 static struct chunk chunk_at(const struct signal_layout *layout, unsigned bit)
 {
     unsigned left = layout->length_bits - bit;
-    unsigned position =
-        layout->big_endian ? (first_position(layout) + left - 1) ^ 7U : layout->start_bit + bit;
+    unsigned position = layout->big_endian ? (signal_first_position(layout) + left - 1) ^ 7U
+                                           : layout->start_bit + bit;
     unsigned room = 8 - position % 8;
 
     return (struct chunk){position / 8, position % 8, left < room ? left : room};
@@ -33,22 +27,20 @@ static uint64_t low_bits(unsigned count)
     return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
-size_t signal_end_byte(const struct signal_layout *layout)
-{
-    return (first_position(layout) + layout->length_bits + 7) / 8;
-}
-
 uint64_t signal_read_bits(const struct signal_layout *layout, const uint8_t *data)
 {
-    uint64_t bits = 0;
-
-    for (unsigned bit = 0; bit < layout->length_bits;) {
-        struct chunk chunk = chunk_at(layout, bit);
-
-        bits |= ((uint64_t)data[chunk.byte] >> chunk.shift & low_bits(chunk.width)) << bit;
-        bit += chunk.width;
+    if (layout->length_bits == 0) {
+        return 0;
     }
-    return bits;
+    struct chunk lowest = chunk_at(layout, 0);
+    const uint8_t *byte = data + lowest.byte;
+    uint64_t bits = *byte >> lowest.shift;
+
+    for (unsigned bit = lowest.width; bit < layout->length_bits; bit += 8) {
+        byte += layout->big_endian ? -1 : 1;
+        bits |= (uint64_t)*byte << bit;
+    }
+    return bits & low_bits(layout->length_bits);
 }
 
 void signal_write_bits(const struct signal_layout *layout, uint8_t *data, uint64_t bits)

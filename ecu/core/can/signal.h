@@ -20,8 +20,17 @@ struct signal_layout {
     double offset;
 };
 
+/* Big-endian bits run from each byte's top to its bottom, so number them in that order. */
+static inline unsigned signal_first_position(const struct signal_layout *layout)
+{
+    return layout->big_endian ? layout->start_bit ^ 7U : layout->start_bit;
+}
+
 /* How long a frame must be to hold the signal. The functions below trust that `data` is. */
-size_t signal_end_byte(const struct signal_layout *layout);
+static inline size_t signal_end_byte(const struct signal_layout *layout)
+{
+    return (signal_first_position(layout) + layout->length_bits + 7) / 8;
+}
 
 uint64_t signal_read_bits(const struct signal_layout *layout, const uint8_t *data);
 void signal_write_bits(const struct signal_layout *layout, uint8_t *data, uint64_t bits);

@@ -31,32 +31,44 @@ const struct scheme schemes[] = {
 
 const size_t scheme_count = sizeof schemes / sizeof schemes[0];
 
-static unsigned take_byte(const struct scheme *scheme, unsigned value, uint8_t byte)
+static unsigned take_into_crc(const struct scheme *scheme, unsigned value, const uint8_t *bytes,
+                              size_t count)
 {
-    if (scheme->operation == CHECKSUM_BYTE_SUM) {
-        return value + byte;
-    }
-    if (scheme->operation == CHECKSUM_NIBBLE_SUM) {
-        return value + byte / 16U + byte % 16U;
-    }
-    if (scheme->operation == CHECKSUM_XOR) {
-        return value ^ byte;
-    }
     unsigned unused_bits = 32U - scheme->width_bits;
     uint32_t polynomial = (uint32_t)scheme->polynomial << unused_bits;
-    uint32_t crc = value << unused_bits ^ (uint32_t)byte << 24;
+    uint32_t crc = value << unused_bits;
 
-    for (int bit = 0; bit < 8; bit++) {
-        crc = crc << 1 ^ (crc >> 31) * polynomial;
+    for (size_t i = 0; i < count; i++) {
+        crc ^= (uint32_t)bytes[i] << 24;
+        for (int bit = 0; bit < 8; bit++) {
+            crc = crc >> 31 != 0 ? crc << 1 ^ polynomial : crc << 1;
+        }
     }
     return crc >> unused_bits;
 }
 
-static unsigned take_number(const struct scheme *scheme, unsigned value, uint64_t number,
-                            size_t bytes)
+static unsigned take_bytes(const struct scheme *scheme, unsigned value, const uint8_t *bytes,
+                           size_t count)
 {
-    for (size_t i = 0; i < bytes; i++) {
-        value = take_byte(scheme, value, (uint8_t)(number >> 8 * i));
+    if (scheme->operation == CHECKSUM_CRC) {
+        return take_into_crc(scheme, value, bytes, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (scheme->operation == CHECKSUM_XOR) {
+            value ^= bytes[i];
+        } else {
+            value +=
+                scheme->operation == CHECKSUM_BYTE_SUM ? bytes[i] : bytes[i] / 16U + bytes[i] % 16U;
+        }
+    }
+    return value;
+}
+
+static unsigned take_number(const struct scheme *scheme, unsigned value, uint64_t number,
+                            size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        value = take_bytes(scheme, value, &(uint8_t){(uint8_t)(number >> 8 * i)}, 1);
     }
     return value;
 }
@@ -64,15 +76,18 @@ static unsigned take_number(const struct scheme *scheme, unsigned value, uint64_
 static unsigned take_payload(const struct protection *protection, unsigned value,
                              const struct frame *frame)
 {
-    uint8_t own[FRAME_FD_BYTES] = {0};
+    const struct scheme *scheme = protection->scheme;
 
-    signal_write_bits(&protection->checksum, own, UINT64_MAX);
-    for (size_t i = 0; i < frame->length; i++) {
-        if (own[i] != UINT8_MAX) {
-            value = take_byte(protection->scheme, value, (uint8_t)(frame->data[i] & ~own[i]));
-        }
+    if (scheme->operation == CHECKSUM_CRC) {
+        size_t end = signal_end_byte(&protection->checksum);
+
+        value = take_bytes(scheme, value, frame->data, end - scheme->width_bits / 8U);
+        return take_bytes(scheme, value, frame->data + end, frame->length - end);
     }
-    return value;
+    struct frame others = *frame;
+
+    signal_write_bits(&protection->checksum, others.data, 0);
+    return take_bytes(scheme, value, others.data, others.length);
 }
 
 uint16_t protection_checksum(const struct protection *protection, const struct frame *frame)
@@ -95,13 +110,13 @@ uint16_t protection_checksum(const struct protection *protection, const struct f
         value = take_number(scheme, value, frame->id, sizeof frame->id);
     }
     if (extra == WITH_ID_AND_LENGTH) {
-        value = take_byte(scheme, value, frame->length);
+        value = take_number(scheme, value, frame->length, 1);
     } else if (extra == WITH_DATA_ID_LAST) {
         value = take_number(scheme, value, protection->data_ids[0], sizeof(uint16_t));
     } else if (extra == WITH_DATA_ID_LIST) {
         uint64_t counter = signal_read_bits(&protection->counter, frame->data);
 
-        value = take_byte(scheme, value, (uint8_t)protection->data_ids[counter % DATA_IDS_MAX]);
+        value = take_number(scheme, value, protection->data_ids[counter % DATA_IDS_MAX], 1);
     }
     value = (value ^ scheme->final_xor) + scheme->added[frame->extended];
     return (uint16_t)(value % (1U << scheme->width_bits));

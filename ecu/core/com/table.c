@@ -92,6 +92,9 @@ bool reception_next(struct reception *reception)
             if (read_next_signal(reception, message)) {
                 return true;
             }
+            if (!message->overlaps_later) {
+                break;
+            }
         }
     }
     return false;

@@ -29,6 +29,7 @@ struct com_message {
     bool j1939;
     uint32_t source_mask;       /* the bits of the ID that tell its senders apart, if it has any */
     int64_t source_hold_us;     /* a source is followed until it has been silent for this long */
+    bool overlaps_later;        /* some of its frames are those of a later entry too */
     bool is_obd_reply;          /* to mode 01, with a page for each PID */
     struct com_signal *signals; /* whoever fills the table owns them */
     size_t signal_count;

@@ -20,6 +20,10 @@ struct com_message *table_message(struct message_table *table, const struct com_
         fail(problem, "%s is over the limit of %d messages", described->name, MESSAGES_MAX);
         return NULL;
     }
+    for (struct com_message *earlier = table->messages; earlier < entry; earlier++) {
+        earlier->overlaps_later |=
+            ((earlier->filter.id ^ filter->id) & earlier->filter.mask & filter->mask) == 0;
+    }
     table->message_count++;
     *entry = *described;
     return entry;

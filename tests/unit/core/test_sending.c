@@ -1,0 +1,246 @@
+/* The node in the user's messages, and messages that misbehave. Bytes are worked out by hand. */
+#include <glib.h>
+
+#include "setup/map/any_signal.h"
+#include "support/frames.h"
+#include "support/texts.h"
+#include "support/unit.h"
+
+#define BYTE(name, start_bit, unit)                                                                \
+    " SG_ " name " : " #start_bit "|8@1+ (1,0) [0|0] \"" unit "\" X\n"
+#define CAR "BO_ 256 Car: 3 X\n" BYTE("Ect", 0, "C") BYTE("Count", 8, "") BYTE("Sum", 16, "")
+#define OUT "BO_ 512 Out: 2 X\n" BYTE("A", 0, "") BYTE("B", 8, "C")
+#define COOLANT "[CoolantTemp]\nfrom = Car.Ect\n"
+#define PROTECTED "[Car]\ncounter = Count\nchecksum = Sum\nscheme = sum\n"
+
+static struct setup *setup;
+static struct node node;
+static struct tx_scheduler restbus;
+static GString *sent;
+
+static void note_frame(void *context, int64_t time_us, const struct frame *frame,
+                       enum delivery delivery)
+{
+    (void)context, (void)delivery;
+    g_string_append_printf(sent, "%d:%s ", (int)(time_us / US_PER_MS), frame_to_text(frame).text);
+}
+
+static void start(const char *dbc_text, const char *map_text)
+{
+    setup = setup_from_texts(dbc_text, map_text);
+    sent = sent != NULL ? g_string_truncate(sent, 0) : g_string_new("");
+    node_start(&node, &setup->node, NULL);
+    node_add_observer(&node, (struct node_observer){.sent = note_frame});
+    tx_start(&restbus, &setup->node.table, SENT_BY_RESTBUS);
+}
+
+static void receive(int64_t time_ms, const char *text)
+{
+    struct frame frame = frame_from_text(text);
+
+    node_receive(&node, time_ms * US_PER_MS, &frame);
+}
+
+static void assert_sent(const char *expected)
+{
+    assert_string_equal(g_strchomp(sent->str), expected);
+    g_string_truncate(sent, 0);
+}
+
+static void assert_node_sent(int64_t until_ms, const char *expected)
+{
+    node_advance(&node, until_ms * US_PER_MS);
+    assert_sent(expected);
+}
+
+static void assert_restbus_sends(int64_t now_ms, const char *expected)
+{
+    struct frame frame;
+
+    while (tx_poll(&restbus, now_ms * US_PER_MS, &frame)) {
+        g_string_append_printf(sent, "%s ", frame_to_text(&frame).text);
+    }
+    assert_sent(expected);
+}
+
+static uint8_t slot_for(const char *path)
+{
+    struct problem problem;
+    struct dbc_place place;
+    uint8_t slot = 0;
+
+    assert_true(bindings_find_signal(&setup->bindings, &setup->node, path, &place, &problem) &&
+                bindings_add_signal(&setup->bindings, &setup->node, place, &slot, &problem));
+    assert_true(tx_add_rows(&restbus));
+    return slot;
+}
+
+TEST(an_input_is_passed_on_at_once_and_until_it_is_stale)
+{
+    start(CAR OUT "BA_ \"GenSigStartValue\" SG_ 512 B 7;\n",
+          COOLANT "timeout = 250 ms\n[Out.B]\nfrom = CoolantTemp\n");
+    assert_node_sent(20, "0:200#0007");
+    receive(30, "100#500000");
+    receive(35, "100#510000");
+    receive(60, "100#510000");
+    assert_node_sent(310,
+                     "30:200#0050 40:200#0051 100:200#0051 200:200#0051 300:200#0051 310:200#0007");
+}
+
+TEST(a_message_can_keep_to_its_cycle)
+{
+    start(CAR OUT, COOLANT "[Out]\ncycle = 50 ms\non_change = no\n[Out.B]\nfrom = "
+                           "CoolantTemp\n[Out.A]\nfrom = FanLevel\n");
+    receive(30, "100#780000");
+    assert_node_sent(100, "0:200#0000 50:200#0278 100:200#0278");
+}
+
+TEST(a_reading_stops_short_of_the_values_that_mean_none)
+{
+    start(CAR "BO_ 512 Out: 1 X\n SG_ B : 0|7@1+ (1,0) [10|127] \"C\" X\nVAL_ 512 B 127 \"SNA\" "
+              "126 \"Error\";\n",
+          COOLANT "[Out.B]\nfrom = CoolantTemp\n");
+    receive(20, "100#900000");
+    receive(40, "100#050000");
+    assert_node_sent(50, "0:200#7F 20:200#7D 40:200#0A");
+}
+
+TEST(a_translation_takes_a_range_of_values)
+{
+    start(CAR OUT, COOLANT "[Out.A]\nfrom = CoolantTemp\ntranslate = -39..59 -> 1\ntranslate = "
+                           "100..149 -> 3\ntranslate = 60..99 -> 2\n");
+    receive(20, "100#3B0000");
+    receive(40, "100#3C0000");
+    receive(60, "100#630000");
+    receive(80, "100#640000");
+    assert_node_sent(90, "0:200#0000 20:200#0100 40:200#0200 80:200#0300");
+}
+
+TEST(of_several_reasons_the_first_that_is_listed_is_sent)
+{
+    start(CAR OUT,
+          COOLANT "[Out]\ncycle = 1 h\n[Out.A]\nfrom = reasons\ntranslate = ReasonDtc -> 7\n"
+                  "translate = ReasonCoolant -> 4\ntranslate = none -> 1\n");
+    receive(20, "100#700000");
+    assert_node_sent(3020, "0:200#0100 20:200#0400 3020:200#0700");
+}
+
+TEST(each_page_sets_its_multiplexor_and_has_its_own_start_values)
+{
+    start(CAR "BO_ 512 Out: 3 X\n" BYTE("Page M", 0, "") BYTE("A m1", 8, "") BYTE("B m2", 8, "")
+              BYTE("C m2", 16, "")
+                  BYTE("D m3", 16, "") "BA_ \"GenSigStartValue\" SG_ 512 C 7;\nBA_ "
+                                       "\"GenSigStartValue\" SG_ 512 D 8;\n",
+          COOLANT "[Out.A]\nfrom = 0x11\n[Out.B]\nfrom = 0x22\n");
+    assert_node_sent(0, "0:200#011100 0:200#022207");
+}
+
+TEST(a_message_misbehaves_in_each_way_and_recovers)
+{
+    start(CAR, COOLANT PROTECTED);
+    size_t car =
+        (size_t)(input_row(restbus.table, INPUT_COOLANT_TEMP).message - restbus.table->messages);
+
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
+    assert_restbus_sends(0, "100#500050");
+    tx_set_fault(&restbus, car, TX_BAD_CHECKSUM);
+    assert_restbus_sends(100, "100#5001AE");
+    tx_set_fault(&restbus, car, TX_STUCK_COUNTER);
+    assert_restbus_sends(200, "100#500151");
+    tx_set_fault(&restbus, car, TX_SILENT);
+    assert_restbus_sends(300, "");
+    tx_set_fault(&restbus, car, TX_SHORT);
+    assert_restbus_sends(400, "100#5002");
+    tx_set_fault(&restbus, car, TX_HEALTHY);
+    assert_restbus_sends(500, "100#500353");
+    tx_reset_counters(&restbus);
+    assert_restbus_sends(600, "100#500050");
+}
+
+TEST(a_short_frame_has_a_length_that_a_bus_can_carry)
+{
+    start("BO_ 1 A: 12 FanEcu\nBO_ 2 B: 8 FanEcu\nBO_ 3 C: 1 FanEcu\nBO_ 4 D: 0 FanEcu\n",
+          "[CoolantTemp]\nfrom = 90\n");
+    for (size_t message = 0; message < 4; message++) {
+        tx_set_fault(&node.tx, message, TX_SHORT);
+    }
+    assert_node_sent(0, "0:001#0000000000000000 0:002#00000000000000 0:003# 0:004#");
+}
+
+TEST(the_restbus_takes_in_any_signal_while_it_runs)
+{
+    start(CAR OUT "BA_ \"GenSigStartValue\" SG_ 512 B 7;\n", COOLANT);
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
+    uint8_t a = slot_for("Out.A");
+    uint8_t sum = slot_for("Car.Sum");
+
+    assert_int_equal(slot_for("Out.A"), a);
+    assert_restbus_sends(0, "100#500000");
+    tx_set(&restbus, a, 1, 0);
+    tx_set(&restbus, sum, 2, 0);
+    assert_restbus_sends(0, "100#500002 200#0107");
+    tx_stop(&restbus, a);
+    tx_stop(&restbus, sum);
+    assert_restbus_sends(100, "100#500000");
+}
+
+TEST(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts)
+{
+    start(CAR, COOLANT);
+    uint8_t ect = slot_for("Car.Ect");
+
+    tx_set(&restbus, slot_for("Car.Sum"), 9, 0);
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
+    tx_set(&restbus, ect, 0x60, 0);
+    assert_restbus_sends(0, "100#600009");
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
+    assert_restbus_sends(0, "100#500009");
+}
+
+TEST(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too)
+{
+    start(CAR, COOLANT "[Car]\non_change = no\n");
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
+    assert_restbus_sends(0, "100#500000");
+    tx_set(&restbus, slot_for("Car.Sum"), 9, 10 * US_PER_MS);
+    assert_restbus_sends(99, "");
+    assert_restbus_sends(100, "100#500009");
+}
+
+TEST(pages_beyond_the_limit_are_left_out_and_that_is_said)
+{
+    struct com_signal rows[TX_PAGES_MAX + 1];
+    g_autofree struct message_table *table = g_new0(struct message_table, 1);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        rows[i] = (struct com_signal){
+            .multiplexors = {{{.length_bits = 8}, {{{(double)i, (double)i}}, 1}}}, 1};
+    }
+    *table = (struct message_table){{{.start.length = 1, .signals = rows, TX_PAGES_MAX}}, 1};
+    tx_start(&restbus, table, SENT_BY_NODE);
+    assert_true(tx_add_rows(&restbus));
+    table->messages[0].signal_count++;
+    assert_false(tx_add_rows(&restbus));
+    assert_int_equal(restbus.page_count, TX_PAGES_MAX);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_input_is_passed_on_at_once_and_until_it_is_stale),
+        cmocka_unit_test(a_message_can_keep_to_its_cycle),
+        cmocka_unit_test(a_reading_stops_short_of_the_values_that_mean_none),
+        cmocka_unit_test(a_translation_takes_a_range_of_values),
+        cmocka_unit_test(of_several_reasons_the_first_that_is_listed_is_sent),
+        cmocka_unit_test(each_page_sets_its_multiplexor_and_has_its_own_start_values),
+        cmocka_unit_test(a_message_misbehaves_in_each_way_and_recovers),
+        cmocka_unit_test(a_short_frame_has_a_length_that_a_bus_can_carry),
+        cmocka_unit_test(the_restbus_takes_in_any_signal_while_it_runs),
+        cmocka_unit_test(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts),
+        cmocka_unit_test(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too),
+        cmocka_unit_test(pages_beyond_the_limit_are_left_out_and_that_is_said),
+    };
+
+    tell_user_nothing();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
