@@ -3,11 +3,19 @@
 
 #include "bench/bench.h"
 
-static void take_from_car(struct bench *bench, const struct step *step)
+/* The restbus gains a signal as the reader's copy of it did, so in the same slot. */
+static void take_over(struct bench *bench, const struct step *step)
 {
     for (size_t i = 0; i < step->stimuli->len; i++) {
-        if (stimulus_at(step, i)->target == TARGET_INPUT) {
-            bench->withheld_inputs |= 1U << stimulus_at(step, i)->which;
+        const struct stimulus *stimulus = stimulus_at(step, i);
+        struct problem checked;
+        unsigned slot;
+
+        if (stimulus->target == TARGET_INPUT) {
+            bench->withheld_inputs |= 1U << stimulus->which;
+        } else if (stimulus->target == TARGET_SIGNAL) {
+            restbus_table_slot(bench->restbus_table, &bench->restbus, stimulus->path, &slot,
+                               &checked);
         }
     }
 }
@@ -26,7 +34,8 @@ static void set(struct bench *bench, const struct step *step)
 
         switch (stimulus->target) {
         case TARGET_INPUT:
-            tx_set(&bench->restbus, stimulus->which, stimulus->value, bench->now_us);
+        case TARGET_SIGNAL:
+            restbus_set(&bench->restbus, stimulus->which, stimulus->value, bench->now_us);
             break;
         case TARGET_CAR_CONTROL:
             pause_script(bench);
@@ -57,7 +66,7 @@ static void turn_key(struct bench *bench, bool on)
 {
     pause_script(bench);
     bench->car.controls[CAR_KEY] = on;
-    tx_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF, bench->now_us);
+    restbus_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF, bench->now_us);
     bench_feed_restbus(bench, tx_set);
 }
 
@@ -74,7 +83,7 @@ static void request(struct bench *bench, const struct query *query)
 void bench_act(struct bench *bench, const struct step *step)
 {
     BENCH_NOTIFY(bench, acting, bench->now_us, step)
-    take_from_car(bench, step);
+    take_over(bench, step);
     switch (step->kind) {
     case STEP_SET:
         set(bench, step);

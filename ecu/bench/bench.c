@@ -34,17 +34,18 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .port = port,
         .observers = g_array_new(false, false, sizeof(struct bench_observer)),
         .node_frames = g_array_new(false, false, sizeof(struct frame)),
+        .restbus_table = restbus_table_new(setup, NULL),
         .car_due_us = NEVER_US,
         .codes_due_us = NEVER_US,
     };
-    tx_start(&bench->restbus, &setup->node.table, SENT_BY_RESTBUS);
+    tx_start(&bench->restbus, &bench->restbus_table->node.table, SENT_BY_RESTBUS);
     for (const struct fault *fault = setup->node.faults;
          fault < setup->node.faults + setup->node.fault_count; fault++) {
         if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
             tx_set_fault(&bench->restbus, fault->part, fault->misbehaviour);
         }
     }
-    bus_monitor_start(&bench->monitor, &setup->node);
+    bus_monitor_start(&bench->monitor, setup);
     tester_start(&bench->tester, &setup->node.diag);
     if (node != NULL) {
         node_add_observer(node, (struct node_observer){.context = bench, .sent = on_node_sent});
@@ -53,6 +54,8 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
 
 void bench_free(struct bench *bench)
 {
+    restbus_table_free(bench->restbus_table);
+    bus_monitor_free(&bench->monitor);
     g_array_unref(bench->observers);
     g_array_unref(bench->node_frames);
 }
@@ -74,10 +77,9 @@ void bench_remove_observer(struct bench *bench, const void *context)
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery)
 {
     transmit(bench, bench->now_us, frame, delivery);
+    bus_monitor_see_restbus_frame(&bench->monitor, bench->now_us, frame);
     if (bench->node != NULL) {
         node_receive(bench->node, bench->now_us, frame);
-    } else {
-        bus_monitor_see_restbus_frame(&bench->monitor, bench->now_us, frame);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "bench/bus_monitor.h"
 #include "bench/drive.h"
 #include "bench/port.h"
+#include "bench/restbus_table.h"
 #include "bench/tester.h"
 
 /* Any callback may be NULL. None may call back into the bench. */
@@ -20,7 +21,7 @@ struct bench_observer {
 struct ramp {
     const struct step *step; /* NULL while there is none */
     int64_t start_us;
-    double start_values[INPUTS_MAX];
+    double start_values[SLOTS_MAX];
 };
 
 /* Others may read all of it. */
@@ -31,6 +32,7 @@ struct bench {
     int64_t now_us;    /* how far it has worked, which may trail the port's clock */
     GArray *observers;
 
+    struct restbus_table *restbus_table;
     struct tx_scheduler restbus;
     struct ramp ramp;
     struct car car;

@@ -10,12 +10,57 @@ enum {
     CODE_RECORD_BYTES = 4,      /* the code, its failure type, its status */
 };
 
-void bus_monitor_start(struct bus_monitor *monitor, const struct node_setup *setup)
+void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup)
 {
-    *monitor = (struct bus_monitor){.setup = setup, .last_frame_us = -1};
+    *monitor = (struct bus_monitor){
+        .setup = setup,
+        .last_frame_us = -1,
+        .watches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++) {
         monitor->heard_us[channel] = -1;
     }
+    for (size_t output = output_count; output-- > 0;) {
+        struct table_row row = table_find(&setup->node.table, SENT_BY_NODE, output_slot(output));
+
+        monitor->output_rows[output] = row;
+        monitor->last_message = row.message != NULL ? row.message : monitor->last_message;
+    }
+}
+
+void bus_monitor_free(struct bus_monitor *monitor)
+{
+    g_hash_table_unref(monitor->watches);
+}
+
+const struct watch *bus_monitor_watch(const struct bus_monitor *monitor, const char *path)
+{
+    struct watch *watch = g_hash_table_lookup(monitor->watches, path);
+    struct problem checked;
+
+    if (watch == NULL) {
+        watch = g_new(struct watch, 1);
+        watch_start(watch, monitor->setup, path, &checked);
+        g_hash_table_insert(monitor->watches, g_strdup(path), watch);
+    }
+    return watch;
+}
+
+/* Returns the frame's message, if a watch has it. */
+static const struct com_message *show_to_watches(struct bus_monitor *monitor, int64_t time_us,
+                                                 const struct frame *frame)
+{
+    const struct com_message *message = NULL;
+    GHashTableIter each;
+    void *watch;
+
+    if (g_hash_table_size(monitor->watches) == 0) {
+        return NULL;
+    }
+    g_hash_table_iter_init(&each, monitor->watches);
+    while (g_hash_table_iter_next(&each, NULL, &watch)) {
+        message = watch_see(watch, time_us, frame) ? &((struct watch *)watch)->message : message;
+    }
+    return message;
 }
 
 static void tell_dut_observer(const struct bus_monitor *monitor, int64_t time_us)
@@ -54,16 +99,25 @@ static void see(struct bus_monitor *monitor, int64_t time_us, const struct snaps
 void bus_monitor_see_ecu_frame(struct bus_monitor *monitor, int64_t time_us,
                                const struct frame *frame)
 {
-    const struct message_table *table = &monitor->setup->table;
-    struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = frame};
     struct snapshot snapshot = monitor->seen;
+    const struct com_message *message = show_to_watches(monitor, time_us, frame);
 
-    while (reception_next(&rx) && frame->length >= table->messages[rx.message].start.length) {
-        double value = rx.sample.value;
+    for (size_t output = 0; output < output_count; output++) {
+        const struct table_row *row = &monitor->output_rows[output];
+        struct sample sample;
 
-        snapshot.outputs[rx.slot - SLOT_FIRST_OUTPUT] =
-            fabs(value) < INT32_MAX ? (int32_t)lrint(value) : INT32_MAX;
-        monitor->heard_us[rx.message] = monitor->last_frame_us = time_us;
+        if (row->message != NULL && id_filter_matches(&row->message->filter, frame) &&
+            frame->length >= row->message->start.length &&
+            com_signal_read(row->signal, frame, &sample)) {
+            snapshot.outputs[output] =
+                fabs(sample.value) < NO_OUTPUT ? (int32_t)lrint(sample.value) : NO_OUTPUT;
+            monitor->heard_us[output] = time_us;
+            message = row->message;
+        }
+    }
+    if (message != NULL) {
+        monitor->last_message = message;
+        monitor->last_frame_us = time_us;
     }
     see(monitor, time_us, &snapshot);
 }
@@ -79,9 +133,10 @@ static void follow_switch(struct bus_monitor *monitor, int64_t time_us, bool *st
 void bus_monitor_see_restbus_frame(struct bus_monitor *monitor, int64_t time_us,
                                    const struct frame *frame)
 {
-    const struct node_setup *setup = monitor->setup;
+    const struct node_setup *setup = &monitor->setup->node;
     struct reception rx = {.table = &setup->table, .from = SENT_BY_RESTBUS, .frame = frame};
 
+    show_to_watches(monitor, time_us, frame);
     while (monitor->dut_observer != NULL && reception_next(&rx)) {
         enum input input = rx.slot;
         struct sample sample = sample_checked(&setup->profile.inputs[input], rx.sample);
@@ -122,8 +177,8 @@ bool bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
     unsigned supported = reply->bytes[2] | DTC_FAILED;
 
     for (size_t at = CODE_LIST_HEADER_BYTES; at < reply->length; at += CODE_RECORD_BYTES) {
-        dtc_set code =
-            dtc_bit(dtc_with_code(&monitor->setup->profile, read_big_endian(reply->bytes + at, 2)));
+        dtc_set code = dtc_bit(
+            dtc_with_code(&monitor->setup->node.profile, read_big_endian(reply->bytes + at, 2)));
         unsigned status = reply->bytes[at + CODE_RECORD_BYTES - 1];
 
         active_codes |= !key_off && (~status & failing_now & supported) == 0 ? code : 0;

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "bench/step.h"
+#include "bench/watch.h"
 
-/* Where news of the ECU comes from: each output message, and for a DUT the reading of codes. */
+/* Where news of the ECU comes from: each output, and for a DUT the reading of codes. */
 enum {
-    CODES_CHANNEL = MESSAGES_MAX,
+    CODES_CHANNEL = OUTPUTS_MAX,
     CHANNEL_COUNT,
 };
+
+/* An output whose signal has no valid value. */
+#define NO_OUTPUT INT32_MAX
 
 struct snapshot {
     int32_t outputs[OUTPUTS_MAX];
@@ -16,10 +20,14 @@ struct snapshot {
 };
 
 struct bus_monitor {
-    const struct node_setup *setup;
+    const struct setup *setup;
+    struct table_row output_rows[OUTPUTS_MAX]; /* of several that carry one, the first */
     struct snapshot seen;
     int64_t heard_us[CHANNEL_COUNT]; /* -1 before the first time */
-    int64_t last_frame_us;           /* of any output message; likewise */
+    GHashTable *watches;             /* by path */
+    const struct com_message
+        *last_message;     /* of an output or a watch, from the ECU; at first, the first output's */
+    int64_t last_frame_us; /* when that came; -1 before */
 
     /* The caller may set these. A DUT cannot be observed as a node can, so `dut_observer` is told
      * as much as the frames show. */
@@ -32,7 +40,12 @@ struct bus_monitor {
     bool ac_requested;
 };
 
-void bus_monitor_start(struct bus_monitor *monitor, const struct node_setup *setup);
+void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup);
+void bus_monitor_free(struct bus_monitor *monitor);
+
+/* It watches from the first call on. The path has been checked with watch_start. */
+const struct watch *bus_monitor_watch(const struct bus_monitor *monitor, const char *path);
+
 void bus_monitor_observe_dut(struct bus_monitor *monitor, const struct node_observer *observer);
 
 void bus_monitor_see_ecu_frame(struct bus_monitor *monitor, int64_t time_us,

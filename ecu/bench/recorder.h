@@ -1,5 +1,5 @@
 /* Records a bench so that it replays, and cannot stall it. The frames go into a plain candump log.
- * What no frame shows goes into a file of steps beside it, if there is any: see docs/logs.md. */
+ * What no frame shows goes into a file of steps beside it, if there is any: see docs/replay.md. */
 #pragma once
 
 #include "base/async_writer.h"

@@ -62,6 +62,10 @@ void step_free(void *step)
 
     for (size_t i = 0; i < freed->expectations->len; i++) {
         g_free(expectation_at(freed, i)->text);
+        g_free(expectation_at(freed, i)->path);
+    }
+    for (size_t i = 0; i < freed->stimuli->len; i++) {
+        g_free(stimulus_at(freed, i)->path);
     }
     if (freed->query != NULL) {
         g_free(freed->query->reply_text);
@@ -75,11 +79,13 @@ void step_free(void *step)
 
 bool expectation_accepts(const struct expectation *expectation, double reading)
 {
-    enum order order = reading < expectation->value   ? ORDER_BELOW
-                       : reading > expectation->value ? ORDER_ABOVE
-                                                      : ORDER_EQUAL;
+    double excess = fabs(reading - expectation->value) - expectation->tolerance;
+    bool equal = (expectation->tolerance > 0 ? without_float_noise(excess) : excess) <= 0;
+    enum order order = equal                          ? ORDER_EQUAL
+                       : reading < expectation->value ? ORDER_BELOW
+                                                      : ORDER_ABOVE;
 
-    return (expectation->accepted_orders & order) != 0;
+    return !isnan(reading) && (expectation->accepted_orders & order) != 0;
 }
 
 bool step_bypasses_bus(const struct step *step)

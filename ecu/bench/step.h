@@ -18,6 +18,11 @@ enum subject {
     SUBJECT_CONTINUITY_BETWEEN,
     SUBJECT_CONTINUITY_ACROSS,
     SUBJECT_CAR_COOLANT,
+    SUBJECT_SIGNAL,
+    SUBJECT_CYCLE, /* in seconds */
+    SUBJECT_INTACT,
+    SUBJECT_PRESENT,
+    SUBJECT_ALIVE, /* any frame of the ECU will do */
 };
 
 /* How a reading may stand to the expected value. An operator is a set of these. */
@@ -27,26 +32,30 @@ enum order {
     ORDER_ABOVE = 4,
 };
 
-/* A reading and a value. Codes and continuity read 1 if they are there, else 0. */
+/* A reading and a value. What is there or not, such as a code, reads 1 or 0. */
 struct expectation {
     enum subject subject;
     unsigned which; /* an output, a dtc_set, a net or a part */
     uint8_t other_net;
     unsigned accepted_orders;
     double value;
-    char *text; /* as it was typed */
+    double tolerance; /* how far off a reading is still equal */
+    char *path;       /* MESSAGE or MESSAGE.SIGNAL, where the subject is one */
+    char *text;       /* as it was typed */
 };
 
 enum target {
     TARGET_INPUT,
+    TARGET_SIGNAL,
     TARGET_CAR_CONTROL,
     TARGET_CAR_COOLANT,
 };
 
 struct stimulus {
     enum target target;
-    unsigned which; /* an input or a car control */
+    unsigned which; /* the restbus's slot, or a car control */
     double value;
+    char *path; /* of a signal */
 };
 
 enum {
@@ -127,6 +136,13 @@ static inline struct expectation *expectation_at(const struct step *step, size_t
     return &g_array_index(step->expectations, struct expectation, index);
 }
 
+static inline bool asks_for_equality(const struct expectation *expectation)
+{
+    return expectation->accepted_orders == ORDER_EQUAL ||
+           expectation->accepted_orders == (ORDER_BELOW | ORDER_ABOVE);
+}
+
+/* NAN is no reading, and never accepted. */
 bool expectation_accepts(const struct expectation *expectation, double reading);
 
 /* Such a step reaches into the node, so no frame shows it, and a replay needs the step itself. */

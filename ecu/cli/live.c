@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/output_file.h"
 #include "cli/shared_options.h"
+#include "setup/map/notices.h"
 #include "views/narrator.h"
 #include "views/panel/panel.h"
 #include "views/timeline.h"
@@ -22,6 +23,14 @@ bool read_speed(const struct arguments *arguments, const struct cli_option *opti
            fail(problem, "--speed must be from %g to %.0f, not %s", SPEED_MIN, SPEED_MAX, text);
 }
 
+static void tell_notice(void *bench, int64_t time_us, const struct rx_notice *notice)
+{
+    g_autofree char *text = notice_text(&((const struct bench *)bench)->setup->node, notice);
+
+    (void)time_us;
+    tell_user("warning: %s", text);
+}
+
 static bool run_with_views(const struct arguments *arguments, struct live *live, enum script script,
                            struct problem *problem)
 {
@@ -36,7 +45,10 @@ static bool run_with_views(const struct arguments *arguments, struct live *live,
     if (script != NO_CAR) {
         bench_start_script(bench, &drive, script == DRIVE_IN_LOOPS);
         narrator_attach(&narrator, bench, stream, json);
+    } else {
+        warn_of_cut_off_inputs(&bench->setup->bindings, &bench->setup->node);
     }
+    node_add_observer(bench->node, (struct node_observer){bench, .noticed = tell_notice});
     node_add_observer(bench->node, timeline_start(&timeline, &bench->setup->node, stream, json));
 
     struct http_server *panel = address != NULL ? panel_open(address, bench, problem) : NULL;

@@ -11,7 +11,7 @@ static const struct cli_option option_junit = {"--junit", "FILE", "write the res
                                                false};
 static const struct cli_option option_on = {
     "--on", "BUS",
-    "play in real time on the ECU there, which it first resets and clears of its codes", false};
+    "play in real time; it resets the ECU there and clears its codes", false};
 
 static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
                                                         &option_fault, NULL};
@@ -179,8 +179,12 @@ const struct command command_test = {
                "  request 01 05 expecting 41 05 94\n"
                "  fault G200 = lifted\n"
                "  expect Fan1Speed = 0 for 10 s\n"
-               "The other steps are calibrate, wait, stop, send, key, drive, repair, unplug and\n"
-               "plug. --profile and --set win over the file's own lines.\n",
+               "The other steps are calibrate, wait, stop, send, key, drive, repair, unplug, plug,\n"
+               "jumper and clear codes. set and expect take any MESSAGE.SIGNAL of the DBC too.\n"
+               "--profile and --set win over the file's own lines.\n"
+               "\n"
+               "Before each scenario, --on resets the ECU and clears its codes (UDS 11 01 and 14);\n"
+               "--no-diag skips both.\n",
     .examples = "  fanecu test examples/hot-idle.scenario\n"
                 "  fanecu test tests/scenarios --junit results.xml --report results.html\n"
                 "  fanecu test examples/hot-idle.scenario --on vcan0\n",

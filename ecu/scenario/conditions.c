@@ -1,58 +1,8 @@
 #include "scenario/conditions.h"
 
+#include "scenario/signals.h"
 #include "scenario/values.h"
-#include "setup/profile/faults.h"
 #include "setup/profile/rows.h"
-
-bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem)
-{
-    return !reader->on_bus ||
-           fail(problem,
-                "%s needs the inside of our own node, which a bus does not reach; "
-                "run this scenario without --on",
-                what);
-}
-
-bool need_car(const struct step_reader *reader, struct problem *problem)
-{
-    return reader->driving || fail(problem, "there is no car yet; put a \"drive\" line above");
-}
-
-static bool take_operator(struct lexer *lexer, struct expectation *expectation)
-{
-    static const struct {
-        const char *spellings;
-        unsigned orders;
-    } operators[] = {
-        {"= ==", ORDER_EQUAL}, {"!=", ORDER_BELOW | ORDER_ABOVE},
-        {"<", ORDER_BELOW},    {"<=", ORDER_BELOW | ORDER_EQUAL},
-        {">", ORDER_ABOVE},    {">=", ORDER_ABOVE | ORDER_EQUAL},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
-        if (lexer_take(lexer, operators[i].spellings)) {
-            expectation->accepted_orders = operators[i].orders;
-            return true;
-        }
-    }
-    return lexer_lacks(lexer, "one of = != < <= > >=");
-}
-
-size_t message_carrying(const struct message_table *table, enum output output)
-{
-    const struct com_message *message =
-        table_find(table, SENT_BY_NODE, output_slot(output)).message;
-
-    return message != NULL ? (size_t)(message - table->messages) : table->message_count;
-}
-
-bool need_output(const struct step_reader *reader, enum output output, struct problem *problem)
-{
-    return table_find(&reader->setup->node.table, SENT_BY_NODE, output_slot(output)).signal !=
-               NULL ||
-           fail(problem, "no frame carries %s; add that signal to the DBC",
-                output_infos[output].name);
-}
 
 static bool read_output(const struct step_reader *reader, struct lexer *lexer,
                         struct expectation *expectation)
@@ -76,8 +26,8 @@ static bool read_output(const struct step_reader *reader, struct lexer *lexer,
     }
     expectation->subject = SUBJECT_OUTPUT;
     expectation->which = output;
-    return need_output(reader, output, lexer->problem) && take_operator(lexer, expectation) &&
-           take_output_value(lexer, &reader->setup->node.profile, output, &expectation->value);
+    return need_output(reader, output, lexer->problem) &&
+           take_output_comparison(lexer, &reader->setup->node, expectation);
 }
 
 static bool read_code(const struct step_reader *reader, struct lexer *lexer,
@@ -100,23 +50,6 @@ static bool read_code(const struct step_reader *reader, struct lexer *lexer,
     }
     expectation->which = dtc_bit(dtc);
     return true;
-}
-
-bool take_net(const struct step_reader *reader, struct lexer *lexer, const char *stops,
-              uint8_t *net)
-{
-    struct lexer_text name;
-
-    return lexer_take_text(lexer, "a point", stops, &name) &&
-           find_net(&reader->setup->node.profile.circuit, name.text, net, lexer->problem);
-}
-
-bool take_part(const struct step_reader *reader, struct lexer *lexer, uint8_t *part)
-{
-    struct lexer_text name;
-
-    return lexer_take_text(lexer, "a part", CLAUSE_WORDS, &name) &&
-           find_part(&reader->setup->node.profile, name.text, part, lexer->problem);
 }
 
 static bool read_continuity(const struct step_reader *reader, struct lexer *lexer,
@@ -172,8 +105,7 @@ static bool read_voltage(const struct step_reader *reader, struct lexer *lexer,
     }
     expectation->subject = SUBJECT_VOLTAGE;
     expectation->which = net;
-    return take_operator(lexer, expectation) &&
-           take_measured_value(lexer, QUANTITY_VOLTS, &expectation->value);
+    return take_measured_comparison(lexer, QUANTITY_VOLTS, expectation);
 }
 
 static bool read_car_coolant(const struct step_reader *reader, struct lexer *lexer,
@@ -182,13 +114,15 @@ static bool read_car_coolant(const struct step_reader *reader, struct lexer *lex
     lexer->form = "expect car coolant > TEMPERATURE";
     expectation->subject = SUBJECT_CAR_COOLANT;
     return need_car(reader, lexer->problem) && lexer_need(lexer, "coolant") &&
-           take_operator(lexer, expectation) &&
-           take_measured_value(lexer, QUANTITY_DEGC, &expectation->value);
+           take_measured_comparison(lexer, QUANTITY_DEGC, expectation);
 }
 
 static bool read_condition(const struct step_reader *reader, struct lexer *lexer,
                            struct expectation *expectation)
 {
+    if (is_at_message_condition(lexer)) {
+        return read_message_condition(reader, lexer, expectation);
+    }
     if (lexer_is_at(lexer, "no active stored continuity")) {
         return read_presence(reader, lexer, expectation);
     }
@@ -198,7 +132,7 @@ static bool read_condition(const struct step_reader *reader, struct lexer *lexer
     if (lexer_take(lexer, "car")) {
         return read_car_coolant(reader, lexer, expectation);
     }
-    return read_output(reader, lexer, expectation);
+    return (is_at_signal(lexer) ? read_signal_condition : read_output)(reader, lexer, expectation);
 }
 
 bool read_conditions(const struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -210,6 +144,7 @@ bool read_conditions(const struct step_reader *reader, struct lexer *lexer, stru
         struct expectation expectation = {0};
 
         if (!read_condition(reader, lexer, &expectation)) {
+            g_free(expectation.path);
             return false;
         }
         expectation.text = lexer_copy(lexer, first, lexer->next);

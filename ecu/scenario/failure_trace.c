@@ -43,6 +43,9 @@ char *describe_output(enum output output, int32_t value)
     const char *name = output_infos[output].name;
     uint32_t code = (uint32_t)value;
 
+    if (value == NO_OUTPUT) {
+        return g_strdup_printf("no valid %s", name);
+    }
     if (output != OUTPUT_DTC_CODE) {
         return g_strdup_printf("%s = %d", name, value);
     }

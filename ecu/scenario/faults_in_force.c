@@ -61,7 +61,7 @@ char *describe_faults(const struct bench *bench)
         add_wiring(items, node);
         add_messages(items, node->setup, &node->tx);
     }
-    add_messages(items, &bench->setup->node, &bench->restbus);
+    add_messages(items, &bench->restbus_table->node, &bench->restbus);
     g_ptr_array_add(items, NULL);
     return g_strjoinv(", ", (char **)items->pdata);
 }

@@ -45,13 +45,12 @@ GPtrArray *live_steps_read(const struct bench *bench, const char *text, long *li
                            struct problem *problem)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
-    struct loader loader = {
-        .reader = {bench->setup, .driving = bench->car_due_us != NEVER_US,
-                   .circuit = bench->node->harness.circuit, .restbus = bench->restbus},
-        .steps = steps,
-        .stepped = bench->port->request.stepped,
-    };
+    struct loader loader = {.steps = steps, .stepped = bench->port->request.stepped};
 
-    return lexer_read_lines(text, read_line, &loader, line, problem) ? g_steal_pointer(&steps)
-                                                                     : NULL;
+    step_reader_follow(&loader.reader, bench);
+
+    bool read = lexer_read_lines(text, read_line, &loader, line, problem);
+
+    step_reader_clear(&loader.reader);
+    return read ? g_steal_pointer(&steps) : NULL;
 }

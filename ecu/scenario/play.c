@@ -33,12 +33,28 @@ static bool reset_ecu(struct bench *bench)
     return ecu_agrees(bench, &clear_all);
 }
 
-static void prepare_dut(const struct setup *setup, struct port *port)
+/* From the start, since a frame that an action brings about may come before the step that judges
+ * it. */
+static void start_watches(struct bench *bench, const GPtrArray *steps)
+{
+    for (size_t i = 0; i < steps->len; i++) {
+        const struct step *step = steps->pdata[i];
+
+        for (size_t each = 0; each < step->expectations->len; each++) {
+            if (expectation_at(step, each)->path != NULL) {
+                bus_monitor_watch(&bench->monitor, expectation_at(step, each)->path);
+            }
+        }
+    }
+}
+
+static void prepare_dut(const struct setup *setup, const GPtrArray *steps, struct port *port)
 {
     struct bench bench;
 
     port_start_clock(port);
     bench_start(&bench, setup, NULL, port);
+    start_watches(&bench, steps);
     await_first_frame(&bench, 0);
     if (setup->node.diag.enabled && !reset_ecu(&bench)) {
         tell_user("no ECU on %03X took the reset (11 01) and the clear (14 FF FF FF), so the "
@@ -129,6 +145,7 @@ void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *out
     struct failure_trace trace = {0};
 
     *outcome = (struct outcome){.vehicle_name = g_strdup(bench->setup->vehicle.name)};
+    start_watches(bench, steps);
     bench->monitor.context = &trace;
     bench->monitor.changed = failure_trace_add_change;
     for (size_t i = 0; i < steps->len && outcome->failed_step == NULL; i++) {
@@ -152,7 +169,7 @@ void scenario_play(const struct scenario *scenario, const struct setup *setup, s
     struct node node;
 
     if (port != NULL) {
-        prepare_dut(setup, port);
+        prepare_dut(setup, scenario->steps, port);
         bench_start(&bench, setup, NULL, port);
         bus_monitor_observe_dut(&bench.monitor, observer);
     } else {

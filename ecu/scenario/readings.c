@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/units.h"
 #include "core/wiring/meter.h"
 #include "scenario/failure_trace.h"
 
@@ -16,13 +17,61 @@ static const struct circuit_state *circuit_of(const struct bench *bench)
     return &bench->node->harness.circuit;
 }
 
+static double read_watch(const struct bench *bench, const struct expectation *expectation)
+{
+    const struct watch *watch = bus_monitor_watch(&bench->monitor, expectation->path);
+
+    switch (expectation->subject) {
+    case SUBJECT_SIGNAL:
+        return com_signal_value_of(&watch->signal, watch->raw);
+    case SUBJECT_CYCLE:
+        return watch->previous_us >= 0 ? in_seconds(watch->heard_us - watch->previous_us) : NAN;
+    case SUBJECT_INTACT:
+        return watch->heard_us >= 0 && watch->integrity == INTEGRITY_OK;
+    default:
+        return watch->heard_us >= 0 &&
+               bench->now_us - watch->heard_us < ABSENT_CYCLES * watch->message.cycle_us;
+    }
+}
+
+static char *describe_watch(const struct bench *bench, const struct expectation *expectation)
+{
+    static const char *const flaws[] = {
+        [INTEGRITY_OK] = "is intact",
+        [INTEGRITY_COUNTER_JUMPED] = "has a counter that jumps",
+        [INTEGRITY_COUNTER_REPEATED] = "repeats its counter",
+        [INTEGRITY_BAD_CHECKSUM] = "has a wrong checksum",
+        [INTEGRITY_TOO_SHORT] = "is too short",
+    };
+    const struct watch *watch = bus_monitor_watch(&bench->monitor, expectation->path);
+    const char *name = watch->message.name;
+    double reading = read_watch(bench, expectation);
+
+    if (expectation->subject == SUBJECT_SIGNAL) {
+        const char *meaning = dbc_describe(watch->dbc_signal, watch->raw);
+
+        return g_strchomp(g_strdup_printf("%s.%s = %.10g %s%s%s", name, watch->dbc_signal->name,
+                                          reading, meaning != NULL ? "(" : "",
+                                          meaning != NULL ? meaning : watch->dbc_signal->unit,
+                                          meaning != NULL ? ")" : ""));
+    }
+    if (expectation->subject == SUBJECT_CYCLE) {
+        return g_strdup_printf("%s came after %.10g ms", name, reading * 1000);
+    }
+    return expectation->subject == SUBJECT_INTACT
+               ? g_strdup_printf("%s %s", name, flaws[watch->integrity])
+               : g_strdup_printf("%s last came at %.3f s", name, in_seconds(watch->heard_us));
+}
+
 static double read_subject(const struct bench *bench, const struct expectation *expectation)
 {
     unsigned which = expectation->which;
 
     switch (expectation->subject) {
     case SUBJECT_OUTPUT:
-        return bench->monitor.seen.outputs[which];
+        return bench->monitor.seen.outputs[which] != NO_OUTPUT
+                   ? (double)bench->monitor.seen.outputs[which]
+                   : NAN;
     case SUBJECT_ACTIVE_CODES:
         return (bench->monitor.seen.active_codes & which) != 0;
     case SUBJECT_STORED_CODES:
@@ -33,8 +82,10 @@ static double read_subject(const struct bench *bench, const struct expectation *
         return meter_continuity(circuit_of(bench), (uint8_t)which, expectation->other_net);
     case SUBJECT_CONTINUITY_ACROSS:
         return meter_continuity_across(circuit_of(bench), (uint8_t)which);
-    default:
+    case SUBJECT_CAR_COOLANT:
         return in_tenths(bench->car.coolant_degc);
+    default:
+        return read_watch(bench, expectation);
     }
 }
 
@@ -61,8 +112,11 @@ char *describe_reading(const struct bench *bench, const struct expectation *expe
                                reading);
     case SUBJECT_CAR_COOLANT:
         return g_strdup_printf("car coolant = %.1f degC", reading);
-    default:
+    case SUBJECT_CONTINUITY_BETWEEN:
+    case SUBJECT_CONTINUITY_ACROSS:
         return g_strdup(reading != 0 ? "continuity" : "no continuity");
+    default:
+        return describe_watch(bench, expectation);
     }
 }
 

@@ -3,6 +3,11 @@
 
 #include "bench/bench.h"
 
+/* A message is absent once it has been missing for so many of its cycles. */
+enum {
+    ABSENT_CYCLES = 3,
+};
+
 bool expectation_is_met(const struct bench *bench, const struct expectation *expectation);
 
 /* In the scenario's own words: "FanLevel = 0", "voltage at relay.A = 12.6 V". */

@@ -138,7 +138,7 @@ static bool read_line(void *context, struct lexer *lexer)
 }
 
 /* A recording that has been gzipped since keeps its steps. */
-static char *find_beside(const char *log_path)
+char *recorded_steps_path(const char *log_path)
 {
     g_autofree char *name =
         g_strndup(log_path, strlen(log_path) - (g_str_has_suffix(log_path, ".gz") ? 3 : 0));
@@ -160,7 +160,7 @@ bool recorded_steps_load(const char *log_path, struct setup *setup, struct recor
     struct loader loader = {steps, &setup->node, setup->node.fault_count, .next.log_us = -1};
     long line = 0;
 
-    *steps = (struct recorded_steps){.path = find_beside(log_path), .start_log_us = -1};
+    *steps = (struct recorded_steps){.path = recorded_steps_path(log_path), .start_log_us = -1};
     if (steps->path == NULL) {
         return true;
     }
@@ -171,7 +171,11 @@ bool recorded_steps_load(const char *log_path, struct setup *setup, struct recor
     }
     steps->timed = g_array_new(false, false, sizeof(struct timed_step));
     step_reader_start(&loader.reader, setup, false);
-    if (!lexer_read_lines(text, read_line, &loader, &line, problem)) {
+
+    bool read = lexer_read_lines(text, read_line, &loader, &line, problem);
+
+    step_reader_clear(&loader.reader);
+    if (!read) {
         return fail_in(problem, steps->path, line);
     }
     if (steps->start_log_us < 0) {

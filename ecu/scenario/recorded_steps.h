@@ -20,6 +20,9 @@ struct recorded_steps {
     GArray *timed; /* of struct timed_step, in order */
 };
 
+/* NULL if the log has none. The caller frees it. */
+char *recorded_steps_path(const char *log_path);
+
 /* Reads the file beside that log, if there is one, and says so. The faults that were there from
  * launch join the setup's, unless it has one for the same part. Clear it after a problem too. */
 bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,

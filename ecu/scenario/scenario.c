@@ -208,8 +208,12 @@ struct scenario *scenario_parse(const char *path, const char *text,
     loader.scenario->settings = g_ptr_array_new_with_free_func(g_free);
     loader.scenario->warnings = g_string_new("");
     loader.scenario->steps = g_ptr_array_new_with_free_func(step_free);
-    if (!lexer_read_lines(text, read_line, &loader, &loader.line, problem) ||
-        !expects_something(&loader, problem)) {
+
+    bool read = lexer_read_lines(text, read_line, &loader, &loader.line, problem) &&
+                expects_something(&loader, problem);
+
+    step_reader_clear(&loader.steps);
+    if (!read) {
         fail_in(problem, path, loader.line);
         scenario_free(loader.scenario);
         return NULL;

@@ -5,15 +5,17 @@
 #include "base/names.h"
 #include "bench/car.h"
 #include "formats/log/candump.h"
+#include "scenario/conditions.h"
+#include "scenario/signals.h"
 #include "scenario/values.h"
 #include "setup/node_fault.h"
 #include "setup/profile/rows.h"
 
 #define KEY_CYCLE_US US_PER_S
 
-static const struct com_signal *signal_of(const struct step_reader *reader, enum input input)
+static const struct com_signal *signal_of(const struct step_reader *reader, size_t slot)
 {
-    return input_row(&reader->setup->node.table, input).signal;
+    return table_find(reader->restbus.table, SENT_BY_RESTBUS, slot).signal;
 }
 
 static const struct input_info *info_of(const struct step_reader *reader, enum input input)
@@ -28,18 +30,35 @@ static bool need_signal(const struct step_reader *reader, enum input input, stru
                 info_of(reader, input)->name);
 }
 
-static bool take_input(const struct step_reader *reader, struct lexer *lexer,
-                       struct stimulus *stimulus)
+/* An input, or MESSAGE.SIGNAL. */
+static bool take_input(struct step_reader *reader, struct lexer *lexer, struct stimulus *stimulus)
 {
     struct lexer_text name;
     enum input input;
+    bool is_signal = is_at_signal(lexer);
 
-    if (!lexer_take_word(lexer, "an input", &name) ||
-        !find_input(&reader->setup->node.profile, name.text, &input, lexer->problem)) {
+    if (!lexer_take_word(lexer, "an input", &name)) {
+        return false;
+    }
+    if (is_signal) {
+        stimulus->target = TARGET_SIGNAL;
+        stimulus->path = g_strdup(name.text);
+        return restbus_table_slot(reader->table, &reader->restbus, name.text, &stimulus->which,
+                                  lexer->problem);
+    }
+    if (!find_input(&reader->setup->node.profile, name.text, &input, lexer->problem)) {
         return false;
     }
     stimulus->which = input;
     return need_signal(reader, input, lexer->problem);
+}
+
+static bool take_value(const struct step_reader *reader, struct lexer *lexer,
+                       struct stimulus *stimulus)
+{
+    return stimulus->target == TARGET_SIGNAL
+               ? take_signal_value(reader, lexer, stimulus->path, &stimulus->value)
+               : take_input_value(lexer, &reader->setup->node, stimulus->which, &stimulus->value);
 }
 
 static bool take_car_target(struct lexer *lexer, struct stimulus *stimulus)
@@ -65,20 +84,23 @@ static bool read_setting(struct step_reader *reader, struct lexer *lexer, struct
                lexer_need(lexer, "=") && take_car_value(lexer, stimulus);
     }
     if (!take_input(reader, lexer, stimulus) || !lexer_need(lexer, "=") ||
-        !take_input_value(lexer, &reader->setup->node, stimulus->which, &stimulus->value)) {
+        !take_value(reader, lexer, stimulus)) {
         return false;
     }
-    tx_set(&reader->restbus, stimulus->which, stimulus->value, 0);
+    restbus_set(&reader->restbus, stimulus->which, stimulus->value, 0);
     return true;
 }
 
-static bool take_input_being_sent(const struct step_reader *reader, struct lexer *lexer,
+static bool take_input_being_sent(struct step_reader *reader, struct lexer *lexer,
                                   struct stimulus *stimulus)
 {
-    return take_input(reader, lexer, stimulus) &&
-           (!isnan(reader->restbus.values[stimulus->which]) ||
-            fail(lexer->problem, "%s is not being sent at this point; set it first",
-                 info_of(reader, stimulus->which)->name));
+    if (!take_input(reader, lexer, stimulus)) {
+        return false;
+    }
+    g_autofree char *name = restbus_table_name(reader->table, stimulus->which);
+
+    return !isnan(reader->restbus.values[stimulus->which]) ||
+           fail(lexer->problem, "%s is not being sent at this point; set it first", name);
 }
 
 static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
@@ -89,12 +111,11 @@ static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
     }
     enum input input = stimulus->which;
 
-    if (info_of(reader, input)->quantity == QUANTITY_STATE) {
+    if (stimulus->target == TARGET_INPUT && info_of(reader, input)->quantity == QUANTITY_STATE) {
         return fail(lexer->problem, "%s has no values in between, so it cannot ramp; set it",
                     info_of(reader, input)->name);
     }
-    return lexer_need(lexer, "to") &&
-           take_input_value(lexer, &reader->setup->node, input, &stimulus->value);
+    return lexer_need(lexer, "to") && take_value(reader, lexer, stimulus);
 }
 
 static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
@@ -123,14 +144,14 @@ static bool read_stimuli(struct step_reader *reader, struct lexer *lexer, struct
 {
     do {
         struct stimulus stimulus = {0};
+        bool read = read_one(reader, lexer, &stimulus) &&
+                    (!is_named_twice(step, &stimulus) ||
+                     fail(lexer->problem, "this line gives one thing two values; keep one"));
 
-        if (!read_one(reader, lexer, &stimulus)) {
+        g_array_append_val(step->stimuli, stimulus);
+        if (!read) {
             return false;
         }
-        if (is_named_twice(step, &stimulus)) {
-            return fail(lexer->problem, "this line gives one thing two values; keep one");
-        }
-        g_array_append_val(step->stimuli, stimulus);
     } while (lexer_take(lexer, "and"));
     return true;
 }
@@ -153,12 +174,15 @@ static bool read_stop(struct step_reader *reader, struct lexer *lexer, struct st
         return false;
     }
     for (size_t i = 0; i < step->stimuli->len; i++) {
-        enum input input = stimulus_at(step, i)->which;
-        size_t companion = tx_companion(&reader->restbus, input);
+        size_t slot = stimulus_at(step, i)->which;
+        size_t companion = tx_companion(&reader->restbus, slot);
 
-        if (companion != SLOTS_MAX && signal_of(reader, input)->no_reading.count == 0) {
-            return fail(lexer->problem, "%s shares its frame with %s; stop both in this line",
-                        info_of(reader, input)->name, info_of(reader, companion)->name);
+        if (companion != SLOTS_MAX && signal_of(reader, slot)->no_reading.count == 0) {
+            g_autofree char *name = restbus_table_name(reader->table, slot);
+            g_autofree char *other = restbus_table_name(reader->table, companion);
+
+            return fail(lexer->problem, "%s shares its frame with %s; stop both in this line", name,
+                        other);
         }
     }
     return true;
@@ -244,7 +268,7 @@ static bool read_part(struct step_reader *reader, struct lexer *lexer, struct st
 static bool take_fault(struct step_reader *reader, struct lexer *lexer, const char *name,
                        const char *how, struct step *step)
 {
-    const struct node_setup *node = &reader->setup->node;
+    const struct node_setup *node = &reader->table->node;
 
     if (!parse_node_fault(node, name, how, &step->fault, lexer->problem)) {
         return false;
@@ -358,12 +382,6 @@ static bool refuse_verb(struct lexer *lexer)
     nearest_offer(&nearest, "calibrate");
     return fail(lexer->problem, "no step starts with \"%.80s\"%s (a comment starts with #)",
                 typed.text, nearest_hint(&nearest));
-}
-
-void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
-{
-    *reader = (struct step_reader){.setup = setup, .on_bus = on_bus};
-    tx_start(&reader->restbus, &setup->node.table, SENT_BY_RESTBUS);
 }
 
 struct step *step_read(struct step_reader *reader, struct lexer *lexer)

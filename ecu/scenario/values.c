@@ -33,14 +33,11 @@ static bool parse_state(const char *text, const char *names, double *value, stru
                 *names != '\0' ? ", or one of: " : "", names);
 }
 
-static bool parse_percent(char *text, double *value, struct problem *problem)
+static bool parse_percent(const char *text, double *value, struct problem *problem)
 {
-    size_t length = strlen(text);
+    g_autofree char *number = g_strndup(text, strlen(text) - (g_str_has_suffix(text, "%") ? 1 : 0));
 
-    if (length > 0 && text[length - 1] == '%') {
-        text[length - 1] = '\0';
-    }
-    return parse_state(trim(text), "", value, problem);
+    return parse_state(g_strstrip(number), "", value, problem);
 }
 
 static bool check_range(double value, double min, double max, const char *name,
@@ -53,11 +50,10 @@ static bool check_range(double value, double min, double max, const char *name,
 /* Only such a number can be exact: "225 psi" is no round number of kilopascals. */
 static bool is_in_own_unit(const char *text, enum quantity quantity)
 {
-    const char *unit_text = text + strspn(text, "+-0123456789., \t");
     struct problem ignored;
     struct unit unit;
 
-    return !parse_unit(unit_text, quantity, &unit, &ignored) ||
+    return !parse_unit(unit_in(text), quantity, &unit, &ignored) ||
            (unit.factor == 1 && unit.offset == 0);
 }
 
@@ -111,23 +107,44 @@ static bool parse_code(const struct profile *profile, const char *text, double *
     return true;
 }
 
-bool take_output_value(struct lexer *lexer, const struct profile *profile, enum output output,
-                       double *value)
-{
-    const struct output_info *info = &output_infos[output];
-    const char *names = info->role == SHOWS_LEVEL ? "off, low, high" : info->max == 1 ? ON_OFF : "";
-    struct lexer_text typed;
+struct output_of {
+    const struct profile *profile;
+    const struct output_info *info;
+};
 
-    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
+static bool parse_output_value(const void *context, const char *text, double *value,
+                               struct problem *problem)
+{
+    const struct output_of *output = context;
+    const struct output_info *info = output->info;
+    const char *names = info->role == SHOWS_LEVEL ? "off, low, high" : info->max == 1 ? ON_OFF : "";
+
+    if (info->role == SHOWS_DTC_CODE) {
+        return parse_code(output->profile, text, value, problem);
+    }
+    return (info->max == 100 ? parse_percent(text, value, problem)
+                             : parse_state(text, names, value, problem)) &&
+           check_range(*value, 0, info->role == SHOWS_DTC_COUNT ? UINT8_MAX : info->max, info->name,
+                       problem);
+}
+
+bool take_output_comparison(struct lexer *lexer, const struct node_setup *node,
+                            struct expectation *expectation)
+{
+    struct output_of output = {&node->profile, &output_infos[expectation->which]};
+    const struct com_signal *signal =
+        table_find(&node->table, SENT_BY_NODE, output_slot(expectation->which)).signal;
+
+    if (!take_comparison(lexer, parse_output_value, &output, expectation)) {
         return false;
     }
-    if (info->role == SHOWS_DTC_CODE) {
-        return parse_code(profile, typed.text, value, lexer->problem);
+    /* A map may send several values as one, which then reads back as the first of them. */
+    if (signal->translation_count > 0 && asks_for_equality(expectation) &&
+        expectation->tolerance == 0) {
+        expectation->value =
+            com_signal_value_of(signal, com_signal_raw_of(signal, expectation->value));
     }
-    return (info->max == 100 ? parse_percent(typed.text, value, lexer->problem)
-                             : parse_state(typed.text, names, value, lexer->problem)) &&
-           check_range(*value, 0, info->role == SHOWS_DTC_COUNT ? UINT8_MAX : info->max, info->name,
-                       lexer->problem);
+    return true;
 }
 
 bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)
@@ -154,38 +171,43 @@ bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)
     return parsed && check_range(*value, info->min, info->max, info->name, lexer->problem);
 }
 
-bool take_measured_value(struct lexer *lexer, enum quantity quantity, double *value)
+static bool parse_measured_value(const void *context, const char *text, double *value,
+                                 struct problem *problem)
 {
-    struct lexer_text typed;
+    enum quantity quantity = *(const enum quantity *)context;
 
-    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
-        return false;
-    }
-    if (quantity == QUANTITY_VOLTS && names_match(typed.text, "battery")) {
+    if (quantity == QUANTITY_VOLTS && names_match(text, "battery")) {
         *value = BATTERY_VOLTS;
         return true;
     }
-    if (!parse_quantity(typed.text, &quantity, value, lexer->problem)) {
-        return false;
-    }
-    return !is_in_own_unit(typed.text, quantity) || !is_finer_than(*value, 0.1) ||
-           fail(lexer->problem, "this reading comes in steps of 0.1 %s; round \"%s\" to one",
-                unit_symbol(quantity), typed.text);
+    return parse_quantity(text, &quantity, value, problem) &&
+           (!is_in_own_unit(text, quantity) || !is_finer_than(*value, 0.1) ||
+            fail(problem, "this reading comes in steps of 0.1 %s; round \"%s\" to one",
+                 unit_symbol(quantity), text));
+}
+
+bool take_measured_comparison(struct lexer *lexer, enum quantity quantity,
+                              struct expectation *expectation)
+{
+    return take_comparison(lexer, parse_measured_value, &quantity, expectation);
+}
+
+bool parse_time(const char *text, int64_t *time_us, struct problem *problem)
+{
+    struct problem ignored;
+    double number;
+
+    return parse_number(text, &number, &ignored)
+               ? fail(problem, "the time \"%s\" needs a unit: ms, s, min or h", text)
+               : parse_duration(text, time_us, problem);
 }
 
 bool take_duration(struct lexer *lexer, int64_t *duration_us)
 {
     struct lexer_text typed;
-    struct problem ignored;
-    double number;
 
-    if (!lexer_take_text(lexer, "a time", CLAUSE_WORDS, &typed)) {
-        return false;
-    }
-    if (parse_number(typed.text, &number, &ignored)) {
-        return fail(lexer->problem, "the time \"%s\" needs a unit: ms, s, min or h", typed.text);
-    }
-    return parse_duration(typed.text, duration_us, lexer->problem) &&
+    return lexer_take_text(lexer, "a time", CLAUSE_WORDS, &typed) &&
+           parse_time(typed.text, duration_us, lexer->problem) &&
            (*duration_us > 0 ||
             fail(lexer->problem, "the time \"%s\" must be longer than zero", typed.text));
 }

@@ -1,19 +1,13 @@
 #include "scenario/verdict.h"
 
-#include "base/units.h"
-#include "scenario/conditions.h"
+#include "scenario/channel.h"
 #include "scenario/readings.h"
 
 /* On a bus, a frame this soon after an action may have set out before the ECU knew of it. */
 #define REACTION_US (50 * US_PER_MS)
 
-#define SILENCE_MIN_US US_PER_S
-#define CODES_SILENCE_US (2 * TESTER_PATIENCE_US)
-
-enum {
-    SILENCE_CYCLES = 5,
-    NO_CHANNEL = CHANNEL_COUNT,
-};
+/* So that a silence is noticed where nothing else is due. */
+#define LOOK_AGAIN_US (100 * US_PER_MS)
 
 /* One step's expectations, while they are being judged. */
 struct trial {
@@ -30,34 +24,30 @@ static bool has_dut(const struct bench *bench)
     return bench->node == NULL;
 }
 
-static size_t channel_of(const struct bench *bench, const struct expectation *expectation)
+static bool is_absence(const struct expectation *expectation)
 {
-    switch (expectation->subject) {
-    case SUBJECT_OUTPUT:
-        return message_carrying(&bench->setup->node.table, expectation->which);
-    case SUBJECT_ACTIVE_CODES:
-    case SUBJECT_STORED_CODES:
-        return has_dut(bench) ? CODES_CHANNEL : NO_CHANNEL;
-    case SUBJECT_CAR_COOLANT: /* it is only as good as the fan speeds that the car has heard */
-        return has_dut(bench) ? message_carrying(&bench->setup->node.table, OUTPUT_FAN1_SPEED)
-                              : NO_CHANNEL;
-    default:
-        return NO_CHANNEL;
-    }
+    return expectation->subject == SUBJECT_PRESENT && expectation->value == 0;
 }
 
 static bool has_news(const struct trial *trial, const struct expectation *expectation)
 {
     const struct bench *bench = trial->bench;
-    size_t channel = channel_of(bench, expectation);
+    struct channel channel = channel_of(bench, expectation);
 
-    if (channel == NO_CHANNEL || bench->monitor.heard_us[channel] >= trial->news_from_us) {
+    if (!channel.exists || channel.heard_us >= trial->news_from_us) {
         return true;
     }
-    /* Our own node holds a change back for up to 10 ms. If it holds none, no time need pass. */
-    return !has_dut(bench) && bench->monitor.heard_us[channel] >= 0 &&
-           bench->monitor.seen.outputs[expectation->which] ==
-               bench->node->control.status.outputs[expectation->which];
+    if (is_absence(expectation)) {
+        return bench->now_us - trial->start_us >= ABSENT_CYCLES * channel.message->cycle_us;
+    }
+    return channel.heard_us >= 0 && channel_is_up_to_date(bench, expectation);
+}
+
+/* A watch knows nothing until its first frame, however long the condition has held. */
+static bool was_watched(const struct trial *trial, const struct expectation *expectation)
+{
+    return expectation->path == NULL || expectation->subject == SUBJECT_PRESENT ||
+           channel_of(trial->bench, expectation).heard_us >= 0;
 }
 
 static bool is_met(const struct trial *trial, const struct expectation *expectation)
@@ -83,45 +73,15 @@ static bool reject(struct verdict *verdict, const char *expected, char *actual)
     return false;
 }
 
-static char *describe_silence(const struct bench *bench, size_t channel)
-{
-    GString *text = g_string_new("");
-
-    if (channel == CODES_CHANNEL) {
-        g_string_append_printf(text, "no list of codes in answer to 19 02");
-    } else {
-        const struct frame *message = &bench->setup->node.table.messages[channel].start;
-
-        g_string_append_printf(text, "no frame %0*X of %d bytes", message->extended ? 8 : 3,
-                               message->id, message->length);
-    }
-    if (bench->monitor.heard_us[channel] >= 0) {
-        g_string_append_printf(text, " since %.3f s", in_seconds(bench->monitor.heard_us[channel]));
-    }
-    g_string_append_printf(text, "; is the ECU running, on this bus and with these IDs?");
-    return g_string_free(text, false);
-}
-
-static bool is_silent(const struct trial *trial, size_t channel)
-{
-    const struct bench *bench = trial->bench;
-    int64_t limit_us =
-        channel == CODES_CHANNEL
-            ? CODES_SILENCE_US
-            : later_us(SILENCE_CYCLES * bench->setup->node.table.messages[channel].cycle_us,
-                       SILENCE_MIN_US);
-
-    return bench->now_us - later_us(bench->monitor.heard_us[channel], trial->start_us) > limit_us;
-}
-
 static bool check_for_silence(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->count; i++) {
         const struct expectation *each = &trial->expectations[i];
-        size_t channel = channel_of(trial->bench, each);
+        struct channel channel = channel_of(trial->bench, each);
 
-        if (channel != NO_CHANNEL && is_silent(trial, channel)) {
-            return reject(trial->verdict, each->text, describe_silence(trial->bench, channel));
+        if (!is_absence(each) &&
+            channel_is_silent(channel, trial->start_us, trial->bench->now_us)) {
+            return reject(trial->verdict, each->text, describe_silence(channel));
         }
     }
     return true;
@@ -129,12 +89,11 @@ static bool check_for_silence(const struct trial *trial)
 
 static bool reject_unmet(const struct trial *trial, const struct expectation *unmet)
 {
-    size_t channel = channel_of(trial->bench, unmet);
-    bool never_heard = channel != NO_CHANNEL && trial->bench->monitor.heard_us[channel] < 0;
+    struct channel channel = channel_of(trial->bench, unmet);
+    bool never_heard = channel.exists && channel.heard_us < 0;
 
     return reject(trial->verdict, unmet->text,
-                  never_heard ? describe_silence(trial->bench, channel)
-                              : describe_reading(trial->bench, unmet));
+                  never_heard ? describe_silence(channel) : describe_reading(trial->bench, unmet));
 }
 
 static bool check(const struct trial *trial, bool with_news_only)
@@ -155,7 +114,7 @@ static bool await_news(const struct trial *trial)
         if (!check_for_silence(trial)) {
             return false;
         }
-        bench_turn(trial->bench, NEVER_US);
+        bench_turn(trial->bench, trial->bench->now_us + LOOK_AGAIN_US);
     }
     return true;
 }
@@ -164,7 +123,7 @@ static bool await_news(const struct trial *trial)
 static bool await_sign_of_life(struct trial *trial)
 {
     trial->news_from_us = trial->bench->now_us;
-    return !has_dut(trial->bench) || await_news(trial);
+    return await_news(trial);
 }
 
 static struct trial begin_trial(struct verdict *verdict, const struct expectation *expectations,
@@ -184,7 +143,7 @@ static struct trial begin_trial(struct verdict *verdict, const struct expectatio
     for (size_t i = 0; i < trial.count; i++) {
         const struct expectation *each = &trial.expectations[i];
 
-        if (channel_of(bench, each) == CODES_CHANNEL) {
+        if (channel_of(bench, each).exists && channel_of(bench, each).message == NULL) {
             bench->codes_due_us = later_us(trial.start_us, trial.news_from_us);
         }
     }
@@ -204,7 +163,7 @@ static bool hold_until(struct trial *trial, int64_t end_us)
             return false;
         }
         more = bench_turn(trial->bench, end_us - 1);
-        if (has_dut(trial->bench) && !check_for_silence(trial)) {
+        if (!check_for_silence(trial)) {
             return false;
         }
     }
@@ -229,18 +188,14 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
     while (!all(&trial, is_met) && bench_turn(trial.bench, trial.start_us + step->duration_us)) {
     }
     /* What was true all along needs no frame in time, but it does need one. */
-    return end_trial(&trial, check(&trial, false) && await_news(&trial) && check(&trial, false));
+    return end_trial(&trial, (!all(&trial, was_watched) || check(&trial, false)) &&
+                                 await_news(&trial) && check(&trial, false));
 }
 
-static bool await_any_output(struct verdict *verdict, const struct query *query)
+static bool await_any_frame(struct verdict *verdict, const struct query *query)
 {
-    const struct message_table *table = &verdict->bench->setup->node.table;
-    struct expectation any = {.subject = SUBJECT_OUTPUT, .text = query->reply_text};
-
-    while (any.which < output_count && message_carrying(table, any.which) == table->message_count) {
-        any.which++;
-    }
-    struct trial trial = begin_trial(verdict, &any, any.which < output_count, 0);
+    struct expectation alive = {.subject = SUBJECT_ALIVE, .text = query->reply_text};
+    struct trial trial = begin_trial(verdict, &alive, 1, 0);
 
     return await_sign_of_life(&trial);
 }
@@ -252,5 +207,5 @@ bool verdict_reply(struct verdict *verdict, const struct query *query)
     if (!reply_matches(&bench->tester, &query->reply)) {
         return reject(verdict, query->reply_text, describe_reply(&bench->tester));
     }
-    return query->reply.count > 0 || await_any_output(verdict, query);
+    return query->reply.count > 0 || await_any_frame(verdict, query);
 }

@@ -109,6 +109,24 @@ def test_a_stepped_run_replays_to_the_same_frames(tmp_path):
     assert len(assert_replay_gives_the_recording(log)) > 6000
 
 
+def test_a_run_that_starts_unpowered_and_misbehaves_replays_too(tmp_path):
+    log = tmp_path / "stepped.log"
+    with Node("--stepped", "--record", log, "--fault", "ECU=unpowered") as node:
+        assert node.play("wait 1.25 s")["frames"] == []
+        node.play("repair ECU", "set CoolantTemp = -45", "wait 9 s", "fault FanCommand = short",
+                  "wait 1 s", "fault FanCommand = bad-checksum", "jumper battery to relay.out",
+                  "set CoolantTemp = 90", "clear codes", "wait 1 s", "fault Coolant = silent",
+                  "wait 5 s")
+    assert len(assert_replay_gives_the_recording(log)) > 150
+
+
+def test_a_later_request_adds_a_signal_to_the_restbus_and_a_refused_one_adds_none(node):
+    node.play("set Speed.VehicleSpeed = 50", "wiat", status=400)
+    assert "6E8#0320" in texts(node.play("set Engine.EngineSpeed = 800"))
+    sent = texts(node.play("set Coolant.CoolantTemp = 110", "wait 100 ms"))
+    assert {frame for frame in sent if frame.startswith("6E")} == {"6E8#0320", HOT}
+
+
 @pytest.mark.parametrize("command", [("run", "tcp:0"), ("demo",)])
 def test_a_running_clock_plays_the_steps_that_take_no_time(command):
     with Panel(*command) as panel:

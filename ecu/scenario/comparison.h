@@ -1,0 +1,17 @@
+/* The right side of a condition, whatever its values are. */
+#pragma once
+
+#include "bench/step.h"
+#include "scenario/lexer.h"
+
+/* The keywords that end a name or a value. */
+#define CLAUSE_WORDS "and within for over expecting"
+
+/* An operator and a value, and for = and != perhaps "+- TOLERANCE". */
+typedef bool value_parser(const void *context, const char *text, double *value,
+                          struct problem *problem);
+bool take_comparison(struct lexer *lexer, value_parser *parse, const void *context,
+                     struct expectation *expectation);
+
+/* What follows the number at the start of a text. */
+const char *unit_in(const char *text);

@@ -1,0 +1,67 @@
+#include "scenario/reader.h"
+
+#include "scenario/values.h"
+#include "setup/profile/faults.h"
+
+void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
+{
+    *reader = (struct step_reader){setup, on_bus, .table = restbus_table_new(setup, NULL)};
+    tx_start(&reader->restbus, &reader->table->node.table, SENT_BY_RESTBUS);
+}
+
+void step_reader_follow(struct step_reader *reader, const struct bench *bench)
+{
+    *reader = (struct step_reader){.setup = bench->setup,
+                                   .on_bus = bench->node == NULL,
+                                   .driving = bench->car_due_us != NEVER_US,
+                                   .table = restbus_table_new(bench->setup, bench->restbus_table),
+                                   .restbus = bench->restbus};
+    reader->restbus.table = &reader->table->node.table;
+    if (bench->node != NULL) {
+        reader->circuit = bench->node->harness.circuit;
+    }
+}
+
+void step_reader_clear(struct step_reader *reader)
+{
+    g_clear_pointer(&reader->table, restbus_table_free);
+}
+
+bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem)
+{
+    return !reader->on_bus ||
+           fail(problem,
+                "%s needs the inside of our own node, which a bus does not reach; "
+                "run this scenario without --on",
+                what);
+}
+
+bool need_car(const struct step_reader *reader, struct problem *problem)
+{
+    return reader->driving || fail(problem, "there is no car yet; put a \"drive\" line above");
+}
+
+bool need_output(const struct step_reader *reader, enum output output, struct problem *problem)
+{
+    return table_find(&reader->setup->node.table, SENT_BY_NODE, output_slot(output)).signal !=
+               NULL ||
+           fail(problem, "no frame carries %s; add that signal to the DBC",
+                output_infos[output].name);
+}
+
+bool take_part(const struct step_reader *reader, struct lexer *lexer, uint8_t *part)
+{
+    struct lexer_text name;
+
+    return lexer_take_text(lexer, "a part", CLAUSE_WORDS, &name) &&
+           find_part(&reader->setup->node.profile, name.text, part, lexer->problem);
+}
+
+bool take_net(const struct step_reader *reader, struct lexer *lexer, const char *stops,
+              uint8_t *net)
+{
+    struct lexer_text name;
+
+    return lexer_take_text(lexer, "a point", stops, &name) &&
+           find_net(&reader->setup->node.profile.circuit, name.text, net, lexer->problem);
+}
