@@ -43,6 +43,12 @@ static const struct {
     {{QUANTITY_SECONDS, 0.000001, 0}, "us µs"},
     {{QUANTITY_SECONDS, 60, 0}, "min mins minute minutes"},
     {{QUANTITY_SECONDS, 3600, 0}, "h hr hour hours"},
+    {{QUANTITY_PERCENT, 1, 0}, "% percent pct"},
+    {{QUANTITY_PERCENT_PER_S, 1, 0}, "%/s %/sec percent/s"},
+    {{QUANTITY_AMPS, 1, 0}, "A amp amps ampere amperes"},
+    {{QUANTITY_AMPS, 0.001, 0}, "mA"},
+    {{QUANTITY_OHMS, 1, 0}, "ohm ohms Ω Ω"},
+    {{QUANTITY_OHMS, 1000, 0}, "kohm kohms kΩ kΩ"},
 };
 
 const char *unit_symbol(enum quantity quantity)
@@ -50,7 +56,8 @@ const char *unit_symbol(enum quantity quantity)
     static const char *const symbols[QUANTITY_COUNT] = {
         [QUANTITY_STATE] = "",    [QUANTITY_DEGC] = "degC", [QUANTITY_KMH] = "km/h",
         [QUANTITY_KPA] = "kPa",   [QUANTITY_RPM] = "rpm",   [QUANTITY_VOLTS] = "V",
-        [QUANTITY_SECONDS] = "s",
+        [QUANTITY_SECONDS] = "s", [QUANTITY_PERCENT] = "%", [QUANTITY_PERCENT_PER_S] = "%/s",
+        [QUANTITY_AMPS] = "A",    [QUANTITY_OHMS] = "ohm",
     };
 
     return symbols[quantity];

@@ -47,12 +47,18 @@ static double lag(double value, double target, double time_constant_s)
     return value + (target - value) * (STEP_S / time_constant_s);
 }
 
+static double resting_pressure_kpa(double ambient_degc)
+{
+    return fmax(300 + 12 * ambient_degc, 50);
+}
+
 struct hysteresis {
     double off;
     double on;
 };
 
-/* The thresholds of the input's lowest switch, whichever way round it is written. */
+/* The thresholds of the input's lowest switch, whichever way round it is written. One below the
+ * A/C's resting pressure guards against a loss of refrigerant, and is none of the fan's. */
 static bool find_band(const struct profile *profile, enum input input, flag_set among,
                       struct hysteresis *band)
 {
@@ -64,6 +70,7 @@ static bool find_band(const struct profile *profile, enum input input, flag_set 
         double on = fmax(candidate->sets.threshold, candidate->clears.threshold);
 
         if (candidate->input == input && (among & flag_bit(candidate->flag)) != 0 &&
+            (input != INPUT_AC_PRESSURE || on > resting_pressure_kpa(DESIGN_AMBIENT_DEGC)) &&
             (!found || on < band->on)) {
             *band = (struct hysteresis){.off = off, .on = on};
             found = true;
@@ -84,6 +91,11 @@ static bool find_fan_band(const struct profile *profile, enum input input, enum 
             read |= profile->rules[i].when.all_of | profile->rules[i].when.none_of;
         }
     }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        if (profile->curves[i].reason == reason) {
+            read |= profile->curves[i].when.all_of | profile->curves[i].when.none_of;
+        }
+    }
     return read != 0 &&
            (find_band(profile, input, read, band) || find_band(profile, input, ~read, band));
 }
@@ -96,17 +108,13 @@ static struct car_design design_for(const struct profile *profile)
 
     find_fan_band(profile, INPUT_AC_PRESSURE, REASON_AC, &pressure);
     return (struct car_design){
+        .profile = profile,
         .fan_off_degc = CLAMP(coolant.off, 50, 120),
         .pressure_on_kpa = pressure.on,
         .pressure_off_kpa = pressure.off,
         .engine_drives_fan = !electric,
         .has_two_fans = profile->output_parts[OUTPUT_FAN2_SPEED] != NO_PART,
     };
-}
-
-static double resting_pressure_kpa(double ambient_degc)
-{
-    return fmax(300 + 12 * ambient_degc, 50);
 }
 
 void car_start(struct car *car, const struct profile *profile)
@@ -223,6 +231,8 @@ void car_step(struct car *car, const int32_t fan_percent[FAN_COUNT])
 
 double car_input(const struct car *car, enum input input)
 {
+    const struct profile *profile = car->design.profile;
+
     switch (input) {
     case INPUT_COOLANT_TEMP:
         return car->coolant_sensor_open ? OPEN_SENSOR_DEGC : car->coolant_degc;
@@ -239,6 +249,8 @@ double car_input(const struct car *car, enum input input)
     case INPUT_INTAKE_AIR_TEMP:
         return car->intake_degc;
     default:
-        return NAN;
+        return input >= builtin_input_count && input < profile->input_count
+                   ? profile->inputs[input].fallback
+                   : NAN;
     }
 }

@@ -28,6 +28,7 @@ extern const struct car_control_info car_control_infos[CAR_CONTROL_COUNT];
 
 /* What the car takes from its profile. */
 struct car_design {
+    const struct profile *profile;
     double fan_off_degc;
     double pressure_on_kpa;
     double pressure_off_kpa;
@@ -52,11 +53,12 @@ struct car {
     double intake_degc;
 };
 
-/* Idling, with a cold engine. */
+/* Idling, with a cold engine. The profile must outlive it. */
 void car_start(struct car *car, const struct profile *profile);
 
 /* Moves on by CAR_STEP_US, with the fans at these percentages (Fan1Speed, Fan2Speed). */
 void car_step(struct car *car, const int32_t fan_percent[FAN_COUNT]);
 
-/* What the car reports for an input; NAN for one that it does not send. */
+/* What the car reports for an input; NAN for one that it does not send. It knows nothing of a
+ * profile's own inputs, and holds each at its value until seen. */
 double car_input(const struct car *car, enum input input);

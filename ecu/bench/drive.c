@@ -3,6 +3,7 @@
 enum {
     FAN_CYCLES_SHOWN = 2,
     IDLE_WITHOUT_FAN_S = 120,
+    IDLE_WITH_PWM_S = 300, /* such a fan settles, and does not cycle */
 };
 
 /* The stories tell only what the car does. What the fan does is for the node to show. */
@@ -85,6 +86,9 @@ static bool has_shown_enough(const struct drive *drive, const struct car *car)
 {
     if (drive->phase == DRIVE_WARM_UP) {
         return is_warm(car);
+    }
+    if (drive->phase == DRIVE_HOT_IDLE && has_pwm(car->design.profile)) {
+        return drive->phase_us >= IDLE_WITH_PWM_S * US_PER_S;
     }
     if (drive->phase == DRIVE_HOT_IDLE) {
         return car->design.engine_drives_fan ? drive->phase_us >= IDLE_WITHOUT_FAN_S * US_PER_S

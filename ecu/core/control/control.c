@@ -26,8 +26,7 @@ static bool is_routine(const struct control *control, enum input input, struct s
     struct instant instant = instant_at(now_us);
 
     if (sample.quality != SAMPLE_VALID || last->quality != SAMPLE_VALID ||
-        !reading_is_fresh(last, &instant) ||
-        (input == INPUT_COOLANT_TEMP && control->status.outputs[OUTPUT_REASON_AFTER_RUN])) {
+        !reading_is_fresh(last, &instant)) {
         return false;
     }
     if (last->info->quantity == QUANTITY_STATE || last->info->role == INPUT_IS_CONTROL_WIRE) {
@@ -46,15 +45,22 @@ bool control_take_sample(struct control *control, enum input input, struct sampl
     bool routine = is_routine(control, input, *sample, now_us);
 
     reading_take(&control->readings[input], *sample, now_us);
-    if (input == INPUT_COOLANT_TEMP && sample->quality == SAMPLE_VALID) {
-        fan_take_coolant(&control->fan, control->setup.profile, sample->value);
-    }
-    return !routine;
+    bool ends_after_run =
+        sample->quality == SAMPLE_VALID &&
+        fan_take_reading(&control->fan, control->setup.profile, input, sample->value);
+
+    return !routine || ends_after_run;
+}
+
+static uint8_t pwm_duty(const struct control *control)
+{
+    return has_pwm(control->setup.profile) ? control->fan.duty_percent : 0;
 }
 
 static struct pins settle(const struct control *control, flag_set flags)
 {
-    return control->setup.connector.settle(control->setup.connector.wiring, flags);
+    return control->setup.connector.settle(control->setup.connector.wiring, flags,
+                                           pwm_duty(control));
 }
 
 /* Rules may sense the wiring, so the order is fixed: switches, settle, sense, rules. */
@@ -68,53 +74,44 @@ static flag_set work_fan(struct control *control, struct instant *instant)
         control->switches.flags | flag_if((active & profile->forcing_codes) != 0, FLAG_FAILSAFE);
 
     flags |= settle(control, flags | control->fan.command_flags).sensed;
-    fan_step(&control->fan, profile, flags, instant);
+    fan_step(&control->fan, profile, flags, control->switches.curve_duties, instant);
     return flags | control->fan.command_flags;
 }
 
-static struct evidence gather_evidence(const struct control *control, const struct pins *pins,
+static struct evidence gather_evidence(const struct control *control, flag_set flags,
                                        struct instant *instant)
 {
     struct evidence evidence = {.readings = control->readings,
-                                .ignition = control->switches.ignition};
+                                .ignition = control->switches.ignition,
+                                .flags = flags,
+                                .pins = settle(control, flags)};
 
     for (size_t i = 0; i < DRIVER_COUNT; i++) {
-        evidence.wires[i] = pins->drivers[i];
-        if (control->setup.profile->drivers[i] != NO_PART) {
-            double measured_volts =
-                reading_in_use(&control->readings[driver_infos[i].voltage], instant);
+        struct driver_pin *pin = &evidence.pins.drivers[i];
+        double measured_volts =
+            reading_in_use(&control->readings[driver_infos[i].voltage], instant);
 
-            evidence.wires[i].volts =
-                isnan(measured_volts) ? pins->drivers[i].volts : measured_volts;
+        /* One measurement cannot stand for both phases of PWM. */
+        if (pin->on != pin->off && !isnan(measured_volts)) {
+            pin->on_volts = measured_volts;
+            pin->off_volts = measured_volts;
         }
     }
     return evidence;
-}
-
-static enum failure_type failure_type_of(enum dtc dtc, const struct evidence *evidence)
-{
-    for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        if (dtc == driver_infos[i].dtc) {
-            return evidence->wires[i].on ? FAILURE_SHORT_TO_BATTERY
-                                         : FAILURE_SHORT_TO_GROUND_OR_OPEN;
-        }
-    }
-    return FAILURE_UNSPECIFIED;
 }
 
 /* Returns the codes that have just set. */
 static dtc_set run_monitors(struct control *control, flag_set flags, struct instant *instant)
 {
     const struct profile *profile = control->setup.profile;
-    struct pins pins = settle(control, flags);
-    struct evidence evidence = gather_evidence(control, &pins, instant);
+    struct evidence evidence = gather_evidence(control, flags, instant);
     struct verdicts news = monitors_step(&control->monitors, &evidence, instant);
 
     for (enum dtc dtc = 0; (news.failed | news.passed) >> dtc != 0; dtc++) {
         if ((news.failed & dtc_bit(dtc)) != 0) {
             struct dtc_failure failure = {
                 .dtc = dtc,
-                .type = failure_type_of(dtc, &evidence),
+                .type = failure_type_of(profile, &evidence, dtc),
                 .forces_fan = (profile->forcing_codes & dtc_bit(dtc)) != 0,
                 .freeze_frame = control_snapshot(control, instant->now_us),
             };
@@ -155,6 +152,8 @@ static int32_t value_of(const struct control *control, size_t output)
     switch (info->role) {
     case SHOWS_LEVEL:
         return (int32_t)control->fan.level;
+    case SHOWS_DUTY:
+        return pwm_duty(control);
     case SHOWS_REASON:
         return (control->fan.reasons >> info->which & 1) != 0;
     case SHOWS_FLAG:
@@ -209,10 +208,10 @@ dtc_set control_watched_codes(const struct control *control)
 struct freeze_frame control_snapshot(const struct control *control, int64_t now_us)
 {
     return (struct freeze_frame){
-        .coolant_degc = control->readings[INPUT_COOLANT_TEMP].value,
-        .speed_kmh = control->readings[INPUT_VEHICLE_SPEED].value,
-        .engine_rpm = control->readings[INPUT_ENGINE_SPEED].value,
-        .intake_degc = control->readings[INPUT_INTAKE_AIR_TEMP].value,
+        .coolant_degc = control->readings[INPUT_COOLANT_TEMP].actual,
+        .speed_kmh = control->readings[INPUT_VEHICLE_SPEED].actual,
+        .engine_rpm = control->readings[INPUT_ENGINE_SPEED].actual,
+        .intake_degc = control->readings[INPUT_INTAKE_AIR_TEMP].actual,
         .run_time_s = (uint32_t)(stopwatch_us(&control->fan.engine_time, now_us) / US_PER_S),
         .fan_level = (uint8_t)control->fan.level,
     };

@@ -61,7 +61,7 @@ void control_step_unpowered(struct control *control, struct instant *instant);
 /* The codes that this vehicle, with these inputs, can set. */
 dtc_set control_watched_codes(const struct control *control);
 
-/* The live data now, in the form that a freeze frame keeps. */
+/* The actual readings now, in range or not, in the form that a freeze frame keeps. */
 struct freeze_frame control_snapshot(const struct control *control, int64_t now_us);
 
 /* A code whose fault is present sets again at the next step. */

@@ -3,17 +3,34 @@
 #include "core/control/switches.h"
 
 struct demand {
-    enum fan_level level;
+    uint8_t duty_percent;
     unsigned reasons;
     bool forced;
 };
 
-static void ask(struct demand *demand, enum fan_level level, enum reason reason)
+/* A request for no duty is none. */
+static void ask(struct demand *demand, uint8_t duty_percent, enum reason reason)
 {
-    if (level > demand->level) {
-        demand->level = level;
+    if (duty_percent > demand->duty_percent) {
+        demand->duty_percent = duty_percent;
     }
-    demand->reasons |= 1U << reason;
+    demand->reasons |= (unsigned)(duty_percent > 0) << reason;
+}
+
+static uint8_t duty_of(const struct profile *profile, enum fan_level level)
+{
+    if (level == FAN_LOW) {
+        return profile->duties.low_percent;
+    }
+    return level == FAN_HIGH ? FULL_DUTY : 0;
+}
+
+static enum fan_level level_of(const struct profile *profile, uint8_t duty_percent)
+{
+    if (duty_percent == 0) {
+        return FAN_OFF;
+    }
+    return duty_percent < profile->duties.top_percent ? FAN_LOW : FAN_HIGH;
 }
 
 void fan_start(struct fan *fan)
@@ -22,22 +39,60 @@ void fan_start(struct fan *fan)
     stopwatch_reset(&fan->engine_time);
 }
 
-void fan_take_coolant(struct fan *fan, const struct profile *profile, double coolant_degc)
+bool fan_take_reading(struct fan *fan, const struct profile *profile, enum input input,
+                      double value)
 {
-    if (comparison_holds(profile->after_run.cooled, coolant_degc)) {
-        fan->after_run_until_us = 0;
+    bool awaited = false;
+
+    for (size_t i = 0; i < profile->after_run.end_count; i++) {
+        const struct after_run_end *end = &profile->after_run.ends[i];
+
+        if (end->input == input) {
+            fan->unmet_ends &= ~(1U << i);
+            fan->unmet_ends |= (unsigned)!comparison_holds(end->reached, value) << i;
+            awaited = fan->after_run_until_us != 0;
+        }
+    }
+    if (!awaited || fan->unmet_ends != 0) {
+        return false;
+    }
+    fan->after_run_until_us = 0;
+    return true;
+}
+
+static void arm_after_run(struct fan *fan, const struct after_run *after_run, flag_set flags)
+{
+    for (size_t i = 0; i < after_run->start_count; i++) {
+        struct condition earlier = after_run->starts[i].earlier;
+
+        if ((earlier.all_of | earlier.none_of) == 0 ||
+            (has_flag(flags, FLAG_ENGINE_RUNNING) && condition_holds(earlier, flags))) {
+            fan->armed_starts |= 1U << i;
+        }
     }
 }
 
-static bool needs_after_run(const struct after_run *after_run, flag_set flags,
-                            int64_t engine_ran_us)
+static bool needs_after_run(const struct fan *fan, const struct after_run *after_run,
+                            flag_set flags, int64_t now_us)
 {
     for (size_t i = 0; i < after_run->start_count; i++) {
-        if (condition_holds(after_run->starts[i], flags)) {
-            return engine_ran_us >= after_run->engine_ran_us;
+        if ((fan->armed_starts >> i & 1) != 0 &&
+            condition_holds(after_run->starts[i].when, flags)) {
+            return stopwatch_us(&fan->engine_time, now_us) >= after_run->engine_ran_us;
         }
     }
     return false;
+}
+
+/* A main input's last reading may be from before it failed, so that one must be heard anew. */
+static void start_after_run(struct fan *fan, const struct profile *profile, int64_t now_us)
+{
+    fan->after_run_until_us = now_us + profile->after_run.lasts_us;
+    for (size_t i = 0; i < profile->after_run.end_count; i++) {
+        if (profile->inputs[profile->after_run.ends[i].input].role == INPUT_IS_MAIN) {
+            fan->unmet_ends |= 1U << i;
+        }
+    }
 }
 
 static void follow_key(struct fan *fan, const struct profile *profile, flag_set flags,
@@ -48,10 +103,11 @@ static void follow_key(struct fan *fan, const struct profile *profile, flag_set 
     if (key_on && !fan->key_was_on) {
         stopwatch_reset(&fan->engine_time);
         fan->after_run_until_us = 0;
+        fan->armed_starts = 0;
     }
-    if (!key_on && fan->key_was_on &&
-        needs_after_run(&profile->after_run, flags, stopwatch_us(&fan->engine_time, now_us))) {
-        fan->after_run_until_us = now_us + profile->after_run.lasts_us;
+    arm_after_run(fan, &profile->after_run, flags);
+    if (!key_on && fan->key_was_on && needs_after_run(fan, &profile->after_run, flags, now_us)) {
+        start_after_run(fan, profile, now_us);
     }
     stopwatch_run(&fan->engine_time, has_flag(flags, FLAG_ENGINE_RUNNING), now_us);
     fan->overridden = fan->overridden && key_on;
@@ -59,62 +115,101 @@ static void follow_key(struct fan *fan, const struct profile *profile, flag_set 
 }
 
 /* A scan tool speaks through the computer, and never against heat. */
-static bool is_overruled(const struct fan *fan, const struct profile *profile,
-                         const struct rule *rule)
+static void ask_unless_overruled(struct demand *demand, const struct fan *fan,
+                                 const struct profile *profile, uint8_t duty_percent,
+                                 enum reason reason)
 {
-    return fan->overridden && profile->has_computer && rule->reason != REASON_COOLANT &&
-           rule->level > fan->override_level;
+    bool is_heat = reason == REASON_COOLANT || reason == REASON_HEAT;
+
+    if (!fan->overridden || !profile->has_computer || is_heat ||
+        duty_percent <= duty_of(profile, fan->override_level)) {
+        ask(demand, duty_percent, reason);
+    }
 }
 
 static struct demand demand_with_key_on(const struct fan *fan, const struct profile *profile,
-                                        flag_set flags, struct instant *instant)
+                                        flag_set flags, const uint8_t *curve_duties)
 {
     struct demand demand = {0};
-    int64_t min_on_until_us = fan->on_since_us + profile->min_on_us;
 
     for (size_t i = 0; i < profile->rule_count; i++) {
         const struct rule *rule = &profile->rules[i];
 
-        if (condition_holds(rule->when, flags) && !is_overruled(fan, profile, rule)) {
-            ask(&demand, rule->level, rule->reason);
+        if (condition_holds(rule->when, flags)) {
+            ask_unless_overruled(&demand, fan, profile, duty_of(profile, rule->level),
+                                 rule->reason);
+        }
+    }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        if (condition_holds(profile->curves[i].when, flags)) {
+            ask_unless_overruled(&demand, fan, profile, curve_duties[i], profile->curves[i].reason);
         }
     }
     if (fan->overridden && fan->override_level != FAN_OFF) {
-        ask(&demand, fan->override_level, REASON_SERVICE);
+        ask(&demand, duty_of(profile, fan->override_level), REASON_SERVICE);
         demand.forced = true;
     }
     if (has_flag(flags, FLAG_FAILSAFE)) {
-        ask(&demand, FAN_HIGH, REASON_DTC);
+        ask(&demand, FULL_DUTY, REASON_DTC);
         demand.forced = true;
-    }
-    if (demand.level == FAN_OFF && fan->level != FAN_OFF && !has_come(instant, min_on_until_us)) {
-        ask(&demand, can_command(profile, FAN_LOW) ? FAN_LOW : FAN_HIGH, REASON_MIN_ON);
     }
     return demand;
 }
 
+/* It is a floor from the start, or a curve that comes in below it would slow the fan. */
+static void keep_min_on_time(struct fan *fan, const struct profile *profile, struct demand *demand,
+                             struct instant *instant)
+{
+    uint8_t floor_percent = profile->duties.min_on_percent;
+
+    if (demand->duty_percent > 0) {
+        track_since(&fan->on_since_us, true, instant->now_us);
+    }
+    if (fan->on_since_us != NEVER_US && demand->duty_percent < floor_percent &&
+        !has_come(instant, fan->on_since_us + profile->min_on_us)) {
+        ask(demand, floor_percent, REASON_MIN_ON);
+    }
+}
+
+/* Starting in two steps, or on a ramp, spreads the inrush current. */
+static void move_gently(struct fan *fan, const struct profile *profile, uint8_t target_percent,
+                        struct instant *instant)
+{
+    const struct duties *duties = &profile->duties;
+
+    if (target_percent > duties->low_percent && fan->duty_percent <= duties->low_percent &&
+        !has_come(instant, fan->on_since_us + profile->stagger_us)) {
+        target_percent = duties->low_percent;
+    }
+    while (fan->duty_percent != target_percent && has_come(instant, fan->ramp_due_us)) {
+        fan->duty_percent = (uint8_t)(fan->duty_percent + (fan->duty_percent < target_percent ? 1 : -1));
+        fan->ramp_due_us = instant->now_us + duties->ramp_us;
+    }
+}
+
 void fan_step(struct fan *fan, const struct profile *profile, flag_set flags,
-              struct instant *instant)
+              const uint8_t curve_duties[PROFILE_CURVES_MAX], struct instant *instant)
 {
     struct demand demand = {0};
 
     follow_key(fan, profile, flags, instant->now_us);
     if (fan->key_was_on) {
-        demand = demand_with_key_on(fan, profile, flags, instant);
+        demand = demand_with_key_on(fan, profile, flags, curve_duties);
+        keep_min_on_time(fan, profile, &demand, instant);
     } else if (!has_come(instant, fan->after_run_until_us)) {
-        ask(&demand, FAN_HIGH, REASON_AFTER_RUN);
+        ask(&demand, profile->duties.after_run_percent, REASON_AFTER_RUN);
     }
-    track_since(&fan->on_since_us, demand.level != FAN_OFF, instant->now_us);
-
-    /* Starting in two steps spreads the inrush current. */
-    if (demand.level == FAN_HIGH && fan->level != FAN_HIGH && !has_flag(flags, FLAG_FAILSAFE) &&
-        !has_come(instant, fan->on_since_us + profile->stagger_us)) {
-        demand.level = FAN_LOW;
+    track_since(&fan->on_since_us, demand.duty_percent > 0, instant->now_us);
+    if (demand.duty_percent == 0 || (fan->key_was_on && has_flag(flags, FLAG_FAILSAFE))) {
+        fan->duty_percent = demand.duty_percent;
+        fan->ramp_due_us = 0;
+    } else {
+        move_gently(fan, profile, demand.duty_percent, instant);
     }
-    fan->level = demand.level;
+    fan->level = level_of(profile, fan->duty_percent);
     fan->reasons = demand.reasons;
-    fan->command_flags = flag_if(demand.level != FAN_OFF, FLAG_FAN_ON) |
-                         flag_if(demand.level == FAN_HIGH, FLAG_FAN_HIGH) |
+    fan->command_flags = flag_if(fan->level != FAN_OFF, FLAG_FAN_ON) |
+                         flag_if(fan->level == FAN_HIGH, FLAG_FAN_HIGH) |
                          flag_if(demand.forced, FLAG_FAN_FORCED);
 }
 

@@ -1,10 +1,12 @@
-/* Decides the fan level and its reasons from the flags: the profile's rules, then the timers. */
+/* Decides the fan's duty, its level and the reasons: the profile's rules and curves, then the
+ * timers. The highest request wins. */
 #pragma once
 
 #include "core/control/profile.h"
 #include "core/control/stopwatch.h"
 
 struct fan {
+    uint8_t duty_percent;
     enum fan_level level;
     unsigned reasons; /* one bit for each enum reason */
     flag_set command_flags;
@@ -15,15 +17,19 @@ struct fan {
     bool key_was_on;
     int64_t on_since_us;
     struct stopwatch engine_time; /* in this key cycle */
+    int64_t ramp_due_us;
     int64_t after_run_until_us;
+    unsigned armed_starts; /* of the after-run, one bit each: their earlier condition has held */
+    unsigned unmet_ends;
 };
 
 void fan_start(struct fan *fan);
 void fan_step(struct fan *fan, const struct profile *profile, flag_set flags,
-              struct instant *instant);
+              const uint8_t curve_duties[PROFILE_CURVES_MAX], struct instant *instant);
 
-/* Each new valid reading, because only a new one may end an after-run. */
-void fan_take_coolant(struct fan *fan, const struct profile *profile, double coolant_degc);
+/* Each new valid reading, because only a new one may end an after-run. Returns whether it did. */
+bool fan_take_reading(struct fan *fan, const struct profile *profile, enum input input,
+                      double value);
 
 /* Until when a timer will keep the fan on, whatever the rules say; 0 if none does. */
 int64_t fan_hold_until_us(const struct fan *fan, const struct profile *profile,

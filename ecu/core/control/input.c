@@ -8,18 +8,18 @@
 
 /* clang-format off */
 const struct input_info builtin_inputs[] = {
-    [INPUT_COOLANT_TEMP]     = {"CoolantTemp",     0x0100, MAIN,     QUANTITY_DEGC,  -39, 149,   -INFINITY,    true,  {0xC100, 0x0117, 0x0118, 0x0115}},
-    [INPUT_AC_REQUEST]       = {"AcRequest",       0x0101, MAIN,     QUANTITY_STATE, 0,   1,     0,            false, {0xC164, 0xC424, 0xC424, 0xC424}},
-    [INPUT_VEHICLE_SPEED]    = {"VehicleSpeed",    0x0102, MAIN,     QUANTITY_KMH,   0,   300,   0,            false, {0xC121, 0x0500, 0x0500, 0x0500}},
-    [INPUT_AC_PRESSURE]      = {"AcPressure",      0x0103, OPTIONAL, QUANTITY_KPA,   0,   4000,  NAN,          true,  {0x0530, 0x0530, 0x0530, 0x0530}},
-    [INPUT_IGNITION]         = {"Ignition",        0x0104, OPTIONAL, QUANTITY_STATE, 0,   3,     IGNITION_RUN, true,  {0}},
-    [INPUT_ALDL_GROUNDED]    = {"AldlGrounded",    0x0105, OPTIONAL, QUANTITY_STATE, 0,   1,     0,            true,  {0}},
-    [INPUT_AC_CLUTCH]        = {"AcClutch",        0x0106, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, {0}},
-    [INPUT_BLOWER_ON]        = {"BlowerOn",        0x0107, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, {0}},
-    [INPUT_ENGINE_SPEED]     = {"EngineSpeed",     0x0108, OPTIONAL, QUANTITY_RPM,   0,   10000, INFINITY,     false, {0}},
-    [INPUT_INTAKE_AIR_TEMP]  = {"IntakeAirTemp",   0x0109, OPTIONAL, QUANTITY_DEGC,  -39, 149,   INFINITY,     false, {0}},
-    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", 0x010A, WIRE,     QUANTITY_VOLTS, 0,   20,    NAN,          false, {0}},
-    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", 0x010B, WIRE,     QUANTITY_VOLTS, 0,   20,    NAN,          false, {0}},
+    [INPUT_COOLANT_TEMP]     = {"CoolantTemp",     0x0100, MAIN,     QUANTITY_DEGC,  -39, 149,   -INFINITY,    true,  0,        {0xC100, 0x0117, 0x0118, 0x0115}},
+    [INPUT_AC_REQUEST]       = {"AcRequest",       0x0101, MAIN,     QUANTITY_STATE, 0,   1,     0,            false, 0,        {0xC164, 0xC424, 0xC424, 0xC424}},
+    [INPUT_VEHICLE_SPEED]    = {"VehicleSpeed",    0x0102, MAIN,     QUANTITY_KMH,   0,   300,   0,            false, 0,        {0xC121, 0x0500, 0x0500, 0x0500}},
+    [INPUT_AC_PRESSURE]      = {"AcPressure",      0x0103, OPTIONAL, QUANTITY_KPA,   0,   4000,  NAN,          true,  0,        {0x0530, 0x0530, 0x0530, 0x0530}},
+    [INPUT_IGNITION]         = {"Ignition",        0x0104, OPTIONAL, QUANTITY_STATE, 0,   3,     IGNITION_RUN, true,  0,        {0}},
+    [INPUT_ALDL_GROUNDED]    = {"AldlGrounded",    0x0105, OPTIONAL, QUANTITY_STATE, 0,   1,     0,            true,  0,        {0}},
+    [INPUT_AC_CLUTCH]        = {"AcClutch",        0x0106, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, 1,        {0}},
+    [INPUT_BLOWER_ON]        = {"BlowerOn",        0x0107, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, 1,        {0}},
+    [INPUT_ENGINE_SPEED]     = {"EngineSpeed",     0x0108, OPTIONAL, QUANTITY_RPM,   0,   10000, INFINITY,     false, INFINITY, {0}},
+    [INPUT_INTAKE_AIR_TEMP]  = {"IntakeAirTemp",   0x0109, OPTIONAL, QUANTITY_DEGC,  -39, 149,   INFINITY,     false, INFINITY, {0}},
+    [INPUT_CONTROL1_VOLTAGE] = {"Control1Voltage", 0x010A, WIRE,     QUANTITY_VOLTS, 0,   20,    NAN,          false, NAN,      {0}},
+    [INPUT_CONTROL2_VOLTAGE] = {"Control2Voltage", 0x010B, WIRE,     QUANTITY_VOLTS, 0,   20,    NAN,          false, NAN,      {0}},
 };
 /* clang-format on */
 
@@ -49,13 +49,17 @@ struct reading reading_unseen(const struct input_info *info, int64_t timeout_us)
                             .timeout_us = timeout_us,
                             .heard_us = NEVER_US,
                             .valid_us = NEVER_US,
-                            .value = NAN};
+                            .value = NAN,
+                            .actual = NAN};
 }
 
 void reading_take(struct reading *reading, struct sample sample, int64_t now_us)
 {
     reading->heard_us = now_us;
     reading->quality = sample.quality;
+    if (sample.quality != SAMPLE_INVALID) {
+        reading->actual = sample.value;
+    }
     if (sample.quality == SAMPLE_VALID) {
         reading->valid_us = now_us;
         reading->value = sample.value;
@@ -79,8 +83,10 @@ bool reading_is_fresh(const struct reading *reading, struct instant *instant)
 double reading_in_use(const struct reading *reading, struct instant *instant)
 {
     const struct input_info *info = reading->info;
-    bool usable =
-        info->holds_when_stale ? reading->valid_us != NEVER_US : reading_is_fresh(reading, instant);
 
-    return usable ? reading->value : info->fallback;
+    if (reading->valid_us == NEVER_US) {
+        return info->fallback;
+    }
+    return info->holds_when_stale || reading_is_fresh(reading, instant) ? reading->value
+                                                                        : info->stale_fallback;
 }

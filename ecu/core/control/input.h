@@ -44,6 +44,10 @@ enum quantity {
     QUANTITY_RPM,
     QUANTITY_VOLTS,
     QUANTITY_SECONDS,
+    QUANTITY_PERCENT,
+    QUANTITY_PERCENT_PER_S,
+    QUANTITY_AMPS,
+    QUANTITY_OHMS,
     QUANTITY_COUNT,
 };
 
@@ -71,7 +75,15 @@ struct input_info {
     double valid_max;
     double fallback; /* until seen; infinite for "hot" and the like, NAN for "ask elsewhere" */
     bool holds_when_stale;
-    uint16_t obd_codes[INPUT_FAULT_COUNT]; /* zeroes for an input that is not monitored */
+    double stale_fallback;                 /* if it does not */
+    uint16_t obd_codes[INPUT_FAULT_COUNT]; /* 0 for a fault that sets none */
+};
+
+/* An own input with a unit travels as a signed 32-bit number of thousandths. */
+enum {
+    OWN_INPUT_STEPS = 1000,
+    OWN_INPUT_LIMIT = 1000000, /* of its range, either way */
+    OWN_INPUT_FIRST_DID = 0x0180,
 };
 
 /* Every profile starts with these rows. */
@@ -87,6 +99,7 @@ struct reading {
     int64_t heard_us;            /* the last frame, valid or not; NEVER_US before the first */
     int64_t valid_us;            /* the last valid one, likewise */
     double value;                /* the last valid value; NAN before the first */
+    double actual;               /* the last value, in range or not; likewise */
     enum sample_quality quality; /* of the last frame */
 };
 
@@ -99,5 +112,5 @@ bool reading_is_lost(const struct reading *reading, struct instant *instant);
 /* It has a valid value that is younger than its timeout. */
 bool reading_is_fresh(const struct reading *reading, struct instant *instant);
 
-/* The value to act on: the reading's own, or the input's fallback. */
+/* The value to act on: the reading's own, or one of the input's fallbacks. */
 double reading_in_use(const struct reading *reading, struct instant *instant);

@@ -5,55 +5,49 @@
 /* This long with no fault wipes out time spent invalid, and passes a code that is not active. */
 #define GOOD_TIME_US US_PER_S
 
+/* A fault that is this many pauses old gets no further one from a turn between run and start. */
+#define PAUSES_OF_GRACE 2
+
 #define WIRE_CODES (dtc_bit(DTC_P0480) | dtc_bit(DTC_P0481))
 
 /* What the monitors see at one moment. */
 struct findings {
     dtc_set faulty;
-    dtc_set due;      /* faulty for long enough */
     dtc_set untested; /* there is nothing to judge by */
 };
 
-static void restart_wire_timers(struct monitors *monitors, dtc_set codes)
-{
-    for (unsigned wire = 0; wire < DRIVER_COUNT; wire++) {
-        if ((codes & dtc_bit(driver_infos[wire].dtc)) != 0) {
-            monitors->wire_wrong_since_us[wire] = NEVER_US;
-        }
-    }
-}
-
-static void restart_pass_timers(struct monitors *monitors, dtc_set codes)
+static void restart_timers(int64_t since_us[DTCS_MAX], dtc_set codes)
 {
     for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
-            monitors->fault_free_since_us[dtc] = NEVER_US;
+            since_us[dtc] = NEVER_US;
         }
     }
 }
 
-static void pause_until(struct monitors *monitors, int64_t until_us)
+static void pause_from(struct monitors *monitors, int64_t now_us)
 {
-    monitors->paused_until_us = until_us;
-    monitors->overheated_since_us = NEVER_US;
+    monitors->paused_until_us = now_us + monitors->profile->monitors.pause_us;
     for (size_t input = 0; input < monitors->profile->input_count; input++) {
         stopwatch_reset(&monitors->inputs[input].invalid_time);
     }
-    restart_wire_timers(monitors, WIRE_CODES);
-    restart_pass_timers(monitors, monitors->watched);
+    restart_timers(monitors->faulty_since_us, ALL_CODES);
+    restart_timers(monitors->fault_free_since_us, ALL_CODES);
 }
 
 void monitors_start(struct monitors *monitors, const struct profile *profile,
                     const bool bound[INPUTS_MAX], int64_t now_us)
 {
-    *monitors = (struct monitors){
-        .profile = profile, .watched = profile->watched_codes, .ignition = IGNITION_RUN};
+    *monitors = (struct monitors){.profile = profile,
+                                  .watched = profile->watched_codes,
+                                  .ignition = IGNITION_RUN,
+                                  .suspect_since_us = NEVER_US};
     for (size_t input = 0; input < profile->input_count; input++) {
         if (!bound[input]) {
             monitors->watched &= ~profile->input_dtcs[input].all;
         }
     }
-    pause_until(monitors, now_us + profile->monitors.pause_us);
+    pause_from(monitors, now_us);
 }
 
 void monitors_clear(struct monitors *monitors, dtc_set codes)
@@ -61,14 +55,8 @@ void monitors_clear(struct monitors *monitors, dtc_set codes)
     monitors->given.failed &= ~codes;
     monitors->given.passed &= ~codes;
     monitors->active &= ~(codes & WIRE_CODES);
-    restart_wire_timers(monitors, codes);
-    restart_pass_timers(monitors, codes & ~monitors->active);
-}
-
-static void note(struct findings *findings, enum dtc dtc, bool due)
-{
-    findings->faulty |= dtc_bit(dtc);
-    findings->due |= due ? dtc_bit(dtc) : 0;
+    restart_timers(monitors->faulty_since_us, codes & WIRE_CODES);
+    restart_timers(monitors->fault_free_since_us, codes & ~monitors->active);
 }
 
 static enum input_fault fault_of(enum sample_quality quality)
@@ -79,75 +67,112 @@ static enum input_fault fault_of(enum sample_quality quality)
     return quality == SAMPLE_TOO_LOW ? INPUT_TOO_LOW : INPUT_INVALID;
 }
 
-static void watch_input(struct input_monitor *monitor, const struct input_dtcs *dtcs,
-                        const struct reading *reading, int64_t invalid_limit_us,
-                        struct findings *findings, struct instant *instant)
+static void examine_input(const struct input_dtcs *dtcs, const struct reading *reading,
+                          struct findings *findings, struct instant *instant)
 {
     bool heard = reading->heard_us != NEVER_US;
     bool lost =
         (heard || reading->info->role == INPUT_IS_MAIN) && reading_is_lost(reading, instant);
-    bool invalid = reading->quality != SAMPLE_VALID;
 
-    if (lost) {
-        note(findings, dtcs->of[INPUT_LOST], true);
+    if (lost || reading->quality != SAMPLE_VALID) {
+        findings->faulty |= dtc_bit(dtcs->of[lost ? INPUT_LOST : fault_of(reading->quality)]);
     }
     if (lost || !heard) {
         findings->untested |= dtcs->all;
-        stopwatch_reset(&monitor->invalid_time);
-        return;
-    }
-    stopwatch_run(&monitor->invalid_time, invalid, instant->now_us);
-    track_since(&monitor->good_since_us, !invalid, instant->now_us);
-    if (invalid) {
-        note(findings, dtcs->of[fault_of(reading->quality)],
-             has_come(instant, stopwatch_due_us(&monitor->invalid_time, invalid_limit_us)));
-    } else if (has_come(instant, monitor->good_since_us + GOOD_TIME_US)) {
-        stopwatch_reset(&monitor->invalid_time);
     }
 }
 
-/* For a fault that must last without a break. */
-static void watch_fault(int64_t *since_us, bool faulty, enum dtc dtc, int64_t limit_us,
-                        struct findings *findings, struct instant *instant)
+enum failure_type failure_type_of(const struct profile *profile, const struct evidence *evidence,
+                                  enum dtc dtc)
 {
-    track_since(since_us, faulty, instant->now_us);
-    if (faulty) {
-        note(findings, dtc, has_come(instant, *since_us + limit_us));
-    }
-}
-
-static struct findings examine(struct monitors *monitors,
-                               const struct monitor_calibration *calibration,
-                               const struct evidence *evidence, struct instant *instant)
-{
-    struct findings findings = {0};
-    bool coolant_fresh = reading_is_fresh(&evidence->readings[INPUT_COOLANT_TEMP], instant);
-
-    for (size_t input = 0; input < monitors->profile->input_count; input++) {
-        const struct input_dtcs *dtcs = &monitors->profile->input_dtcs[input];
-
-        if ((monitors->watched & dtcs->all) != 0) {
-            watch_input(&monitors->inputs[input], dtcs, &evidence->readings[input],
-                        calibration->invalid_us, &findings, instant);
-        }
-    }
-    watch_fault(&monitors->overheated_since_us, monitors->overheated && coolant_fresh, DTC_P0217,
-                calibration->overheat_us, &findings, instant);
-    findings.untested |= coolant_fresh ? 0 : dtc_bit(DTC_P0217);
+    double threshold_volts = profile->monitors.control_volts;
 
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        const struct driver_pin *wire = &evidence->wires[i];
-        bool wrong = wire->on ? wire->volts > calibration->control_volts
-                              : wire->volts < calibration->control_volts;
+        const struct driver_pin *pin = &evidence->pins.drivers[i];
 
-        watch_fault(&monitors->wire_wrong_since_us[i], wrong, driver_infos[i].dtc,
-                    calibration->control_fault_us, &findings, instant);
+        if (dtc == driver_infos[i].dtc && pin->on && pin->on_volts > threshold_volts) {
+            return FAILURE_SHORT_TO_BATTERY;
+        }
+        if (dtc == driver_infos[i].dtc && pin->off && pin->off_volts < threshold_volts) {
+            return FAILURE_SHORT_TO_GROUND_OR_OPEN;
+        }
+    }
+    return FAILURE_UNSPECIFIED;
+}
+
+static struct findings examine(const struct monitors *monitors, const struct evidence *evidence,
+                               struct instant *instant)
+{
+    const struct profile *profile = monitors->profile;
+    struct findings findings = {0};
+
+    for (size_t input = 0; input < profile->input_count; input++) {
+        if ((monitors->watched & profile->input_dtcs[input].all) != 0) {
+            examine_input(&profile->input_dtcs[input], &evidence->readings[input], &findings,
+                          instant);
+        }
+    }
+    if (!reading_is_fresh(&evidence->readings[INPUT_COOLANT_TEMP], instant)) {
+        findings.untested |= dtc_bit(DTC_P0217);
+    } else if (monitors->overheated) {
+        findings.faulty |= dtc_bit(DTC_P0217);
+    }
+    for (unsigned i = 0; i < DRIVER_COUNT; i++) {
+        if (failure_type_of(profile, evidence, driver_infos[i].dtc) != FAILURE_UNSPECIFIED) {
+            findings.faulty |= dtc_bit(driver_infos[i].dtc);
+        }
+    }
+    for (enum dtc dtc = 0; profile->monitors.own_codes >> dtc != 0; dtc++) {
+        if (condition_holds(profile->monitors.conditions[dtc], evidence->flags)) {
+            findings.faulty |= dtc_bit(dtc) & profile->monitors.own_codes;
+        }
     }
     return findings;
 }
 
+/* Returns whether it has been invalid for long enough. */
+static bool time_invalid(struct input_monitor *monitor, bool invalid, int64_t limit_us,
+                         struct instant *instant)
+{
+    stopwatch_run(&monitor->invalid_time, invalid, instant->now_us);
+    track_since(&monitor->good_since_us, !invalid, instant->now_us);
+    if (has_come(instant, monitor->good_since_us + GOOD_TIME_US)) {
+        stopwatch_reset(&monitor->invalid_time);
+    }
+    return invalid && has_come(instant, stopwatch_due_us(&monitor->invalid_time, limit_us));
+}
+
+/* Returns the codes whose faults have lasted long enough. Being lost has taken its time already. */
+static dtc_set time_faults(struct monitors *monitors, const struct findings *findings,
+                           struct instant *instant)
+{
+    const struct monitor_calibration *calibration = &monitors->profile->monitors;
+    dtc_set due = findings->untested;
+
+    for (size_t input = 0; input < monitors->profile->input_count; input++) {
+        dtc_set codes = monitors->profile->input_dtcs[input].all;
+
+        if ((codes & ~findings->untested) == 0) {
+            stopwatch_reset(&monitors->inputs[input].invalid_time);
+        } else if (time_invalid(&monitors->inputs[input], (codes & findings->faulty) != 0,
+                                calibration->invalid_us, instant)) {
+            due |= codes;
+        }
+    }
+    for (enum dtc dtc = 0; calibration->timed_codes >> dtc != 0; dtc++) {
+        int64_t *since_us = &monitors->faulty_since_us[dtc];
+
+        track_since(since_us, (findings->faulty & calibration->timed_codes & dtc_bit(dtc)) != 0,
+                    instant->now_us);
+        if (has_come(instant, *since_us + calibration->lasts_us[dtc])) {
+            due |= dtc_bit(dtc);
+        }
+    }
+    return due & findings->faulty;
+}
+
 static bool has_passed(struct monitors *monitors, enum dtc dtc, const struct findings *findings,
-                       int64_t heal_us, struct instant *instant)
+                       struct instant *instant)
 {
     bool active = (monitors->active & dtc_bit(dtc)) != 0;
     /* The forced fan can hide a control wire's fault, so those codes never heal by themselves. */
@@ -155,14 +180,16 @@ static bool has_passed(struct monitors *monitors, enum dtc dtc, const struct fin
     int64_t *since_us = &monitors->fault_free_since_us[dtc];
 
     track_since(since_us, (barred & dtc_bit(dtc)) == 0, instant->now_us);
-    return has_come(instant, *since_us + (active ? heal_us : GOOD_TIME_US));
+    return has_come(instant,
+                    *since_us + (active ? monitors->profile->monitors.heal_us : GOOD_TIME_US));
 }
 
 static struct verdicts give_verdicts(struct monitors *monitors, const struct findings *findings,
-                                     int64_t heal_us, struct instant *instant)
+                                     struct instant *instant)
 {
     struct verdicts *given = &monitors->given;
-    struct verdicts news = {.failed = findings->due & monitors->watched & ~given->failed};
+    struct verdicts news = {.failed = time_faults(monitors, findings, instant) & monitors->watched &
+                                      ~given->failed};
 
     monitors->active |= news.failed;
     given->failed |= news.failed;
@@ -171,8 +198,7 @@ static struct verdicts give_verdicts(struct monitors *monitors, const struct fin
     dtc_set unproven = monitors->watched & ~given->passed;
 
     for (enum dtc dtc = 0; unproven >> dtc != 0; dtc++) {
-        if ((unproven & dtc_bit(dtc)) != 0 &&
-            has_passed(monitors, dtc, findings, heal_us, instant)) {
+        if ((unproven & dtc_bit(dtc)) != 0 && has_passed(monitors, dtc, findings, instant)) {
             news.passed |= dtc_bit(dtc);
         }
     }
@@ -182,29 +208,46 @@ static struct verdicts give_verdicts(struct monitors *monitors, const struct fin
     return news;
 }
 
+/* Like time spent invalid, a suspicion outlasts a short break. */
+static void track_suspicion(struct monitors *monitors, dtc_set faulty, struct instant *instant)
+{
+    const struct profile *profile = monitors->profile;
+    dtc_set urgent =
+        profile->forcing_codes | profile->input_dtcs[INPUT_COOLANT_TEMP].all | dtc_bit(DTC_P0217);
+    bool suspect = (faulty & urgent & ~monitors->active) != 0;
+
+    track_since(&monitors->unsuspected_since_us, !suspect, instant->now_us);
+    if (suspect || has_come(instant, monitors->unsuspected_since_us + GOOD_TIME_US)) {
+        track_since(&monitors->suspect_since_us, suspect, instant->now_us);
+    }
+}
+
 struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
                               struct instant *instant)
 {
     const struct monitor_calibration *calibration = &monitors->profile->monitors;
+    bool turned = evidence->ignition != monitors->ignition;
 
+    monitors->ignition = evidence->ignition;
     monitors->overheated =
         switch_step(&calibration->overheat, monitors->overheated,
                     reading_in_use(&evidence->readings[INPUT_COOLANT_TEMP], instant));
-    if (evidence->ignition != monitors->ignition) {
-        monitors->ignition = evidence->ignition;
-        pause_until(monitors, instant->now_us + calibration->pause_us);
-    }
     if (!key_is_on(evidence->ignition)) {
         monitors->active = 0;
         monitors->given = (struct verdicts){0};
+        monitors->suspect_since_us = NEVER_US;
         return (struct verdicts){0};
     }
-    if (!has_come(instant, monitors->paused_until_us)) {
-        return (struct verdicts){0};
-    }
-    struct findings findings = examine(monitors, calibration, evidence, instant);
+    struct findings findings = examine(monitors, evidence, instant);
 
-    return give_verdicts(monitors, &findings, calibration->heal_us, instant);
+    track_suspicion(monitors, findings.faulty, instant);
+    if (turned &&
+        instant->now_us <= monitors->suspect_since_us + PAUSES_OF_GRACE * calibration->pause_us) {
+        pause_from(monitors, instant->now_us);
+    }
+    return has_come(instant, monitors->paused_until_us)
+               ? give_verdicts(monitors, &findings, instant)
+               : (struct verdicts){0};
 }
 
 struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, int64_t now_us)

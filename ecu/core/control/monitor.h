@@ -1,4 +1,5 @@
-/* Watches the inputs and the control wires, and decides which trouble codes are active. */
+/* Watches the inputs, the control wires and the profile's own conditions, and decides which
+ * trouble codes are active. */
 #pragma once
 
 #include "core/control/profile.h"
@@ -8,7 +9,8 @@
 struct evidence {
     const struct reading *readings;
     enum ignition ignition;
-    struct driver_pin wires[DRIVER_COUNT];
+    flag_set flags;
+    struct pins pins;
 };
 
 /* News for the fault memory. Each verdict is given once. */
@@ -29,11 +31,12 @@ struct monitors {
     struct verdicts given;
     enum ignition ignition;
     int64_t paused_until_us;
+    int64_t suspect_since_us; /* a fault that the fan must answer has no active code yet */
+    int64_t unsuspected_since_us;
     bool overheated;
 
     struct input_monitor inputs[INPUTS_MAX];
-    int64_t overheated_since_us;
-    int64_t wire_wrong_since_us[DRIVER_COUNT];
+    int64_t faulty_since_us[DTCS_MAX]; /* of the timed codes */
     int64_t fault_free_since_us[DTCS_MAX];
 };
 
@@ -43,6 +46,10 @@ void monitors_start(struct monitors *monitors, const struct profile *profile,
 
 struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
                               struct instant *instant);
+
+/* What is wrong with the code's control wire; FAILURE_UNSPECIFIED if nothing is, or it has none. */
+enum failure_type failure_type_of(const struct profile *profile, const struct evidence *evidence,
+                                  enum dtc dtc);
 
 /* After a clear these codes' verdicts are due again, and their control wires get a new trial. */
 void monitors_clear(struct monitors *monitors, dtc_set codes);

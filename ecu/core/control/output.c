@@ -23,6 +23,8 @@ const struct output_info output_infos[] = {
     [OUTPUT_MIL]              = {"Mil",            0x0210, SHOWS_MIL,       1,        "",                0},
     [OUTPUT_DTC_COUNT]        = {"DtcCount",       0x0211, SHOWS_DTC_COUNT, 12,       "",                0},
     [OUTPUT_DTC_CODE]         = {"DtcCode",        0x0212, SHOWS_DTC_CODE,  0xC424,   "",                0},
+    [OUTPUT_FAN_DUTY]         = {"FanDuty",        0x0213, SHOWS_DUTY,      100,      "",                0},
+    [OUTPUT_REASON_HEAT]      = {"ReasonHeat",     0x0214, SHOWS_REASON,    1,        "heat",            REASON_HEAT},
 };
 /* clang-format on */
 

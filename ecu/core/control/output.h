@@ -26,12 +26,15 @@ enum output {
     OUTPUT_MIL,
     OUTPUT_DTC_COUNT,
     OUTPUT_DTC_CODE,
+    OUTPUT_FAN_DUTY,
+    OUTPUT_REASON_HEAT,
     OUTPUTS_MAX = 25,
 };
 
 /* Where an output's value comes from, which also says how it is shown. */
 enum output_role {
     SHOWS_LEVEL,
+    SHOWS_DUTY,   /* what a PWM driver is told, in percent; 0 on a vehicle with none */
     SHOWS_RELAY,  /* whether the coil that a profile gives this role is energised */
     SHOWS_MOTOR,  /* the percentage of battery voltage across such a motor */
     SHOWS_REASON, /* `which` is an enum reason */
@@ -73,6 +76,7 @@ enum reason {
     REASON_MIN_ON,
     REASON_AFTER_RUN,
     REASON_SERVICE,
+    REASON_HEAT, /* of anything but the coolant */
     REASON_COUNT,
 };
 

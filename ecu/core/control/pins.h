@@ -17,9 +17,12 @@ struct driver_info {
 
 extern const struct driver_info driver_infos[DRIVER_COUNT];
 
+/* Under PWM a driver is both on and off. */
 struct driver_pin {
     bool on;
-    double volts;
+    bool off;
+    double on_volts;
+    double off_volts;
 };
 
 struct pins {
@@ -29,6 +32,6 @@ struct pins {
 
 struct connector {
     void *wiring;
-    /* Works the wiring with these flags, and returns the pins once its relays stand still. */
-    struct pins (*settle)(void *wiring, flag_set flags);
+    /* Works the wiring with these, and returns the pins once its relays stand still. */
+    struct pins (*settle)(void *wiring, flag_set flags, uint8_t duty_percent);
 };

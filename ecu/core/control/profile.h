@@ -1,7 +1,8 @@
-/* A vehicle as data: its inputs, DTCs, switches, fan rules, timers and wiring. setup/profile/ reads
- * it from a file. */
+/* A vehicle as data: its inputs, DTCs, switches, fan rules, curves, timers and wiring.
+ * setup/profile/ reads it from a file. */
 #pragma once
 
+#include "core/control/curve.h"
 #include "core/control/output.h"
 #include "core/control/pins.h"
 
@@ -9,7 +10,9 @@ enum {
     PROFILE_SWITCHES_MAX = 14,
     PROFILE_SENSES_MAX = 8,
     PROFILE_RULES_MAX = 24,
-    AFTER_RUN_STARTS_MAX = 8,
+    PROFILE_CURVES_MAX = 8,
+    AFTER_RUN_LINES_MAX = 8,
+    FULL_DUTY = 100,
 };
 
 _Static_assert(FLAG_FIRST_OWN + PROFILE_SWITCHES_MAX + PROFILE_SENSES_MAX <= FLAG_COUNT,
@@ -33,6 +36,9 @@ struct threshold_switch {
     enum input input;
     struct comparison sets;
     struct comparison clears;
+    int64_t sets_after_us; /* its comparison must hold for this long */
+    int64_t clears_after_us;
+    bool needs_fresh; /* it is clear while its input has no fresh reading */
 };
 
 /* A computer's digital input: the flag is set while the net has voltage. */
@@ -47,12 +53,32 @@ struct rule {
     enum reason reason;
 };
 
+/* The node works out a duty on every vehicle; relays see only the level that it stands for. */
+struct duties {
+    uint8_t low_percent; /* of a low rule; a high one asks for FULL_DUTY */
+    uint8_t top_percent; /* from here up the level is high */
+    uint8_t min_on_percent;
+    uint8_t after_run_percent;
+    int64_t ramp_us; /* for each percent; 0 for no ramp */
+};
+
+struct after_run_start {
+    struct condition when;    /* at key-off */
+    struct condition earlier; /* if it has flags: at any time while the engine ran */
+};
+
+struct after_run_end {
+    enum input input;
+    struct comparison reached;
+};
+
 struct after_run {
     int64_t lasts_us;
     int64_t engine_ran_us;
-    struct condition starts[AFTER_RUN_STARTS_MAX]; /* any one of them, at key-off */
+    struct after_run_start starts[AFTER_RUN_LINES_MAX]; /* any one of them */
+    struct after_run_end ends[AFTER_RUN_LINES_MAX];     /* all of them end it early */
     uint8_t start_count;
-    struct comparison cooled; /* a new coolant reading like this ends it early */
+    uint8_t end_count;
 };
 
 struct monitor_calibration {
@@ -60,15 +86,17 @@ struct monitor_calibration {
     int64_t invalid_us;
     int64_t heal_us;
     struct threshold_switch overheat;
-    int64_t overheat_us;
     double control_volts;
-    int64_t control_fault_us;
+    dtc_set own_codes; /* those whose fault is a condition */
+    struct condition conditions[DTCS_MAX];
+    dtc_set timed_codes; /* those whose fault must last without a break */
+    int64_t lasts_us[DTCS_MAX];
 };
 
 /* The profile's DTCs for an input's row. */
 struct input_dtcs {
-    dtc_set all; /* none for an input that is not monitored */
-    enum dtc of[INPUT_FAULT_COUNT];
+    dtc_set all;                    /* none for an input that is not monitored */
+    enum dtc of[INPUT_FAULT_COUNT]; /* DTCS_MAX for a fault that sets none */
 };
 
 struct profile {
@@ -81,12 +109,15 @@ struct profile {
     struct threshold_switch switches[PROFILE_SWITCHES_MAX];
     struct sense senses[PROFILE_SENSES_MAX];
     struct rule rules[PROFILE_RULES_MAX];
+    struct duty_curve curves[PROFILE_CURVES_MAX];
     uint8_t switch_count;
     uint8_t sense_count;
     uint8_t rule_count;
+    uint8_t curve_count;
 
     bool clutch_needs_blower;
     double assumed_pressure_kpa;
+    struct duties duties;
     int64_t min_on_us;
     int64_t stagger_us;
     struct after_run after_run;
@@ -107,6 +138,12 @@ struct profile {
 static inline bool can_command(const struct profile *profile, enum fan_level level)
 {
     return (profile->commanded_levels >> level & 1) != 0;
+}
+
+/* A vehicle with curves has a PWM driver, and the reverse. */
+static inline bool has_pwm(const struct profile *profile)
+{
+    return profile->curve_count > 0;
 }
 
 /* Whether the output has this role, and the vehicle has the part that it would show. */

@@ -28,6 +28,9 @@ bool switch_step(const struct threshold_switch *threshold_switch, bool set, doub
 void switches_start(struct switches *switches)
 {
     *switches = (struct switches){.clutch_since_us = NEVER_US};
+    for (size_t i = 0; i < PROFILE_SWITCHES_MAX; i++) {
+        switches->tripped_since_us[i] = NEVER_US;
+    }
 }
 
 static flag_set cabin_flags(const struct profile *profile, const struct reading *readings,
@@ -64,6 +67,26 @@ static double pressure_in_use_kpa(const struct switches *switches, const struct 
                : 0;
 }
 
+/* Returns whether it is set now. */
+static bool step_with_delay(const struct threshold_switch *next, bool set, double value,
+                            int64_t *tripped_since_us, struct instant *instant)
+{
+    int64_t delay_us = set ? next->clears_after_us : next->sets_after_us;
+
+    track_since(tripped_since_us, switch_step(next, set, value) != set, instant->now_us);
+    if (!has_come(instant, *tripped_since_us + delay_us)) {
+        return set;
+    }
+    *tripped_since_us = NEVER_US;
+    return !set;
+}
+
+static double value_in_use(const struct reading *readings, enum input input, double pressure_kpa,
+                           struct instant *instant)
+{
+    return input == INPUT_AC_PRESSURE ? pressure_kpa : reading_in_use(&readings[input], instant);
+}
+
 void switches_step(struct switches *switches, const struct profile *profile,
                    const struct reading readings[INPUTS_MAX], dtc_set active_codes,
                    struct instant *instant)
@@ -72,16 +95,26 @@ void switches_step(struct switches *switches, const struct profile *profile,
     flag_set flags = cabin_flags(profile, readings, key_is_on(switches->ignition), instant);
 
     track_since(&switches->clutch_since_us, has_flag(flags, FLAG_CLUTCH_ON), instant->now_us);
+    double pressure_kpa = pressure_in_use_kpa(switches, profile, readings, active_codes, instant);
+
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *next = &profile->switches[i];
-        double value = next->input == INPUT_AC_PRESSURE
-                           ? pressure_in_use_kpa(switches, profile, readings, active_codes, instant)
-                           : reading_in_use(&readings[next->input], instant);
 
-        flags |=
-            flag_if(switch_step(next, has_flag(switches->flags, next->flag), value), next->flag);
+        if (next->needs_fresh && !reading_is_fresh(&readings[next->input], instant)) {
+            switches->tripped_since_us[i] = NEVER_US;
+        } else if (step_with_delay(next, has_flag(switches->flags, next->flag),
+                                   value_in_use(readings, next->input, pressure_kpa, instant),
+                                   &switches->tripped_since_us[i], instant)) {
+            flags |= flag_bit(next->flag);
+        }
     }
     switches->flags = flags;
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        const struct duty_curve *curve = &profile->curves[i];
+
+        switches->curve_duties[i] =
+            curve_duty(curve, value_in_use(readings, curve->input, pressure_kpa, instant));
+    }
 }
 
 bool switches_would_move(const struct switches *switches, const struct profile *profile,
@@ -90,8 +123,16 @@ bool switches_would_move(const struct switches *switches, const struct profile *
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *next = &profile->switches[i];
         bool set = has_flag(switches->flags, next->flag);
+        bool tripped = switches->tripped_since_us[i] != NEVER_US;
 
-        if (next->input == input && switch_step(next, set, value) != set) {
+        if (next->input == input && (switch_step(next, set, value) != set) != tripped) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        const struct duty_curve *curve = &profile->curves[i];
+
+        if (curve->input == input && curve_duty(curve, value) != switches->curve_duties[i]) {
             return true;
         }
     }

@@ -1,4 +1,4 @@
-/* Turns readings into flags: the key, the clutch, and the profile's threshold switches. */
+/* Turns readings into flags (the key, the clutch, the profile's switches) and curves' duties. */
 #pragma once
 
 #include "core/control/profile.h"
@@ -7,6 +7,8 @@ struct switches {
     flag_set flags;
     enum ignition ignition;
     int64_t clutch_since_us;
+    int64_t tripped_since_us[PROFILE_SWITCHES_MAX]; /* while a switch waits out its delay */
+    uint8_t curve_duties[PROFILE_CURVES_MAX];       /* whether or not their conditions hold */
 };
 
 bool comparison_holds(struct comparison comparison, double value);
@@ -19,6 +21,6 @@ void switches_step(struct switches *switches, const struct profile *profile,
                    const struct reading readings[INPUTS_MAX], dtc_set active_codes,
                    struct instant *instant);
 
-/* Whether this new value of an analogue input would change a flag. */
+/* Whether this new value of an analogue input would change a flag, a delay or a duty. */
 bool switches_would_move(const struct switches *switches, const struct profile *profile,
                          enum input input, double value);

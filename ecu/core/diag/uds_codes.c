@@ -198,6 +198,11 @@ enum nrc uds_clear_codes(struct exchange *exchange)
     if (entry == NULL) {
         return REQUEST_OUT_OF_RANGE;
     }
-    control_clear_codes(exchange->control, dtc_bit(entry->dtc));
+    uint8_t held_type = exchange->control->memory.records[entry->dtc].failure_type;
+
+    /* A control wire's one record may hold its other code. */
+    if (held_type == FAILURE_UNSPECIFIED || held_type == (uint8_t)entry->number) {
+        control_clear_codes(exchange->control, dtc_bit(entry->dtc));
+    }
     return ACCEPTED;
 }

@@ -53,6 +53,15 @@ static void put_number(struct message *reply, uint32_t did, uint32_t number, siz
     message_put(reply, number, width);
 }
 
+/* A profile's own input may have any range. */
+static void put_own_input(struct message *reply, const struct reading *reading)
+{
+    int32_t steps =
+        isnan(reading->value) ? INT32_MAX : (int32_t)round(reading->value * OWN_INPUT_STEPS);
+
+    put_number(reply, reading->info->did, (uint32_t)steps, sizeof steps);
+}
+
 void uds_put_freeze_frame(struct message *reply, const struct freeze_frame *car)
 {
     message_put(reply, FREEZE_FRAME_DIDS, 1);
@@ -71,8 +80,15 @@ static void put_did(struct exchange *exchange, uint32_t did)
     struct message *reply = exchange->reply;
 
     for (size_t i = 0; i < control->setup.profile->input_count; i++) {
-        if (control->readings[i].info->did == did) {
-            put_input(reply, control->readings[i].info, control->readings[i].value);
+        const struct reading *reading = &control->readings[i];
+
+        if (reading->info->did != did) {
+            continue;
+        }
+        if (i < builtin_input_count || reading->info->quantity == QUANTITY_STATE) {
+            put_input(reply, reading->info, reading->value);
+        } else {
+            put_own_input(reply, reading);
         }
     }
     for (size_t i = 0; i < output_count; i++) {

@@ -1,6 +1,7 @@
 #include "core/node/harness.h"
 
 #include "core/can/signal.h"
+#include "core/wiring/network.h"
 
 /* A computer's digital input reads high above this. */
 #define SENSE_VOLTS 4
@@ -11,13 +12,25 @@ void harness_start(struct harness *harness, const struct profile *profile)
     circuit_start(&harness->circuit, &profile->circuit);
 }
 
-static struct pins settle(void *wiring, flag_set flags)
+static struct driver_pin pin_of(const struct circuit_state *state, uint8_t part)
+{
+    const struct part *driver = &state->circuit->parts[part];
+    bool on = part_is_worked(state, part);
+
+    return (struct driver_pin){.on = on,
+                               .off = !on || (driver->pwm && state->duty_percent < FULL_DUTY),
+                               .on_volts = state->pulse_volts[driver->from],
+                               .off_volts = state->gap_volts[driver->from]};
+}
+
+static struct pins settle(void *wiring, flag_set flags, uint8_t duty_percent)
 {
     struct harness *harness = wiring;
     const struct profile *profile = harness->profile;
     const double *volts = harness->circuit.volts;
     struct pins pins = {0};
 
+    circuit_set_duty(&harness->circuit, duty_percent);
     circuit_settle(&harness->circuit, flags);
     for (size_t i = 0; i < profile->sense_count; i++) {
         pins.sensed |=
@@ -25,10 +38,7 @@ static struct pins settle(void *wiring, flag_set flags)
     }
     for (size_t i = 0; i < DRIVER_COUNT; i++) {
         if (profile->drivers[i] != NO_PART) {
-            const struct part *driver = &profile->circuit.parts[profile->drivers[i]];
-
-            pins.drivers[i] =
-                (struct driver_pin){condition_holds(driver->when, flags), volts[driver->from]};
+            pins.drivers[i] = pin_of(&harness->circuit, profile->drivers[i]);
         }
     }
     return pins;

@@ -134,7 +134,7 @@ static bool check_envelope(const uint8_t *bytes, size_t size, struct problem *pr
     return version == VERSION || fail_damaged(problem, "it has no format version");
 }
 
-static enum dtc dtc_with_code(unsigned obd_code)
+static enum dtc builtin_with_code(unsigned obd_code)
 {
     enum dtc dtc = 0;
 
@@ -156,7 +156,7 @@ bool image_decode(const uint8_t *bytes, size_t size, struct fault_memory *memory
     for (const uint8_t *at = bytes + IMAGE_HEADER_BYTES;
          at < bytes + size - IMAGE_CHECKSUM_BYTES;) {
         unsigned obd_code = (unsigned)take(&at, 2);
-        enum dtc dtc = dtc_with_code(obd_code);
+        enum dtc dtc = builtin_with_code(obd_code);
 
         /* Refused rather than skipped, because the next save would lose it. */
         if (dtc == IMAGE_RECORDS) {

@@ -27,6 +27,10 @@ static const struct {
     {"overheat_time", QUANTITY_SECONDS, 5},
     {"control_threshold", QUANTITY_VOLTS, 4},
     {"control_fault_time", QUANTITY_SECONDS, 1},
+    {"low_duty", QUANTITY_PERCENT, 50},
+    {"min_on_duty", QUANTITY_PERCENT, 0},
+    {"after_run_duty", QUANTITY_PERCENT, 100},
+    {"ramp_rate", QUANTITY_PERCENT_PER_S, 0},
 };
 
 const char *provenance_word(enum provenance provenance)
@@ -37,18 +41,27 @@ const char *provenance_word(enum provenance provenance)
     return words[provenance];
 }
 
-void calibrations_init(struct calibrations *calibrations)
+void calibration_assume(struct calibration *calibration, double value)
 {
-    calibrations->count = G_N_ELEMENTS(defaults);
-    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
-        struct calibration *item = &calibrations->items[i];
+    calibration->value = value;
+    calibration->provenance = FROM_ASSUMPTION;
+    snprintf(calibration->written, sizeof calibration->written, "%g %s", value,
+             unit_symbol(calibration->quantity));
+}
 
-        *item = (struct calibration){.quantity = defaults[i].quantity,
-                                     .value = defaults[i].value,
-                                     .provenance = FROM_ASSUMPTION};
-        snprintf(item->key, sizeof item->key, "%s", defaults[i].key);
-        snprintf(item->written, sizeof item->written, "%g %s", item->value,
-                 unit_symbol(item->quantity));
+void calibrations_init(struct calibrations *calibrations, bool has_pwm)
+{
+    calibrations->count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
+        enum quantity quantity = defaults[i].quantity;
+
+        if (has_pwm || (quantity != QUANTITY_PERCENT && quantity != QUANTITY_PERCENT_PER_S)) {
+            struct calibration *item = &calibrations->items[calibrations->count++];
+
+            *item = (struct calibration){.quantity = quantity};
+            snprintf(item->key, sizeof item->key, "%s", defaults[i].key);
+            calibration_assume(item, defaults[i].value);
+        }
     }
 }
 

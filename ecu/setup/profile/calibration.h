@@ -6,7 +6,7 @@
 #include "core/control/input.h"
 
 enum {
-    CALIBRATIONS_MAX = 64,
+    CALIBRATIONS_MAX = 68,
 };
 
 enum provenance {
@@ -34,8 +34,11 @@ struct calibrations {
 /* "user", "manual" or "assumed". */
 const char *provenance_word(enum provenance provenance);
 
-/* Starts with those that every vehicle has. */
-void calibrations_init(struct calibrations *calibrations);
+/* Starts with those that every vehicle has, and with those of PWM if it has that. */
+void calibrations_init(struct calibrations *calibrations, bool has_pwm);
+
+/* Sets a default. */
+void calibration_assume(struct calibration *calibration, double value);
 
 /* Finds the key that `nearest` was made for. Returns NULL if there is none. */
 struct calibration *calibration_find(struct calibrations *calibrations, struct nearest *nearest);

@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "setup/profile/curves.h"
+#include "setup/profile/own_rows.h"
 #include "setup/profile/profile_sections.h"
 #include "setup/profile/rows.h"
+#include "setup/profile/thresholds.h"
 #include "setup/profile/wiring.h"
 
 /* For the calibrations that every vehicle has. */
@@ -20,9 +23,16 @@ static int64_t time_of_us(struct profile_reader *reader, const char *key)
     return llround(value_of(reader, key) * US_PER_S);
 }
 
+static void time_code(struct monitor_calibration *monitors, enum dtc dtc, int64_t lasts_us)
+{
+    monitors->timed_codes |= dtc_bit(dtc);
+    monitors->lasts_us[dtc] = lasts_us;
+}
+
 static bool apply_common_calibrations(struct profile_reader *reader)
 {
     struct profile *profile = reader->profile;
+    struct monitor_calibration *monitors = &profile->monitors;
     char overheat[] = "CoolantTemp > overheat_on until <= overheat_off";
 
     profile->assumed_pressure_kpa = value_of(reader, "assumed_pressure");
@@ -30,15 +40,15 @@ static bool apply_common_calibrations(struct profile_reader *reader)
     profile->stagger_us = time_of_us(reader, "stagger_time");
     profile->after_run.lasts_us = time_of_us(reader, "after_run_time");
     profile->after_run.engine_ran_us = time_of_us(reader, "after_run_engine_time");
-    profile->monitors = (struct monitor_calibration){
-        .pause_us = time_of_us(reader, "monitor_pause_time"),
-        .invalid_us = time_of_us(reader, "invalid_time"),
-        .heal_us = time_of_us(reader, "heal_time"),
-        .overheat_us = time_of_us(reader, "overheat_time"),
-        .control_volts = value_of(reader, "control_threshold"),
-        .control_fault_us = time_of_us(reader, "control_fault_time"),
-    };
-    return read_switch(reader, overheat, &profile->monitors.overheat);
+    monitors->pause_us = time_of_us(reader, "monitor_pause_time");
+    monitors->invalid_us = time_of_us(reader, "invalid_time");
+    monitors->heal_us = time_of_us(reader, "heal_time");
+    monitors->control_volts = value_of(reader, "control_threshold");
+    time_code(monitors, DTC_P0217, time_of_us(reader, "overheat_time"));
+    for (size_t i = 0; i < DRIVER_COUNT; i++) {
+        time_code(monitors, driver_infos[i].dtc, time_of_us(reader, "control_fault_time"));
+    }
+    return read_switch(reader, overheat, &monitors->overheat);
 }
 
 /* A key that nothing uses is most likely a misspelt one, whose default would silently apply. */
@@ -64,29 +74,19 @@ static bool check_all_used(struct profile_reader *reader)
     return true;
 }
 
-static bool has_switch_on(const struct profile *profile, enum input input)
-{
-    for (size_t i = 0; i < profile->switch_count; i++) {
-        if (profile->switches[i].input == input) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static dtc_set codes_to_watch(const struct profile *profile)
 {
     const struct input_dtcs *dtcs = profile->input_dtcs;
-    dtc_set codes = dtc_bit(DTC_P0217);
+    dtc_set codes = dtc_bit(DTC_P0217) | profile->monitors.own_codes;
 
     for (size_t input = 0; input < profile->input_count; input++) {
         codes |= dtcs[input].all;
     }
     /* A vehicle that has no use for speed or for A/C does not miss them. */
-    if (!has_switch_on(profile, INPUT_VEHICLE_SPEED)) {
+    if (!profile_uses_input(profile, INPUT_VEHICLE_SPEED)) {
         codes &= ~dtcs[INPUT_VEHICLE_SPEED].all;
     }
-    if (!has_switch_on(profile, INPUT_AC_PRESSURE)) {
+    if (!profile_uses_input(profile, INPUT_AC_PRESSURE)) {
         codes &= ~(dtcs[INPUT_AC_PRESSURE].all | dtcs[INPUT_AC_REQUEST].all);
     }
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
@@ -103,6 +103,7 @@ static bool try_forcing(struct profile_reader *reader, bool *fan_turns)
 
     circuit_start(&state, &profile->circuit);
     circuit_settle(&state, flag_bit(FLAG_KEY_ON));
+    circuit_set_duty(&state, FULL_DUTY);
     circuit_settle(&state, flag_bit(FLAG_KEY_ON) | flag_bit(FLAG_FAILSAFE) | COMMAND_FLAGS);
     *fan_turns = false;
     for (size_t i = 0; i < profile->circuit.part_count; i++) {
@@ -128,6 +129,7 @@ static bool derive_abilities(struct profile_reader *reader)
     }
     profile->watched_codes = codes_to_watch(profile);
     profile->commanded_levels = fan_turns ? 1 << FAN_OFF | 1 << FAN_HIGH : 0;
+    profile->commanded_levels |= has_pwm(profile) << FAN_LOW;
     for (size_t i = 0; i < profile->rule_count; i++) {
         if (profile->has_computer && profile->rules[i].level == FAN_LOW) {
             profile->commanded_levels |= 1 << FAN_LOW;
@@ -164,6 +166,7 @@ static bool check_rules(struct profile_reader *reader, const struct ini_file *fi
     const struct ini_entry *rule = first_entry(file, "high");
 
     rule = rule != NULL ? rule : first_entry(file, "low");
+    rule = rule != NULL ? rule : first_entry(file, "curves");
     if (rule == NULL || profile->output_parts[OUTPUT_FAN1_SPEED] != NO_PART) {
         return true;
     }
@@ -219,27 +222,36 @@ static void name_vehicle(struct vehicle *vehicle, const char *file_name, const c
     trim(vehicle->title);
 }
 
+static bool read_profile(struct profile_reader *reader, const struct ini_file *file,
+                         struct text_list overrides)
+{
+    const struct ini_entry *curve = first_entry(file, "curves");
+
+    calibrations_init(&reader->vehicle->calibrations, curve != NULL);
+    return read_sections(reader, file, overrides) && wiring_finish(reader) &&
+           apply_common_calibrations(reader) && derive_abilities(reader) &&
+           apply_duties(reader, curve != NULL ? curve->line : 0) && check_all_used(reader) &&
+           check_own_inputs_used(reader) && check_rules(reader, file) &&
+           check_failsafe(reader, first_entry(file, "failsafe")) &&
+           check_timers(reader, first_entry(file, "after_run"));
+}
+
 bool vehicle_parse(const char *file_name, const char *text, struct text_list overrides,
                    struct vehicle *vehicle, struct profile *profile, struct problem *problem)
 {
     struct profile_reader reader = {.vehicle = vehicle, .profile = profile, .problem = problem};
     struct ini_file file;
 
-    *vehicle = (struct vehicle){0};
-    *profile = (struct profile){.after_run.cooled = {ABOVE, INFINITY}};
+    *vehicle = (struct vehicle){.file_name = g_intern_string(file_name)};
+    *profile = (struct profile){0};
     rows_start(profile);
     name_vehicle(vehicle, file_name, text);
-    calibrations_init(&vehicle->calibrations);
     name_builtin_flags(&reader);
     wiring_start(&reader);
 
     bool done = ini_read(file_name, text, &file, problem);
 
-    if (done && !(read_sections(&reader, &file, overrides) && wiring_finish(&reader) &&
-                  apply_common_calibrations(&reader) && check_all_used(&reader) &&
-                  derive_abilities(&reader) && check_rules(&reader, &file) &&
-                  check_failsafe(&reader, first_entry(&file, "failsafe")) &&
-                  check_timers(&reader, first_entry(&file, "after_run")))) {
+    if (done && !read_profile(&reader, &file, overrides)) {
         done = reader.line != NOT_IN_FILE && fail_in(problem, file_name, reader.line);
     }
     ini_free(&file);

@@ -1,21 +1,14 @@
 #include "setup/profile/profile_reader.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/units.h"
 #include "setup/profile/rows.h"
 
-static const char *const relation_signs[] = {
-    [ABOVE] = ">", [AT_OR_ABOVE] = ">=", [BELOW] = "<", [AT_OR_BELOW] = "<="};
-
-struct token {
-    char text[200];
-};
-
-/* Signs end a word, so "a>=b" needs no spaces. The text is "" at the end. */
-static struct token next_token(char **rest)
+struct token next_token(char **rest)
 {
     struct token token;
 
@@ -26,6 +19,53 @@ static struct token next_token(char **rest)
     snprintf(token.text, sizeof token.text, "%.*s", (int)length, *rest);
     *rest += length;
     return token;
+}
+
+char *cut_at(char *text, const char *keyword)
+{
+    for (char *rest = text; *rest != '\0';) {
+        char *start = rest;
+
+        if (strcasecmp(next_token(&rest).text, keyword) == 0) {
+            *start = '\0';
+            return rest;
+        }
+    }
+    return NULL;
+}
+
+char *next_item(char **rest)
+{
+    char *item = *rest;
+
+    for (char *end = item; end != NULL && (end = strpbrk(end, ",;")) != NULL; end++) {
+        if (*end == ';' || end == item || !g_ascii_isdigit(end[-1]) || !g_ascii_isdigit(end[1])) {
+            *end = '\0';
+            *rest = end + 1;
+            return trim(item);
+        }
+    }
+    *rest = NULL;
+    return item != NULL ? trim(item) : NULL;
+}
+
+bool choose(struct profile_reader *reader, const char *typed, const char *const *choices,
+            const char *what, size_t *choice)
+{
+    struct nearest nearest = nearest_to(typed);
+
+    for (*choice = 0; choices[*choice] != NULL; ++*choice) {
+        if (nearest_matches(&nearest, choices[*choice])) {
+            return true;
+        }
+    }
+    return fail(reader->problem, "\"%s\" is not %s%s", typed, what, nearest_hint(&nearest));
+}
+
+bool has_room(struct profile_reader *reader, size_t count, size_t limit)
+{
+    return count < limit ||
+           fail(reader->problem, "the limit is %zu such lines; remove some", limit);
 }
 
 void name_builtin_flags(struct profile_reader *reader)
@@ -56,12 +96,17 @@ static uint8_t find_flag(const struct profile_reader *reader, struct nearest *ne
     return flag;
 }
 
-bool define_flag(struct profile_reader *reader, const char *name, uint8_t *flag)
+bool is_flag(const struct profile_reader *reader, const char *name)
 {
     struct nearest nearest = nearest_to(name);
 
-    *flag = find_flag(reader, &nearest);
-    if (*flag < reader->flag_count || names_match(name, "always")) {
+    return find_flag(reader, &nearest) < reader->flag_count;
+}
+
+bool define_flag(struct profile_reader *reader, const char *name, uint8_t *flag)
+{
+    *flag = reader->flag_count;
+    if (is_flag(reader, name) || names_match(name, "always")) {
         return fail(reader->problem, "there is already a flag %s; choose another name", name);
     }
     if (strlen(name) >= CIRCUIT_NAME_BYTES || strpbrk(name, " \t,!<>") != NULL) {
@@ -90,6 +135,7 @@ static bool read_term(struct profile_reader *reader, char **rest, flag_set allow
         return fail(reader->problem, "%s is itself a result of this section; use another flag",
                     token.text);
     }
+    reader->read_flags |= flag_bit(flag);
     *(negated ? &condition->none_of : &condition->all_of) |= flag_bit(flag);
     return (condition->all_of & condition->none_of) == 0 ||
            fail(reader->problem, "%s cannot be both set and not set; keep one", token.text);
@@ -133,92 +179,76 @@ bool blame_calibration(struct profile_reader *reader, const struct calibration *
     return calibration->overridden && fail(reader->problem, "--set: %s", reader->problem->text);
 }
 
-static const struct calibration *read_comparison(struct profile_reader *reader, char **rest,
-                                                 enum input input, struct comparison *comparison)
+static bool is_number(struct profile_reader *reader, char *text)
 {
-    const struct input_info *info = &reader->profile->inputs[input];
-    struct token sign = next_token(rest);
-    size_t relation = 0;
+    struct token first = next_token(&text);
+    struct nearest nearest = nearest_to(first.text);
 
-    while (relation < G_N_ELEMENTS(relation_signs) &&
-           strcmp(sign.text, relation_signs[relation]) != 0) {
-        relation++;
-    }
-    if (relation == G_N_ELEMENTS(relation_signs)) {
-        fail(reader->problem, "expected >, >=, < or <=, not \"%s\"", sign.text);
-        return NULL;
-    }
-    const struct calibration *calibration = use_calibration(reader, next_token(rest).text);
+    return strspn(first.text, "+-.0123456789") > 0 &&
+           calibration_find(&reader->vehicle->calibrations, &nearest) == NULL;
+}
+
+static bool read_key(struct profile_reader *reader, char *text, struct calibration *number)
+{
+    const struct calibration *calibration = use_calibration(reader, next_token(&text).text);
+    struct token more = next_token(&text);
 
     if (calibration == NULL) {
-        return NULL;
+        return false;
     }
-    if (calibration->quantity != info->quantity || calibration->value < info->valid_min ||
-        calibration->value > info->valid_max) {
-        fail(reader->problem, "%s (%s) %s %s, %g to %g %s", calibration->key, calibration->written,
-             calibration->quantity != info->quantity ? "has the wrong kind of unit for"
-                                                     : "must lie in the range of",
-             info->name, info->valid_min, info->valid_max, unit_symbol(info->quantity));
-        blame_calibration(reader, calibration);
-        return NULL;
-    }
-    *comparison = (struct comparison){(enum relation)relation, calibration->value};
-    return calibration;
+    *number = *calibration;
+    return more.text[0] == '\0' ||
+           fail(reader->problem, "unexpected \"%s\" after %s; remove it", more.text, number->key);
 }
 
-static bool is_rising(struct comparison comparison)
+bool read_number(struct profile_reader *reader, char *text, const struct input_info *range,
+                 struct calibration *number)
 {
-    return comparison.relation == ABOVE || comparison.relation == AT_OR_ABOVE;
-}
-
-static bool check_band(struct profile_reader *reader, const struct threshold_switch *parsed,
-                       const struct calibration *on, const struct calibration *off)
-{
-    bool rising = is_rising(parsed->sets);
-
-    if (rising == is_rising(parsed->clears)) {
-        return fail(reader->problem,
-                    "the two signs must point opposite ways, as in \"> %s until <= %s\"", on->key,
-                    off->key);
+    text = trim(text);
+    *number = (struct calibration){.key = "the value",
+                                   .quantity = range->quantity == QUANTITY_STATE ? QUANTITY_STATE
+                                                                                 : QUANTITY_COUNT,
+                                   .line = reader->line};
+    g_strlcpy(number->written, text, sizeof number->written);
+    if (*text == '\0') {
+        return fail(reader->problem, "a number is missing, for %s", range->name);
     }
-    if (rising ? off->value < on->value : off->value > on->value) {
+    if (!(is_number(reader, text)
+              ? parse_quantity(text, &number->quantity, &number->value, reader->problem)
+              : read_key(reader, text, number))) {
+        return false;
+    }
+    if (number->quantity == range->quantity && number->value >= range->valid_min &&
+        number->value <= range->valid_max) {
         return true;
     }
-    fail(reader->problem, "%s (%s) must be %s %s (%s)", off->key, off->written,
-         rising ? "below" : "above", on->key, on->written);
-    return blame_calibration(reader,
-                             on->overridden || (off->line == 0 && !off->overridden) ? on : off);
+    fail(reader->problem, "%s (%s) %s %s, %.7g to %.7g %s", number->key, number->written,
+         number->quantity != range->quantity ? "has the wrong kind of unit for"
+                                             : "must lie in the range of",
+         range->name, range->valid_min, range->valid_max, unit_symbol(range->quantity));
+    return blame_calibration(reader, number);
 }
 
-bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed)
+bool read_delay(struct profile_reader *reader, char *text, int64_t *delay_us)
 {
-    static const enum relation opposites[] = {
-        [ABOVE] = AT_OR_BELOW, [AT_OR_ABOVE] = BELOW, [BELOW] = AT_OR_ABOVE, [AT_OR_BELOW] = ABOVE};
+    static const struct input_info delays = {
+        .name = "a delay", .quantity = QUANTITY_SECONDS, .valid_min = 0.001, .valid_max = 86400};
+    struct calibration number;
 
-    if (!find_input(reader->profile, next_token(&text).text, &parsed->input, reader->problem)) {
+    if (!read_number(reader, text, &delays, &number)) {
         return false;
     }
-    if (reader->profile->inputs[parsed->input].quantity == QUANTITY_STATE ||
-        reader->profile->inputs[parsed->input].role == INPUT_IS_CONTROL_WIRE) {
-        return fail(reader->problem, "%s has no threshold; use a built-in flag or [senses]",
-                    reader->profile->inputs[parsed->input].name);
-    }
-    const struct calibration *on = read_comparison(reader, &text, parsed->input, &parsed->sets);
-    struct token word = next_token(&text);
+    *delay_us = llround(number.value * US_PER_S);
+    return true;
+}
 
-    if (on == NULL) {
+bool read_input_name(struct profile_reader *reader, char **rest, enum input *input)
+{
+    if (!find_input(reader->profile, next_token(rest).text, input, reader->problem)) {
         return false;
     }
-    parsed->clears = (struct comparison){opposites[parsed->sets.relation], parsed->sets.threshold};
-    if (names_match(word.text, "until")) {
-        const struct calibration *off =
-            read_comparison(reader, &text, parsed->input, &parsed->clears);
+    const struct input_info *info = &reader->profile->inputs[*input];
 
-        if (off == NULL || !check_band(reader, parsed, on, off)) {
-            return false;
-        }
-        word = next_token(&text);
-    }
-    return word.text[0] == '\0' ||
-           fail(reader->problem, "unexpected \"%s\"; write INPUT > KEY until <= KEY", word.text);
+    return info->role != INPUT_IS_CONTROL_WIRE ||
+           fail(reader->problem, "%s has no threshold; use [senses]", info->name);
 }

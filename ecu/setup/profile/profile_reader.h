@@ -1,10 +1,11 @@
-/* What the readers of a profile's sections share: their state, and the small languages of flags
- * and comparisons. They give a cause; parse.c adds the file and reader->line. */
+/* What the readers of a profile's sections share: their state, and words, flags and
+ * numbers. They give a cause; parse.c adds the file and reader->line. */
 #pragma once
 
 #include "setup/profile/vehicle.h"
 
 #define COMMAND_FLAGS (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH) | flag_bit(FLAG_FAN_FORCED))
+#define RULE_FLAGS (~COMMAND_FLAGS)
 
 enum {
     NOT_IN_FILE = -1, /* as a line: the fault lies in an override */
@@ -17,9 +18,29 @@ struct profile_reader {
     long line;
     long part_lines[CIRCUIT_PARTS_MAX];
     uint8_t flag_count;
+    flag_set read_flags; /* by any condition */
 };
 
+struct token {
+    char text[200];
+};
+
+/* Signs end a word, so "a>=b" needs no spaces. The text is "" at the end. */
+struct token next_token(char **rest);
+
+/* Ends the text before that word, and returns what follows it; NULL if it is not there. */
+char *cut_at(char *text, const char *keyword);
+
+/* Cuts the next item off a list with commas, which may have decimal commas too. NULL at the end. */
+char *next_item(char **rest);
+
+/* Finds a word in a list that ends with NULL. */
+bool choose(struct profile_reader *reader, const char *typed, const char *const *choices,
+            const char *what, size_t *choice);
+bool has_room(struct profile_reader *reader, size_t count, size_t limit);
+
 void name_builtin_flags(struct profile_reader *reader);
+bool is_flag(const struct profile_reader *reader, const char *name);
 bool define_flag(struct profile_reader *reader, const char *name, uint8_t *flag);
 
 /* Flags that must all hold, "!" before those that must not; or "always". */
@@ -32,5 +53,10 @@ struct calibration *use_calibration(struct profile_reader *reader, const char *k
 /* Lays the problem at the place where that number was given. Returns false. */
 bool blame_calibration(struct profile_reader *reader, const struct calibration *calibration);
 
-/* "INPUT > KEY", then perhaps "until <= KEY". */
-bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed);
+/* A key of [calibration], or a number with its unit. `range` has the name, quantity and limits. */
+bool read_number(struct profile_reader *reader, char *text, const struct input_info *range,
+                 struct calibration *number);
+bool read_delay(struct profile_reader *reader, char *text, int64_t *delay_us);
+
+/* Takes the name of an input that rules may follow. */
+bool read_input_name(struct profile_reader *reader, char **rest, enum input *input);

@@ -4,31 +4,12 @@
 #include <string.h>
 
 #include "base/assignment.h"
+#include "setup/profile/curves.h"
 #include "setup/profile/faults.h"
+#include "setup/profile/own_rows.h"
 #include "setup/profile/rows.h"
+#include "setup/profile/thresholds.h"
 #include "setup/profile/wiring.h"
-
-#define RULE_FLAGS (~COMMAND_FLAGS)
-
-/* Finds a word in a list that ends with NULL. */
-static bool choose(struct profile_reader *reader, const char *typed, const char *const *choices,
-                   const char *what, size_t *choice)
-{
-    struct nearest nearest = nearest_to(typed);
-
-    for (*choice = 0; choices[*choice] != NULL; ++*choice) {
-        if (nearest_matches(&nearest, choices[*choice])) {
-            return true;
-        }
-    }
-    return fail(reader->problem, "\"%s\" is not %s%s", typed, what, nearest_hint(&nearest));
-}
-
-static bool has_room(struct profile_reader *reader, size_t count, size_t limit)
-{
-    return count < limit ||
-           fail(reader->problem, "the limit is %zu such lines; remove some", limit);
-}
 
 static bool read_vehicle(struct profile_reader *reader, const char *key, char *value)
 {
@@ -70,21 +51,41 @@ static bool read_sense(struct profile_reader *reader, const char *key, char *val
            find_net(&profile->circuit, value, &profile->senses[index].net, reader->problem);
 }
 
+static bool read_reason(struct profile_reader *reader, const char *key, enum reason *reason)
+{
+    static const char *const words[] = {"coolant", "heat", "ac", "service", NULL};
+    static const enum reason reasons[] = {REASON_COOLANT, REASON_HEAT, REASON_AC, REASON_SERVICE};
+    size_t choice;
+
+    if (!choose(reader, key, words, "a reason (coolant, heat, ac or service)", &choice)) {
+        return false;
+    }
+    *reason = reasons[choice];
+    return true;
+}
+
 static bool read_rule(struct profile_reader *reader, enum fan_level level, const char *key,
                       char *value)
 {
-    static const char *const words[] = {"coolant", "ac", "service", NULL};
-    static const enum reason reasons[] = {REASON_COOLANT, REASON_AC, REASON_SERVICE};
     struct profile *profile = reader->profile;
     size_t index = profile->rule_count++;
-    size_t choice;
 
-    if (!has_room(reader, index, PROFILE_RULES_MAX) ||
-        !choose(reader, key, words, "a reason (coolant, ac or service)", &choice)) {
+    if (!has_room(reader, index, PROFILE_RULES_MAX)) {
         return false;
     }
-    profile->rules[index] = (struct rule){.level = level, .reason = reasons[choice]};
-    return read_condition(reader, value, RULE_FLAGS, &profile->rules[index].when);
+    profile->rules[index].level = level;
+    return read_reason(reader, key, &profile->rules[index].reason) &&
+           read_condition(reader, value, RULE_FLAGS, &profile->rules[index].when);
+}
+
+static bool read_curve_line(struct profile_reader *reader, const char *key, char *value)
+{
+    struct profile *profile = reader->profile;
+    size_t index = profile->curve_count++;
+
+    return has_room(reader, index, PROFILE_CURVES_MAX) &&
+           read_reason(reader, key, &profile->curves[index].reason) &&
+           read_curve(reader, value, &profile->curves[index]);
 }
 
 static bool read_low_rule(struct profile_reader *reader, const char *key, char *value)
@@ -97,30 +98,39 @@ static bool read_high_rule(struct profile_reader *reader, const char *key, char 
     return read_rule(reader, FAN_HIGH, key, value);
 }
 
+static bool read_after_run_start(struct profile_reader *reader, char *value,
+                                 struct after_run_start *start)
+{
+    /* A switch may be called "after". */
+    char *earlier = is_flag(reader, "after") ? NULL : cut_at(value, "after");
+
+    return read_condition(reader, value, RULE_FLAGS, &start->when) &&
+           (earlier == NULL || read_condition(reader, earlier, RULE_FLAGS, &start->earlier));
+}
+
+static bool read_after_run_end(struct profile_reader *reader, char *value,
+                               struct after_run_end *end)
+{
+    return read_threshold(reader, value, &end->input, &end->reached) &&
+           (end->reached.relation >= BELOW ||
+            fail(reader->problem, "an after-run ends as a value falls; use < or <="));
+}
+
 static bool read_after_run(struct profile_reader *reader, const char *key, char *value)
 {
     static const char *const keys[] = {"when", "until", NULL};
     struct after_run *after_run = &reader->profile->after_run;
-    struct threshold_switch cooled;
     size_t choice;
 
     if (!choose(reader, key, keys, "a key of [after_run]", &choice)) {
         return false;
     }
     if (choice == 0) {
-        return has_room(reader, after_run->start_count, AFTER_RUN_STARTS_MAX) &&
-               read_condition(reader, value, RULE_FLAGS,
-                              &after_run->starts[after_run->start_count++]);
+        return has_room(reader, after_run->start_count, AFTER_RUN_LINES_MAX) &&
+               read_after_run_start(reader, value, &after_run->starts[after_run->start_count++]);
     }
-    if (!read_switch(reader, value, &cooled)) {
-        return false;
-    }
-    if (cooled.input != INPUT_COOLANT_TEMP || cooled.sets.relation < BELOW ||
-        cooled.clears.threshold != cooled.sets.threshold || after_run->cooled.relation >= BELOW) {
-        return fail(reader->problem, "write one line \"until = CoolantTemp <= KEY\"");
-    }
-    after_run->cooled = cooled.sets;
-    return true;
+    return has_room(reader, after_run->end_count, AFTER_RUN_LINES_MAX) &&
+           read_after_run_end(reader, value, &after_run->ends[after_run->end_count++]);
 }
 
 static bool read_codes(struct profile_reader *reader, char *value, dtc_set *codes)
@@ -186,11 +196,14 @@ static const struct section {
 } sections[] = {
     {"calibration", read_calibration},
     {"vehicle", read_vehicle},
+    {"inputs", read_own_input},
     {"switches", read_threshold_switch},
     {"wiring", wiring_read_part},
     {"senses", read_sense},
     {"low", read_low_rule},
     {"high", read_high_rule},
+    {"curves", read_curve_line},
+    {"codes", read_own_code},
     {"after_run", read_after_run},
     {"failsafe", read_failsafe},
     {"flash_codes", read_flash_code},

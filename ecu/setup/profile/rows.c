@@ -1,34 +1,21 @@
 #include "setup/profile/rows.h"
 
-#include <stdio.h>
+#include <glib.h>
 #include <string.h>
 
 #include "base/names.h"
-
-enum dtc dtc_with_code(const struct profile *profile, unsigned obd_code)
-{
-    for (enum dtc dtc = 0; dtc < profile->dtc_count; dtc++) {
-        if (profile->dtcs[dtc].obd_code == obd_code) {
-            return dtc;
-        }
-    }
-    return DTCS_MAX;
-}
 
 static enum dtc dtc_for(struct profile *profile, const struct input_info *info,
                         enum input_fault fault)
 {
     uint16_t code = info->obd_codes[fault];
+    enum dtc known = dtc_with_code(profile, code);
+    const char *other_fault = code == info->obd_codes[INPUT_INVALID] ? " or invalid" : "";
+    g_autofree char *meaning = fault == INPUT_LOST
+                                   ? g_strconcat(info->name, " signal lost", other_fault, NULL)
+                                   : g_strconcat(info->name, " signal invalid", NULL);
 
-    if (dtc_with_code(profile, code) == DTCS_MAX) {
-        struct dtc_info *dtc = &profile->dtcs[profile->dtc_count++];
-
-        dtc->obd_code = code;
-        snprintf(dtc->name, sizeof dtc->name, "%c%04X", "PCBU"[code >> 14], code & 0x3FFFU);
-        snprintf(dtc->meaning, sizeof dtc->meaning, "%s signal %s", info->name,
-                 fault == INPUT_LOST ? "lost" : "invalid");
-    }
-    return dtc_with_code(profile, code);
+    return code == 0 || known != DTCS_MAX ? known : add_dtc_row(profile, code, meaning);
 }
 
 void add_input_row(struct profile *profile, const struct input_info *info)
@@ -36,11 +23,27 @@ void add_input_row(struct profile *profile, const struct input_info *info)
     struct input_dtcs *dtcs = &profile->input_dtcs[profile->input_count];
 
     profile->inputs[profile->input_count++] = *info;
-    for (unsigned fault = 0; info->obd_codes[INPUT_LOST] != 0 && fault < INPUT_FAULT_COUNT;
-         fault++) {
+    for (unsigned fault = 0; fault < INPUT_FAULT_COUNT; fault++) {
         dtcs->of[fault] = dtc_for(profile, info, fault);
-        dtcs->all |= dtc_bit(dtcs->of[fault]);
+        dtcs->all |= dtc_bit(dtcs->of[fault]) & ALL_CODES;
     }
+}
+
+bool input_is_followed(const struct profile *profile, enum input input, flag_set among)
+{
+    bool followed = false;
+
+    for (size_t i = 0; i < profile->switch_count; i++) {
+        followed |=
+            profile->switches[i].input == input && has_flag(among, profile->switches[i].flag);
+    }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        followed |= profile->curves[i].input == input;
+    }
+    for (size_t i = 0; i < profile->after_run.end_count; i++) {
+        followed |= profile->after_run.ends[i].input == input;
+    }
+    return followed;
 }
 
 void rows_start(struct profile *profile)

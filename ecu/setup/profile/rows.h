@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/problem.h"
-#include "core/control/profile.h"
+#include "formats/nvm/dtc_rows.h"
 
 /* Gives an empty profile the built-in rows. */
 void rows_start(struct profile *profile);
@@ -11,8 +11,13 @@ void rows_start(struct profile *profile);
 /* Adds the input, and a DTC for each of its codes that is new. There must be room for them. */
 void add_input_row(struct profile *profile, const struct input_info *info);
 
-/* DTCS_MAX if the profile has none with this code. */
-enum dtc dtc_with_code(const struct profile *profile, unsigned obd_code);
+/* Whether a curve, the after-run, or a switch with one of these flags follows it. */
+bool input_is_followed(const struct profile *profile, enum input input, flag_set among);
+
+static inline bool profile_uses_input(const struct profile *profile, enum input input)
+{
+    return input_is_followed(profile, input, ~(flag_set)0);
+}
 
 bool find_input(const struct profile *profile, const char *name, enum input *input,
                 struct problem *problem);

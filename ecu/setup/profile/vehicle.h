@@ -6,9 +6,17 @@
 #include "core/control/profile.h"
 #include "setup/profile/calibration.h"
 
+struct own_input {
+    long line;
+    bool has_id; /* of a message that carries it alone, if nothing else feeds it */
+    uint32_t id;
+};
+
 struct vehicle {
+    const char *file_name; /* as the user gave it */
     char name[64]; /* the profile's, with no folder or ending */
     char title[128];
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
+    struct own_input own_inputs[INPUTS_MAX]; /* by input; zeroes for the built-in ones */
 };

@@ -101,6 +101,9 @@ static bool read_role(struct profile_reader *reader, const char *word, struct pa
     struct nearest role = nearest_to(word != NULL ? word : "");
     uint8_t *holder = holder_of(reader->profile, part->kind, &role);
 
+    if (holder == NULL && part->kind == PART_DRIVER && nearest_matches(&role, "Unmonitored")) {
+        return true;
+    }
     if (holder == NULL) {
         return fail(reader->problem, "a %s cannot be \"%s\"%s", part_kind_word(part->kind),
                     role.typed, nearest_hint(&role));
@@ -113,43 +116,66 @@ static bool read_role(struct profile_reader *reader, const char *word, struct pa
     return true;
 }
 
+static bool read_ohms(struct profile_reader *reader, char *text, struct part *part)
+{
+    static const struct input_info range = {
+        .name = "a resistance", .quantity = QUANTITY_OHMS, .valid_min = 0.01, .valid_max = 1e6};
+    struct calibration number;
+
+    if (!read_number(reader, text, &range, &number)) {
+        return false;
+    }
+    part->ohms = number.value;
+    return true;
+}
+
+/* What is left after the nets, the role and "assumed". */
+static bool read_behaviour(struct profile_reader *reader, char *text, struct part *part)
+{
+    bool switched = part->kind == PART_SWITCH || part->kind == PART_DRIVER;
+    char *condition = switched ? cut_at(text, "when") : NULL;
+
+    text = trim(text);
+    if (*text != '\0' && (part->kind == PART_MOTOR || part->kind == PART_RESISTOR)) {
+        return read_ohms(reader, text, part);
+    }
+    part->pwm = part->kind == PART_DRIVER && names_match(text, "pwm");
+    if (*text != '\0' && !part->pwm) {
+        return fail(reader->problem,
+                    "unexpected \"%s\"; after the nets may come %s%s\"as ROLE\" and \"assumed\"",
+                    next_word(&text), part->kind == PART_DRIVER ? "\"pwm\", " : "",
+                    switched ? "\"when FLAGS\", " : "");
+    }
+    if (switched && !part->pwm && condition == NULL) {
+        return fail(reader->problem, "say when it conducts: add \"when FLAGS\" or \"when always\"");
+    }
+    if (condition != NULL && !read_condition(reader, condition, ~(flag_set)0, &part->when)) {
+        return false;
+    }
+    part->when.all_of |= flag_if(part->pwm, FLAG_FAN_ON);
+    return true;
+}
+
 /* All that follows the nets. */
 static bool read_clauses(struct profile_reader *reader, char *rest, struct part *part)
 {
-    bool switched = part->kind == PART_SWITCH || part->kind == PART_DRIVER;
     bool needs_role = part->kind == PART_MOTOR || part->kind == PART_DRIVER;
-    bool in_condition = false;
-    char condition[256] = "";
+    g_autoptr(GString) behaviour = g_string_new(NULL);
 
     for (const char *word = next_word(&rest); word != NULL; word = next_word(&rest)) {
-        size_t used = strlen(condition);
-
         if (names_match(word, "assumed")) {
             part->assumed = true;
-        } else if (names_match(word, "as")) {
-            if (!read_role(reader, next_word(&rest), part)) {
-                return false;
-            }
+        } else if (!names_match(word, "as")) {
+            g_string_append_printf(behaviour, " %s", word);
+        } else if (read_role(reader, next_word(&rest), part)) {
             needs_role = false;
-        } else if (in_condition) {
-            snprintf(condition + used, sizeof condition - used, "%s ", word);
-        } else if (switched && names_match(word, "when")) {
-            in_condition = true;
         } else {
-            return fail(reader->problem,
-                        "unexpected \"%s\"; after the nets may come %s\"as ROLE\" "
-                        "and \"assumed\"",
-                        word, switched ? "\"when FLAGS\", " : "");
+            return false;
         }
     }
-    if (needs_role) {
-        return fail(reader->problem, "say which one it is: add \"as %s\"",
-                    part->kind == PART_MOTOR ? "Fan1" : "Driver1");
-    }
-    if (switched && !in_condition) {
-        return fail(reader->problem, "say when it conducts: add \"when FLAGS\" or \"when always\"");
-    }
-    return !switched || read_condition(reader, condition, ~(flag_set)0, &part->when);
+    return read_behaviour(reader, behaviour->str, part) &&
+           (!needs_role || fail(reader->problem, "say which one it is: add \"as %s\"",
+                                part->kind == PART_MOTOR ? "Fan1" : "Driver1"));
 }
 
 static bool check_ends(struct profile_reader *reader, const struct part *part)

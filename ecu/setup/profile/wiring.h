@@ -1,4 +1,5 @@
-/* Reads a profile's [wiring]: NAME = KIND NET NET [when FLAGS] [as ROLE] [assumed]. */
+/* Reads a profile's [wiring]: NAME = KIND NET NET [OHMS] [pwm] [when FLAGS] [as ROLE] [assumed].
+ */
 #pragma once
 
 #include "setup/profile/profile_reader.h"

@@ -166,7 +166,7 @@ TEST(mode_02_shows_the_car_as_it_was_when_the_code_set)
     fixture_hold(fixture, "CoolantTemp", 95);
     fixture_hold(fixture, "EngineSpeed", 800);
     tester_provoke(fixture, "VehicleSpeed", 301);
-    assert_functional_reply(fixture, "02 02 00 05 00 0C 00", "42 0200 0118 0500 6E 0C00 1F40");
+    assert_functional_reply(fixture, "02 02 00 05 00 0C 00", "42 0200 0118 0500 00 0C00 1F40");
     assert_functional_reply(fixture, "02 0D 00 0F 00 1F 00", "42 0D00 58 0F00 4B 1F00 0006");
     assert_functional_reply(fixture, "02 05 01 0D 00", "42 0D00 58");
 }
@@ -225,6 +225,21 @@ TEST(key_cycles_put_the_mil_out_after_3_and_erase_the_code_after_40)
     }
 }
 
+TEST(mode_01_gives_the_actual_reading_as_far_as_its_pid_reaches)
+{
+    struct fixture *fixture = tester_start("l29");
+
+    fixture_hold(fixture, "CoolantTemp", -45);
+    fixture_hold(fixture, "VehicleSpeed", 350);
+    fixture_hold(fixture, "EngineSpeed", 11000);
+    fixture_hold(fixture, "IntakeAirTemp", 160);
+    assert_functional_reply(fixture, "01 05 0D 0C 0F", "41 0500 0DFF 0CABE0 0FC8");
+    assert_reply(fixture, "22 0100", "62 0100 044C");
+    fixture_hold(fixture, "CoolantTemp", 170);
+    fixture_receive(fixture, "6E0#05");
+    assert_functional_reply(fixture, "01 05", "41 05 D2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +258,7 @@ int main(void)
         cmocka_unit_test(
             a_code_cleared_while_its_fault_is_present_sets_again_and_the_fan_never_drops),
         cmocka_unit_test(key_cycles_put_the_mil_out_after_3_and_erase_the_code_after_40),
+        cmocka_unit_test(mode_01_gives_the_actual_reading_as_far_as_its_pid_reaches),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

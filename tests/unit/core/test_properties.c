@@ -19,10 +19,12 @@ static const struct vehicle_facts {
     const char *profile;
     double full_fan_degc; /* NAN where the fan does not depend on coolant */
     int64_t delay_ms;
+    int32_t full_percent; /* that heat asks for */
 } vehicles[] = {
-    {"diesel", NAN, 0},       {"geo-no-ac", 90, 0},   {"geo", 90, 0},
-    {"gm-3relay", 113, 3000}, {"l29", 108, 0},        {"l31-l35", NAN, 0},
-    {"l65", 108, 0},          {"lumina-apv", 107, 0}, {"truck-7.4l", 108, 0},
+    {"diesel", NAN, 0, 0},         {"geo-no-ac", 90, 0, 100}, {"geo", 90, 0, 100},
+    {"gm-3relay", 113, 3000, 100}, {"gm-pwm", 113, 0, 90},    {"l29", 108, 0, 100},
+    {"l31-l35", NAN, 0, 0},        {"l65", 108, 0, 100},      {"lumina-apv", 107, 0, 100},
+    {"truck-7.4l", 108, 0, 100},
 };
 
 enum {
@@ -114,28 +116,23 @@ static size_t live_through(const struct vehicle_facts *facts, const char *settin
     return checks;
 }
 
-static int64_t later(int64_t a_us, int64_t b_us)
-{
-    return a_us > b_us ? a_us : b_us;
-}
-
 static void require_full_fan_from(const struct fixture *fixture, struct witness *witness,
-                                  int64_t due_us)
+                                  int32_t percent, int64_t due_us)
 {
     if (witness->key_on_since_us == NEVER_US || fixture->now_us < due_us + FRAME_DELAY_US) {
         return;
     }
     witness->checks++;
     if (fixture->outputs[OUTPUT_FAN_LEVEL] != FAN_HIGH ||
-        fixture->outputs[OUTPUT_FAN1_SPEED] != 100) {
+        fixture->outputs[OUTPUT_FAN1_SPEED] < percent) {
         fail_msg("%s: no full fan at %lld us", witness->facts->profile, (long long)fixture->now_us);
     }
 }
 
 static void check_heat(const struct fixture *fixture, struct witness *witness)
 {
-    require_full_fan_from(fixture, witness,
-                          later(witness->hot_since_us, witness->key_on_since_us) +
+    require_full_fan_from(fixture, witness, witness->facts->full_percent,
+                          later_us(witness->hot_since_us, witness->key_on_since_us) +
                               witness->facts->delay_ms * US_PER_MS);
 }
 
@@ -143,10 +140,10 @@ static void check_forcing_codes(const struct fixture *fixture, struct witness *w
 {
     int64_t watching_us = witness->ignition_changed_us + 3 * US_PER_S;
 
-    require_full_fan_from(fixture, witness,
-                          later(witness->coolant_heard_us + US_PER_S, watching_us));
-    require_full_fan_from(fixture, witness,
-                          later(witness->coolant_bad_since_us, watching_us) + US_PER_S);
+    require_full_fan_from(fixture, witness, 100,
+                          later_us(witness->coolant_heard_us + US_PER_S, watching_us));
+    require_full_fan_from(fixture, witness, 100,
+                          later_us(witness->coolant_bad_since_us, watching_us) + US_PER_S);
 }
 
 static void check_fuses(const struct fixture *fixture, struct witness *witness)
@@ -225,7 +222,7 @@ TEST(the_minimum_on_time_holds)
 static void wander(const char *profile, struct threshold_switch band, double start, uint64_t *seed)
 {
     struct fixture *fixture = fixture_start(profile);
-    const char *input = builtin_inputs[band.input].name;
+    const char *input = fixture->setup->node.profile.inputs[band.input].name;
     int32_t before[OUTPUTS_MAX];
 
     /* So that each kind of switch has something to switch. */
@@ -233,12 +230,17 @@ static void wander(const char *profile, struct threshold_switch band, double sta
     fixture_hold(fixture, input, start);
     fixture_wait_ms(fixture, 60000);
     memcpy(before, fixture->outputs, sizeof before);
+    bool was_set = has_flag(fixture->node.control.status.flags, band.flag);
+    /* A curve's duty does follow its input. */
+    size_t steady_count = has_pwm(&fixture->setup->node.profile) ? 0 : OUTPUT_REASON_COOLANT;
+
     for (int step = 0; step < 200; step++) {
         fixture_hold(fixture, input,
                      (double)random_between(seed, lround(band.clears.threshold) + 1,
                                             lround(band.sets.threshold) - 1));
         fixture_wait_us(fixture, random_pause_us(seed));
-        assert_memory_equal(fixture->outputs, before, OUTPUT_REASON_COOLANT * sizeof before[0]);
+        assert_int_equal(has_flag(fixture->node.control.status.flags, band.flag), was_set);
+        assert_memory_equal(fixture->outputs, before, steady_count * sizeof before[0]);
     }
 }
 
@@ -335,6 +337,49 @@ TEST(encode_then_decode_is_the_identity)
     }
 }
 
+static size_t terminals_on(const struct circuit *circuit, uint8_t net)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        count += circuit->parts[i].from == net || circuit->parts[i].to == net;
+    }
+    return count;
+}
+
+/* In series with one other part, or across one of the manual's switches and nothing else. */
+static bool bypasses_no_wire(const struct circuit *circuit, const struct part *added)
+{
+    bool harmless = terminals_on(circuit, added->from) == 2 && added->to != NET_GROUND &&
+                    terminals_on(circuit, added->to) == 2;
+
+    for (const struct part *own = circuit->parts; own < circuit->parts + circuit->part_count;
+         own++) {
+        harmless |= own->kind == PART_SWITCH && !own->assumed && own->from == added->from &&
+                    own->to == added->to;
+    }
+    return harmless;
+}
+
+TEST(an_added_switch_stands_in_for_a_switch_and_never_bypasses_a_wire)
+{
+    size_t added_count = 0;
+
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        const struct circuit *circuit =
+            &fixture_start(vehicles[i].profile)->setup->node.profile.circuit;
+
+        for (const struct part *part = circuit->parts; part < circuit->parts + circuit->part_count;
+             part++) {
+            if (part->assumed && (part->kind == PART_SWITCH || part->kind == PART_DRIVER)) {
+                added_count++;
+                assert_true(bypasses_no_wire(circuit, part));
+            }
+        }
+    }
+    assert_int_equal(added_count, 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -346,6 +391,7 @@ int main(void)
         cmocka_unit_test(wandering_inside_a_band_switches_nothing),
         cmocka_unit_test(small_and_large_steps_give_the_same_frames),
         cmocka_unit_test(encode_then_decode_is_the_identity),
+        cmocka_unit_test(an_added_switch_stands_in_for_a_switch_and_never_bypasses_a_wire),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -152,7 +152,8 @@ TEST(service_22_reads_every_output_and_reason)
     assert_reply(fixture, "22 0209 020A 020B 020C 020D 020E",
                  "62 020900 020A00 020B01 020C00 020D00 020E00");
     assert_reply(fixture, "22 020F 0210 0211 0212", "62 020F01 021001 021101 02120118");
-    assert_reply(fixture, "22 01FF 0213", "7F 22 31");
+    assert_reply(fixture, "22 0213 0214", "62 021300 021400");
+    assert_reply(fixture, "22 01FF 0215", "7F 22 31");
 }
 
 TEST(service_22_reads_the_vin_and_the_run_time_and_skips_what_it_lacks)

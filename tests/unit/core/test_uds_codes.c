@@ -51,7 +51,7 @@ TEST(service_19_04_gives_the_freeze_frame)
 {
     struct fixture *fixture = tester_start("l29");
     const char *frozen = "59 04 011800AF 01 06"
-                         "0100 044C 0102 0370 0108 07D0 0109 FFFF 0200 00 0300 00000006";
+                         "0100 0000 0102 0370 0108 07D0 0109 FFFF 0200 00 0300 00000006";
 
     assert_reply(fixture, "19 04 011800 01", "59 04 01180000");
     fixture_hold(fixture, "EngineSpeed", 2000);
@@ -155,6 +155,23 @@ TEST(a_vehicle_that_can_set_every_code_counts_fourteen)
     assert_reply(fixture, "19 01 FF", "59 01 FF 00 000E");
 }
 
+TEST(service_14_leaves_a_control_wires_other_code_alone)
+{
+    struct fixture *fixture = tester_start("l29");
+
+    fixture_fault(fixture, "Control wire", "open");
+    fixture_wait_ms(fixture, 1100);
+    assert_reply(fixture, "14 048012", "54");
+    assert_reply(fixture, "19 02 08", "59 02 FF 048014AF");
+    assert_reply(fixture, "14 048014", "54");
+    assert_reply(fixture, "19 02 08", "59 02 FF");
+    fixture_fault(fixture, "Control wire", "ok");
+    fixture_wait_ms(fixture, 1100);
+    assert_reply(fixture, "19 02 10", "59 02 FF 05300050");
+    assert_reply(fixture, "14 048012", "54");
+    assert_reply(fixture, "19 02 10", "59 02 FF 04801250 04801450 05300050");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +186,7 @@ int main(void)
         cmocka_unit_test(clearing_one_code_leaves_a_control_wires_trial_running),
         cmocka_unit_test(a_wrong_length_code_or_record_is_refused),
         cmocka_unit_test(a_vehicle_that_can_set_every_code_counts_fourteen),
+        cmocka_unit_test(service_14_leaves_a_control_wires_other_code_alone),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,7 +43,8 @@ static void poison_spare_slots(struct node_setup *setup)
     profile->rules[profile->rule_count] = (struct rule){.level = FAN_HIGH};
     profile->senses[profile->sense_count] = (struct sense){FLAG_FAILSAFE, NET_BATTERY};
     profile->switches[profile->switch_count] = (struct threshold_switch){
-        FLAG_FAILSAFE, INPUT_COOLANT_TEMP, {AT_OR_ABOVE, -INFINITY}, {ABOVE, INFINITY}};
+        .flag = FLAG_FAILSAFE, .sets = {AT_OR_ABOVE, -INFINITY}, .clears = {ABOVE, INFINITY}};
+    profile->curves[profile->curve_count] = (struct duty_curve){.points = {{0, FULL_DUTY}}};
 }
 
 struct fixture *fixture_launch(const struct setup_request *request,
