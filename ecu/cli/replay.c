@@ -1,146 +1,163 @@
-#include "replay/replay.h"
-
-#include <string.h>
-
-#include "base/units.h"
-#include "cli/output_file.h"
+#include "cli/replay_job.h"
 #include "cli/shared_options.h"
 #include "formats/nvm/nvm.h"
-#include "replay/hints.h"
-#include "views/report/report.h"
-#include "views/summary.h"
-#include "views/timeline.h"
+#include "views/summary_rows.h"
 
-static const struct cli_option option_out = {
-    "--out", "FILE", "write the frames that the node sent; \"-\" prints only them", false};
-static const struct cli_option option_tail = {"--tail", "SECONDS",
-                                              "keep the node running after the last frame", false};
-static const struct cli_option option_iface = {"--iface", "NAME",
-                                               "read only this interface or channel", false};
-static const struct cli_option option_strict = {"--strict", NULL,
-                                                "stop at a line that cannot be read", false};
-static const struct cli_option option_nvm = {
-    "--nvm", "FILE", "start from this fault memory, which is left unchanged", false};
-
-static bool check_outputs(const struct arguments *arguments, const struct setup *setup,
-                          const char *steps_path, struct problem *problem)
+static bool load_setup(struct replay_job *job, struct problem *problem)
 {
-    static const struct cli_option *const files[] = {&option_out, &option_report, &option_nvm,
-                                                     NULL};
-    const char *out = option_value(arguments, &option_out);
-    const char *report = option_value(arguments, &option_report);
+    struct setup_request request = setup_request_from(job->arguments);
 
-    if (out != NULL && report != NULL && strcmp(out, "-") == 0 && strcmp(report, "-") == 0) {
-        return fail(problem, "--out and --report cannot both go to standard output");
-    }
-    return check_output_option(arguments, &option_out, setup, files, problem) &&
-           check_output_spares(arguments, &option_out, (struct text_list){&steps_path, 1},
-                               problem) &&
-           check_output_option(arguments, &option_report, setup, files, problem) &&
-           check_output_is_markup(arguments, &option_report, problem);
+    job->first_reader = log_open(&job->options.log, &job->first_problem);
+    job->first_is_waiting = true;
+    job->setup = setup_load(&request, problem);
+    return job->setup != NULL;
 }
 
-/* Either stream may be NULL. */
-static bool replay_with_views(struct replay_request request, FILE *text, bool json, FILE *page,
-                              struct problem *problem)
+static bool choose_compared(struct replay_job *job, struct problem *problem)
 {
-    const char *name = strcmp(request.log.path, "-") == 0 ? "standard input" : request.log.path;
-    struct report *report = page != NULL ? report_create("fanecu replay") : NULL;
-    struct timeline timeline;
-    struct replay_statistics statistics;
+    const struct replay_options *options = &job->options;
+    const struct bindings *bindings = &job->setup->bindings;
+    bool by_map = options->compare == NULL;
+    const char *text = by_map ? bindings->compare : options->compare;
 
-    if (text != NULL) {
-        request.observers[request.observer_count++] =
-            timeline_start(&timeline, &request.setup->node, text, json);
+    if (text == NULL) {
+        return !options->fail_on.mismatch ||
+               fail(problem, "--fail-on mismatch needs the real fan; add --compare MESSAGE.SIGNAL");
     }
-    if (report != NULL) {
-        request.observers[request.observer_count++] = report_begin_run(report, request.setup, name);
+    if (!compared_signal_parse(text, job->setup, &job->compared, problem)) {
+        return by_map ? fail_at(problem, bindings->map.name, 0, "compare: %s", problem->text)
+                      : fail_in(problem, "--compare", 0);
     }
-    bool done = replay_log(&request, &statistics, problem);
+    job->compared.may_be_absent = by_map && !options->fail_on.mismatch;
+    return true;
+}
 
-    if (done && text != NULL) {
-        (json ? print_summary_json : print_summary)(text,
-                                                    &(struct summary){request.setup, &statistics});
-    }
-    if (done && report != NULL) {
-        g_auto(GStrv) hints = hints_from(&statistics);
-        g_autofree char *remarks = g_strjoinv("\n", hints);
+static bool check_file(const struct replay_job *job, enum replay_file file, struct problem *problem)
+{
+    const struct cli_option *option = replay_file_options[file];
+    bool safe =
+        check_output_option(job->arguments, option, job->setup, replay_file_options, problem);
 
-        report_end_run(report, statistics.totals.until_us, RUN_NOT_JUDGED, remarks);
-        report_write(report, page);
+    for (size_t i = 0; safe && option_given(job->arguments, option) && i < job->options.logs.count;
+         i++) {
+        g_autofree char *steps = recorded_steps_path(job->options.logs.items[i]);
+
+        safe = check_output_spares(job->arguments, option,
+                                   (struct text_list){(const char *[]){steps}, 1}, problem);
     }
-    report_free(report);
+    return safe && ((file != FILE_REPORT && file != FILE_JUNIT) ||
+                    check_output_is_markup(job->arguments, option, problem));
+}
+
+static bool open_files(struct replay_job *job, struct problem *problem)
+{
+    bool done = true;
+
+    job->text = job->options.bus != NULL && bus_is_pipe(job->options.bus) ? stderr : stdout;
+    for (enum replay_file file = 0; done && file < REPLAY_FILE_COUNT; file++) {
+        const char *path = option_value(job->arguments, replay_file_options[file]);
+        struct output_file *output = &job->files[file];
+
+        done = check_file(job, file, problem) &&
+               (file == FILE_OUT ? output_open_frames(output, path, job->setup, problem)
+                                 : output_open(output, path, problem));
+        job->text = output->stream == stdout ? NULL : job->text;
+    }
+    job->report = job->files[FILE_REPORT].stream != NULL ? report_create("fanecu replay") : NULL;
+    job->junit = job->files[FILE_JUNIT].stream != NULL ? junit_new() : NULL;
     return done;
 }
 
-static bool replay_to_files(const struct arguments *arguments, struct replay_request request,
-                            struct problem *problem)
+/* "l29 coolant_on=105" */
+static char *describe_settings(const struct replay_job *job)
 {
-    struct output_file out = {0};
-    struct output_file page = {0};
-    bool done = output_open(&out, option_value(arguments, &option_out), problem) &&
-                output_open(&page, option_value(arguments, &option_report), problem);
-    FILE *text = out.stream == stdout || page.stream == stdout ? NULL : stdout;
+    struct text_list settings = setup_request_from(job->arguments).settings;
+    GString *text = g_string_new(job->setup->vehicle.name);
 
-    request.sent_frames = out.stream;
-    done = done && replay_with_views(request, text, option_given(arguments, &option_json),
-                                     page.stream, problem);
-    done = output_close(&out, done, problem);
-    return output_close(&page, done, problem);
+    for (size_t i = 0; i < settings.count; i++) {
+        g_string_append_printf(text, " %s", settings.items[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void replay_each(struct replay_job *job, unsigned setup_warnings, struct problem *problem)
+{
+    struct text_list logs = job->options.logs;
+    bool prints_table = job->text != NULL && !job->options.json;
+
+    job->settings = describe_settings(job);
+    if (prints_table) {
+        print_rows_heading(job->text, job->compared.text != NULL);
+    }
+    if (job->files[FILE_CSV].stream != NULL) {
+        print_csv_rows_heading(job->files[FILE_CSV].stream);
+    }
+    for (size_t i = 0; i < logs.count; i++) {
+        replay_drive(job, (struct text_list){&logs.items[i], 1}, problem);
+        g_ptr_array_set_size(job->warnings, (int)setup_warnings);
+    }
+    if (prints_table) {
+        fprintf(job->text, "%zu ok, %zu failed\n", logs.count - job->failed_count,
+                job->failed_count);
+    }
+}
+
+static bool run_job(struct replay_job *job, struct problem *problem)
+{
+    const struct replay_options *options = &job->options;
+
+    if ((options->nvm != NULL && !nvm_read(options->nvm, &job->memory, problem)) ||
+        !load_setup(job, problem) || !choose_compared(job, problem) || !open_files(job, problem)) {
+        return false;
+    }
+    if (options->each) {
+        replay_each(job, job->warnings->len, problem);
+    } else if (!replay_drive(job, options->logs, problem)) {
+        return false;
+    }
+    if (job->report != NULL) {
+        report_write(job->report, job->files[FILE_REPORT].stream);
+    }
+    if (job->junit != NULL) {
+        junit_write(job->junit, job->files[FILE_JUNIT].stream);
+    }
+    return true;
 }
 
 static enum exit_status replay(const struct arguments *arguments, struct problem *problem)
 {
-    const char *tail = option_value(arguments, &option_tail);
-    const char *nvm = option_value(arguments, &option_nvm);
-    struct fault_memory memory;
-    struct replay_request request = {
-        .memory = nvm != NULL ? &memory : NULL,
-        .log.path = operands(arguments).items[0],
-        .log.iface = option_value(arguments, &option_iface),
-        .log.strict = option_given(arguments, &option_strict),
-    };
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct replay_job job = {.arguments = arguments, .warnings = warnings};
 
-    if (tail != NULL && !parse_duration(tail, &request.tail_us, problem)) {
-        return exit_status_of(fail_in(problem, option_tail.name, 0), problem);
-    }
-    if (nvm != NULL && !nvm_read(nvm, &memory, problem)) {
-        return exit_status_of(false, problem);
-    }
-    struct setup_request setup_request = setup_request_from(arguments);
-    struct setup *setup = setup_load(&setup_request, problem);
+    tell_user_keep(warnings);
 
-    if (setup == NULL) {
-        return exit_status_of(false, problem);
-    }
-    request.setup = setup;
+    bool done = replay_options_read(arguments, &job.options, problem) && run_job(&job, problem);
 
-    struct recorded_steps steps;
-    bool done = recorded_steps_load(request.log.path, setup, &steps, problem);
-
-    if (steps.path != NULL) {
-        request.steps = &steps;
-        request.memory = nvm == NULL && steps.has_memory ? &steps.memory : request.memory;
+    tell_user_keep(NULL);
+    for (size_t i = 0; i < REPLAY_FILE_COUNT; i++) {
+        done = output_close(&job.files[i], done, problem);
     }
-    done = done && check_outputs(arguments, setup, steps.path, problem) &&
-           replay_to_files(arguments, request, problem);
-    recorded_steps_clear(&steps);
-    setup_free(setup);
-    return exit_status_of(done, problem);
+    log_close(job.first_reader);
+    report_free(job.report);
+    junit_free(job.junit);
+    g_free(job.settings);
+    setup_free(job.setup);
+    return done && job.failed_count > 0 ? EXIT_SCENARIO_FAILED : exit_status_of(done, problem);
 }
 
 const struct command command_replay = {
     .name = "replay",
-    .operand = "LOG",
-    .summary = "Run a log through the node, and print what the fan would have done",
-    .details = "LOG is anything that candump prints with timestamps, Vector ASC, PEAK TRC or\n"
-               "SavvyCAN CSV, plain or gzip. \"-\" is standard input.\n",
+    .operand = "LOG...",
+    .summary = "Run logs through the node, and print what the fan would have done",
+    .details = "LOG is from candump, Vector ASC or BLF, MF4, pcap, PEAK TRC, SavvyCAN or another\n"
+               "tool in docs/log-formats.md, plain or gzip. \"-\" is standard input. Several logs\n"
+               "are one drive, in the order given. A TIME counts from the first frame.\n",
     .examples = "  fanecu replay examples/drive.log --report drive.html\n"
                 "  fanecu replay car.asc --dbc car.dbc --input CoolantTemp=EMS2.TEMP_ENG\n"
-                "  fanecu replay recording.log --out -\n",
-    .options =
-        (const struct cli_option *const[]){&option_out, &option_report, &option_tail, &option_iface,
-                                           &option_strict, &option_nvm, &option_fault, NULL},
+                "  fanecu replay car.log --map car.ini --compare 'EMS4.FAN_STEP>2'\n"
+                "  fanecu replay drives/*.log --each --fail-on dtc --junit results.xml\n"
+                "  fanecu replay examples/drive.log --on vcan0 --loop\n",
+    .options = replay_option_list,
     .builds_node = true,
     .run = replay,
 };

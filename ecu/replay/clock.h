@@ -1,48 +1,73 @@
-/* Turns a log's time, which may step back or leap, into the node's, which starts at zero and does
- * neither. */
+/* Turns a log's time, which may step back, wrap or leap, into the node's, which starts at zero and
+ * does none of that. It tells the user of each guess. */
 #pragma once
 
 #include "core/can/instant.h"
+#include "replay/lookahead.h"
 
-#define CLOCK_RESTART_US US_PER_S         /* a step back of this much is a new operation cycle */
 #define CLOCK_GAP_MAX_US (900 * US_PER_S) /* the rest of a longer gap is skipped */
 
+/* What a step back of a second or more means. */
+enum step_back {
+    STEP_BACK_RESTART,  /* a new operation cycle */
+    STEP_BACK_CONTINUE, /* only the clock has started again */
+    STEP_BACK_STALE,    /* the stamps are wrong, and no time passes until they have caught up */
+    STEP_BACK_GUESS,
+};
+
+/* As --step-back spells them. */
+extern const char *const step_back_names[STEP_BACK_GUESS];
+
+/* How the node's time came to differ from the log's. */
+struct clock_counts {
+    long stale_stamps;
+    long restarts;
+    int64_t skipped_us;
+};
+
 struct log_clock {
+    enum step_back rule;
     int64_t now_us;    /* the node's */
     int64_t offset_us; /* the log's time less the node's */
+    int64_t lost_us;   /* what starting again has taken off the log's time */
     int64_t last_log_us;
     long steps_forward;
     long small_steps_back;
+    long stale_to_come;
+    long warnings;
+    struct clock_counts counts;
 };
 
-enum clock_event {
-    CLOCK_RAN,
-    CLOCK_STEPPED_BACK,
-    CLOCK_LEAPT,
-};
+struct log_clock log_clock_start(int64_t log_us, enum step_back rule);
 
-static inline struct log_clock log_clock_start(int64_t log_us)
+/* Returns false, and does nothing, if the stamp needs log_clock_break. */
+static inline bool log_clock_run(struct log_clock *clock, int64_t log_us)
 {
-    return (struct log_clock){.offset_us = log_us, .last_log_us = log_us};
-}
-
-static inline enum clock_event log_clock_set(struct log_clock *clock, int64_t log_us)
-{
-    int64_t back_us = clock->last_log_us - log_us;
     int64_t ahead_us = log_us - clock->offset_us - clock->now_us;
 
+    if (ahead_us < 0 || ahead_us > CLOCK_GAP_MAX_US) {
+        return false;
+    }
     clock->last_log_us = log_us;
-    if (ahead_us >= 0 && ahead_us <= CLOCK_GAP_MAX_US) {
-        clock->steps_forward += ahead_us > 0;
-        clock->now_us += ahead_us;
-        return CLOCK_RAN;
-    }
-    /* After a small step back the node waits for the log, so frames out of order add no time. */
-    if (ahead_us < 0 && back_us < CLOCK_RESTART_US) {
-        clock->small_steps_back += back_us > 0;
-        return CLOCK_RAN;
-    }
-    clock->now_us += ahead_us < 0 ? 0 : CLOCK_GAP_MAX_US;
-    clock->offset_us = log_us - clock->now_us;
-    return ahead_us < 0 ? CLOCK_STEPPED_BACK : CLOCK_LEAPT;
+    clock->steps_forward += ahead_us > 0;
+    clock->now_us += ahead_us;
+    return true;
 }
+
+enum stamp_place {
+    WITHIN_A_LOG,
+    FIRST_OF_NEXT_LOG,
+    FIRST_OF_NEXT_LOOP,
+};
+
+struct stamp {
+    int64_t log_us;
+    enum stamp_place place;
+    int64_t due_us; /* the node's time at which the cycle of the frame's ID would bring it */
+};
+
+/* For the frame last read. Returns whether a new operation cycle starts with it. */
+bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead);
+
+/* Says what only the whole log shows. */
+void log_clock_end(const struct log_clock *clock, const char *name, long frames);

@@ -1,9 +1,15 @@
-/* Tells a lost input that looks like the logger's doing from one that the car lost. */
+/* Tells what is the doing of the logger, the DBC file or the options from what the car did. */
 #pragma once
 
 #include <glib.h>
 
+#include "replay/id_statistics.h"
 #include "replay/input_statistics.h"
+#include "setup/setup.h"
 
-/* Each names a DTC, its likely cause, and the option that would avoid it. */
-GStrv hints_from(const struct replay_statistics *statistics);
+/* Each names a DTC or an input, the likely cause, and the option or key that would cure it. */
+GStrv hints_from(const struct setup *setup, const struct replay_statistics *statistics);
+
+/* Fails if the log fed no input, and says what it held. */
+bool check_some_input_came(const struct setup *setup, const struct replay_statistics *statistics,
+                           struct id_statistics *ids, struct problem *problem);

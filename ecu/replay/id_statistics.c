@@ -5,12 +5,14 @@ enum {
     IDS_LISTED = 12,
 };
 
-void id_statistics_start(struct id_statistics *ids, const struct node_setup *setup)
+void id_statistics_start(struct id_statistics *ids, const struct node_setup *setup,
+                         const struct id_filter *compared)
 {
     *ids = (struct id_statistics){
         .setup = setup,
         .sent = node_sent_ids(setup),
         .received = node_received_ids(setup),
+        .compared = compared,
         .counts = g_ptr_array_new_with_free_func(g_free),
         .extended = g_hash_table_new(NULL, NULL),
     };
@@ -24,22 +26,27 @@ void id_statistics_free(struct id_statistics *ids)
 
 static struct id_role role_of(const struct id_statistics *ids, const struct frame *frame)
 {
-    struct id_role role = {.received = id_list_matches(&ids->received, frame)};
+    bool received = id_list_matches(&ids->received, frame);
+    struct id_role role = {
+        .sent = id_list_matches(&ids->sent, frame),
+        .compared = ids->compared != NULL && id_filter_matches(ids->compared, frame),
+    };
 
-    for (enum input input = 0; role.received && input < ids->setup->profile.input_count; input++) {
+    for (enum input input = 0; received && input < ids->setup->profile.input_count; input++) {
         const struct com_message *message = input_row(&ids->setup->table, input).message;
 
         if (message != NULL && id_filter_matches(&message->filter, frame)) {
             role.inputs |= 1U << input;
         }
     }
-    role.own = role.inputs == 0 && id_list_matches(&ids->sent, frame);
+    role.matters = received || role.sent || role.compared;
     return role;
 }
 
-struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame)
+struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame,
+                                 int64_t time_us)
 {
-    struct id_count first = {frame->id, frame->extended, role_of(ids, frame), 1};
+    struct id_count first = {frame->id, frame->extended, role_of(ids, frame), 1, time_us, 0};
 
     if (ids->counts->len < IDS_COUNTED) {
         struct id_count *count = g_memdup2(&first, sizeof first);
@@ -52,6 +59,30 @@ struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *
         }
     }
     return first.role;
+}
+
+int64_t id_statistics_due_us(const struct id_statistics *ids, const struct frame *frame)
+{
+    const struct id_count *count = id_statistics_find(ids, frame);
+
+    return count != NULL ? count->last_us + count->cycle_us : 0;
+}
+
+void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, const char **obd_map)
+{
+    *inputs = 0;
+    *obd_map = NULL;
+    for (size_t i = 0; i < ids->counts->len; i++) {
+        const struct id_count *count = ids->counts->pdata[i];
+
+        *inputs |= count->role.inputs;
+        /* ISO 15765-4's IDs for a reply to the scan tool. */
+        if (!count->extended && (count->id & ~0x7U) == 0x7E8) {
+            *obd_map = "obd2";
+        } else if (count->extended && (count->id & ~0xFFU) == 0x18DAF100 && *obd_map == NULL) {
+            *obd_map = "obd2-29bit";
+        }
+    }
 }
 
 static int most_frequent_first(const void *left, const void *right)

@@ -7,8 +7,9 @@
 #include "core/node/identifiers.h"
 
 struct id_role {
-    bool own;        /* the node sends it, and no input is bound to it */
-    bool received;   /* an input or a diagnostic request */
+    bool matters;    /* it is a diagnostic request, or any of the below */
+    bool sent;       /* by the node */
+    bool compared;   /* it shows the real fan */
     uint32_t inputs; /* one bit for each that is bound to it */
 };
 
@@ -17,37 +18,56 @@ struct id_count {
     bool extended;
     struct id_role role;
     long frames;
+    int64_t last_us;
+    int64_t cycle_us; /* its last gap */
 };
 
 struct id_statistics {
     const struct node_setup *setup;
     struct id_list sent;
     struct id_list received;
-    GPtrArray *counts; /* it owns them, and stops growing at a limit */
+    const struct id_filter *compared; /* may be NULL */
+    GPtrArray *counts;                /* it owns them, and stops growing at a limit */
     struct id_count *standard[FRAME_STANDARD_ID_MAX + 1];
     GHashTable *extended;
 };
 
-void id_statistics_start(struct id_statistics *ids, const struct node_setup *setup);
+void id_statistics_start(struct id_statistics *ids, const struct node_setup *setup,
+                         const struct id_filter *compared);
 void id_statistics_free(struct id_statistics *ids);
 
 /* The slow half of id_statistics_count. */
-struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame);
+struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame,
+                                 int64_t time_us);
+
+static inline struct id_count *id_statistics_find(const struct id_statistics *ids,
+                                                  const struct frame *frame)
+{
+    return frame->extended ? g_hash_table_lookup(ids->extended, GUINT_TO_POINTER(frame->id))
+                           : ids->standard[frame->id & FRAME_STANDARD_ID_MAX];
+}
 
 /* For data frames. */
 static inline struct id_role id_statistics_count(struct id_statistics *ids,
-                                                 const struct frame *frame)
+                                                 const struct frame *frame, int64_t time_us)
 {
-    struct id_count *count = frame->extended
-                                 ? g_hash_table_lookup(ids->extended, GUINT_TO_POINTER(frame->id))
-                                 : ids->standard[frame->id & FRAME_STANDARD_ID_MAX];
+    struct id_count *count = id_statistics_find(ids, frame);
 
     if (count == NULL) {
-        return id_statistics_add(ids, frame);
+        return id_statistics_add(ids, frame, time_us);
     }
     count->frames++;
+    count->cycle_us = time_us - count->last_us;
+    count->last_us = time_us;
     return count->role;
 }
+
+/* When the next frame with that ID is due; 0 for an ID that has not come. */
+int64_t id_statistics_due_us(const struct id_statistics *ids, const struct frame *frame);
+
+/* One bit for each input whose ID came; and the built-in map for the OBD-II replies that came,
+ * or NULL. */
+void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, const char **obd_map);
 
 /* "3 IDs: 0C9, 3E9, 18FEEE00", the most frequent first, and no more than a line's worth. */
 char *id_statistics_describe(struct id_statistics *ids);

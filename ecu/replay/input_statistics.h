@@ -2,16 +2,23 @@
  * did, and how each lost input came to be lost. */
 #pragma once
 
+#include "replay/clock.h"
+#include "replay/rejections.h"
 #include "replay/totals.h"
 
 struct input_statistics {
     long frames; /* that held a reading, valid or not */
-    long invalid_frames;
+    struct rejections invalid;
+    long counter_jumps;
     double min; /* of the valid values; NAN with none */
     double max;
+    int64_t longest_gap_us;
+
+    /* The rest is from the start of the run, whatever the window. */
+    bool has_come;
+    bool was_valid;
     int64_t first_us;
     int64_t last_us;
-    int64_t longest_gap_us;
 
     /* These are about the times at which the node set the input's code for "lost". */
     bool lost;
@@ -20,7 +27,7 @@ struct input_statistics {
     bool lost_after_the_end; /* in --tail */
 };
 
-/* The replay fills in the counts of frames, and the times of the last traffic and of the end. */
+/* The replay fills in all that comes before `inputs`. Frames are those of the window. */
 struct replay_statistics {
     const struct node_setup *setup;
     long frames;
@@ -28,12 +35,27 @@ struct replay_statistics {
     long remote_frames;
     long error_frames;
     long bad_lines;
-    int64_t traffic_us; /* the last frame of another node */
-    int64_t log_end_us; /* NEVER_US until then */
+    struct clock_counts clock;
+    uint32_t inputs_with_frames; /* one bit for each whose ID came, with a reading or not */
+    const char *obd_map;         /* for the OBD-II replies that came; NULL with none */
+    int64_t traffic_us;          /* the last frame of another node */
+    int64_t log_end_us;          /* NEVER_US until then */
     struct input_statistics inputs[INPUTS_MAX];
+    struct rx_notice notices[8]; /* the first of them */
+    size_t notice_count;
     struct totals totals;
 };
 
 /* Adds itself to the node's observers. */
-void replay_statistics_attach(struct replay_statistics *statistics, struct node *node);
+void replay_statistics_attach(struct replay_statistics *statistics, struct node *node,
+                              int64_t from_us);
+
+/* Forgets the frames so far. */
+void replay_statistics_open_window(struct replay_statistics *statistics);
 void replay_statistics_end(struct replay_statistics *statistics, int64_t time_us);
+
+/* Of the log, within the window and without the tail. */
+static inline int64_t replay_length_us(const struct replay_statistics *statistics)
+{
+    return later_us(0, statistics->log_end_us - statistics->totals.from_us);
+}

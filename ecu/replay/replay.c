@@ -1,35 +1,65 @@
 #include "replay/replay.h"
 
-#include <glib.h>
 #include <string.h>
 
 #include "base/units.h"
 #include "formats/log/candump.h"
-#include "replay/clock.h"
-#include "replay/id_statistics.h"
-
-enum {
-    CLOCK_WARNINGS_MAX = 10,
-    STILL_FRAMES_MIN = 20, /* fewer may well share a time */
-};
+#include "replay/hints.h"
+#include "replay/step_player.h"
 
 struct replay {
-    const struct replay_request *request;
-    const struct log_position *position;
-    struct log_clock clock;
-    int64_t sent_offset_us; /* the clock's, but it moves only once the node has caught up */
-    long clock_warnings;
-    char sent_iface[LOG_IFACE_BYTES];
-    bool hears_all_traffic;
-    unsigned inputs_heard;
-    char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
-    size_t next_step;
-    int64_t next_step_log_us;
-    unsigned long frames_at_step_time;
-    struct node node;
+    struct replay_request request;
     struct replay_statistics *statistics;
-    struct id_statistics id_statistics;
+    struct node *node; /* NULL until the first frame */
+    struct lookahead log;
+    struct log_clock clock;
+    struct step_player steps;
+    int64_t watch_us; /* no frame before it needs reach() */
+    bool window_is_open;
+    bool is_over;
+    bool takes_all_frames;
+    long frames; /* before the window */
+
+    int64_t sent_offset_us; /* the log's time less the node's, as of the node's present */
+    char sent_iface[LOG_IFACE_BYTES];
+    unsigned inputs_heard; /* in this log */
+    char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
+    struct id_statistics ids;
+    struct node own_node;
 };
+
+struct replay *replay_new(const struct replay_request *request)
+{
+    struct replay *replay = g_new0(struct replay, 1);
+    const struct fan_comparison *comparison = request->comparison;
+
+    replay->request = *request;
+    replay->statistics = request->statistics;
+    replay->steps = step_player_of(NULL);
+    replay->takes_all_frames =
+        request->live != NULL || node_hears_all_traffic(&request->setup->node);
+    id_statistics_start(&replay->ids, &request->setup->node,
+                        comparison != NULL ? &comparison->compared->filter : NULL);
+    return replay;
+}
+
+void replay_free(struct replay *replay)
+{
+    if (replay != NULL) {
+        id_statistics_free(&replay->ids);
+        g_free(replay);
+    }
+}
+
+bool replay_is_over(const struct replay *replay)
+{
+    return replay->is_over;
+}
+
+int64_t replay_now_us(const struct replay *replay)
+{
+    return replay->clock.now_us;
+}
 
 static void write_sent_frame(void *context, int64_t time_us, const struct frame *frame,
                              enum delivery delivery)
@@ -37,23 +67,27 @@ static void write_sent_frame(void *context, int64_t time_us, const struct frame 
     const struct replay *replay = context;
 
     (void)delivery;
-    candump_write(replay->request->sent_frames, time_us + replay->sent_offset_us,
-                  replay->sent_iface, frame);
+    if (time_us >= replay->request.from_us) {
+        candump_write(replay->request.sent_frames, time_us + replay->sent_offset_us,
+                      replay->sent_iface, frame);
+    }
 }
 
-static void start(struct replay *replay, const struct log_entry *first)
+static void start(struct replay *replay, int64_t log_us, const char *iface)
 {
-    const struct replay_request *request = replay->request;
-    struct node *node = &replay->node;
+    const struct replay_request *request = &replay->request;
+    struct node *node = request->live != NULL ? &request->live->node : &replay->own_node;
 
-    replay->clock = log_clock_start(first->time_us);
+    replay->node = node;
+    replay->clock = log_clock_start(log_us, request->step_back);
     replay->sent_offset_us = replay->clock.offset_us;
-    snprintf(replay->sent_iface, sizeof replay->sent_iface, "%s",
-             first->iface[0] != '\0' ? first->iface : "can0");
-    replay->hears_all_traffic = node_hears_all_traffic(&request->setup->node);
-
-    node_start(node, &request->setup->node, request->memory);
-    replay_statistics_attach(replay->statistics, node);
+    g_strlcpy(replay->sent_iface, iface[0] != '\0' ? iface : "can0", sizeof replay->sent_iface);
+    if (request->live != NULL) {
+        port_start_clock(&request->live->port);
+    } else {
+        node_start(node, &request->setup->node, request->memory);
+    }
+    replay_statistics_attach(replay->statistics, node, request->from_us);
     for (size_t i = 0; i < request->observer_count; i++) {
         node_add_observer(node, request->observers[i]);
     }
@@ -63,58 +97,71 @@ static void start(struct replay *replay, const struct log_entry *first)
     }
 }
 
-static void warn_of_break(struct replay *replay, enum clock_event event, int64_t before_us)
+/* Opens the window and waits for the bench, as far as that time asks. Returns false if the run is
+ * over by then. */
+static bool reach(struct replay *replay, int64_t time_us)
 {
-    const struct log_position *position = replay->position;
-    const struct log_clock *clock = &replay->clock;
+    const struct replay_request *request = &replay->request;
+    struct live *live = request->live;
 
-    if (++replay->clock_warnings > CLOCK_WARNINGS_MAX) {
-        return;
+    if (!replay->window_is_open && time_us >= request->from_us) {
+        replay->window_is_open = true;
+        replay->frames = replay->statistics->frames;
+        replay_statistics_open_window(replay->statistics);
     }
-    if (event == CLOCK_STEPPED_BACK) {
-        tell_user("%s:%ld: time steps back by %s; a new operation cycle starts, at %.3f s of the "
-                  "timeline",
-                  position->name, position->line,
-                  duration_text(before_us - clock->last_log_us).text, in_seconds(clock->now_us));
-    } else {
-        tell_user("%s:%ld: time jumps over a gap of %s; its first 15 min were run and the rest is "
-                  "skipped, so the timeline goes on at %.3f s",
-                  position->name, position->line,
-                  duration_text(clock->last_log_us - before_us).text, in_seconds(clock->now_us));
+    if (live != NULL && !live_run_until(live, MIN(time_us, request->to_us))) {
+        replay->request.to_us = live->bench.now_us;
+        replay->is_over = true;
+    }
+    replay->is_over |= time_us > request->to_us;
+    replay->watch_us = live != NULL             ? 0
+                       : replay->window_is_open ? request->to_us
+                                                : request->from_us;
+    return !replay->is_over;
+}
+
+/* Those that came before the next frame, which has this time. */
+static void play_steps_before(struct replay *replay, int64_t log_us)
+{
+    const struct timed_step *next;
+
+    while ((next = step_player_next(&replay->steps, log_us)) != NULL &&
+           reach(replay, next->log_us - replay->clock.offset_us)) {
+        step_apply_to_node(next->step, replay->node, next->log_us - replay->clock.offset_us);
     }
 }
 
-static void keep_time(struct replay *replay, int64_t log_us)
+static void take_break(struct replay *replay, const struct log_entry *entry, enum stamp_place place)
 {
-    int64_t before_us = replay->clock.last_log_us;
-    enum clock_event event = log_clock_set(&replay->clock, log_us);
+    struct log_clock *clock = &replay->clock;
+    struct stamp stamp = {entry->time_us, place, id_statistics_due_us(&replay->ids, &entry->frame)};
+    bool restarts = log_clock_break(clock, stamp, &replay->log);
 
-    if (event == CLOCK_RAN) {
-        return;
-    }
-    node_advance(&replay->node, replay->clock.now_us);
-    replay->sent_offset_us = replay->clock.offset_us;
-    warn_of_break(replay, event, before_us);
-    if (event == CLOCK_STEPPED_BACK) {
-        node_restart(&replay->node, replay->clock.now_us);
+    if (reach(replay, clock->now_us)) {
+        node_advance(replay->node, clock->now_us);
+        replay->sent_offset_us = clock->offset_us + clock->lost_us;
+        if (restarts) {
+            node_restart(replay->node, clock->now_us);
+        }
     }
 }
 
 /* The same ID on two buses is seldom the same message, and mixing them would go unnoticed. */
-static bool check_iface(struct replay *replay, unsigned inputs, const struct log_entry *entry,
-                        struct problem *problem)
+static bool check_iface(struct replay *replay, unsigned inputs, const struct log_entry *entry)
 {
     for (unsigned rest = inputs; rest != 0; rest &= rest - 1) {
         int input = __builtin_ctz(rest);
         char *known = replay->input_ifaces[input];
 
         if ((replay->inputs_heard & 1U << input) == 0) {
-            snprintf(known, LOG_IFACE_BYTES, "%s", entry->iface);
+            g_strlcpy(known, entry->iface, LOG_IFACE_BYTES);
         } else if (strcmp(known, entry->iface) != 0) {
-            return fail_at(problem, replay->position->name, replay->position->line,
+            struct log_position position = lookahead_position(&replay->log);
+
+            return fail_at(replay->log.problem, position.name, position.line,
                            "ID %03X, which feeds %s, is on both %s and %s; choose one, as in "
                            "--iface %s",
-                           entry->frame.id, replay->node.setup->profile.inputs[input].name, known,
+                           entry->frame.id, replay->node->setup->profile.inputs[input].name, known,
                            entry->iface, known);
         }
     }
@@ -122,174 +169,165 @@ static bool check_iface(struct replay *replay, unsigned inputs, const struct log
     return true;
 }
 
-/* Plays the recorded steps that came before the next frame, which has this time. */
-static void play_steps_before(struct replay *replay, int64_t log_us)
+/* The slow half of take_frame. */
+static bool hand_over(struct replay *replay, const struct log_entry *entry, struct id_role role)
 {
-    const GArray *steps = replay->request->steps->timed;
+    int64_t now_us = replay->clock.now_us;
 
-    for (; replay->next_step < steps->len; replay->next_step++) {
-        const struct timed_step *next = &g_array_index(steps, struct timed_step, replay->next_step);
-
-        if (next->log_us != replay->next_step_log_us) {
-            replay->next_step_log_us = next->log_us;
-            replay->frames_at_step_time = 0;
-        }
-        if (log_us < next->log_us) {
-            return;
-        }
-        if (log_us == next->log_us && replay->frames_at_step_time < next->frames_before) {
-            replay->frames_at_step_time++;
-            return;
-        }
-        step_apply_to_node(next->step, &replay->node, next->log_us - replay->clock.offset_us);
+    if (!check_iface(replay, role.inputs, entry)) {
+        return false;
     }
-    replay->next_step_log_us = NEVER_US;
+    if (role.sent && role.inputs == 0) {
+        replay->statistics->own_frames++;
+        node_advance(replay->node, now_us);
+    } else {
+        if (replay->request.live != NULL && !role.sent) {
+            bench_send(&replay->request.live->bench, &entry->frame, DELIVER_IN_ORDER);
+        } else {
+            node_receive(replay->node, now_us, &entry->frame);
+        }
+        replay->statistics->traffic_us = now_us;
+    }
+    if (role.compared) {
+        comparison_take_frame(replay->request.comparison, now_us, &entry->frame);
+    }
+    return true;
 }
 
-static bool start_steps(struct replay *replay, const struct log_entry *first,
-                        struct problem *problem)
-{
-    const struct recorded_steps *steps = replay->request->steps;
-
-    replay->next_step_log_us = steps != NULL ? 0 : NEVER_US;
-    return steps == NULL || steps->start_log_us == first->time_us ||
-           fail_at(problem, steps->path, 0,
-                   "these are the steps of a recording that starts at another time than %s; move "
-                   "the file away to replay without them",
-                   replay->position->name);
-}
-
-static bool take_entry(struct replay *replay, const struct log_entry *entry,
-                       struct problem *problem)
+/* Once the clock stands at it. Returns false after a problem. */
+static inline bool take_frame(struct replay *replay, const struct log_entry *entry)
 {
     const struct frame *frame = &entry->frame;
     struct replay_statistics *statistics = replay->statistics;
+    int64_t now_us = replay->clock.now_us;
     struct id_role role = {0};
 
-    if (entry->time_us >= replay->next_step_log_us) {
-        play_steps_before(replay, entry->time_us);
-    }
-    keep_time(replay, entry->time_us);
     statistics->frames++;
     if (frame->type == FRAME_DATA) {
-        role = id_statistics_count(&replay->id_statistics, frame);
+        role = id_statistics_count(&replay->ids, frame, now_us);
     } else if (frame->type == FRAME_REMOTE) {
         statistics->remote_frames++;
     } else {
         statistics->error_frames++;
         return true;
     }
-    if (role.own) {
-        statistics->own_frames++;
+    if (role.matters || replay->takes_all_frames) {
+        return hand_over(replay, entry, role);
+    }
+    if (replay->node->deadline_us <= now_us) {
+        /* Now, so that a code that sets is held against the traffic before it. */
+        node_advance(replay->node, now_us);
+    }
+    statistics->traffic_us = now_us;
+    return true;
+}
+
+/* Brings the clock to the frame. Returns false if the run is over before it. */
+static inline bool keep_time(struct replay *replay, const struct log_entry *entry,
+                             enum stamp_place place)
+{
+    if (entry->time_us >= replay->steps.next_log_us) {
+        play_steps_before(replay, entry->time_us);
+    }
+    if (place == FIRST_OF_NEXT_LOOP || !log_clock_run(&replay->clock, entry->time_us)) {
+        take_break(replay, entry, place);
+    }
+    return replay->clock.now_us < replay->watch_us || reach(replay, replay->clock.now_us);
+}
+
+static bool take_first_frame(struct replay *replay, struct replay_log log,
+                             const struct log_entry *entry)
+{
+    const struct recorded_steps *steps = log.steps;
+    bool is_relaunch = steps != NULL && replay->node != NULL;
+    int64_t start_log_us = steps != NULL ? steps->start_log_us : entry->time_us;
+
+    if (entry->time_us < start_log_us || (entry->time_us > start_log_us && !steps->starts_silent)) {
+        return fail_at(replay->log.problem, steps->path, 0,
+                       "these are the steps of a recording that starts at another time than %s; "
+                       "move the file away to replay without them",
+                       log_position(log.reader)->name);
+    }
+    if (replay->node == NULL) {
+        start(replay, start_log_us, entry->iface);
+    }
+    if (steps != NULL) {
+        replay->steps = step_player_of(is_relaunch ? NULL : steps);
+    }
+    replay->inputs_heard = 0;
+    if (!keep_time(replay, entry, log.starts_loop ? FIRST_OF_NEXT_LOOP : FIRST_OF_NEXT_LOG)) {
         return true;
     }
-    if (role.received || replay->hears_all_traffic) {
-        if (!check_iface(replay, role.inputs, entry, problem)) {
-            return false;
-        }
-        node_receive(&replay->node, replay->clock.now_us, frame);
-    } else if (replay->node.deadline_us <= replay->clock.now_us) {
-        /* Now, so that a code that sets is held against the traffic before it. */
-        node_advance(&replay->node, replay->clock.now_us);
+    /* A later recording's node was launched anew, with the faults that its steps give. */
+    if (is_relaunch) {
+        replay->clock.counts.restarts++;
+        node_restart(replay->node, replay->clock.now_us);
+        replay->steps = step_player_of(steps);
+        play_steps_before(replay, entry->time_us);
     }
-    statistics->traffic_us = replay->clock.now_us;
-    return true;
+    return take_frame(replay, entry);
 }
 
-static void warn_of_clock(const struct replay *replay)
-{
-    const char *name = replay->position->name;
-    long steps_back = replay->clock.small_steps_back;
-    long frames = replay->statistics->frames;
-
-    if (replay->clock_warnings > CLOCK_WARNINGS_MAX) {
-        tell_user("%s: time steps back or jumps %ld times in all", name, replay->clock_warnings);
-    }
-    if ((steps_back > 2 && steps_back * 4 > frames) ||
-        (frames >= STILL_FRAMES_MIN && replay->clock.steps_forward + replay->clock_warnings <= 1)) {
-        tell_user("%s: time stands still or steps back at many of its frames; if the stamps are "
-                  "gaps between frames, record the log again with absolute ones",
-                  name);
-    }
-}
-
-static bool check_some_input_came(struct replay *replay, struct problem *problem)
-{
-    const struct setup *setup = replay->request->setup;
-    const struct replay_statistics *statistics = replay->statistics;
-    enum input wanted = INPUTS_MAX;
-
-    for (enum input input = INPUTS_MAX; input-- > 0;) {
-        if (statistics->inputs[input].frames > 0) {
-            return true;
-        }
-        wanted = setup->node.feeds[input].source == SOURCE_SIGNAL ? input : wanted;
-    }
-    if (wanted == INPUTS_MAX) {
-        return true; /* constants feed everything */
-    }
-    const struct id_filter *filter = &input_row(&setup->node.table, wanted).message->filter;
-    g_autofree char *ids = id_statistics_describe(&replay->id_statistics);
-
-    return fail_at(problem, replay->position->name, 0,
-                   "no frame feeds an input\n"
-                   "  it holds %ld frames (%ld the node's own, %ld remote, %ld error), with %s\n"
-                   "  %s is expected in ID %0*X (%s)\n"
-                   "  for a vehicle's log, give its --dbc FILE and a --map or --input",
-                   statistics->frames, statistics->own_frames, statistics->remote_frames,
-                   statistics->error_frames, ids, setup->node.profile.inputs[wanted].name,
-                   filter->extended ? 8 : 3, filter->id, setup->bindings.input_names[wanted]);
-}
-
-static bool run(struct replay *replay, struct log_reader *reader, struct problem *problem)
+bool replay_play(struct replay *replay, struct replay_log log, struct problem *problem)
 {
     struct log_entry entry;
-    enum log_step step = log_read(reader, &entry, problem);
 
-    if (step == LOG_FRAME) {
-        if (!start_steps(replay, &entry, problem)) {
-            return false;
+    replay->log = lookahead_of(log.reader, problem);
+
+    enum log_step step = lookahead_read(&replay->log, &entry);
+    bool sound = step != LOG_FRAME || take_first_frame(replay, log, &entry);
+
+    if (step == LOG_FRAME && !replay->is_over) {
+        while (sound && (step = lookahead_read(&replay->log, &entry)) == LOG_FRAME &&
+               keep_time(replay, &entry, WITHIN_A_LOG)) {
+            sound = take_frame(replay, &entry);
         }
-        start(replay, &entry);
     }
-    while (step == LOG_FRAME && take_entry(replay, &entry, problem)) {
-        step = log_read(reader, &entry, problem);
-    }
-    if (step != LOG_END) {
-        return false;
-    }
-    replay->statistics->log_end_us = replay->clock.now_us;
-    node_advance(&replay->node, replay->clock.now_us);
-    warn_of_clock(replay);
-    if (!check_some_input_came(replay, problem)) {
-        return false;
-    }
-    int64_t end_us = replay->clock.now_us + replay->request->tail_us;
-
-    if (replay->request->steps != NULL) {
-        play_steps_before(replay, end_us + replay->clock.offset_us);
-    }
-    node_advance(&replay->node, end_us);
-    replay_statistics_end(replay->statistics, replay->node.now_us);
-    replay->statistics->bad_lines = replay->position->bad_lines;
-    return true;
+    lookahead_clear(&replay->log);
+    replay->statistics->bad_lines += log_position(log.reader)->bad_lines;
+    return sound && step != LOG_FAILED;
 }
 
-bool replay_log(const struct replay_request *request, struct replay_statistics *statistics,
-                struct problem *problem)
+bool replay_finish(struct replay *replay, const char *name, struct problem *problem)
 {
-    struct log_reader *reader = log_open(&request->log, problem);
+    const struct replay_request *request = &replay->request;
+    struct replay_statistics *statistics = replay->statistics;
+    int64_t log_end_us = MIN(replay->clock.now_us, request->to_us);
+    int64_t end_us = MIN(log_end_us + request->tail_us, request->to_us);
 
-    if (reader == NULL) {
-        return false;
+    statistics->log_end_us = log_end_us;
+    statistics->clock = replay->clock.counts;
+    id_statistics_sum_up(&replay->ids, &statistics->inputs_with_frames, &statistics->obd_map);
+    node_advance(replay->node, log_end_us);
+    if (replay->node->obd_listener.reading_count > 0 && !replay->is_over) {
+        /* It holds a reply back, in case a likelier engine answers too. */
+        node_advance(replay->node, MIN(replay->node->obd_listener.held_until_us, request->to_us));
     }
-    struct replay replay = {
-        .request = request, .position = log_position(reader), .statistics = statistics};
+    log_clock_end(&replay->clock, name, replay->frames + statistics->frames);
+    /* One that was stopped may only not have got that far. */
+    bool was_stopped = request->live != NULL && request->live->port.signalled;
 
-    id_statistics_start(&replay.id_statistics, &request->setup->node);
-    bool done = run(&replay, reader, problem);
-
-    id_statistics_free(&replay.id_statistics);
-    log_close(reader);
-    return done;
+    if (!was_stopped && !check_some_input_came(request->setup, statistics, &replay->ids, problem)) {
+        return fail_in(problem, name, 0);
+    }
+    if (request->from_us > end_us) {
+        return fail_at(
+            problem, name, 0,
+            "--from %.10g s is after its end, at %.3f s; times count from the first frame",
+            in_seconds(request->from_us), in_seconds(end_us));
+    }
+    if (request->comparison != NULL && !comparison_end(request->comparison, log_end_us, problem)) {
+        fail_in(problem, name, 0);
+        if (!was_stopped && !request->comparison->compared->may_be_absent) {
+            return false;
+        }
+        tell_user("%s", problem->text);
+    }
+    if (!replay->is_over) {
+        play_steps_before(replay, end_us + replay->clock.offset_us);
+        reach(replay, end_us);
+    }
+    node_advance(replay->node, MIN(end_us, request->to_us));
+    replay_statistics_end(statistics, replay->node->now_us);
+    return true;
 }

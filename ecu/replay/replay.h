@@ -1,23 +1,48 @@
-/* Runs a log through a node in the log's own time, as fast as it can be read. */
+/* Runs logs through a node, one after the other as one drive, in their own time: as fast as they
+ * can be read, or at the pace of a live bench. */
 #pragma once
 
 #include <stdio.h>
 
-#include "formats/log/reader.h"
+#include "bench/live.h"
+#include "replay/comparison.h"
 #include "replay/input_statistics.h"
 #include "scenario/recorded_steps.h"
-#include "setup/setup.h"
 
+/* All that it points to must outlive the replay. */
 struct replay_request {
     const struct setup *setup;
-    const struct fault_memory *memory;  /* may be NULL */
-    const struct recorded_steps *steps; /* may be NULL */
-    struct log_request log;
+    const struct fault_memory *memory; /* may be NULL */
+    struct live *live; /* if set, begun: the logs go onto its bus, and to its node */
+    enum step_back step_back;
     int64_t tail_us;
+    int64_t from_us; /* nothing earlier is summed or written */
+    int64_t to_us;   /* the run ends there; NEVER_US for no limit */
+
     FILE *sent_frames; /* may be NULL */
-    struct node_observer observers[2];
+    struct replay_statistics *statistics;
+    struct fan_comparison *comparison; /* started, with its observer below; may be NULL */
+    struct node_observer observers[4];
     size_t observer_count;
 };
 
-bool replay_log(const struct replay_request *request, struct replay_statistics *statistics,
-                struct problem *problem);
+struct replay_log {
+    struct log_reader *reader;
+    const struct recorded_steps *steps; /* may be NULL; they go on until another log has its own */
+    bool starts_loop;                   /* the drive is played again from here */
+};
+
+struct replay *replay_new(const struct replay_request *request);
+
+/* Takes NULL too. */
+void replay_free(struct replay *replay);
+
+bool replay_play(struct replay *replay, struct replay_log log, struct problem *problem);
+
+/* The window has ended, or the bench was stopped: further logs have no part in it. */
+bool replay_is_over(const struct replay *replay);
+int64_t replay_now_us(const struct replay *replay);
+
+/* After the last log. It runs the tail, and completes the statistics and the comparison. `name` is
+ * the drive's, for messages. */
+bool replay_finish(struct replay *replay, const char *name, struct problem *problem);

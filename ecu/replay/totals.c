@@ -14,9 +14,24 @@ static void add_to(struct on_time *on_time, bool was_on, bool is_on, int64_t sin
     }
 }
 
-void totals_take(struct totals *totals, int64_t time_us, const struct status *status)
+static bool is_turning(const struct status *status)
 {
-    const struct status *before = &totals->status;
+    for (size_t i = 0; i < output_count; i++) {
+        if (output_infos[i].role == SHOWS_MOTOR && status->outputs[i] != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_stalled(const struct status *status)
+{
+    return status->outputs[OUTPUT_FAN_LEVEL] != FAN_OFF && !is_turning(status);
+}
+
+static void add(struct totals *totals, const struct status *before, int64_t time_us,
+                const struct status *status)
+{
     int64_t since_us = totals->until_us;
 
     for (size_t i = 0; i < output_count; i++) {
@@ -27,8 +42,23 @@ void totals_take(struct totals *totals, int64_t time_us, const struct status *st
         add_to(&totals->codes[dtc], (before->active_codes & dtc_bit(dtc)) != 0,
                (status->active_codes & dtc_bit(dtc)) != 0, since_us, time_us);
     }
-    totals->status = *status;
+    add_to(&totals->turning, is_turning(before), is_turning(status), since_us, time_us);
+    add_to(&totals->stalled, is_stalled(before), is_stalled(status), since_us, time_us);
     totals->until_us = time_us;
+}
+
+void totals_take(struct totals *totals, int64_t time_us, const struct status *status)
+{
+    static const struct status all_off;
+
+    if (time_us >= totals->from_us) {
+        if (totals->until_us < totals->from_us) {
+            totals->status = time_us > totals->from_us ? totals->status : all_off;
+            add(totals, &all_off, totals->from_us, &totals->status);
+        }
+        add(totals, &totals->status, time_us, status);
+    }
+    totals->status = *status;
 }
 
 struct duration_text duration_text(int64_t duration_us)

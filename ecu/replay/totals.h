@@ -10,14 +10,24 @@ struct on_time {
 };
 
 struct totals {
+    int64_t from_us; /* nothing earlier counts; what is on by then has come on then */
     int64_t until_us;
     struct status status;
     struct on_time outputs[OUTPUTS_MAX]; /* on is anything but 0 */
     struct on_time codes[DTCS_MAX];      /* on is active */
+    struct on_time turning;              /* any motor */
+    struct on_time stalled;              /* the fan is commanded, and no motor turns */
 };
 
-/* Starts from all zeroes. Give it every change of status, and the last one again at the end. */
+/* Starts from zeroes and `from_us`. Give it every change of status, and the last one again at the
+ * end. */
 void totals_take(struct totals *totals, int64_t time_us, const struct status *status);
+
+/* A vehicle with no fan has nothing to stall. */
+static inline bool has_stalled(const struct profile *profile, const struct totals *totals)
+{
+    return totals->stalled.total_us > 0 && profile->output_parts[OUTPUT_FAN1_SPEED] != NO_PART;
+}
 
 struct duration_text {
     char text[32];
@@ -25,3 +35,8 @@ struct duration_text {
 
 /* "0.25 s", "70.4 s", "12 min 5 s", "10 h 2 min" */
 struct duration_text duration_text(int64_t duration_us);
+
+static inline const char *plural(long count)
+{
+    return count == 1 ? "" : "s";
+}

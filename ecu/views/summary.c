@@ -5,30 +5,77 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "replay/hints.h"
+#include "views/summary_compare.h"
 
-static const char *plural(long count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void print_count(FILE *stream, long count, const char *noun, const char *remark)
+static void add_count(GString *text, long count, const char *noun, const char *remark)
 {
     if (count > 0) {
-        fprintf(stream, ", %ld %s%s%s", count, noun, plural(count), remark);
+        g_string_append_printf(text, ", %ld %s%s%s", count, noun, plural(count), remark);
     }
 }
 
-static void print_log(FILE *stream, const struct summary *summary)
+char *describe_log(const struct replay_statistics *statistics)
 {
-    const struct replay_statistics *statistics = summary->statistics;
+    GString *text = g_string_new(NULL);
 
-    fprintf(stream, "\nLog:      %ld frame%s in %s", statistics->frames, plural(statistics->frames),
-            duration_text(statistics->log_end_us).text);
-    print_count(stream, statistics->own_frames, "frame", " of the node's own skipped");
-    print_count(stream, statistics->remote_frames, "remote frame", "");
-    print_count(stream, statistics->error_frames, "error frame", "");
-    print_count(stream, statistics->bad_lines, "unreadable line", " skipped");
-    fputc('\n', stream);
+    g_string_printf(text, "%ld frame%s in %s", statistics->frames, plural(statistics->frames),
+                    duration_text(replay_length_us(statistics)).text);
+    add_count(text, statistics->own_frames, "frame", " of the node's own skipped");
+    add_count(text, statistics->remote_frames, "remote frame", "");
+    add_count(text, statistics->error_frames, "error frame", "");
+    add_count(text, statistics->bad_lines, "unreadable line", " skipped");
+    add_count(text, statistics->clock.stale_stamps, "stale stamp", "");
+    add_count(text, statistics->clock.restarts, "restart", "");
+    if (statistics->clock.skipped_us > 0) {
+        g_string_append_printf(text, ", %s of gaps skipped",
+                               duration_text(statistics->clock.skipped_us).text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *describe_window(const struct summary *summary)
+{
+    const struct totals *totals = &summary->statistics->totals;
+
+    return summary->has_window
+               ? g_strdup_printf("%.3f s to %.3f s; the node ran from the start",
+                                 in_seconds(totals->from_us), in_seconds(totals->until_us))
+               : NULL;
+}
+
+char *describe_stall(const struct profile *profile, const struct totals *totals)
+{
+    if (!has_stalled(profile, totals)) {
+        return NULL;
+    }
+    return g_strdup_printf("the fan was commanded but no motor turned for %s, first at %.3f s",
+                           duration_text(totals->stalled.total_us).text,
+                           in_seconds(totals->stalled.first_us));
+}
+
+char *describe_invalid(const struct summary *summary, enum input input)
+{
+    const struct input_statistics *own = &summary->statistics->inputs[input];
+
+    if (own->invalid.frames == 0 && own->counter_jumps == 0) {
+        return NULL;
+    }
+    g_autofree char *causes = describe_causes(&own->invalid);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "%s: %s", summary->setup->node.profile.inputs[input].name,
+                    own->invalid.frames > 0 ? causes : "no frame");
+    add_count(text, own->counter_jumps, "jump", " of the counter, taken as dropped frames");
+    return g_string_free(text, FALSE);
+}
+
+/* Frees the text, which may be NULL for no line. */
+static void print_line(FILE *stream, const char *heading, char *text)
+{
+    if (text != NULL) {
+        printf_for_terminal(stream, "%-9s %s\n", heading, text);
+    }
+    g_free(text);
 }
 
 static void print_fan(FILE *stream, const struct totals *totals)
@@ -62,10 +109,11 @@ static void print_codes(FILE *stream, const struct profile *profile, const struc
         const struct on_time *on_time = &totals->codes[dtc];
 
         if (on_time->count > 0) {
-            fprintf(stream, "%-9s %s %s: set %ld time%s, first at %.3f s, active for %s\n", heading,
-                    profile->dtcs[dtc].name, profile->dtcs[dtc].meaning, on_time->count,
-                    plural(on_time->count), in_seconds(on_time->first_us),
-                    duration_text(on_time->total_us).text);
+            printf_for_terminal(
+                stream, "%-9s %s %s: set %ld time%s, first at %.3f s, active for %s\n", heading,
+                profile->dtcs[dtc].name, profile->dtcs[dtc].meaning, on_time->count,
+                plural(on_time->count), in_seconds(on_time->first_us),
+                duration_text(on_time->total_us).text);
             heading = "";
         }
     }
@@ -122,11 +170,11 @@ bool input_was_assumed(const struct summary *summary, enum input input)
     enum input_source source = summary->setup->node.feeds[input].source;
 
     return (source == SOURCE_NONE || source == SOURCE_SIGNAL) &&
-           isnan(summary->statistics->inputs[input].max) &&
+           !summary->statistics->inputs[input].was_valid &&
            vehicle_acts_on(&summary->setup->node.profile, input);
 }
 
-static void print_assumption(FILE *stream, const struct profile *profile, enum input input)
+static void add_assumption(GString *text, const struct profile *profile, enum input input)
 {
     static const char *const words[INPUTS_MAX] = {
         [INPUT_COOLANT_TEMP] = "not hot",
@@ -135,28 +183,27 @@ static void print_assumption(FILE *stream, const struct profile *profile, enum i
         [INPUT_INTAKE_AIR_TEMP] = "hot",
     };
 
+    g_string_append_printf(text, "%s%s ", text->len > 0 ? ", " : "", profile->inputs[input].name);
     if (words[input] != NULL) {
-        fputs(words[input], stream);
+        g_string_append(text, words[input]);
     } else if (input == INPUT_AC_PRESSURE) {
-        fprintf(stream, "%g kPa with the clutch on", profile->assumed_pressure_kpa);
+        g_string_append_printf(text, "%g kPa with the clutch on", profile->assumed_pressure_kpa);
     } else {
-        fprintf(stream, "%g", profile->inputs[input].fallback);
+        g_string_append_printf(text, "%g", profile->inputs[input].fallback);
     }
 }
 
-static void print_assumed(FILE *stream, const struct summary *summary)
+char *describe_assumed(const struct summary *summary)
 {
-    bool any = false;
+    const struct profile *profile = &summary->setup->node.profile;
+    GString *text = g_string_new(NULL);
 
-    for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
+    for (enum input input = 0; input < profile->input_count; input++) {
         if (input_was_assumed(summary, input)) {
-            fprintf(stream, "%s%s ",
-                    any ? ", " : "Assumed:  ", summary->setup->node.profile.inputs[input].name);
-            print_assumption(stream, &summary->setup->node.profile, input);
-            any = true;
+            add_assumption(text, profile, input);
         }
     }
-    fputs(any ? "\n" : "", stream);
+    return g_string_free(text, text->len == 0);
 }
 
 static void print_input(FILE *stream, const struct summary *summary, enum input input)
@@ -171,11 +218,11 @@ static void print_input(FILE *stream, const struct summary *summary, enum input 
     } else if (!isnan(own->min)) {
         snprintf(range, sizeof range, "%g to %g %s", own->min, own->max, unit);
     }
-    fprintf(stream, "%-16s %8ld %8ld  %-24s %-12s ",
-            summary->setup->node.profile.inputs[input].name, own->frames, own->invalid_frames,
-            range, own->frames > 1 ? duration_text(own->longest_gap_us).text : "-");
-    print_for_terminal(stream, summary->setup->bindings.input_names[input]);
-    fputc('\n', stream);
+    printf_for_terminal(stream, "%-16s %8ld %8ld  %-24s %-12s %s\n",
+                        summary->setup->node.profile.inputs[input].name, own->frames,
+                        own->invalid.frames, range,
+                        own->frames > 1 ? duration_text(own->longest_gap_us).text : "-",
+                        summary->setup->bindings.input_names[input]);
 }
 
 static void print_inputs(FILE *stream, const struct summary *summary)
@@ -195,14 +242,26 @@ static void print_inputs(FILE *stream, const struct summary *summary)
 
 void print_summary(FILE *stream, const struct summary *summary)
 {
-    g_auto(GStrv) hints = hints_from(summary->statistics);
+    const struct profile *profile = &summary->setup->node.profile;
+    const struct totals *totals = &summary->statistics->totals;
+    g_auto(GStrv) hints = hints_from(summary->setup, summary->statistics);
 
     print_inputs(stream, summary);
-    print_log(stream, summary);
-    print_assumed(stream, summary);
-    print_fan(stream, &summary->statistics->totals);
-    print_codes(stream, &summary->setup->node.profile, &summary->statistics->totals);
-    for (size_t i = 0; hints[i] != NULL; i++) {
-        fprintf(stream, "Hint:     %s\n", hints[i]);
+    fputc('\n', stream);
+    print_line(stream, "Window:", describe_window(summary));
+    print_line(stream, "Log:", describe_log(summary->statistics));
+    for (enum input input = 0; input < profile->input_count; input++) {
+        print_line(stream, "Invalid:", describe_invalid(summary, input));
     }
+    print_line(stream, "Assumed:", describe_assumed(summary));
+    print_fan(stream, totals);
+    print_line(stream, "Stalled:", describe_stall(profile, totals));
+    print_codes(stream, profile, totals);
+    for (size_t i = 0; hints[i] != NULL; i++) {
+        print_line(stream, "Hint:", g_strdup(hints[i]));
+    }
+    if (summary->comparison != NULL) {
+        print_comparison(stream, summary->comparison);
+    }
+    print_line(stream, "Failed:", g_strdup(summary->failure));
 }

@@ -1,20 +1,29 @@
 /* What a replay prints after its timeline. */
 #pragma once
 
+#include <jansson.h>
 #include <stdio.h>
 
+#include "replay/comparison.h"
 #include "replay/input_statistics.h"
-#include "setup/setup.h"
 
 struct summary {
     const struct setup *setup;
     const struct replay_statistics *statistics;
+    const struct fan_comparison *comparison; /* may be NULL */
+    bool has_window;
+    const char *failure; /* NULL unless --fail-on has found one */
 };
 
 void print_summary(FILE *stream, const struct summary *summary);
-
-/* One line: {"summary": {...}} */
-void print_summary_json(FILE *stream, const struct summary *summary);
+json_t *summary_json(const struct summary *summary);
 
 /* Whether the vehicle acts on an input that neither the log nor a constant gave. */
 bool input_was_assumed(const struct summary *summary, enum input input);
+
+/* Some of its lines, for the report. The caller frees each; NULL is nothing to say. */
+char *describe_window(const struct summary *summary);
+char *describe_log(const struct replay_statistics *statistics);
+char *describe_invalid(const struct summary *summary, enum input input);
+char *describe_assumed(const struct summary *summary);
+char *describe_stall(const struct profile *profile, const struct totals *totals);

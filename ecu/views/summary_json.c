@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "replay/hints.h"
 #include "views/summary.h"
+#include "views/timeline.h"
 
 static json_t *seconds(int64_t time_us)
 {
@@ -13,6 +14,19 @@ static json_t *seconds(int64_t time_us)
 static json_t *number_or_null(double value)
 {
     return isnan(value) ? json_null() : json_real(value);
+}
+
+static json_t *causes_json(const struct rejections *rejections)
+{
+    json_t *counts = json_object();
+
+    for (enum sample_cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (rejections->by_cause[cause] > 0) {
+            json_object_set_new(counts, cause_words(cause),
+                                json_integer(rejections->by_cause[cause]));
+        }
+    }
+    return counts;
 }
 
 static json_t *inputs_json(const struct summary *summary)
@@ -27,11 +41,12 @@ static json_t *inputs_json(const struct summary *summary)
         }
         json_object_set_new(
             inputs, summary->setup->node.profile.inputs[input].name,
-            json_pack("{so sI sI so so so}", "source",
+            json_pack("{so sI sI so sI so so so}", "source",
                       json_text(summary->setup->bindings.input_names[input]), "frames",
-                      (json_int_t)own->frames, "invalid_frames", (json_int_t)own->invalid_frames,
-                      "min", number_or_null(own->min), "max", number_or_null(own->max),
-                      "longest_gap_s",
+                      (json_int_t)own->frames, "invalid_frames", (json_int_t)own->invalid.frames,
+                      "invalid_causes", causes_json(&own->invalid), "counter_jumps",
+                      (json_int_t)own->counter_jumps, "min", number_or_null(own->min), "max",
+                      number_or_null(own->max), "longest_gap_s",
                       own->frames > 1 ? seconds(own->longest_gap_us) : json_null()));
     }
     return inputs;
@@ -84,33 +99,89 @@ static json_t *codes_json(const struct profile *profile, const struct totals *to
     return codes;
 }
 
-static json_t *hints_json(const struct replay_statistics *statistics)
+static json_t *texts_json(char *const *texts, size_t count)
 {
-    g_auto(GStrv) hints = hints_from(statistics);
-    json_t *texts = json_array();
+    json_t *array = json_array();
 
-    for (size_t i = 0; hints[i] != NULL; i++) {
-        json_array_append_new(texts, json_string(hints[i]));
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(array, json_text(texts[i]));
     }
-    return texts;
+    return array;
 }
 
-void print_summary_json(FILE *stream, const struct summary *summary)
+static json_t *estimate_json(const struct fan_comparison *comparison, bool on)
+{
+    struct threshold_estimate estimate = comparison_estimate(comparison, on);
+
+    return estimate.edge_count == 0 ? json_null()
+                                    : json_pack("{sf si sf sf}", "degc", estimate.median_degc,
+                                                "edges", (int)estimate.edge_count, "min",
+                                                estimate.min_degc, "max", estimate.max_degc);
+}
+
+static json_t *comparison_json(const struct fan_comparison *comparison)
+{
+    json_t *edges = json_array();
+    json_t *mismatches = json_array();
+
+    for (size_t i = 0; i < comparison->edges->len; i++) {
+        const struct fan_edge *edge = &g_array_index(comparison->edges, struct fan_edge, i);
+
+        json_array_append_new(
+            edges,
+            json_pack("{so sb so so}", "time", seconds(edge->time_us), "on", edge->on, "lag_s",
+                      edge->lag_us != NEVER_US ? seconds(edge->lag_us) : json_null(), "inputs",
+                      input_values_json(comparison->latest.setup, &edge->inputs)));
+    }
+    for (size_t i = 0; i < comparison->mismatches->len; i++) {
+        const struct fan_mismatch *spell =
+            &g_array_index(comparison->mismatches, struct fan_mismatch, i);
+
+        json_array_append_new(mismatches,
+                              json_pack("{so so sb}", "time", seconds(spell->from_us), "duration_s",
+                                        seconds(spell->duration_us), "real_on", spell->real_on));
+    }
+    return json_pack(
+        "{so so so sI so sI so so so}", "signal", json_text(comparison->compared->text),
+        "agreement", number_or_null(comparison_agreement(comparison)), "compared_s",
+        seconds(comparison->compared_us), "edge_count", (json_int_t)comparison->edge_count, "edges",
+        edges, "mismatch_count", (json_int_t)comparison->mismatch_count, "mismatches", mismatches,
+        "on_estimate", estimate_json(comparison, true), "off_estimate",
+        estimate_json(comparison, false));
+}
+
+json_t *summary_json(const struct summary *summary)
 {
     const struct replay_statistics *statistics = summary->statistics;
+    const struct totals *totals = &statistics->totals;
+    g_auto(GStrv) hints = hints_from(summary->setup, statistics);
     json_t *body = json_object();
 
-    json_object_set_new(body, "duration_s", seconds(statistics->log_end_us));
+    json_object_set_new(body, "duration_s", seconds(replay_length_us(statistics)));
+    if (summary->has_window) {
+        json_object_set_new(body, "window",
+                            json_pack("{so so}", "from_s", seconds(totals->from_us), "to_s",
+                                      seconds(totals->until_us)));
+    }
     json_object_set_new(body, "frames", json_integer(statistics->frames));
     json_object_set_new(body, "own_frames", json_integer(statistics->own_frames));
     json_object_set_new(body, "remote_frames", json_integer(statistics->remote_frames));
     json_object_set_new(body, "error_frames", json_integer(statistics->error_frames));
     json_object_set_new(body, "bad_lines", json_integer(statistics->bad_lines));
+    json_object_set_new(body, "stale_stamps", json_integer(statistics->clock.stale_stamps));
+    json_object_set_new(body, "restarts", json_integer(statistics->clock.restarts));
+    json_object_set_new(body, "skipped_s", seconds(statistics->clock.skipped_us));
     json_object_set_new(body, "inputs", inputs_json(summary));
     json_object_set_new(body, "assumed", assumed_json(summary));
-    json_object_set_new(body, "outputs_on", outputs_json(&statistics->totals));
-    json_object_set_new(body, "dtcs",
-                        codes_json(&summary->setup->node.profile, &statistics->totals));
-    json_object_set_new(body, "hints", hints_json(statistics));
-    print_json_line(stream, json_pack("{so}", "summary", body));
+    json_object_set_new(body, "outputs_on", outputs_json(totals));
+    json_object_set_new(body, "turning_s", seconds(totals->turning.total_us));
+    json_object_set_new(body, "dtcs", codes_json(&summary->setup->node.profile, totals));
+    json_object_set_new(body, "hints", texts_json(hints, g_strv_length(hints)));
+    if (summary->comparison != NULL) {
+        json_object_set_new(body, "compare", comparison_json(summary->comparison));
+    }
+    if (summary->failure != NULL) {
+        json_object_set_new(body, "failure", json_text(summary->failure));
+    }
+    return body;
 }

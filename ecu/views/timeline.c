@@ -1,116 +1,55 @@
 #include "views/timeline.h"
 
-#include <glib.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/escape.h"
 #include "base/units.h"
+#include "replay/rejections.h"
 
-static void add_fan(GString *change, const struct profile *profile, const int32_t *outputs)
+static void add_fan(GString *line, const struct profile *profile, const struct status *status)
 {
-    static const char *const levels[] = {[FAN_OFF] = "off", [FAN_LOW] = "low", [FAN_HIGH] = "high"};
+    const int32_t *outputs = status->outputs;
 
     if (profile->output_parts[OUTPUT_FAN1_SPEED] == NO_PART) {
-        g_string_append(change, "no fan");
+        g_string_append(line, "no fan");
         return;
     }
-    g_string_append_printf(change, "fan %-4s", levels[outputs[OUTPUT_FAN_LEVEL]]);
+    g_string_append_printf(line, "fan %-4s", fan_level_name(status));
     for (size_t i = 0; i < output_count; i++) {
         if (shows_part(profile, i, SHOWS_MOTOR)) {
-            g_string_append_printf(change, " %3d%%", outputs[i]);
+            g_string_append_printf(line, " %3d%%", outputs[i]);
         }
     }
-    g_string_append(change, " ");
+    g_string_append(line, " ");
     /* Each relay keeps its own column, so that the lines read as a chart. */
     for (size_t i = 0; i < output_count; i++) {
         const char *name = output_infos[i].name;
 
         if (shows_part(profile, i, SHOWS_RELAY)) {
-            g_string_append_printf(change, " %-*s", (int)strlen(name), outputs[i] ? name : "-");
+            g_string_append_printf(line, " %-*s", (int)strlen(name), outputs[i] ? name : "-");
         }
     }
 }
 
-static void add_reasons(GString *change, int64_t time_us, const struct status *status)
+static void print_text(void *context, const struct status_change *change)
 {
-    const char *gap = "  ";
+    const struct timeline *timeline = context;
+    int64_t hold_us = change->status->hold_until_us - change->time_us;
+    g_autoptr(GString) line = g_string_new(NULL);
 
-    for (size_t i = 0; i < output_count; i++) {
-        if (output_infos[i].role == SHOWS_REASON && status->outputs[i]) {
-            g_string_append_printf(change, "%s%s", gap, output_infos[i].label);
-            gap = ", ";
-        }
+    add_fan(line, &change->setup->profile, change->status);
+    if (change->reasons[0] != '\0') {
+        g_string_append_printf(line, "  %s", change->reasons);
     }
-    if (status->hold_until_us > time_us) {
-        g_string_append_printf(change, " (timer holds the fan for %.1f s)",
-                               in_seconds(status->hold_until_us - time_us));
+    if (hold_us > 0) {
+        g_string_append_printf(line, " (timer holds the fan for %.1f s)", in_seconds(hold_us));
     }
-}
-
-static const char *code_news(dtc_set code, const struct status *before, const struct status *status)
-{
-    if ((status->active_codes & code) != 0) {
-        return (before->active_codes & code) == 0 ||
-                       (status->stored_codes & ~before->stored_codes & code) != 0
-                   ? "set"
-                   : NULL;
+    for (size_t i = 0; change->news[i] != NULL; i++) {
+        g_string_append_printf(line, "  [%s]", change->news[i]);
     }
-    if ((before->stored_codes & ~status->stored_codes & code) != 0) {
-        return "erased";
-    }
-    if ((before->active_codes & code) != 0) {
-        return "no longer active";
-    }
-    return (status->stored_codes & ~before->stored_codes & code) != 0 ? "stored" : NULL;
-}
-
-static bool add_events(GString *change, const struct profile *profile, const struct status *before,
-                       const struct status *status)
-{
-    size_t length = change->len;
-    bool key_on = has_flag(status->flags, FLAG_KEY_ON);
-
-    if (key_on != has_flag(before->flags, FLAG_KEY_ON)) {
-        g_string_append_printf(change, "  [key %s]", key_on ? "on" : "off");
-    }
-    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
-        const char *news = code_news(dtc_bit(dtc), before, status);
-
-        if (news != NULL) {
-            g_string_append_printf(change, "  [%s %s: %s]", profile->dtcs[dtc].name, news,
-                                   profile->dtcs[dtc].meaning);
-        }
-    }
-    for (size_t i = 0; i < output_count; i++) {
-        if (is_indicator(&output_infos[i]) && status->outputs[i] != before->outputs[i]) {
-            g_string_append_printf(change, "  [%s %s]", output_infos[i].label,
-                                   status->outputs[i] ? "on" : "off");
-        }
-    }
-    if (status->outputs[OUTPUT_MIL] != before->outputs[OUTPUT_MIL] &&
-        !has_flag(status->flags, FLAG_ALDL_GROUNDED)) {
-        g_string_append_printf(change, "  [MIL %s]", status->outputs[OUTPUT_MIL] ? "on" : "off");
-    }
-    return change->len > length;
-}
-
-/* `before` is NULL for the first line. Returns whether anything worth a line has changed. */
-static bool describe_change(const struct profile *profile, int64_t time_us,
-                            const struct status *before, const struct status *status,
-                            GString *change)
-{
-    static const struct status at_launch = {.flags = 1U << FLAG_KEY_ON};
-    bool fan_changed = before == NULL;
-
-    for (size_t i = 0; !fan_changed && i < output_count; i++) {
-        fan_changed =
-            before->outputs[i] != status->outputs[i] && !shows_fault_memory(&output_infos[i]);
-    }
-    add_fan(change, profile, status->outputs);
-    add_reasons(change, time_us, status);
-    bool has_events = add_events(change, profile, before != NULL ? before : &at_launch, status);
-
-    return fan_changed || has_events;
+    printf_for_terminal(timeline->stream, "%9.3f s  %s\n", in_seconds(change->time_us),
+                        g_strchomp(line->str));
 }
 
 static json_t *codes_json(const struct profile *profile, dtc_set codes)
@@ -119,7 +58,7 @@ static json_t *codes_json(const struct profile *profile, dtc_set codes)
 
     for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) != 0) {
-            json_array_append_new(names, json_string(profile->dtcs[dtc].name));
+            json_array_append_new(names, json_text(profile->dtcs[dtc].name));
         }
     }
     return names;
@@ -140,30 +79,107 @@ json_t *status_json(const struct profile *profile, int64_t time_us, const struct
                      has_flag(status->flags, FLAG_KEY_ON), "hold_s", in_seconds(hold_us));
 }
 
-static void print_change(void *context, int64_t time_us, const struct status *status)
+json_t *input_values_json(const struct node_setup *setup, const struct input_values *values)
 {
-    struct timeline *timeline = context;
-    g_autoptr(GString) change = g_string_new(NULL);
+    json_t *inputs = json_object();
 
-    if (describe_change(&timeline->setup->profile, time_us,
-                        timeline->started ? &timeline->printed : NULL, status, change)) {
-        if (timeline->json) {
-            print_json_line(timeline->stream,
-                            status_json(&timeline->setup->profile, time_us, status));
-        } else {
-            fprintf(timeline->stream, "%9.3f s  %s\n", in_seconds(time_us),
-                    g_strchomp(change->str));
+    for (size_t input = 0; input < setup->profile.input_count; input++) {
+        if (setup->feeds[input].source != SOURCE_NONE) {
+            json_object_set_new(inputs, setup->profile.inputs[input].name,
+                                isfinite(values->of[input]) ? json_real(values->of[input])
+                                                            : json_null());
         }
     }
-    timeline->printed = *status;
-    timeline->started = true;
+    return inputs;
+}
+
+static json_t *invalid_json(const struct status_change *change)
+{
+    const struct profile *profile = &change->setup->profile;
+    json_t *causes = json_object();
+
+    for (size_t input = 0; input < profile->input_count; input++) {
+        if (change->samples[input].quality != SAMPLE_VALID) {
+            json_object_set_new(causes, profile->inputs[input].name,
+                                json_string(cause_words(change->samples[input].cause)));
+        }
+    }
+    return causes;
+}
+
+static void print_json(void *context, const struct status_change *change)
+{
+    const struct timeline *timeline = context;
+    json_t *object = status_json(&change->setup->profile, change->time_us, change->status);
+
+    json_object_set_new(object, "inputs", input_values_json(change->setup, &change->inputs));
+    json_object_set_new(object, "invalid", invalid_json(change));
+    print_json_line(timeline->stream, object);
+}
+
+/* DtcCode shows the stored codes in turn, and that makes no row. */
+static bool has_column(size_t output)
+{
+    return output_infos[output].role != SHOWS_DTC_CODE;
+}
+
+static void print_csv_heading(FILE *stream, const struct node_setup *setup)
+{
+    fputs("time", stream);
+    for (size_t input = 0; input < setup->profile.input_count; input++) {
+        if (setup->feeds[input].source != SOURCE_NONE) {
+            fputc(',', stream);
+            print_for_spreadsheet(stream, setup->profile.inputs[input].name);
+        }
+    }
+    for (size_t output = 0; output < output_count; output++) {
+        if (has_column(output)) {
+            fprintf(stream, ",%s", output_infos[output].name);
+        }
+    }
+    fputs(",active_dtcs,reasons,events\n", stream);
+}
+
+static void print_csv(void *context, const struct status_change *change)
+{
+    FILE *stream = ((const struct timeline *)context)->stream;
+    const struct profile *profile = &change->setup->profile;
+    g_autofree char *codes = list_codes(profile, change->status->active_codes);
+    g_autofree char *news = g_strjoinv("; ", (char **)change->news);
+    const char *texts[] = {codes, change->reasons, news};
+
+    fprintf(stream, "%.6f", in_seconds(change->time_us));
+    for (size_t input = 0; input < profile->input_count; input++) {
+        if (change->setup->feeds[input].source != SOURCE_NONE) {
+            fprintf(stream, isnan(change->inputs.of[input]) ? "," : ",%.10g",
+                    change->inputs.of[input]);
+        }
+    }
+    for (size_t output = 0; output < output_count; output++) {
+        if (has_column(output)) {
+            fprintf(stream, ",%d", change->status->outputs[output]);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        fputc(',', stream);
+        print_for_spreadsheet(stream, texts[i]);
+    }
+    fputc('\n', stream);
 }
 
 struct node_observer timeline_start(struct timeline *timeline, const struct node_setup *setup,
                                     FILE *stream, bool json)
 {
-    *timeline = (struct timeline){.stream = stream, .setup = setup, .json = json};
-    return (struct node_observer){.context = timeline, .changed = print_change};
+    timeline->stream = stream;
+    return change_watch_start(&timeline->watch, setup, json ? print_json : print_text, timeline);
+}
+
+struct node_observer timeline_start_csv(struct timeline *timeline, const struct node_setup *setup,
+                                        FILE *stream)
+{
+    timeline->stream = stream;
+    print_csv_heading(stream, setup);
+    return change_watch_start(&timeline->watch, setup, print_csv, timeline);
 }
 
 void timeline_attach(struct timeline *timeline, struct node *node, FILE *stream, bool json)

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/escape.h"
+
 enum {
     TIME_TICKS_MAX = 8,
     LABEL_HEIGHT_PX = 12,
@@ -16,15 +18,19 @@ struct scale {
     int height_px;
 };
 
-struct time_axis time_axis_until(FILE *stream, int64_t end_us)
+struct time_axis time_axis_over(FILE *stream, int64_t from_us, int64_t to_us)
 {
     static const int64_t ticks_ms[] = {
         1,    2,     5,     10,    20,    50,     100,    200,    500,    1000,    2000,
         5000, 10000, 15000, 30000, 60000, 120000, 300000, 600000, 900000, 1800000, 3600000,
     };
-    struct time_axis axis = {.stream = stream, .end_us = end_us > 0 ? end_us : US_PER_MS};
+    struct time_axis axis = {.stream = stream,
+                             .from_us = from_us,
+                             .length_us = to_us > from_us ? to_us - from_us : US_PER_MS};
+    /* A window's labels are longer. */
+    int ticks_max = from_us > 0 ? TIME_TICKS_MAX * 2 / 3 : TIME_TICKS_MAX;
 
-    for (size_t i = 0; axis.tick_us * TIME_TICKS_MAX < axis.end_us; i++) {
+    for (size_t i = 0; axis.tick_us * ticks_max < axis.length_us; i++) {
         axis.tick_us = i < G_N_ELEMENTS(ticks_ms) ? ticks_ms[i] * US_PER_MS : axis.tick_us * 2;
     }
     return axis;
@@ -32,7 +38,12 @@ struct time_axis time_axis_until(FILE *stream, int64_t end_us)
 
 static double percent_of(const struct time_axis *axis, int64_t time_us)
 {
-    return 100.0 * (double)time_us / (double)axis->end_us;
+    return 100.0 * (double)(time_us - axis->from_us) / (double)axis->length_us;
+}
+
+static int64_t first_tick_us(const struct time_axis *axis)
+{
+    return (axis->from_us + axis->tick_us - 1) / axis->tick_us * axis->tick_us;
 }
 
 void draw_time_axis(const struct time_axis *axis)
@@ -51,8 +62,9 @@ void draw_time_axis(const struct time_axis *axis)
             "<svg class=\"axis\" height=\"20\" aria-hidden=\"true\">"
             "<text class=\"name\" x=\"-14\" y=\"14\">Time, %s</text>",
             unit);
-    for (int64_t tick_us = 0; tick_us <= axis->end_us; tick_us += axis->tick_us) {
-        fprintf(axis->stream, "<text x=\"%.2f%%\" y=\"14\">%g</text>", percent_of(axis, tick_us),
+    for (int64_t tick_us = first_tick_us(axis); tick_us <= axis->from_us + axis->length_us;
+         tick_us += axis->tick_us) {
+        fprintf(axis->stream, "<text x=\"%.2f%%\" y=\"14\">%.10g</text>", percent_of(axis, tick_us),
                 (double)tick_us / (double)unit_us);
     }
     fputs("</svg>\n", axis->stream);
@@ -60,11 +72,12 @@ void draw_time_axis(const struct time_axis *axis)
 
 static void open_strip(const struct time_axis *axis, struct strip strip, const char *kind)
 {
-    fprintf(axis->stream,
-            "<svg class=\"%s %s\" height=\"%d\" role=\"img\" aria-label=\"%s\">"
-            "<rect class=\"ground\" width=\"100%%\" height=\"100%%\"/>",
-            kind, strip.style, strip.height_px, strip.name);
-    for (int64_t tick_us = axis->tick_us; tick_us < axis->end_us; tick_us += axis->tick_us) {
+    fprintf(axis->stream, "<svg class=\"%s %s\" height=\"%d\" role=\"img\" aria-label=\"", kind,
+            strip.style, strip.height_px);
+    print_for_markup(axis->stream, strip.name);
+    fputs("\"><rect class=\"ground\" width=\"100%\" height=\"100%\"/>", axis->stream);
+    for (int64_t tick_us = first_tick_us(axis); tick_us < axis->from_us + axis->length_us;
+         tick_us += axis->tick_us) {
         double x = percent_of(axis, tick_us);
 
         fprintf(axis->stream, "<line x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>", x, x);
@@ -108,15 +121,22 @@ static void draw_path(const struct time_axis *axis, const struct trace *trace, s
     fprintf(axis->stream,
             "<svg viewBox=\"0 %g %g %g\" preserveAspectRatio=\"none\">"
             "<path transform=\"scale(1 -1)\" d=\"",
-            -scale.top, (double)axis->end_us / (double)trace->slice_us, scale.top - scale.bottom);
+            -scale.top, (double)axis->length_us / (double)trace->slice_us,
+            scale.top - scale.bottom);
     draw_to(&pen, 0, floor);
     for (size_t x = 0; x < trace->count; x++) {
         struct slice slice = trace->slices[x];
         bool high_first = slice.last == slice.low || pen.y == slice.high;
+        float values[] = {high_first ? slice.high : slice.low, high_first ? slice.low : slice.high,
+                          slice.last};
 
-        draw_to(&pen, x, high_first ? slice.high : slice.low);
-        draw_to(&pen, x, high_first ? slice.low : slice.high);
-        draw_to(&pen, x, slice.last);
+        for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+            /* A filled path may break only on its floor. */
+            if (!isnan(floor) && isnan(values[i]) != isnan(pen.y)) {
+                draw_to(&pen, x, floor);
+            }
+            draw_to(&pen, x, values[i]);
+        }
     }
     draw_across(&pen, trace->count);
     draw_to(&pen, trace->count, floor);
@@ -129,8 +149,9 @@ void draw_lane(const struct time_axis *axis, struct strip strip, int top)
 
     open_strip(axis, strip, "lane");
     draw_path(axis, strip.trace, scale, 0);
-    fprintf(axis->stream, "<text class=\"name\" x=\"-8\" y=\"%d\">%s</text></svg>\n",
-            strip.height_px / 2 + 4, strip.name);
+    fprintf(axis->stream, "<text class=\"name\" x=\"-8\" y=\"%d\">", strip.height_px / 2 + 4);
+    print_for_markup(axis->stream, strip.name);
+    fputs("</text></svg>\n", axis->stream);
 }
 
 static struct scale scale_for(struct strip strip, const struct band *bands, size_t band_count)

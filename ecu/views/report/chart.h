@@ -9,7 +9,8 @@
 
 struct time_axis {
     FILE *stream;
-    int64_t end_us;
+    int64_t from_us; /* time zero of the traces */
+    int64_t length_us;
     int64_t tick_us;
 };
 
@@ -19,7 +20,7 @@ struct band {
     double clears;
 };
 
-/* `name` and `style` are the program's own words, never a user's; `style` is a CSS class. */
+/* `style` is a CSS class. */
 struct strip {
     const char *name;
     const char *style;
@@ -27,7 +28,7 @@ struct strip {
     int height_px;
 };
 
-struct time_axis time_axis_until(FILE *stream, int64_t end_us);
+struct time_axis time_axis_over(FILE *stream, int64_t from_us, int64_t to_us);
 void draw_time_axis(const struct time_axis *axis);
 
 /* A measured value, on a scale that holds all of it and the bands. */

@@ -87,7 +87,9 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
     const struct profile *profile = &history->setup->profile;
     const struct trace *outputs = history->outputs;
 
-    fputs("<h3>Fan <span>level: off, low, high</span></h3>\n", axis->stream);
+    fputs("<h3>Fan <span>the level as commanded: off, low, high; the speeds as the motors "
+          "turn</span></h3>\n",
+          axis->stream);
     draw_lane(axis,
               (struct strip){"FanLevel", "fan", &outputs[OUTPUT_FAN_LEVEL], 2 * LANE_HEIGHT_PX},
               FAN_HIGH);
@@ -99,6 +101,18 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
         if (profile->output_parts[i] != NO_PART || is_indicator(info)) {
             draw_lane(axis, strip, info->max);
         }
+    }
+}
+
+static void write_compared_lanes(const struct time_axis *axis, const struct history *history,
+                                 const char *compared)
+{
+    if (compared != NULL) {
+        fputs("<h3>The log's fan <span>", axis->stream);
+        print_for_markup(axis->stream, compared);
+        fputs("</span></h3>\n", axis->stream);
+        write_lane(axis, "Real fan", "real", &history->real_fan);
+        write_lane(axis, "Mismatch", "code", &history->mismatch);
     }
 }
 
@@ -154,11 +168,14 @@ static void write_code_lanes(const struct time_axis *axis, const struct history 
     }
 }
 
-void write_figure(FILE *stream, const struct history *history, const struct setup *setup)
+void write_figure(FILE *stream, const struct history *history, const struct setup *setup,
+                  const char *compared)
 {
-    struct time_axis axis = time_axis_until(stream, history->totals.until_us);
+    struct time_axis axis =
+        time_axis_over(stream, history->totals.from_us, history->totals.until_us);
 
     fputs("<figure>\n", stream);
+    draw_time_axis(&axis);
     for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
         const struct trace *trace = &history->inputs[curves[i].input];
 
@@ -173,6 +190,7 @@ void write_figure(FILE *stream, const struct history *history, const struct setu
     }
     write_lane(&axis, "AcRequest", "ac", &history->ac_request);
     write_fan_lanes(&axis, history);
+    write_compared_lanes(&axis, history, compared);
     write_reason_lanes(&axis, history);
     write_code_lanes(&axis, history);
     draw_time_axis(&axis);

@@ -6,4 +6,6 @@
 #include "setup/setup.h"
 #include "views/report/history.h"
 
-void write_figure(FILE *stream, const struct history *history, const struct setup *setup);
+/* `compared` names the real fan's signal, and may be NULL. */
+void write_figure(FILE *stream, const struct history *history, const struct setup *setup,
+                  const char *compared);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "replay/totals.h"
+#include "views/report/events.h"
 #include "views/report/trace.h"
 
+/* Time zero of each trace is totals.from_us. */
 struct history {
     const struct node_setup *setup;
     struct totals totals;
@@ -13,8 +15,18 @@ struct history {
     struct trace active_codes[DTCS_MAX];
     struct trace key_on;
     struct trace ac_request;
+    struct trace real_fan; /* these two have values only in a comparison */
+    struct trace mismatch;
+    struct change_watch watch;
+    struct node_observer watcher;
+    struct event_table events;
 };
 
-/* Returns the observer that fills it. */
-struct node_observer history_start(struct history *history, const struct node_setup *setup);
+/* Returns the observer that fills it. The history is all zeroes, or has been used. */
+struct node_observer history_start(struct history *history, const struct node_setup *setup,
+                                   int64_t from_us);
+
+/* A fan_comparison's `moved`, with the history as its context. */
+void history_take_real_fan(void *context, int64_t time_us, double real, bool differs);
+
 void history_end(struct history *history, int64_t time_us);

@@ -5,6 +5,8 @@
 
 #include "base/embedded.h"
 #include "base/escape.h"
+#include "replay/hints.h"
+#include "views/report/compared.h"
 #include "views/report/figure.h"
 #include "views/report/tables.h"
 
@@ -13,6 +15,7 @@ struct run {
     char *title;
     enum run_verdict verdict;
     char *html;
+    size_t html_bytes;
 };
 
 struct report {
@@ -46,46 +49,145 @@ struct report *report_create(const char *title)
     return report;
 }
 
-struct node_observer report_begin_run(struct report *report, const struct setup *setup,
-                                      const char *title)
+static void add_run(struct report *report, const char *title)
 {
     struct run *run = g_new0(struct run, 1);
 
     run->title = g_strdup(title);
     g_ptr_array_add(report->runs, run);
-    report->setup = setup;
-    return history_start(&report->history, &setup->node);
 }
 
+struct node_observer report_begin_run(struct report *report, const struct setup *setup,
+                                      const char *title)
+{
+    add_run(report, title);
+    return report_begin_replay(report, setup, 0, NULL);
+}
+
+struct node_observer report_begin_replay(struct report *report, const struct setup *setup,
+                                         int64_t from_us, struct fan_comparison *comparison)
+{
+    report->setup = setup;
+    if (comparison != NULL) {
+        comparison->moved = history_take_real_fan;
+        comparison->context = &report->history;
+    }
+    return history_start(&report->history, &setup->node, from_us);
+}
+
+/* Nothing is written for a text that is NULL or empty. */
 static void write_text(FILE *stream, const char *before, const char *text, const char *after)
 {
-    fputs(before, stream);
-    print_for_markup(stream, text);
-    fputs(after, stream);
+    if (text != NULL && text[0] != '\0') {
+        fputs(before, stream);
+        print_for_markup(stream, text);
+        fputs(after, stream);
+    }
 }
 
-void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
-                    const char *remarks)
+/* Returns the stream for the last run's part of the page. */
+static FILE *judge_run(struct report *report, enum run_verdict verdict)
 {
     struct run *run = report->runs->pdata[report->runs->len - 1];
-    const struct vehicle *vehicle = &report->setup->vehicle;
-    size_t bytes;
-    FILE *stream = open_memstream(&run->html, &bytes);
+    FILE *stream = open_memstream(&run->html, &run->html_bytes);
 
     if (stream == NULL) {
         abort(); /* out of memory, as in g_malloc0() */
     }
     run->verdict = verdict;
-    history_end(&report->history, end_us);
-    write_text(stream, "<p class=\"vehicle\"><code>", vehicle->name, "</code> ");
-    write_text(stream, "", vehicle->title, "</p>\n");
-    if (remarks != NULL && remarks[0] != '\0') {
-        write_text(stream, "<pre>", remarks, "</pre>\n");
+    return stream;
+}
+
+/* Frees the text. */
+static void write_note(FILE *stream, const char *heading, char *text)
+{
+    g_autofree char *before = g_strdup_printf("<li><b>%s</b> ", heading);
+
+    write_text(stream, before, text, "</li>\n");
+    g_free(text);
+}
+
+static void write_notes(FILE *stream, const struct summary *summary, const GPtrArray *warnings)
+{
+    g_auto(GStrv) hints = hints_from(summary->setup, summary->statistics);
+
+    write_note(stream, "Window", describe_window(summary));
+    write_note(stream, "Log", describe_log(summary->statistics));
+    for (size_t i = 0; i < warnings->len; i++) {
+        write_note(stream, "Warning", g_strdup(warnings->pdata[i]));
     }
-    write_headlines(stream, &report->history);
-    write_figure(stream, &report->history, report->setup);
-    write_tables(stream, &report->history);
+    for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
+        write_note(stream, "Invalid", describe_invalid(summary, input));
+    }
+    write_note(stream, "Assumed", describe_assumed(summary));
+    for (size_t i = 0; hints[i] != NULL; i++) {
+        write_note(stream, "Hint", g_strdup(hints[i]));
+    }
+}
+
+/* `summary` and `warnings` are a replay's, or NULL. */
+static void write_run(FILE *stream, struct report *report, const char *remarks,
+                      const struct summary *summary, const GPtrArray *warnings)
+{
+    struct history *history = &report->history;
+    const struct vehicle *vehicle = &report->setup->vehicle;
+    const struct fan_comparison *comparison = summary != NULL ? summary->comparison : NULL;
+
+    fputs("<p class=\"vehicle\">", stream);
+    write_text(stream, "<code>", vehicle->name, "</code> ");
+    write_text(stream, "", vehicle->title, "");
+    fputs("</p>\n", stream);
+    write_text(stream, "<pre>", remarks, "</pre>\n");
+    fputs("<ul class=\"notes\">", stream);
+    write_note(stream, "Stalled", describe_stall(&history->setup->profile, &history->totals));
+    if (summary != NULL) {
+        write_notes(stream, summary, warnings);
+    }
+    fputs("</ul>\n", stream);
+    write_headlines(stream, history, summary);
+    write_figure(stream, history, report->setup,
+                 comparison != NULL ? comparison->compared->text : NULL);
+    write_tables(stream, history);
+    if (comparison != NULL) {
+        write_comparison(stream, comparison);
+    }
+    event_table_write(&history->events, stream, summary != NULL);
+}
+
+void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
+                    const char *remarks)
+{
+    FILE *stream = judge_run(report, verdict);
+
+    history_end(&report->history, end_us);
+    write_run(stream, report, remarks, NULL, NULL);
     fclose(stream);
+}
+
+void report_end_replay(struct report *report, struct summary_row row, bool is_judged,
+                       const GPtrArray *warnings)
+{
+    bool failed = row.summary == NULL || row.summary->failure != NULL;
+
+    add_run(report, row.log);
+
+    FILE *stream = judge_run(report, failed ? RUN_FAILED : is_judged ? RUN_PASSED : RUN_NOT_JUDGED);
+
+    if (row.summary != NULL) {
+        history_end(&report->history, row.summary->statistics->totals.until_us);
+        write_run(stream, report, row.summary->failure, row.summary, warnings);
+    } else {
+        write_text(stream, "<pre>", row.error, "</pre>\n");
+    }
+    fclose(stream);
+}
+
+static int failures_first(const void *left, const void *right)
+{
+    const struct run *one = *(struct run *const *)left;
+    const struct run *other = *(struct run *const *)right;
+
+    return (other->verdict == RUN_FAILED) - (one->verdict == RUN_FAILED);
 }
 
 static void write_contents(const struct report *report, FILE *stream)
@@ -119,6 +221,7 @@ void report_write(struct report *report, FILE *stream)
     fprintf(stream, "<style>\n%s</style>\n</head>\n<body>\n",
             embedded_find("report", "report.css")->text);
     write_text(stream, "<h1>", report->title, "</h1>\n");
+    g_ptr_array_sort(report->runs, failures_first);
     if (report->runs->len > 1) {
         write_contents(report, stream);
     }
@@ -137,6 +240,7 @@ void report_free(struct report *report)
     if (report == NULL) {
         return;
     }
+    event_table_clear(&report->history.events);
     g_ptr_array_unref(report->runs);
     g_free(report->title);
     g_free(report);

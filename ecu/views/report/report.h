@@ -4,10 +4,10 @@
 
 #include <stdio.h>
 
-#include "setup/setup.h"
+#include "views/summary_rows.h"
 
 enum run_verdict {
-    RUN_NOT_JUDGED, /* a replay */
+    RUN_NOT_JUDGED,
     RUN_PASSED,
     RUN_FAILED,
 };
@@ -27,7 +27,14 @@ struct node_observer report_begin_run(struct report *report, const struct setup 
 void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
                     const char *remarks);
 
-/* The caller checks the stream for errors. */
+/* The same for a replay, which shows nothing before `from_us`. `comparison` may be NULL. A log that
+ * could not be replayed needs only the end. `warnings` is what the terminal was told. */
+struct node_observer report_begin_replay(struct report *report, const struct setup *setup,
+                                         int64_t from_us, struct fan_comparison *comparison);
+void report_end_replay(struct report *report, struct summary_row row, bool is_judged,
+                       const GPtrArray *warnings);
+
+/* Failures come first. The caller checks the stream for errors. */
 void report_write(struct report *report, FILE *stream);
 
 /* Takes NULL too. */

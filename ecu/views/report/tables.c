@@ -3,28 +3,50 @@
 #include <math.h>
 
 #include "base/escape.h"
+#include "views/summary_compare.h"
 
 static double percent_of_run(const struct totals *totals, const struct on_time *on_time)
 {
-    return totals->until_us > 0 ? 100.0 * (double)on_time->total_us / (double)totals->until_us : 0;
+    int64_t length_us = totals->until_us - totals->from_us;
+
+    return length_us > 0 ? 100.0 * (double)on_time->total_us / (double)length_us : 0;
 }
 
-void write_headlines(FILE *stream, const struct history *history)
+static void write_share(FILE *stream, const char *name, const struct totals *totals,
+                        const struct on_time *on_time, bool alarms)
+{
+    fprintf(stream, "<div><dt>%s</dt><dd class=\"%s\">%s <small>%.0f %%</small></dd></div>\n", name,
+            alarms ? "alarm" : "calm", duration_text(on_time->total_us).text,
+            percent_of_run(totals, on_time));
+}
+
+void write_headlines(FILE *stream, const struct history *history, const struct summary *summary)
 {
     const struct totals *totals = &history->totals;
-    const struct on_time *fan = &totals->outputs[OUTPUT_FAN_LEVEL];
     float peak_degc = history->inputs[INPUT_COOLANT_TEMP].whole.high;
     int code_count = 0;
 
     for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
         code_count += totals->codes[dtc].count > 0;
     }
-    fprintf(stream, "<dl><div><dt>Length</dt><dd>%s</dd></div>\n",
-            duration_text(totals->until_us).text);
-    fputs("<div><dt>Peak coolant</dt><dd>", stream);
+    fprintf(stream, "<dl><div><dt>Length</dt><dd>%s",
+            duration_text(totals->until_us - totals->from_us).text);
+    if (summary != NULL && summary->statistics->clock.skipped_us > 0) {
+        fprintf(stream, " <small>and %s skipped</small>",
+                duration_text(summary->statistics->clock.skipped_us).text);
+    }
+    fputs("</dd></div>\n<div><dt>Peak coolant</dt><dd>", stream);
     fprintf(stream, isnan(peak_degc) ? "no reading" : "%.5g &deg;C", peak_degc);
-    fprintf(stream, "</dd></div>\n<div><dt>Fan on</dt><dd>%s <small>%.0f %%</small></dd></div>\n",
-            duration_text(fan->total_us).text, percent_of_run(totals, fan));
+    fputs("</dd></div>\n", stream);
+    write_share(stream, "Fan commanded", totals, &totals->outputs[OUTPUT_FAN_LEVEL], false);
+    write_share(stream, "Fan turning", totals, &totals->turning,
+                has_stalled(&history->setup->profile, totals));
+    if (summary != NULL && summary->comparison != NULL) {
+        g_autofree char *agreement = describe_agreement(summary->comparison);
+
+        fprintf(stream, "<div><dt>Agreement</dt><dd>%s <small>of %s</small></dd></div>\n",
+                agreement, duration_text(summary->comparison->compared_us).text);
+    }
     fprintf(stream, "<div><dt>Trouble codes</dt><dd class=\"%s\">%d</dd></div></dl>\n",
             code_count > 0 ? "alarm" : "calm", code_count);
 }
@@ -54,14 +76,14 @@ static void write_reasons(FILE *stream, const struct totals *totals)
 
 static void write_relays(FILE *stream, const struct totals *totals, const struct profile *profile)
 {
-    fputs("<table><caption>Relay cycles</caption>\n"
-          "<tr><th>Relay</th><th>Cycles</th><th>Energised</th></tr>\n",
+    fputs("<table><caption>Relays and motors</caption>\n"
+          "<tr><th>Part</th><th>Starts</th><th>On</th></tr>\n",
           stream);
     for (size_t i = 0; i < output_count; i++) {
         const struct on_time *on_time = &totals->outputs[i];
 
-        if (shows_part(profile, i, SHOWS_RELAY)) {
-            fprintf(stream, "<tr><td>%s</td><td>%ld</td><td>%s</td></tr>\n", output_infos[i].name,
+        if (shows_part(profile, i, SHOWS_RELAY) || shows_part(profile, i, SHOWS_MOTOR)) {
+            fprintf(stream, "<tr><td>%s</td><td>%ld</td><td>%s</td></tr>\n", output_infos[i].label,
                     on_time->count, duration_text(on_time->total_us).text);
         }
     }
@@ -80,7 +102,9 @@ static void write_codes(FILE *stream, const struct totals *totals, const struct 
 
         if (on_time->count > 0) {
             any = true;
-            fprintf(stream, "<tr><td><b>%s</b> ", profile->dtcs[dtc].name);
+            fputs("<tr><td><b>", stream);
+            print_for_markup(stream, profile->dtcs[dtc].name);
+            fputs("</b> ", stream);
             print_for_markup(stream, profile->dtcs[dtc].meaning);
             fprintf(stream, "</td><td>%s</td><td>%ld</td><td>%s</td></tr>\n",
                     duration_text(on_time->first_us).text, on_time->count,

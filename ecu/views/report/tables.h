@@ -4,8 +4,10 @@
 #include <stdio.h>
 
 #include "views/report/history.h"
+#include "views/summary.h"
 
-void write_headlines(FILE *stream, const struct history *history);
+/* `summary` is a replay's, or NULL. */
+void write_headlines(FILE *stream, const struct history *history, const struct summary *summary);
 
-/* Fan time by reason, relay cycles, and trouble codes. */
+/* Fan time by reason, relays and motors, and trouble codes. */
 void write_tables(FILE *stream, const struct history *history);

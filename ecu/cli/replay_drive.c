@@ -1,0 +1,263 @@
+#include <string.h>
+
+#include "base/escape.h"
+#include "cli/replay_job.h"
+#include "views/summary_rows.h"
+#include "views/timeline.h"
+
+struct launch_faults {
+    struct fault faults[CIRCUIT_PARTS_MAX];
+    uint8_t count;
+};
+
+struct drive_run {
+    struct replay_job *job;
+    struct text_list logs;
+    char *name;
+    struct launch_faults own_faults; /* the command line's */
+    struct recorded_steps steps;     /* the latest that a log came with */
+    struct live *live;
+    struct replay *replay;
+    struct timeline timeline;
+    struct timeline csv;
+    struct replay_statistics statistics;
+    struct fan_comparison comparison;
+};
+
+static void save_faults(struct launch_faults *saved, const struct node_setup *node)
+{
+    saved->count = node->fault_count;
+    memcpy(saved->faults, node->faults, saved->count * sizeof *saved->faults);
+}
+
+static void restore_faults(struct node_setup *node, const struct launch_faults *saved)
+{
+    node->fault_count = saved->count;
+    memcpy(node->faults, saved->faults, saved->count * sizeof *saved->faults);
+}
+
+/* A recording's faults take the place of an earlier recording's. */
+static bool load_steps(struct drive_run *run, const char *path, struct recorded_steps *steps,
+                       struct problem *problem)
+{
+    struct replay_job *job = run->job;
+    struct launch_faults before;
+
+    save_faults(&before, &job->setup->node);
+    restore_faults(&job->setup->node, &run->own_faults);
+
+    bool done = recorded_steps_load(path, job->setup, steps, problem);
+
+    if (steps->path == NULL) {
+        restore_faults(&job->setup->node, &before);
+    }
+    return done;
+}
+
+static void add_observer(struct replay_request *request, struct node_observer observer)
+{
+    request->observers[request->observer_count++] = observer;
+}
+
+static void attach_views(struct drive_run *run, struct replay_request *request)
+{
+    struct replay_job *job = run->job;
+    const struct node_setup *node = &job->setup->node;
+    FILE *csv = job->files[FILE_CSV].stream;
+
+    if (job->text != NULL && !job->options.each) {
+        FILE *stream = run->live != NULL ? async_writer_stream(run->live->timeline) : job->text;
+
+        add_observer(request, timeline_start(&run->timeline, node, stream, job->options.json));
+        run->timeline.watch.from_us = request->from_us;
+    }
+    if (csv != NULL && !job->options.each) {
+        add_observer(request, timeline_start_csv(&run->csv, node, csv));
+        run->csv.watch.from_us = request->from_us;
+    }
+    if (job->compared.text != NULL) {
+        request->comparison = &run->comparison;
+        add_observer(request,
+                     comparison_start(&run->comparison, &job->compared, node, request->from_us));
+    }
+    if (job->report != NULL) {
+        add_observer(request, report_begin_replay(job->report, job->setup, request->from_us,
+                                                  request->comparison));
+    }
+}
+
+/* With the first log's steps, which may say how the node was launched. */
+static bool launch(struct drive_run *run, const struct recorded_steps *steps,
+                   struct problem *problem)
+{
+    struct replay_job *job = run->job;
+    struct replay_request request = job->options.request;
+
+    request.setup = job->setup;
+    request.statistics = &run->statistics;
+    request.sent_frames = job->files[FILE_OUT].stream;
+    request.memory = job->options.nvm != NULL ? &job->memory
+                     : steps->has_memory      ? &steps->memory
+                                              : NULL;
+    if (job->options.bus != NULL) {
+        struct live_request live = {
+            .port = {.bus = job->options.bus,
+                     .node = job->setup,
+                     .speed = job->options.speed,
+                     .lossless = true},
+            .memory = request.memory,
+        };
+
+        request.live = run->live = live_open(&live, problem);
+        if (run->live == NULL || !live_begin(run->live, problem)) {
+            return false;
+        }
+    }
+    attach_views(run, &request);
+    run->replay = replay_new(&request);
+    return true;
+}
+
+static struct log_reader *open_log(struct replay_job *job, const char *path,
+                                   struct problem *problem)
+{
+    struct log_request request = job->options.log;
+
+    if (job->first_is_waiting) {
+        job->first_is_waiting = false;
+        *problem = job->first_problem;
+        return g_steal_pointer(&job->first_reader);
+    }
+    request.path = path;
+    return log_open(&request, problem);
+}
+
+static bool play_log(struct drive_run *run, const char *path, bool starts_loop,
+                     struct problem *problem)
+{
+    struct replay_log log = {open_log(run->job, path, problem), .starts_loop = starts_loop};
+    struct recorded_steps steps = {0};
+    bool done = log.reader != NULL && load_steps(run, path, &steps, problem);
+
+    if (steps.path != NULL) {
+        recorded_steps_clear(&run->steps);
+        run->steps = steps;
+        log.steps = &run->steps;
+    }
+    done = done && (run->replay != NULL || launch(run, &run->steps, problem)) &&
+           replay_play(run->replay, log, problem);
+    log_close(log.reader);
+    return done;
+}
+
+static bool play_logs(struct drive_run *run, struct problem *problem)
+{
+    int64_t loop_us = 0;
+
+    for (size_t i = 0; i < run->logs.count || run->job->options.loops; i++) {
+        size_t place = i % run->logs.count;
+        bool starts_loop = place == 0 && i > 0;
+
+        if (starts_loop && replay_now_us(run->replay) == loop_us) {
+            return fail_at(problem, run->name, 0, "no time passes in it, so it cannot --loop");
+        }
+        loop_us = starts_loop ? replay_now_us(run->replay) : loop_us;
+        if (!play_log(run, run->logs.items[place], starts_loop, problem)) {
+            return false;
+        }
+        if (replay_is_over(run->replay)) {
+            break;
+        }
+    }
+    return replay_finish(run->replay, run->name, problem);
+}
+
+static void print_result(const struct replay_job *job, struct summary_row row)
+{
+    if (job->options.json) {
+        print_json_line(job->text, job->options.each
+                                       ? row_json(row)
+                                       : json_pack("{so}", "summary", summary_json(row.summary)));
+    } else if (job->options.each) {
+        print_row(job->text, row, job->compared.text != NULL);
+    } else {
+        print_summary(job->text, row.summary);
+    }
+}
+
+static void announce(struct replay_job *job, struct summary_row row, int64_t took_us)
+{
+    const struct fail_on *rules = &job->options.fail_on;
+    const char *failure = row.summary != NULL ? row.summary->failure : row.error;
+
+    job->failed_count += failure != NULL;
+    if (job->text != NULL) {
+        print_result(job, row);
+    }
+    if (job->options.each && job->files[FILE_CSV].stream != NULL) {
+        print_csv_row(job->files[FILE_CSV].stream, row, job->settings);
+    }
+    if (job->junit != NULL) {
+        const char *type = row.summary != NULL ? "expectation" : "input";
+
+        junit_add(job->junit,
+                  &(struct junit_case){job->setup->vehicle.name, row.log, took_us,
+                                       failure != NULL ? type : NULL, failure, failure});
+    }
+    if (job->report != NULL) {
+        report_end_replay(job->report, row, rules->dtc || rules->mismatch, job->warnings);
+    }
+    if (row.summary == NULL) {
+        tell_user("%s", row.error);
+    } else if (failure != NULL && job->text == NULL) {
+        tell_user("%s: %s", row.log, failure);
+    }
+}
+
+static void sum_up(struct drive_run *run, int64_t took_us)
+{
+    struct replay_job *job = run->job;
+    const struct fan_comparison *comparison =
+        run->comparison.readings > 0 ? &run->comparison : NULL;
+    g_autofree char *failure = fail_on_judge(&job->options.fail_on, &job->setup->node.profile,
+                                             &run->statistics.totals, comparison);
+    struct summary summary = {job->setup, &run->statistics, comparison, job->options.has_window,
+                              failure};
+
+    announce(job, (struct summary_row){run->name, &summary, NULL}, took_us);
+}
+
+static char *name_of(struct text_list logs)
+{
+    const char *first = strcmp(logs.items[0], "-") == 0 ? "standard input" : logs.items[0];
+
+    return logs.count == 1 ? g_strdup(first)
+                           : g_strdup_printf("%s and %zu more", first, logs.count - 1);
+}
+
+bool replay_drive(struct replay_job *job, struct text_list logs, struct problem *problem)
+{
+    int64_t started_us = g_get_monotonic_time();
+    g_autofree char *name = name_of(logs);
+    struct drive_run run = {.job = job, .logs = logs, .name = name};
+
+    save_faults(&run.own_faults, &job->setup->node);
+
+    bool done = play_logs(&run, problem);
+
+    if (run.live != NULL) {
+        done &= live_close(run.live, problem);
+    }
+    int64_t took_us = g_get_monotonic_time() - started_us;
+
+    if (done) {
+        sum_up(&run, took_us);
+    } else if (job->options.each) {
+        announce(job, (struct summary_row){name, NULL, problem->text}, took_us);
+    }
+    replay_free(run.replay);
+    comparison_clear(&run.comparison);
+    recorded_steps_clear(&run.steps);
+    restore_faults(&job->setup->node, &run.own_faults);
+    return done || job->options.each;
+}

@@ -1,0 +1,208 @@
+#include "replay/clock.h"
+
+#include "base/units.h"
+#include "replay/totals.h"
+
+/* A smaller step back is frames out of order. A clock that stays back this long has restarted. */
+#define STEP_BACK_US US_PER_S
+
+enum {
+    STALE_FRAMES_MAX = 8192,
+    WARNINGS_MAX = 10,
+    STILL_FRAMES_MIN = 20, /* fewer may well share a time */
+};
+
+const char *const step_back_names[STEP_BACK_GUESS] = {[STEP_BACK_RESTART] = "restart",
+                                                      [STEP_BACK_CONTINUE] = "continue",
+                                                      [STEP_BACK_STALE] = "stale"};
+
+struct log_clock log_clock_start(int64_t log_us, enum step_back rule)
+{
+    return (struct log_clock){.rule = rule, .offset_us = log_us, .last_log_us = log_us};
+}
+
+static void G_GNUC_PRINTF(3, 4)
+    warn(struct log_clock *clock, const struct lookahead *lookahead, const char *format, ...)
+{
+    struct log_position position = lookahead_position(lookahead);
+    va_list arguments;
+
+    if (++clock->warnings <= WARNINGS_MAX) {
+        va_start(arguments, format);
+        g_autofree char *text = g_strdup_vprintf(format, arguments);
+
+        va_end(arguments);
+        tell_user("%s:%ld: %s", position.name, position.line, text);
+    }
+}
+
+static void set_to(struct log_clock *clock, int64_t now_us, int64_t log_us)
+{
+    clock->now_us = now_us;
+    clock->offset_us = log_us - now_us;
+    clock->last_log_us = log_us;
+}
+
+/* The drive goes on at that time, whatever the stamp says. */
+static void carry_on(struct log_clock *clock, int64_t now_us, int64_t log_us)
+{
+    clock->lost_us += clock->offset_us - (log_us - now_us);
+    set_to(clock, now_us, log_us);
+}
+
+static void leap(struct log_clock *clock, int64_t log_us, const struct lookahead *lookahead)
+{
+    int64_t gap_us = log_us - clock->offset_us - clock->now_us;
+
+    clock->counts.skipped_us += gap_us - CLOCK_GAP_MAX_US;
+    set_to(clock, clock->now_us + CLOCK_GAP_MAX_US, log_us);
+    warn(clock, lookahead,
+         "time jumps over a gap of %s; its first 15 min were run and the rest is skipped, so the "
+         "timeline goes on at %.3f s",
+         duration_text(gap_us).text, in_seconds(clock->now_us));
+}
+
+/* How many frames, this one included, come before the clock jumps to where it was; 0 if it stays
+ * back. */
+static long count_stale(const struct log_clock *clock, int64_t log_us, struct lookahead *lookahead)
+{
+    int64_t reached_us = clock->now_us + clock->offset_us;
+    int64_t previous_us = log_us;
+    int64_t next_us;
+    GList *place = NULL;
+
+    for (long count = 1; count <= STALE_FRAMES_MAX && lookahead_peek(lookahead, &place, &next_us);
+         count++) {
+        if (next_us >= reached_us && next_us - previous_us >= (reached_us - log_us) / 2) {
+            return count;
+        }
+        if (next_us - log_us >= STEP_BACK_US || previous_us - next_us >= STEP_BACK_US) {
+            break;
+        }
+        previous_us = next_us;
+    }
+    return 0;
+}
+
+/* The period of an adapter's counter that this step back fits, or 0: slcan's minute, 16 bits of
+ * milliseconds, 32 bits of microseconds. A stamp of exactly zero is a log that begins. */
+static int64_t wrap_period_us(const struct log_clock *clock, int64_t log_us)
+{
+    static const int64_t periods_us[] = {60 * US_PER_S, 65536 * US_PER_MS, INT64_C(1) << 32};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(periods_us); i++) {
+        int64_t left_us = periods_us[i] - clock->now_us - clock->offset_us;
+
+        if (left_us > 0 && left_us + log_us < STEP_BACK_US &&
+            (log_us > 0 || (log_us == 0 && clock->rule == STEP_BACK_CONTINUE))) {
+            return periods_us[i];
+        }
+    }
+    return 0;
+}
+
+/* A clock that starts with the log has counted the time to its first frame, unless it starts with
+ * that frame. Then the frame's own cycle is the best that is known. */
+static void follow_on(struct log_clock *clock, struct stamp stamp)
+{
+    bool counts_gap =
+        stamp.place == FIRST_OF_NEXT_LOG && stamp.log_us > 0 && stamp.log_us < STEP_BACK_US;
+    int64_t gap_us = counts_gap ? stamp.log_us : stamp.due_us - clock->now_us;
+
+    carry_on(clock, clock->now_us + CLAMP(gap_us, 0, STEP_BACK_US), stamp.log_us);
+}
+
+static bool take_as_stale(struct log_clock *clock, int64_t log_us, struct lookahead *lookahead)
+{
+    if (clock->rule == STEP_BACK_GUESS && clock->stale_to_come == 0) {
+        clock->stale_to_come = count_stale(clock, log_us, lookahead);
+        if (clock->stale_to_come > 0 && clock->counts.stale_stamps == 0) {
+            warn(clock, lookahead,
+                 "time steps back by %s and returns, so the stamps are taken as stale, here and "
+                 "wherever it does so again; if the car was restarted, add --step-back restart",
+                 duration_text(clock->last_log_us - log_us).text);
+        }
+    }
+    if (clock->stale_to_come == 0 && clock->rule != STEP_BACK_STALE) {
+        return false;
+    }
+    clock->stale_to_come -= clock->stale_to_come > 0;
+    clock->counts.stale_stamps++;
+    return true;
+}
+
+static bool step_back(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead)
+{
+    bool guesses = clock->rule == STEP_BACK_GUESS;
+    struct duration_text back = duration_text(clock->last_log_us - stamp.log_us);
+    int64_t period_us = stamp.place == WITHIN_A_LOG ? wrap_period_us(clock, stamp.log_us) : 0;
+
+    if (clock->rule == STEP_BACK_RESTART ||
+        (guesses && stamp.place == WITHIN_A_LOG && period_us == 0)) {
+        set_to(clock, clock->now_us, stamp.log_us);
+        clock->counts.restarts++;
+        warn(clock, lookahead,
+             "time steps back by %s; a new operation cycle starts, at %.3f s of the timeline%s",
+             back.text, in_seconds(clock->now_us),
+             guesses ? "; if only the clock started again, add --step-back continue" : "");
+        return true;
+    }
+    if (period_us > 0) {
+        carry_on(clock, stamp.log_us + period_us - clock->offset_us, stamp.log_us);
+    } else {
+        follow_on(clock, stamp);
+    }
+    if (guesses && period_us > 0) {
+        warn(clock, lookahead,
+             "the clock is taken to wrap at %.10g s, so the drive goes on; if the car was "
+             "restarted, add --step-back restart",
+             in_seconds(period_us));
+    } else if (guesses) {
+        warn(clock, lookahead,
+             "it starts %s before the log before it ends, so it is taken to follow on, at %.3f s "
+             "of the timeline; if it does not, check the order, or add --each or --step-back "
+             "restart",
+             back.text, in_seconds(clock->now_us));
+    }
+    return false;
+}
+
+bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead)
+{
+    int64_t back_us = clock->last_log_us - stamp.log_us;
+    /* Its stamp is nearer to zero than to where the last log ended. */
+    bool has_own_clock = stamp.place == FIRST_OF_NEXT_LOG && stamp.log_us >= 0 &&
+                         stamp.log_us < MIN(back_us, STEP_BACK_US);
+
+    if (stamp.place == FIRST_OF_NEXT_LOOP) {
+        follow_on(clock, stamp);
+        return false;
+    }
+    if (stamp.log_us > clock->offset_us + clock->now_us) {
+        leap(clock, stamp.log_us, lookahead);
+        return false;
+    }
+    /* The node waits for the log, so frames out of order add no time. */
+    if (back_us < STEP_BACK_US && !has_own_clock && clock->stale_to_come == 0) {
+        clock->small_steps_back += back_us > 0;
+        clock->last_log_us = stamp.log_us;
+        return false;
+    }
+    return (has_own_clock || !take_as_stale(clock, stamp.log_us, lookahead)) &&
+           step_back(clock, stamp, lookahead);
+}
+
+void log_clock_end(const struct log_clock *clock, const char *name, long frames)
+{
+    long steps_back = clock->small_steps_back;
+
+    if (clock->warnings > WARNINGS_MAX) {
+        tell_user("%s: time steps back or jumps %ld times in all", name, clock->warnings);
+    }
+    if ((steps_back > 2 && steps_back * 4 > frames) ||
+        (frames >= STILL_FRAMES_MIN && clock->steps_forward + clock->warnings <= 1)) {
+        tell_user("%s: time stands still or steps back at many of its frames; if the stamps are "
+                  "gaps between frames, add --stamps relative",
+                  name);
+    }
+}

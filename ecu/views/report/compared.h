@@ -1,0 +1,9 @@
+/* The comparison with the real fan, as HTML. */
+#pragma once
+
+#include <stdio.h>
+
+#include "replay/comparison.h"
+
+/* Its edges and mismatches, with the estimates. */
+void write_comparison(FILE *stream, const struct fan_comparison *comparison);

@@ -1,0 +1,21 @@
+/* The comparison with the real fan, in words. The caller frees each description. */
+#pragma once
+
+#include <stdio.h>
+
+#include "replay/comparison.h"
+
+void print_comparison(FILE *stream, const struct fan_comparison *comparison);
+
+/* "99.2 %"; never "100 %" for less. "-" if no time was compared. */
+char *describe_agreement(const struct fan_comparison *comparison);
+
+/* "ours 0.250 s later" */
+char *describe_lag(const struct fan_edge *edge);
+
+/* "the real fan on, ours off" */
+const char *mismatch_words(const struct fan_mismatch *mismatch);
+
+/* "the real fan switches on at 107.1 degC (3 edges, 107 to 107.2) and off at..."; NULL with no
+ * edges. */
+char *describe_estimates(const struct fan_comparison *comparison);
