@@ -1,8 +1,13 @@
 #include "replay/changes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "replay/rejections.h"
+
+enum {
+    DUTY_STEP_PERCENT = 10,
+};
 
 const char *fan_level_name(const struct status *status)
 {
@@ -102,11 +107,22 @@ GPtrArray *status_events(const struct profile *profile, const struct status *bef
     return news;
 }
 
+/* A duty follows its curve a percent at a time, and so does its motor. */
+static bool has_moved(const struct profile *profile, size_t output, int32_t shown, int32_t value)
+{
+    enum output_role role = output_infos[output].role;
+
+    if (has_pwm(profile) && (role == SHOWS_DUTY || role == SHOWS_MOTOR)) {
+        return abs(value - shown) >= DUTY_STEP_PERCENT || (value == 0) != (shown == 0);
+    }
+    return value != shown && !shows_fault_memory(&output_infos[output]);
+}
+
 static bool fan_has_moved(const struct change_watch *watch, const struct status *status)
 {
     for (size_t i = 0; i < output_count; i++) {
-        if (watch->shown.outputs[i] != status->outputs[i] &&
-            !shows_fault_memory(&output_infos[i])) {
+        if (has_moved(&watch->latest.setup->profile, i, watch->shown.outputs[i],
+                      status->outputs[i])) {
             return true;
         }
     }

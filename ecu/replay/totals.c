@@ -44,6 +44,10 @@ static void add(struct totals *totals, const struct status *before, int64_t time
     }
     add_to(&totals->turning, is_turning(before), is_turning(status), since_us, time_us);
     add_to(&totals->stalled, is_stalled(before), is_stalled(status), since_us, time_us);
+    totals->duty_sum += before->outputs[OUTPUT_FAN_DUTY] * (double)(time_us - since_us);
+    if (status->outputs[OUTPUT_FAN_DUTY] > totals->peak_duty_percent) {
+        totals->peak_duty_percent = status->outputs[OUTPUT_FAN_DUTY];
+    }
     totals->until_us = time_us;
 }
 
@@ -59,6 +63,13 @@ void totals_take(struct totals *totals, int64_t time_us, const struct status *st
         add(totals, &totals->status, time_us, status);
     }
     totals->status = *status;
+}
+
+double mean_duty_percent(const struct totals *totals)
+{
+    int64_t on_us = totals->outputs[OUTPUT_FAN_DUTY].total_us;
+
+    return on_us > 0 ? totals->duty_sum / (double)on_us : totals->peak_duty_percent;
 }
 
 struct duration_text duration_text(int64_t duration_us)

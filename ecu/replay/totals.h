@@ -17,11 +17,16 @@ struct totals {
     struct on_time codes[DTCS_MAX];      /* on is active */
     struct on_time turning;              /* any motor */
     struct on_time stalled;              /* the fan is commanded, and no motor turns */
+    double duty_sum;                     /* in percent times microseconds */
+    int32_t peak_duty_percent;
 };
 
 /* Starts from zeroes and `from_us`. Give it every change of status, and the last one again at the
  * end. */
 void totals_take(struct totals *totals, int64_t time_us, const struct status *status);
+
+/* Over the time in which it was above 0. */
+double mean_duty_percent(const struct totals *totals);
 
 /* A vehicle with no fan has nothing to stall. */
 static inline bool has_stalled(const struct profile *profile, const struct totals *totals)

@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "replay/hints.h"
+#include "setup/profile/rows.h"
 #include "views/summary_compare.h"
 
 static void add_count(GString *text, long count, const char *noun, const char *remark)
@@ -129,6 +130,9 @@ static bool any_rule_reads(const struct profile *profile, enum flag flag)
     for (size_t i = 0; i < profile->rule_count; i++) {
         read |= profile->rules[i].when.all_of | profile->rules[i].when.none_of;
     }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        read |= profile->curves[i].when.all_of | profile->curves[i].when.none_of;
+    }
     for (size_t i = 0; i < profile->circuit.part_count; i++) {
         read |= profile->circuit.parts[i].when.all_of | profile->circuit.parts[i].when.none_of;
     }
@@ -137,15 +141,11 @@ static bool any_rule_reads(const struct profile *profile, enum flag flag)
 
 static bool vehicle_acts_on(const struct profile *profile, enum input input)
 {
-    bool has_pressure_switch = false;
-
-    for (size_t i = 0; i < profile->switch_count; i++) {
-        if (profile->switches[i].input == input) {
-            return true;
-        }
-        has_pressure_switch |= profile->switches[i].input == INPUT_AC_PRESSURE;
+    if (input >= builtin_input_count || profile_uses_input(profile, input)) {
+        return true;
     }
-    bool has_clutch = has_pressure_switch || any_rule_reads(profile, FLAG_CLUTCH_ON);
+    bool has_clutch =
+        profile_uses_input(profile, INPUT_AC_PRESSURE) || any_rule_reads(profile, FLAG_CLUTCH_ON);
 
     switch (input) {
     case INPUT_IGNITION:
@@ -182,14 +182,21 @@ static void add_assumption(GString *text, const struct profile *profile, enum in
         [INPUT_ENGINE_SPEED] = "running",
         [INPUT_INTAKE_AIR_TEMP] = "hot",
     };
+    const struct input_info *info = &profile->inputs[input];
 
-    g_string_append_printf(text, "%s%s ", text->len > 0 ? ", " : "", profile->inputs[input].name);
+    g_string_append_printf(text, "%s%s ", text->len > 0 ? ", " : "", info->name);
     if (words[input] != NULL) {
         g_string_append(text, words[input]);
     } else if (input == INPUT_AC_PRESSURE) {
         g_string_append_printf(text, "%g kPa with the clutch on", profile->assumed_pressure_kpa);
+    } else if (isfinite(info->fallback)) {
+        g_string_append_printf(text, "%g%s%s", info->fallback,
+                               info->quantity != QUANTITY_STATE ? " " : "",
+                               unit_symbol(info->quantity));
     } else {
-        g_string_append_printf(text, "%g", profile->inputs[input].fallback);
+        g_string_append(text, isnan(info->fallback) ? "unknown"
+                              : info->fallback > 0  ? "high"
+                                                    : "low");
     }
 }
 
@@ -255,6 +262,10 @@ void print_summary(FILE *stream, const struct summary *summary)
     }
     print_line(stream, "Assumed:", describe_assumed(summary));
     print_fan(stream, totals);
+    if (totals->peak_duty_percent > 0) {
+        fprintf(stream, "Duty:     %.0f %% on average while on, %d %% at most\n",
+                mean_duty_percent(totals), totals->peak_duty_percent);
+    }
     print_line(stream, "Stalled:", describe_stall(profile, totals));
     print_codes(stream, profile, totals);
     for (size_t i = 0; hints[i] != NULL; i++) {

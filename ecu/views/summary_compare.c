@@ -56,8 +56,15 @@ char *describe_estimates(const struct fan_comparison *comparison)
 
     add_estimate(text, comparison, true);
     add_estimate(text, comparison, false);
-    if (text->len == 0 && comparison->edge_count > 0) {
-        g_string_assign(text, "no temperature, since no edge is plainly the coolant's doing");
+    bool lacks_on = comparison_estimate(comparison, true).edge_count == 0;
+    bool lacks_off = comparison_estimate(comparison, false).edge_count == 0;
+
+    if ((lacks_on || lacks_off) && comparison->edge_count > 0) {
+        g_string_append_printf(text, "%sno %sedge is plainly the coolant's doing",
+                               text->len > 0 ? "; " : "",
+                               !lacks_on    ? "off "
+                               : !lacks_off ? "on "
+                                            : "");
     }
     return g_string_free(text, text->len == 0);
 }

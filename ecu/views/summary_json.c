@@ -175,6 +175,11 @@ json_t *summary_json(const struct summary *summary)
     json_object_set_new(body, "assumed", assumed_json(summary));
     json_object_set_new(body, "outputs_on", outputs_json(totals));
     json_object_set_new(body, "turning_s", seconds(totals->turning.total_us));
+    if (has_pwm(&summary->setup->node.profile)) {
+        json_object_set_new(body, "duty",
+                            json_pack("{sf si}", "mean", mean_duty_percent(totals), "max",
+                                      totals->peak_duty_percent));
+    }
     json_object_set_new(body, "dtcs", codes_json(&summary->setup->node.profile, totals));
     json_object_set_new(body, "hints", texts_json(hints, g_strv_length(hints)));
     if (summary->comparison != NULL) {

@@ -76,7 +76,7 @@ json_t *row_json(struct summary_row row)
 void print_csv_rows_heading(FILE *stream)
 {
     fputs("log,settings,result,duration_s,frames,bad_lines,peak_coolant_degc,fan_starts,fan_on_s,"
-          "turning_s,agreement,dtcs,assumed,problem\n",
+          "turning_s,mean_duty,agreement,dtcs,assumed,problem\n",
           stream);
 }
 
@@ -101,6 +101,8 @@ static void print_csv_sums(FILE *stream, const struct summary *summary)
     fprintf(stream, isnan(peak_degc) ? "," : ",%.10g", peak_degc);
     fprintf(stream, ",%ld,%.12g,%.12g", fan->count, in_seconds(fan->total_us),
             in_seconds(statistics->totals.turning.total_us));
+    fprintf(stream, has_pwm(&summary->setup->node.profile) ? ",%.1f" : ",",
+            mean_duty_percent(&statistics->totals));
     fprintf(stream, isnan(agreement) ? "," : ",%.10g", agreement);
     print_csv_text(stream, codes);
     print_csv_text(stream, assumed);
@@ -114,7 +116,7 @@ void print_csv_row(FILE *stream, struct summary_row row, const char *settings)
     if (row.summary != NULL) {
         print_csv_sums(stream, row.summary);
     } else {
-        fputs(",,,,,,,,,,", stream);
+        fputs(",,,,,,,,,,,", stream);
     }
     print_csv_text(stream, row.summary != NULL ? row.summary->failure : row.error);
     fputc('\n', stream);

@@ -21,6 +21,9 @@ static void add_fan(GString *line, const struct profile *profile, const struct s
             g_string_append_printf(line, " %3d%%", outputs[i]);
         }
     }
+    if (has_pwm(profile)) {
+        g_string_append_printf(line, "  duty %3d%%", outputs[OUTPUT_FAN_DUTY]);
+    }
     g_string_append(line, " ");
     /* Each relay keeps its own column, so that the lines read as a chart. */
     for (size_t i = 0; i < output_count; i++) {

@@ -37,6 +37,8 @@ static char *describe_change(const struct status_change *change)
 
         if (moved && shows_part(profile, i, SHOWS_RELAY)) {
             g_string_append_printf(next_item(text), "%s %s", name, outputs[i] ? "on" : "off");
+        } else if (moved && output_infos[i].role == SHOWS_DUTY) {
+            g_string_append_printf(next_item(text), "duty %d %%", outputs[i]);
         } else if ((moved || starts) && shows_part(profile, i, SHOWS_MOTOR)) {
             g_string_append_printf(next_item(text), "%s at %d %%", name, outputs[i]);
         }

@@ -29,6 +29,7 @@ static const struct {
     [REASON_COOLANT] = {"Coolant", "heat"},     [REASON_AC] = {"A/C", "ac"},
     [REASON_DTC] = {"Failsafe", "code"},        [REASON_MIN_ON] = {"Minimum on", "relay"},
     [REASON_AFTER_RUN] = {"After-run", "heat"}, [REASON_SERVICE] = {"Service", "relay"},
+    [REASON_HEAT] = {"Other heat", "heat"},
 };
 
 static const char *const relation_signs[] = {
@@ -47,6 +48,15 @@ static struct band describe_switch(FILE *stream, const char *name,
     return (struct band){.sets = sets.threshold, .clears = clears.threshold};
 }
 
+static void describe_duty_curve(FILE *stream, const struct duty_curve *curve)
+{
+    for (size_t i = 0; i < curve->point_count; i++) {
+        fprintf(stream, "%s%g %% at %.5g", i == 0 ? " <span>duty " : ", ",
+                (double)curve->points[i].duty_percent, curve->points[i].value);
+    }
+    fputs("</span>", stream);
+}
+
 static void write_curve(const struct time_axis *axis, const struct curve *curve,
                         const struct trace *trace, const struct setup *setup)
 {
@@ -62,6 +72,11 @@ static void write_curve(const struct time_axis *axis, const struct curve *curve,
         if (own->input == curve->input) {
             bands[band_count++] =
                 describe_switch(axis->stream, setup->vehicle.flag_names[own->flag], own);
+        }
+    }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        if (profile->curves[i].input == curve->input) {
+            describe_duty_curve(axis->stream, &profile->curves[i]);
         }
     }
     /* It would flatten the curve of a healthy engine. */
@@ -87,6 +102,10 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
     const struct profile *profile = &history->setup->profile;
     const struct trace *outputs = history->outputs;
 
+    if (has_pwm(profile)) {
+        fputs("<h3>Duty, % <span>as commanded</span></h3>\n", axis->stream);
+        draw_curve(axis, (struct strip){"FanDuty", "fan", &outputs[OUTPUT_FAN_DUTY], 84}, NULL, 0);
+    }
     fputs("<h3>Fan <span>the level as commanded: off, low, high; the speeds as the motors "
           "turn</span></h3>\n",
           axis->stream);
@@ -132,21 +151,23 @@ static void write_reason_lanes(const struct time_axis *axis, const struct histor
     }
 }
 
-/* Any other input that matters enough to have a DTC. */
+/* Any other input that matters enough to have a DTC, or is the profile's own. */
 static void write_monitored_inputs(const struct time_axis *axis, const struct history *history,
                                    const struct setup *setup)
 {
     const struct profile *profile = &setup->node.profile;
 
     for (enum input input = 0; input < profile->input_count; input++) {
-        bool drawn = input == INPUT_AC_REQUEST || profile->input_dtcs[input].all == 0;
+        bool drawn = input == INPUT_AC_REQUEST ||
+                     (profile->input_dtcs[input].all == 0 && input < builtin_input_count);
 
         for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
             drawn |= curves[i].input == input;
         }
         if (!drawn && !isnan(history->inputs[input].whole.high)) {
+            const char *unit = unit_symbol(profile->inputs[input].quantity);
             g_autofree char *caption = g_markup_printf_escaped(
-                "%s %s", profile->inputs[input].name, unit_symbol(profile->inputs[input].quantity));
+                "%s%s%s", profile->inputs[input].name, unit[0] != '\0' ? ", " : "", unit);
 
             write_curve(axis, &(struct curve){input, caption, "speed", 84}, &history->inputs[input],
                         setup);
