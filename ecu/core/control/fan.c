@@ -182,7 +182,8 @@ static void move_gently(struct fan *fan, const struct profile *profile, uint8_t 
         target_percent = duties->low_percent;
     }
     while (fan->duty_percent != target_percent && has_come(instant, fan->ramp_due_us)) {
-        fan->duty_percent = (uint8_t)(fan->duty_percent + (fan->duty_percent < target_percent ? 1 : -1));
+        fan->duty_percent =
+            (uint8_t)(fan->duty_percent + (fan->duty_percent < target_percent ? 1 : -1));
         fan->ramp_due_us = instant->now_us + duties->ramp_us;
     }
 }

@@ -106,6 +106,7 @@ void node_start(struct node *node, const struct node_setup *setup,
 void node_add_observer(struct node *node, struct node_observer observer)
 {
     node->observers[node->observer_count++] = observer;
+    node->is_heard |= observer.sent != NULL;
 }
 
 static bool serves_diagnostics(const struct node *node)
@@ -213,7 +214,9 @@ static void work(struct node *node)
     (node->unpowered ? control_step_unpowered : control_step)(&node->control, &instant);
     harness_show(&node->harness, node->control.status.outputs);
     /* Frames first: the bus should not wait for a line on a terminal. */
-    transmit(node, &instant);
+    if (node->is_heard) {
+        transmit(node, &instant);
+    }
     if (memcmp(&node->reported, &node->control.status, sizeof node->reported) != 0) {
         node->reported = node->control.status;
         NOTIFY(node, changed, &node->reported)

@@ -61,6 +61,7 @@ struct node {
     const struct node_setup *setup;
     struct node_observer observers[NODE_OBSERVERS_MAX];
     uint8_t observer_count;
+    bool is_heard; /* an observer takes its frames; else it makes none, and never wakes for them */
     int64_t now_us;
     int64_t deadline_us; /* when node_advance next has work */
     int64_t traffic_until_us;

@@ -25,10 +25,9 @@ static const char *user_of(const struct dbc_set *dbcs, const struct message_tabl
 static char *dbc_text(const struct input_info *info, long line, unsigned dbc_id)
 {
     g_autofree char *blank_lines = g_strnfill((size_t)line - 1, '\n');
-    g_autofree char *signal =
-        info->quantity == QUANTITY_STATE
-            ? g_strdup("0|8@1+ (1,0)")
-            : g_strdup_printf("7|32@0- (%g,0)", 1.0 / OWN_INPUT_STEPS);
+    g_autofree char *signal = info->quantity == QUANTITY_STATE
+                                  ? g_strdup("0|8@1+ (1,0)")
+                                  : g_strdup_printf("7|32@0- (%g,0)", 1.0 / OWN_INPUT_STEPS);
 
     return g_strdup_printf("%sBO_ %u %sInput: %d Vehicle\n"
                            " SG_ %s : %s [0|0] \"%s\" Vector__XXX\n"

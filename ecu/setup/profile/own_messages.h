@@ -5,7 +5,8 @@
 #include "formats/dbc/set.h"
 #include "setup/profile/vehicle.h"
 
-/* If the profile gives the input an ID, adds a message for it to the set, and fills in its place. */
+/* If the profile gives the input an ID, adds a message for it to the set, and fills in its place.
+ */
 bool declare_own_message(const struct vehicle *vehicle, const struct node_setup *node,
                          enum input input, struct dbc_set *dbcs, struct dbc_place *place,
                          struct problem *problem);

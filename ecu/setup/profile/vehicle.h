@@ -14,7 +14,7 @@ struct own_input {
 
 struct vehicle {
     const char *file_name; /* as the user gave it */
-    char name[64]; /* the profile's, with no folder or ending */
+    char name[64];         /* the profile's, with no folder or ending */
     char title[128];
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
