@@ -52,16 +52,26 @@ static bool follows_source(struct reception *rx, const struct com_message *messa
     return true;
 }
 
+/* The first entry from `start` on that the frame belongs to; the table's count if there is none. */
+static size_t find_message(const struct reception *rx, size_t start)
+{
+    const struct com_message *message = rx->table->messages + start;
+    size_t index = start;
+
+    while (index < rx->table->message_count &&
+           (!id_filter_matches(&message->filter, rx->frame) || message->transmitter != rx->from)) {
+        message++;
+        index++;
+    }
+    return index;
+}
+
 static bool read_next_signal(struct reception *rx, const struct com_message *message)
 {
     static const enum sample_cause causes[] = {[INTEGRITY_COUNTER_REPEATED] = CAUSE_COUNTER,
                                                [INTEGRITY_BAD_CHECKSUM] = CAUSE_CHECKSUM,
                                                [INTEGRITY_TOO_SHORT] = CAUSE_SHORT_FRAME};
 
-    if (rx->next_signal == 0) {
-        rx->integrity =
-            is_protected(&message->protection) ? check_integrity(rx, message) : INTEGRITY_OK;
-    }
     while (rx->next_signal < message->signal_count) {
         const struct com_signal *signal = &message->signals[rx->next_signal++];
 
@@ -76,26 +86,30 @@ static bool read_next_signal(struct reception *rx, const struct com_message *mes
             return true;
         }
     }
-    rx->next_signal = 0;
     return false;
 }
 
-bool reception_next(struct reception *reception)
+bool reception_next(struct reception *rx)
 {
-    const struct com_message *first = reception->table->messages;
-    const struct com_message *end = first + reception->table->message_count;
-    const struct frame *frame = reception->frame;
+    size_t start = 0;
 
-    for (const struct com_message *message = first + reception->message; message < end; message++) {
-        if (id_filter_matches(&message->filter, frame) && message->transmitter == reception->from) {
-            reception->message = (size_t)(message - first);
-            if (read_next_signal(reception, message)) {
-                return true;
+    while (rx->entry == NULL || !read_next_signal(rx, rx->entry)) {
+        if (rx->entry != NULL) {
+            if (!rx->entry->overlaps_later) {
+                return false;
             }
-            if (!message->overlaps_later) {
-                break;
-            }
+            start = rx->message + 1;
         }
+        size_t found = find_message(rx, start);
+
+        if (found == rx->table->message_count) {
+            return false;
+        }
+        rx->message = found;
+        rx->entry = &rx->table->messages[found];
+        rx->next_signal = 0;
+        rx->integrity =
+            is_protected(&rx->entry->protection) ? check_integrity(rx, rx->entry) : INTEGRITY_OK;
     }
-    return false;
+    return true;
 }

@@ -88,9 +88,10 @@ struct reception {
     struct sample sample;
     size_t message; /* its place in the table */
     struct rx_notice notice;
+    const struct com_message *entry;
     size_t next_signal;
     enum integrity integrity;
 };
 
 /* Moves on to the next sample. Returns false when the frame has no more. */
-bool reception_next(struct reception *reception);
+bool reception_next(struct reception *rx);

@@ -369,7 +369,8 @@ static const struct dbc_message *other_use_of(const struct bindings *bindings, u
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
                              struct problem *problem)
 {
-    bool replaces_ecu = bindings->outputs->len > 0 && bindings->map.settings[MAP_DIAGNOSTICS] != NULL;
+    bool replaces_ecu =
+        bindings->outputs->len > 0 && bindings->map.settings[MAP_DIAGNOSTICS] != NULL;
     const struct dbc_message *other;
 
     for (size_t i = 0; i < setup->table.message_count; i++) {
@@ -397,10 +398,14 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
 
         other = other_use_of(bindings, setup->diag.ids[i].reply, extended);
         if (other != NULL) {
-            return fail_at(problem, other->file_name, other->line,
-                           "%s has ID %03X, on which the node would send diagnostic replies. Add "
-                           "--no-diag, or move ours with --set diag.reply_id%s=ID%s",
-                           other->name, (unsigned)other->id, extended ? "_29" : "", bindings->outputs->len > 0 ? ". If the node replaces that ECU, say so in a map: [map] diagnostics = on" : "");
+            return fail_at(
+                problem, other->file_name, other->line,
+                "%s has ID %03X, on which the node would send diagnostic replies. Add "
+                "--no-diag, or move ours with --set diag.reply_id%s=ID%s",
+                other->name, (unsigned)other->id, extended ? "_29" : "",
+                bindings->outputs->len > 0
+                    ? ". If the node replaces that ECU, say so in a map: [map] diagnostics = on"
+                    : "");
         }
     }
     return true;
