@@ -37,52 +37,74 @@ bool names_match(const char *typed, const char *name)
     return true;
 }
 
-static bool same_letter(char a, char b)
+/* In lower case, with one spelling of a gap. */
+struct folded {
+    char letters[COMPARED_LENGTH_MAX + 1];
+    size_t length;
+    uint64_t letter_set; /* letters may share a bit */
+};
+
+static void fold(const char *text, struct folded *folded)
 {
-    return tolower((unsigned char)a) == tolower((unsigned char)b) ||
-           (strchr(" _-", a) != NULL && strchr(" _-", b) != NULL);
+    folded->letter_set = 0;
+    for (folded->length = 0; *text != '\0' && folded->length < COMPARED_LENGTH_MAX; text++) {
+        int letter = *text == '_' || *text == '-' ? ' ' : tolower((unsigned char)*text);
+
+        folded->letters[folded->length++] = (char)letter;
+        folded->letter_set |= UINT64_C(1) << letter % 64;
+    }
+    folded->letters[folded->length] = '\0';
 }
 
 /* Two neighbours that are swapped count as one edit. */
-static size_t edit_distance(const char *a, const char *b)
+static size_t edit_distance(const struct folded *one, const struct folded *other)
 {
-    size_t a_length = strnlen(a, COMPARED_LENGTH_MAX);
-    size_t b_length = strnlen(b, COMPARED_LENGTH_MAX);
+    const char *a = one->letters;
+    const char *b = other->letters;
     uint8_t edits[COMPARED_LENGTH_MAX + 1][COMPARED_LENGTH_MAX + 1];
 
-    for (size_t i = 0; i <= a_length; i++) {
-        for (size_t j = 0; j <= b_length; j++) {
+    for (size_t i = 0; i <= one->length; i++) {
+        for (size_t j = 0; j <= other->length; j++) {
             int least = (int)(i + j);
 
             if (i > 0 && j > 0) {
                 least = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
-                least = MIN(least, edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+                least = MIN(least, edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
             }
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
-                same_letter(a[i - 2], b[j - 1])) {
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
                 least = MIN(least, edits[i - 2][j - 2] + 1);
             }
             edits[i][j] = (uint8_t)least;
         }
     }
-    return edits[a_length][b_length];
+    return edits[one->length][other->length];
 }
 
 /* SIZE_MAX if more than a third of the letters are wrong. */
-static size_t distance_between(const char *typed, const char *name)
+static size_t distance_between(const char *typed_text, const char *name_text)
 {
-    size_t typed_length = strnlen(typed, COMPARED_LENGTH_MAX);
-    size_t name_length = strnlen(name, COMPARED_LENGTH_MAX);
-    size_t edits = edit_distance(typed, name);
+    struct folded typed;
+    struct folded name;
 
+    fold(typed_text, &typed);
+    fold(name_text, &name);
     /* A name that was cut short or spelt out is nearer than its many edits suggest. */
-    if (typed_length >= 3 && strcasestr(name, typed) != NULL) {
-        return edits;
+    if (typed.length >= 3 && strstr(name.letters, typed.letters) != NULL) {
+        return name.length - typed.length;
     }
-    bool spelt_out = name_length >= 4 && strncasecmp(typed, name, name_length) == 0;
+    if (name.length >= 4 && strncmp(typed.letters, name.letters, name.length) == 0) {
+        return (typed.length - name.length) * NEAREST_ONE_LETTER;
+    }
+    size_t allowed = MAX(typed.length, name.length) / 3;
 
-    return spelt_out || edits * 3 <= MAX(typed_length, name_length) ? edits * NEAREST_ONE_LETTER
-                                                                    : SIZE_MAX;
+    /* Every look-up comes here for each name that it passes, and most are plainly far. */
+    if (MAX(typed.length, name.length) - MIN(typed.length, name.length) > allowed ||
+        (size_t)__builtin_popcountll(typed.letter_set & ~name.letter_set) > allowed) {
+        return SIZE_MAX;
+    }
+    size_t edits = edit_distance(&typed, &name);
+
+    return edits <= allowed ? edits * NEAREST_ONE_LETTER : SIZE_MAX;
 }
 
 struct nearest nearest_to(const char *typed)

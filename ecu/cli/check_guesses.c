@@ -60,7 +60,7 @@ static void print_options(const struct binding_request *request,
     print_all("--input", request->inputs);
     for (enum input input = 0; input < builtin_input_count; input++) {
         if (builtin_inputs[input].role == INPUT_IS_MAIN && best[input].score > 0 &&
-            !best[input].needs_unit) {
+            !best[input].needs_unit && !best[input].by_unit_only) {
             g_autofree char *from = guess_source(best[input].place);
             g_autofree char *value = g_strdup_printf("%s=%s", builtin_inputs[input].name, from);
 
@@ -77,7 +77,7 @@ static void print_advice(const struct setup *setup, const struct binding_request
     const struct guess *coolant = &best[INPUT_COOLANT_TEMP];
 
     puts("\nAdd a log to this command, and it checks them against it and prints a whole map.");
-    if (coolant->score == 0) {
+    if (coolant->score == 0 || coolant->by_unit_only) {
         puts("\nNo signal looks like the coolant temperature. Find it with \"fanecu decode\", or\n"
              "hold it constant with --input CoolantTemp=90.");
     } else {

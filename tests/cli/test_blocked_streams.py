@@ -2,11 +2,10 @@
 import fcntl
 import os
 import socket
-from contextlib import suppress
 
 import pytest
 from harness import FANECU
-from running import FAN_HIGH, FAN_OFF, HOT, Process, SlcanClient, wait_until
+from running import FAN_HIGH, FAN_OFF, HOT, PATIENCE_S, Process, SlcanClient, wait_until
 
 
 @pytest.fixture
@@ -25,8 +24,13 @@ def free_port():
 
 
 def connect(port):
-    with suppress(ConnectionRefusedError):
+    socket.setdefaulttimeout(PATIENCE_S)  # a frozen node never answers
+    try:
         return SlcanClient(port)
+    except ConnectionRefusedError:
+        return None
+    finally:
+        socket.setdefaulttimeout(None)
 
 
 def test_the_failsafe_acts_and_sigterm_ends_the_node_with_both_streams_blocked(full_pipe):

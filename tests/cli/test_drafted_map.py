@@ -127,6 +127,13 @@ def test_names_and_units(folder, name, signal, unit, found):
     assert bool(guesses(name, status=2)) == found
 
 
+def test_a_guess_by_unit_alone_needs_the_log_to_bear_it_out(folder):
+    (folder / "car.dbc").write_text("BO_ 256 M: 8 X\n" + ECT.replace("EngCoolantTemp", "Wert7"))
+    assert "--input CoolantTemp=M" not in fanecu("check", "--dbc", "car.dbc", status=2).stdout
+    fanecu("check", "--dbc", "car.dbc", "-", input=drive(lambda tenth: 60 + tenth // 99), status=2)
+    assert "from = M.Wert7" in draft(folder, drive())
+
+
 def crc8(data, polynomial, value):
     for byte in data:
         value ^= byte

@@ -9,6 +9,7 @@ enum {
     /* Of a name's score. A parked car's speed is constant, so that alone rules out nothing. */
     CONSTANT_PENALTY = 12,
     FAR_STEPS = 8,
+    WARM_ENGINE_DEGC = 70,
 };
 
 static struct frame_sample *sample_for(struct log_evidence *evidence,
@@ -282,12 +283,27 @@ bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
     return step == LOG_END;
 }
 
+/* With no name to go by, the values have to look the part. */
+static bool is_borne_out(const struct candidate *candidate)
+{
+    double max_raw = (candidate->max - candidate->layout.offset) / candidate->layout.factor;
+
+    if (!candidate->guess.by_unit_only) {
+        return candidate->standing >= STANDING_CONSTANT;
+    }
+    return candidate->standing == STANDING_VARYING &&
+           (candidate->input != INPUT_COOLANT_TEMP ||
+            com_signal_value_of(&candidate->row, max_raw) >= WARM_ENGINE_DEGC);
+}
+
 const struct candidate *evidence_choice(const struct log_evidence *evidence, enum input input)
 {
-    const struct candidate *best =
-        count_for(evidence, input) > 0 ? candidate_at(evidence, input, 0) : NULL;
-
-    return best != NULL && best->standing >= STANDING_CONSTANT ? best : NULL;
+    for (size_t rank = 0; rank < count_for(evidence, input); rank++) {
+        if (is_borne_out(candidate_at(evidence, input, rank))) {
+            return candidate_at(evidence, input, rank);
+        }
+    }
+    return NULL;
 }
 
 void evidence_free(struct log_evidence *evidence)

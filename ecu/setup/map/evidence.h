@@ -58,5 +58,5 @@ bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
                    const struct log_request *log, struct problem *problem);
 void evidence_free(struct log_evidence *evidence);
 
-/* The input's best candidate, if the log bears it out; else NULL. */
+/* The best of the input's candidates that the log bears out, or NULL. */
 const struct candidate *evidence_choice(const struct log_evidence *evidence, enum input input);

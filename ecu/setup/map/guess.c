@@ -79,32 +79,32 @@ static bool clue_fits(const struct clue *clue, const struct words *words)
 }
 
 /* A score of 0 is for a name that says nothing either way. */
-static int score_name(const char *name, enum input input)
+static int score_name(const struct words *words, enum input input)
 {
-    struct words words = words_of(name);
-    int against = words_count_in(&words, unlikely_words);
+    int against = words_count_in(words, unlikely_words);
 
     for (size_t i = 0; i < G_N_ELEMENTS(clues); i++) {
-        if (clues[i].input == input && clue_fits(&clues[i], &words)) {
-            int score = clues[i].score + 3 * words_count_in(&words, likely_words) - 30 * against -
-                        (int)words.count;
+        if (clues[i].input == input && clue_fits(&clues[i], words)) {
+            int score = clues[i].score + 3 * words_count_in(words, likely_words) - 30 * against -
+                        (int)words->count;
 
             return score > 0 ? score : -1;
         }
     }
-    return -(against + words_count_in(&words, other_things));
+    return -(against + words_count_in(words, other_things));
 }
 
 /* A score of 0 or less rules it out. */
 static struct guess judge(struct dbc_place place, enum input input)
 {
     const struct input_info *info = &builtin_inputs[input];
-    struct guess guess = {place, .score = score_name(place.signal->name, input)};
+    struct words words = words_of(place.signal->name);
+    struct guess guess = {place, .score = score_name(&words, input)};
     int bits = place.signal->layout.length_bits;
     struct problem ignored;
     struct unit unit;
 
-    /* A car has few temperatures and speeds, and cannot do without these two. */
+    /* Such a guess is often wrong, so it is made only for what the node cannot do without. */
     guess.by_unit_only = guess.score == 0 && info->role == INPUT_IS_MAIN;
     if ((guess.score <= 0 && !guess.by_unit_only) ||
         !dbc_check_signal(place.message, place.signal, &ignored) ||
@@ -121,6 +121,9 @@ static struct guess judge(struct dbc_place place, enum input input)
         guess.score = 0;
     } else {
         guess.score += guess.by_unit_only ? UNIT_ONLY_SCORE : 10;
+        if (guess.by_unit_only && input == INPUT_VEHICLE_SPEED && words_count_in(&words, "v") > 0) {
+            return (struct guess){place, .score = 2 * UNIT_ONLY_SCORE};
+        }
     }
     return guess;
 }
