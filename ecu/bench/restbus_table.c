@@ -41,7 +41,7 @@ bool restbus_table_slot(struct restbus_table *table, struct tx_scheduler *restbu
     uint8_t added;
 
     if (!bindings_find_signal(&table->bindings, &table->node, path, &place, problem) ||
- !bindings_add_signal(&table->bindings, &table->node, place, &added, problem)) {
+        !bindings_add_signal(&table->bindings, &table->node, place, &added, problem)) {
         return false;
     }
     *slot = added;

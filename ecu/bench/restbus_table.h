@@ -5,7 +5,7 @@
 
 struct restbus_table {
     struct node_setup node;
-    struct bindings bindings; /* the setup's, except for its list of free signals */
+    struct bindings bindings;           /* the setup's, except for its list of free signals */
     struct dbc_place places[SLOTS_MAX]; /* of the signals that have been added */
 };
 

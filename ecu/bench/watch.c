@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "setup/map/any_signal.h"
-#include "setup/map/signal_row.h"
 #include "setup/map/message_rules.h"
+#include "setup/map/signal_row.h"
 
 bool watch_start(struct watch *watch, const struct setup *setup, const char *path,
                  struct problem *problem)
@@ -20,7 +20,8 @@ bool watch_start(struct watch *watch, const struct setup *setup, const char *pat
         return false;
     }
     watch->message = bindings_describe_message(&setup->bindings, &setup->node, place.message);
-    watch->message.cycle_us = watch->message.cycle_us > 0 ? watch->message.cycle_us : DEFAULT_CYCLE_US;
+    watch->message.cycle_us =
+        watch->message.cycle_us > 0 ? watch->message.cycle_us : DEFAULT_CYCLE_US;
     watch->dbc_signal = place.signal;
     return true;
 }

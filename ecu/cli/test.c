@@ -10,8 +10,7 @@
 static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
                                                false};
 static const struct cli_option option_on = {
-    "--on", "BUS",
-    "play in real time; it resets the ECU there and clears its codes", false};
+    "--on", "BUS", "play in real time; it resets the ECU there and clears its codes", false};
 
 static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
                                                         &option_fault, NULL};
@@ -170,21 +169,22 @@ const struct command command_test = {
     .name = "test",
     .operand = "SCENARIO...",
     .summary = "Run scenario files, or folders of them, in virtual time or on a bus",
-    .details = "A scenario has one step a line:\n"
-               "  profile " FANECU_DEFAULT_PROFILE "\n"
-               "  set CoolantTemp = 90 degC and VehicleSpeed = 0 and AcRequest = off\n"
-               "  ramp CoolantTemp to 107 over 2 min expecting FanLevel = off\n"
-               "  set CoolantTemp = 108\n"
-               "  expect FanLevel = high and Relay1 = on within 100 ms\n"
-               "  request 01 05 expecting 41 05 94\n"
-               "  fault G200 = lifted\n"
-               "  expect Fan1Speed = 0 for 10 s\n"
-               "The other steps are calibrate, wait, stop, send, key, drive, repair, unplug, plug,\n"
-               "jumper and clear codes. set and expect take any MESSAGE.SIGNAL of the DBC too.\n"
-               "--profile and --set win over the file's own lines.\n"
-               "\n"
-               "Before each scenario, --on resets the ECU and clears its codes (UDS 11 01 and 14);\n"
-               "--no-diag skips both.\n",
+    .details =
+        "A scenario has one step a line:\n"
+        "  profile " FANECU_DEFAULT_PROFILE "\n"
+        "  set CoolantTemp = 90 degC and VehicleSpeed = 0 and AcRequest = off\n"
+        "  ramp CoolantTemp to 107 over 2 min expecting FanLevel = off\n"
+        "  set CoolantTemp = 108\n"
+        "  expect FanLevel = high and Relay1 = on within 100 ms\n"
+        "  request 01 05 expecting 41 05 94\n"
+        "  fault G200 = lifted\n"
+        "  expect Fan1Speed = 0 for 10 s\n"
+        "The other steps are calibrate, wait, stop, send, key, drive, repair, unplug, plug,\n"
+        "jumper and clear codes. set and expect take any MESSAGE.SIGNAL of the DBC too.\n"
+        "--profile and --set win over the file's own lines.\n"
+        "\n"
+        "Before each scenario, --on resets the ECU and clears its codes (UDS 11 01 and 14);\n"
+        "--no-diag skips both.\n",
     .examples = "  fanecu test examples/hot-idle.scenario\n"
                 "  fanecu test tests/scenarios --junit results.xml --report results.html\n"
                 "  fanecu test examples/hot-idle.scenario --on vcan0\n",

@@ -48,19 +48,48 @@ struct channel channel_of(const struct bench *bench, const struct expectation *e
     }
 }
 
-static bool sends_whole_frames(const struct tx_scheduler *tx, size_t message)
+/* The next page after `page`, which may be NULL, that goes out whole. */
+static const struct tx_page *next_page_sent(const struct tx_scheduler *tx, size_t message,
+                                            const struct tx_page *page)
 {
-    return tx->faults[message] != TX_SILENT && tx->faults[message] != TX_SHORT;
+    for (page = page != NULL ? page + 1 : tx->pages; page < tx->pages + tx->page_count; page++) {
+        if (page->message == message && page->cycle_due_us != NEVER_US &&
+            tx->faults[message] != TX_SILENT && tx->faults[message] != TX_SHORT) {
+            return page;
+        }
+    }
+    return NULL;
 }
 
-static bool holds_what_was_seen(const struct tx_scheduler *tx, const struct watch *watch)
+/* Our own sender of the message, and its place in the table; NULL if we send none of it. */
+static const struct tx_scheduler *sender_of(const struct bench *bench,
+                                            const struct com_message *message, size_t *place)
 {
-    size_t message = table_message_named(tx->table, watch->message.name);
+    *place = table_message_named(bench->restbus.table, message->name);
+    if (message->transmitter == SENT_BY_RESTBUS) {
+        return &bench->restbus;
+    }
+    return bench->node != NULL && !bench->node->unpowered ? &bench->node->tx : NULL;
+}
 
-    for (const struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
-        if (page->message == message && page->cycle_due_us != NEVER_US && !page->outdated &&
-            watch_raw_in(watch, &page->frame) == watch->raw) {
-            return sends_whole_frames(tx, message);
+bool is_being_sent(const struct bench *bench, struct channel channel)
+{
+    size_t place = 0;
+    const struct tx_scheduler *tx =
+        channel.message != NULL ? sender_of(bench, channel.message, &place) : NULL;
+
+    return tx != NULL && next_page_sent(tx, place, NULL) != NULL;
+}
+
+static bool holds_what_was_seen(const struct bench *bench, const struct watch *watch)
+{
+    size_t place;
+    const struct tx_scheduler *tx = sender_of(bench, &watch->message, &place);
+
+    for (const struct tx_page *page = NULL;
+         tx != NULL && (page = next_page_sent(tx, place, page)) != NULL;) {
+        if (!page->outdated && watch_raw_in(watch, &page->frame) == watch->raw) {
+            return true;
         }
     }
     return false;
@@ -68,26 +97,19 @@ static bool holds_what_was_seen(const struct tx_scheduler *tx, const struct watc
 
 bool channel_is_up_to_date(const struct bench *bench, const struct expectation *expectation)
 {
-    const struct node *node = bench->node;
     size_t output = expectation->which;
 
-    if (node == NULL) {
-        return false;
-    }
     if (expectation->subject == SUBJECT_SIGNAL) {
-        const struct watch *watch = bus_monitor_watch(&bench->monitor, expectation->path);
-
-        return (!node->unpowered && holds_what_was_seen(&node->tx, watch)) ||
-               holds_what_was_seen(&bench->restbus, watch);
+        return holds_what_was_seen(bench, bus_monitor_watch(&bench->monitor, expectation->path));
     }
-    if (expectation->subject != SUBJECT_OUTPUT || node->unpowered) {
+    if (expectation->subject != SUBJECT_OUTPUT ||
+        !is_being_sent(bench, output_channel(&bench->monitor, output))) {
         return false;
     }
-    struct table_row row = bench->monitor.output_rows[output];
+    const struct com_signal *signal = bench->monitor.output_rows[output].signal;
 
-    return sends_whole_frames(&node->tx, (size_t)(row.message - node->setup->table.messages)) &&
-           com_signal_raw_of(row.signal, bench->monitor.seen.outputs[output]) ==
-               com_signal_raw_of(row.signal, node->control.status.outputs[output]);
+    return com_signal_raw_of(signal, bench->monitor.seen.outputs[output]) ==
+           com_signal_raw_of(signal, bench->node->control.status.outputs[output]);
 }
 
 bool channel_is_silent(struct channel channel, int64_t from_us, int64_t now_us)

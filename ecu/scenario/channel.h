@@ -15,6 +15,9 @@ struct channel channel_of(const struct bench *bench, const struct expectation *e
  * That can be known only of our own node and the restbus. */
 bool channel_is_up_to_date(const struct bench *bench, const struct expectation *expectation);
 
+/* Whether its frames are known to go on, likewise. */
+bool is_being_sent(const struct bench *bench, struct channel channel);
+
 /* For too long, of the time since `from_us`. */
 bool channel_is_silent(struct channel channel, int64_t from_us, int64_t now_us);
 

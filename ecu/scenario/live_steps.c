@@ -13,9 +13,14 @@ struct loader {
 
 static int64_t time_taken_us(const struct step *step)
 {
-    bool awaits_silence = step->kind == STEP_REQUEST && step->query->reply.count == 0;
+    bool awaits_frames = step->kind == STEP_REQUEST && step->query->reply.count == 0;
 
-    return awaits_silence ? TESTER_PATIENCE_US : step->duration_us;
+    for (size_t i = 0; i < step->expectations->len; i++) {
+        const struct expectation *each = expectation_at(step, i);
+
+        awaits_frames |= each->path != NULL && each->subject != SUBJECT_SIGNAL;
+    }
+    return step->duration_us == 0 && awaits_frames ? TESTER_PATIENCE_US : step->duration_us;
 }
 
 static bool read_line(void *context, struct lexer *lexer)

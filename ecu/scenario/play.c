@@ -154,6 +154,7 @@ void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *out
         }
     }
     bench->monitor.changed = NULL;
+    bench->monitor.context = NULL;
     outcome->ended_us = bench->now_us;
     outcome->mismatch = verdict.mismatch;
     if (outcome->failed_step != NULL) {

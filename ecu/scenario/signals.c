@@ -89,11 +89,15 @@ bool take_signal_value(const struct step_reader *reader, struct lexer *lexer, co
     struct lexer_text typed;
     struct watch watch;
 
-    return watch_start(&watch, reader->setup, path, lexer->problem) &&
-           lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) &&
-           parse_signal_value(&watch, typed.text, value, lexer->problem) &&
-           need_carried(&watch,
-                        watch.dbc_signal->unit[0] == '\0' && watch.signal.layout.factor == 1, "",
+    if (!watch_start(&watch, reader->setup, path, lexer->problem) ||
+        !lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) ||
+        !parse_signal_value(&watch, typed.text, value, lexer->problem)) {
+        return false;
+    }
+    /* As for an input: a number in another unit cannot be exact. */
+    bool converted = *value != g_ascii_strtod(g_strdelimit(typed.text, ",", '.'), NULL);
+
+    return need_carried(&watch, !converted && is_finer_than(*value, watch.signal.layout.factor), "",
                         value, lexer->problem);
 }
 

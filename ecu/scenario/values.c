@@ -57,8 +57,7 @@ static bool is_in_own_unit(const char *text, enum quantity quantity)
            (unit.factor == 1 && unit.offset == 0);
 }
 
-/* Whether the value has digits below the leading digit of the step. */
-static bool is_finer_than(double value, double step)
+bool is_finer_than(double value, double step)
 {
     double place = pow(10, floor(without_float_noise(log10(fmin(fabs(step), 1)))));
 

@@ -15,6 +15,9 @@ bool take_output_comparison(struct lexer *lexer, const struct node_setup *node,
 bool take_measured_comparison(struct lexer *lexer, enum quantity quantity,
                               struct expectation *expectation);
 
+/* Whether the value has digits below the leading digit of the step. */
+bool is_finer_than(double value, double step);
+
 /* With its unit. */
 bool parse_time(const char *text, int64_t *time_us, struct problem *problem);
 

@@ -16,8 +16,11 @@ struct trial {
     const struct expectation *expectations;
     size_t count;
     int64_t start_us;
-    int64_t news_from_us; /* what was heard earlier is no evidence */
+    int64_t news_from_us;  /* what was heard earlier is no evidence */
+    int64_t quiet_from_us; /* a message is absent if it stays away from then on */
 };
+
+typedef bool predicate(const struct trial *trial, const struct expectation *expectation);
 
 static bool has_dut(const struct bench *bench)
 {
@@ -38,16 +41,24 @@ static bool has_news(const struct trial *trial, const struct expectation *expect
         return true;
     }
     if (is_absence(expectation)) {
-        return bench->now_us - trial->start_us >= ABSENT_CYCLES * channel.message->cycle_us;
+        return bench->now_us - trial->quiet_from_us >= ABSENT_CYCLES * channel.message->cycle_us;
     }
     return channel.heard_us >= 0 && channel_is_up_to_date(bench, expectation);
 }
 
-/* A watch knows nothing until its first frame, however long the condition has held. */
-static bool was_watched(const struct trial *trial, const struct expectation *expectation)
+static bool always(const struct trial *trial, const struct expectation *expectation)
 {
-    return expectation->path == NULL || expectation->subject == SUBJECT_PRESENT ||
-           channel_of(trial->bench, expectation).heard_us >= 0;
+    (void)trial;
+    (void)expectation;
+    return true;
+}
+
+/* A watch knows nothing until its first frame, and an absence shows only with time. */
+static bool is_known_now(const struct trial *trial, const struct expectation *expectation)
+{
+    return expectation->path == NULL ||
+           (!is_absence(expectation) && (expectation->subject == SUBJECT_PRESENT ||
+                                         channel_of(trial->bench, expectation).heard_us >= 0));
 }
 
 static bool is_met(const struct trial *trial, const struct expectation *expectation)
@@ -55,8 +66,7 @@ static bool is_met(const struct trial *trial, const struct expectation *expectat
     return expectation_is_met(trial->bench, expectation) && has_news(trial, expectation);
 }
 
-static bool all(const struct trial *trial,
-                bool (*holds)(const struct trial *, const struct expectation *))
+static bool all(const struct trial *trial, predicate *holds)
 {
     for (size_t i = 0; i < trial->count; i++) {
         if (!holds(trial, &trial->expectations[i])) {
@@ -96,12 +106,12 @@ static bool reject_unmet(const struct trial *trial, const struct expectation *un
                   never_heard ? describe_silence(channel) : describe_reading(trial->bench, unmet));
 }
 
-static bool check(const struct trial *trial, bool with_news_only)
+static bool check(const struct trial *trial, predicate *counts)
 {
     for (size_t i = 0; i < trial->count; i++) {
         const struct expectation *each = &trial->expectations[i];
 
-        if (!expectation_is_met(trial->bench, each) && (!with_news_only || has_news(trial, each))) {
+        if (!expectation_is_met(trial->bench, each) && counts(trial, each)) {
             return reject_unmet(trial, each);
         }
     }
@@ -120,10 +130,20 @@ static bool await_news(const struct trial *trial)
 }
 
 /* An ECU that has died keeps every output as it was, so that proves nothing without a new frame. */
-static bool await_sign_of_life(struct trial *trial)
+static bool await_sign_of_life(const struct trial *trial)
 {
-    trial->news_from_us = trial->bench->now_us;
-    return await_news(trial);
+    int64_t end_us = trial->bench->now_us;
+
+    for (size_t i = 0; i < trial->count; i++) {
+        const struct expectation *each = &trial->expectations[i];
+        struct trial one = {trial->verdict, trial->bench, each, 1, trial->start_us, end_us, end_us};
+
+        if (!is_absence(each) && !is_being_sent(trial->bench, channel_of(trial->bench, each)) &&
+            !await_news(&one)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static struct trial begin_trial(struct verdict *verdict, const struct expectation *expectations,
@@ -140,6 +160,7 @@ static struct trial begin_trial(struct verdict *verdict, const struct expectatio
     if (has_dut(bench)) {
         trial.news_from_us = later_us(verdict->acted_us + reaction_us, verdict->timed_us);
     }
+    trial.quiet_from_us = later_us(trial.start_us, trial.news_from_us);
     for (size_t i = 0; i < trial.count; i++) {
         const struct expectation *each = &trial.expectations[i];
 
@@ -159,7 +180,7 @@ static bool end_trial(const struct trial *trial, bool passed)
 static bool hold_until(struct trial *trial, int64_t end_us)
 {
     for (bool more = true; more;) {
-        if (!check(trial, true)) {
+        if (!check(trial, has_news)) {
             return false;
         }
         more = bench_turn(trial->bench, end_us - 1);
@@ -177,7 +198,7 @@ bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_
     bool lasts = end_us > trial.start_us;
 
     return end_trial(&trial, (!lasts || hold_until(&trial, end_us)) && await_news(&trial) &&
-                                 check(&trial, false) && (!lasts || await_sign_of_life(&trial)));
+                                 check(&trial, always) && (!lasts || await_sign_of_life(&trial)));
 }
 
 bool verdict_within(struct verdict *verdict, const struct step *step)
@@ -187,9 +208,17 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
 
     while (!all(&trial, is_met) && bench_turn(trial.bench, trial.start_us + step->duration_us)) {
     }
+    for (size_t i = 0; i < trial.count; i++) {
+        const struct expectation *each = &trial.expectations[i];
+
+        /* Its last frame may have come in time. */
+        if (is_absence(each) && !expectation_is_met(trial.bench, each)) {
+            trial.quiet_from_us = trial.news_from_us = trial.bench->now_us + 1;
+        }
+    }
     /* What was true all along needs no frame in time, but it does need one. */
-    return end_trial(&trial, (!all(&trial, was_watched) || check(&trial, false)) &&
-                                 await_news(&trial) && check(&trial, false));
+    return end_trial(&trial,
+                     check(&trial, is_known_now) && await_news(&trial) && check(&trial, always));
 }
 
 static bool await_any_frame(struct verdict *verdict, const struct query *query)

@@ -80,6 +80,17 @@ def test_a_message_that_comes_is_not_absent_and_a_wrong_cycle_is_told(play):
                 fails=True)["failure"]["actual"] == "FanCommand came after 100 ms"
 
 
+def test_absent_within_asks_when_the_last_frame_came_and_for_takes_just_its_time(play):
+    play(HEALTHY, "wait 1 s", "fault FanCommand = silent", "expect FanCommand absent within 10 ms")
+    play(HEALTHY, "expect FanCommand absent within 950 ms", fails=True)
+    assert play(HEALTHY, "expect FanCommand intact and Coolant present for 2 s")["time"] == 2
+
+
+def test_a_signal_not_yet_heard_does_not_buy_time_for_the_other_conditions(play):
+    play("set CoolantTemp = 110", "set CoolantTemp = 90", "wait 1 ms",
+         "expect ReasonMinOn = on and FanDiagnostics intact within 1 ms", fails=True)
+
+
 def test_an_unpowered_ecu_lets_go_of_its_relay_and_boots_with_its_codes(play):
     play(HEALTHY, "set CoolantTemp = -45", "expect active P0118 and Relay1 = on within 10 s",
          "set CoolantTemp = 70", "fault ECU = unpowered", "expect FanCommand absent for 5 s",
@@ -118,6 +129,8 @@ def test_a_failure_lists_the_faults_in_force_however_old_they_are(tmp_path):
     ("set Climate.Mode = Vemt", "did you mean Vent"),
     ("set Climate.Mode = 4", "cannot carry 4"),
     ("set Climate.Mode = 1.5", "cannot carry 1.5"),
+    ("set EngineData.OilTemp = 80,5 degC", "cannot carry 80.5"),
+    ("set EngineData.Sum = 1", "bad-checksum"),
     ("set EngineData.OilTemp = 30 psi", "psi"),
     ("set FanDrive.Duty = 50", "FanDrive"),
     ("stop Climate.Mode", "Climate.Mode is not being sent"),
