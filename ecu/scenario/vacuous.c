@@ -10,6 +10,21 @@ static bool holds_from_zero_to(const struct expectation *expectation, int32_t ma
     return true;
 }
 
+static bool has_reason(const struct profile *profile, enum reason reason)
+{
+    bool found = reason == REASON_DTC || reason == REASON_SERVICE ||
+                 (reason == REASON_MIN_ON && profile->min_on_us > 0) ||
+                 (reason == REASON_AFTER_RUN && profile->after_run.start_count > 0);
+
+    for (size_t i = 0; i < profile->rule_count; i++) {
+        found |= profile->rules[i].reason == reason;
+    }
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        found |= profile->curves[i].reason == reason;
+    }
+    return found;
+}
+
 /* What the vehicle lacks, so that the output stays 0; NULL if it can move. */
 static const char *lack_behind(const struct profile *profile, enum output output)
 {
@@ -18,10 +33,10 @@ static const char *lack_behind(const struct profile *profile, enum output output
     if (info->role == SHOWS_RELAY || info->role == SHOWS_MOTOR) {
         return shows_part(profile, output, info->role) ? NULL : info->label;
     }
-    bool lacks_timer = (output == OUTPUT_REASON_MIN_ON && profile->min_on_us == 0) ||
-                       (output == OUTPUT_REASON_AFTER_RUN && profile->after_run.start_count == 0);
-
-    return lacks_timer ? info->label : NULL;
+    if (info->role == SHOWS_REASON && !has_reason(profile, info->which)) {
+        return "such reason to run its fan";
+    }
+    return info->role == SHOWS_DUTY && !has_pwm(profile) ? "PWM fan" : NULL;
 }
 
 static char *why_output(const struct profile *profile, bool has_dut,

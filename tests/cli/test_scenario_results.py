@@ -191,7 +191,9 @@ def test_no_verdict_is_reached_with_another_fault_or_with_none(tmp_path):
 @pytest.mark.parametrize("condition, cause", [
     ("Relay3 = off", "this vehicle has no Relay3"),
     ("Fan2Speed < 50", "this vehicle has no Fan2"),
-    ("ReasonAfterRun = off", "this vehicle has no after-run"),
+    ("ReasonAfterRun = off", "this vehicle has no such reason to run its fan"),
+    ("ReasonHeat = off", "this vehicle has no such reason to run its fan"),
+    ("FanDuty < 10 %", "this vehicle has no PWM fan"),
     ("no active P0481", "this vehicle, with these inputs, never sets such a code"),
     ("no stored P0481", "this vehicle, with these inputs, never sets such a code"),
     ("FanLevel <= high", "FanLevel runs from 0 to 2"),

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import fanecu
+from harness import ROOT, fanecu
 from scenario_files import HEALTHY, outcomes, write_scenario
 
 OWN = ("--map", Path(__file__).parent / "own_ecu" / "fan.ini")
@@ -103,6 +103,16 @@ def test_the_option_breaks_a_message_from_the_start(play):
     play("expect FanCommand absent", options=("--fault", "FanCommand=silent"))
     play("set CoolantTemp = 70", "expect active P0115 within 10 s",
          options=(*OWN, "--fault", "EngineData=bad-checksum"))
+
+
+def test_a_profiles_own_inputs_codes_and_duty_work_as_the_built_in_ones_do(play):
+    """Half way up the example's curve from 30 % at 95 degC to 80 % at 120 is 55 %."""
+    play(f"profile {ROOT / 'examples' / 'project-car.ini'}", HEALTHY,
+         "set TransTemp = 194 degF and FanRpm = 1500 rpm",
+         "ramp TransTemp to 107.5 over 30 s", "expect FanDuty = 55 % and ReasonHeat = on",
+         "expect Fan1Speed = 55 +- 2", "stop TransTemp",
+         "expect active U0101 and DtcCode = U0101 and FanDuty = 100 within 10 s",
+         "drive", "set FanRpm = 0", "expect active P0526 within 10 s")
 
 
 def test_a_jumper_runs_the_fan_past_a_dead_relay_until_it_is_removed(play):
