@@ -14,7 +14,7 @@ static GPtrArray *spared_paths;
 
 void backup_spares(const char *path)
 {
-    g_autofree char *target = follow_links(path);
+    g_autofree char *target = follow_links(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
 
     if (g_str_has_suffix(target, "~")) {
         spared_paths = spared_paths != NULL ? spared_paths : g_ptr_array_new();

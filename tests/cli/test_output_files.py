@@ -92,9 +92,10 @@ def test_the_nodes_own_frames_do_not_push_out_the_kept_capture(old):
     assert "~" not in warnings and old.with_name("old.log~").read_text() == CAPTURE
 
 
-def test_a_backup_never_replaces_the_log_that_is_being_replayed(old):
+@pytest.mark.parametrize("log", ["old.log~", "- <old.log~"])
+def test_a_backup_never_replaces_the_log_that_is_being_replayed(old, log):
     old.with_name("old.log~").write_text(LOG)
-    fanecu("replay", "old.log~", "--out", "old.log", cwd=old.parent)
+    assert shell(f"replay {log} --out old.log", cwd=old.parent).returncode == 0
     files = contents(old.parent)
     assert (files["old.log~"], files["old.log~~"]) == (LOG, CAPTURE)
 
