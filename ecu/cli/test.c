@@ -10,7 +10,7 @@
 static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
                                                false};
 static const struct cli_option option_on = {
-    "--on", "BUS", "play in real time; it resets the ECU there and clears its codes", false};
+    "--on", "BUS", "play in real time; resets the ECU and clears its codes", false};
 
 static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
                                                         &option_fault, NULL};

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/units.h"
+
 const char *unit_in(const char *text)
 {
     return text + strspn(text, "+-0123456789., \t");
@@ -31,8 +33,10 @@ static bool take_operator(struct lexer *lexer, struct expectation *expectation)
 /* A tolerance is a difference, so the zero of its unit does not count. With no unit it has the
  * value's. */
 static bool parse_tolerance(const char *text, const char *value_text, value_parser *parse,
-                            const void *context, double *tolerance, struct problem *problem)
+                            const void *context, struct expectation *expectation,
+                            struct problem *problem)
 {
+    double *tolerance = &expectation->tolerance;
     bool borrows = *unit_in(text) == '\0' && g_ascii_isdigit(value_text[value_text[0] == '-']) &&
                    strncasecmp(value_text, "0x", 2) != 0;
     const char *unit = unit_in(borrows ? value_text : text);
@@ -42,6 +46,12 @@ static bool parse_tolerance(const char *text, const char *value_text, value_pars
 
     if (!g_ascii_isdigit(text[0]) && text[0] != '.') {
         return fail(problem, "a tolerance is a number with no sign, as in 37.5 +- 2");
+    }
+    if (expectation->subject == SUBJECT_CYCLE && strcmp(unit, "%") == 0) {
+        bool read = parse_quantity(text, &(enum quantity){QUANTITY_PERCENT}, tolerance, problem);
+
+        *tolerance *= expectation->value / 100;
+        return read;
     }
     if (!parse(context, typed, tolerance, problem) || !parse(context, none, &zero, problem)) {
         return false;
@@ -72,7 +82,9 @@ bool take_comparison(struct lexer *lexer, value_parser *parse, const void *conte
     if (tolerance != NULL && !asks_for_equality(expectation)) {
         return fail(lexer->problem, "only = and != take a tolerance; move the limit instead");
     }
-    return parse(context, g_strchomp(typed.text), &expectation->value, lexer->problem) &&
-           (tolerance == NULL || parse_tolerance(tolerance, typed.text, parse, context,
-                                                 &expectation->tolerance, lexer->problem));
+    if (!parse(context, g_strchomp(typed.text), &expectation->value, lexer->problem)) {
+        return false;
+    }
+    return tolerance == NULL ||
+           parse_tolerance(tolerance, typed.text, parse, context, expectation, lexer->problem);
 }

@@ -22,7 +22,7 @@ static bool read_output(const struct step_reader *reader, struct lexer *lexer,
                     name.text, name.text);
     }
     if (!find_output(name.text, &output, lexer->problem)) {
-        return false;
+        return fail_with_dbc_hint(reader, name.text, lexer->problem);
     }
     expectation->subject = SUBJECT_OUTPUT;
     expectation->which = output;

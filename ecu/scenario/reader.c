@@ -45,7 +45,8 @@ bool need_output(const struct step_reader *reader, enum output output, struct pr
 {
     return table_find(&reader->setup->node.table, SENT_BY_NODE, output_slot(output)).signal !=
                NULL ||
-           fail(problem, "no frame carries %s; add that signal to the DBC",
+           fail(problem,
+                "no frame carries %s; add that signal to the DBC, or bind it with --output",
                 output_infos[output].name);
 }
 

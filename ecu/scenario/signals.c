@@ -16,6 +16,29 @@ bool is_at_signal(const struct lexer *lexer)
     return lexer->next < lexer->count && memchr(word->start, '.', word->length) != NULL;
 }
 
+bool fail_with_dbc_hint(const struct step_reader *reader, const char *name, struct problem *problem)
+{
+    const struct dbc_set *dbcs = &reader->setup->bindings.dbcs;
+
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *message = dbcs->messages[i];
+
+        if (names_match(name, message->name)) {
+            return fail(problem,
+                        "%s (%s is a message: name a signal as %s.SIGNAL, or expect its cycle, or "
+                        "that it is intact, present or absent)",
+                        problem->text, name, message->name);
+        }
+        for (size_t each = 0; each < message->signal_count; each++) {
+            if (names_match(name, message->signals[each].name)) {
+                return fail(problem, "%s (for the DBC's signal, write %s.%s)", problem->text,
+                            message->name, message->signals[each].name);
+            }
+        }
+    }
+    return false;
+}
+
 /* In the signal's own unit, however that is spelt, or in another of the same quantity. */
 static bool parse_amount(const struct dbc_signal *signal, const char *text, double *value,
                          struct problem *problem)

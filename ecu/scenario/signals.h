@@ -6,6 +6,10 @@
 /* MESSAGE.SIGNAL, as against the name of an input or an output. */
 bool is_at_signal(const struct lexer *lexer);
 
+/* Adds to the problem how to write a name that is no input or output, if the DBC has it. */
+bool fail_with_dbc_hint(const struct step_reader *reader, const char *name,
+                        struct problem *problem);
+
 /* A name from its value table, or a number in its unit, that it can carry. */
 bool take_signal_value(const struct step_reader *reader, struct lexer *lexer, const char *path,
                        double *value);

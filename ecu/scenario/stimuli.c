@@ -44,7 +44,7 @@ static bool take_input(struct step_reader *reader, struct lexer *lexer, struct s
                                   lexer->problem);
     }
     if (!find_input(&reader->setup->node.profile, name.text, &input, lexer->problem)) {
-        return false;
+        return fail_with_dbc_hint(reader, name.text, lexer->problem);
     }
     stimulus->which = input;
     return need_signal(reader, input, lexer->problem);

@@ -78,6 +78,8 @@ def test_a_message_that_comes_is_not_absent_and_a_wrong_cycle_is_told(play):
     assert "last came" in play(HEALTHY, "expect FanCommand absent", fails=True)["failure"]["actual"]
     assert play(HEALTHY, "expect FanCommand cycle = 80 ms +- 19 ms for 1 s",
                 fails=True)["failure"]["actual"] == "FanCommand came after 100 ms"
+    play(HEALTHY, "expect FanCommand cycle = 80 ms +- 25 %")
+    play(HEALTHY, "expect FanCommand cycle = 80 ms +- 24 %", fails=True)
 
 
 def test_absent_within_asks_when_the_last_frame_came_and_for_takes_just_its_time(play):
@@ -154,6 +156,8 @@ def test_a_failure_lists_the_faults_in_force_however_old_they_are(tmp_path):
     ("fault FanDrive = broken", "silent"),
     ("jumper battery to battery", "two different points"),
     ("remove jumper battery to ground", "no jumper between"),
+    ("set OilTemp = 1", "write EngineData.OilTemp"),
+    ("expect FanDrive every 50 ms", "FanDrive is a message"),
     ("clear", '"codes"'),
 ])
 def test_a_bad_line_is_refused_with_its_cause(tmp_path, line, cause):
