@@ -44,7 +44,8 @@ static bool add_fault(struct node_setup *node, const char *text, struct problem 
 static bool load(struct setup *setup, const struct setup_request *request, struct problem *problem)
 {
     if (!load_vehicle(setup, request, problem) ||
-        !bindings_load(&request->binding, &setup->bindings, &setup->node, problem)) {
+        !bindings_load(&request->binding, &setup->vehicle, &setup->bindings, &setup->node,
+                       problem)) {
         return false;
     }
     for (size_t input = 0; input < INPUTS_MAX && request->no_timeouts; input++) {

@@ -13,12 +13,14 @@
 #include "setup/map/outputs.h"
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
+#include "setup/profile/own_messages.h"
 #include "setup/profile/rows.h"
 
 /* For an input with no timeout. */
 #define SOURCE_HOLD_US (3 * US_PER_S)
 
 struct binder {
+    const struct vehicle *vehicle;
     struct bindings *bindings;
     struct node_setup *node;
     struct map *map;
@@ -201,6 +203,11 @@ static bool bind_input(struct binder *binder, enum input input, struct problem *
                         problem)) {
         return false;
     }
+    if (binder->node->feeds[input].source == SOURCE_NONE && place.signal == NULL &&
+        !declare_own_message(binder->vehicle, binder->node, input, &binder->bindings->dbcs, &place,
+                             problem)) {
+        return false;
+    }
     if (place.signal != NULL) {
         return bind_signal(binder, input, place, problem);
     }
@@ -280,14 +287,16 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
                fail(problem, "nothing feeds CoolantTemp; add --input CoolantTemp=MESSAGE.SIGNAL or "
                              "--map (\"fanecu check --dbc FILE\" lists the likely signals)");
     }
-    return bound && outputs_bind(&outputs, bindings->outputs, node, problem) &&
+    return bound && check_own_inputs_fed(binder->vehicle, node, problem) &&
+           outputs_bind(&outputs, bindings->outputs, node, problem) &&
            check_page_count(&node->table, problem);
 }
 
-bool bindings_load(const struct binding_request *request, struct bindings *bindings,
-                   struct node_setup *node, struct problem *problem)
+bool bindings_load(const struct binding_request *request, const struct vehicle *vehicle,
+                   struct bindings *bindings, struct node_setup *node, struct problem *problem)
 {
-    struct binder binder = {.bindings = bindings, .node = node, .map = &bindings->map};
+    struct binder binder = {
+        .vehicle = vehicle, .bindings = bindings, .node = node, .map = &bindings->map};
 
     memset(bindings, 0, sizeof *bindings);
     bindings->outputs = output_bindings_new();

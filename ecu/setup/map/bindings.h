@@ -6,6 +6,7 @@
 #include "base/problem.h"
 #include "core/node/node.h"
 #include "setup/map/output_signal.h"
+#include "setup/profile/vehicle.h"
 
 struct binding_request {
     struct text_list dbc_files;
@@ -30,8 +31,8 @@ struct bindings {
 
 /* Fills in the table and the feeds of a setup that has its profile. Free both after a problem
  * too. */
-bool bindings_load(const struct binding_request *request, struct bindings *bindings,
-                   struct node_setup *node, struct problem *problem);
+bool bindings_load(const struct binding_request *request, const struct vehicle *vehicle,
+                   struct bindings *bindings, struct node_setup *node, struct problem *problem);
 void bindings_free(struct bindings *bindings, struct node_setup *node);
 
 /* Once the timeouts are final: gives each message of the restbus a cycle that meets them. */

@@ -371,7 +371,7 @@ static bool bind_scaled(struct writer *writer, const struct source *source)
 
     if (source->quantity == QUANTITY_STATE && rule->given[MAP_SCALE] == NULL &&
         parse_unit(own_unit, QUANTITY_COUNT, &unit, writer->problem) &&
-        (source->is_state || unit.quantity != QUANTITY_PERCENT)) {
+        unit.quantity != QUANTITY_PERCENT) {
         fail(writer->problem,
              "%s is in %s, and %s is not; in a map, [%s] can scale or translate it",
              writer->output->name, own_unit, source->name, writer->output->name);
