@@ -46,5 +46,10 @@ class Panel(Process):
         assert response.status == status, response.text
         return json.loads(response.text)
 
+    def play(self, *steps):
+        answer = self.post("/api/steps", {"steps": "\n".join(steps)})
+        assert answer["failure"] is None
+        return answer["state"]
+
     def wait_for(self, holds):
         return wait_until(lambda: holds(state := self.get()) and state, self.get)

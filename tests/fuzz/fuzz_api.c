@@ -19,7 +19,7 @@ static void try_as_body(const uint8_t *data, size_t size)
     if (setup == NULL) {
         setup = setup_load(&(struct setup_request){0}, &problem);
     }
-    struct step *fault = read_fault_change(&setup->node.profile, body, &problem);
+    struct step *fault = read_fault_change(&setup->node, body, &problem);
     struct step *car = read_car_change(body, &problem);
 
     for (size_t i = 0; car != NULL && i < car->stimuli->len; i++) {

@@ -220,7 +220,7 @@ static void print_net(const struct sheet *sheet, size_t net)
 {
     const struct net_line *line = &sheet->lines[net];
 
-    if (line->left > line->right) {
+    if (sheet->layout.column_count == 0 || line->left > line->right) {
         return;
     }
     fputs("<g class=\"net\"", sheet->stream);

@@ -78,6 +78,10 @@ static void note_condition(GString *note, const struct setup *setup, const struc
     const struct profile *profile = &setup->node.profile;
     flag_set flags = part->when.all_of | part->when.none_of;
 
+    if (part->pwm) {
+        g_string_append(note, "PWM ");
+        flags &= ~flag_bit(FLAG_FAN_ON); /* any duty means that */
+    }
     if (flags == 0) {
         return;
     }
@@ -88,9 +92,10 @@ static void note_condition(GString *note, const struct setup *setup, const struc
     }
     const struct threshold_switch *threshold = switch_of(profile, (unsigned)__builtin_ctzll(flags));
 
-    g_string_append(note, part->when.all_of != 0 ? "closes " : "opens ");
+    g_string_append(note, (part->when.all_of & flags) != 0 ? "closes " : "opens ");
     if (threshold != NULL) {
         add_comparison(note, &profile->inputs[threshold->input], threshold->sets);
+        add_delay(note, threshold->sets_after_us);
     } else {
         g_string_append(note, "with ");
         add_condition(note, &setup->vehicle, (struct condition){.all_of = flags});
@@ -105,6 +110,10 @@ struct label label_of(const struct setup *setup, size_t index)
     g_autoptr(GString) note = g_string_new(part->kind == PART_SENSOR ? "on the CAN bus" : "");
 
     note_condition(note, setup, part);
+    if (part->ohms > 0) {
+        g_string_append_printf(note, "%g\u00A0Ω%s", part->ohms,
+                               part->kind == PART_RESISTOR ? "" : ", ");
+    }
     for (size_t i = 0; i < output_count; i++) {
         if (profile->output_parts[i] == (is_contact(part) ? part->coil : index)) {
             g_string_append(note, output_infos[i].label);
@@ -112,6 +121,6 @@ struct label label_of(const struct setup *setup, size_t index)
     }
     add_lines(&label, part->name, NAME_FONT_PX);
     label.name_lines = label.lines->len;
-    add_lines(&label, note->str, NOTE_FONT_PX);
+    add_lines(&label, g_strchomp(note->str), NOTE_FONT_PX);
     return label;
 }

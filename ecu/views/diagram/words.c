@@ -26,6 +26,13 @@ void add_comparison(GString *text, const struct input_info *input, struct compar
     add_measure(text, input, comparison.threshold);
 }
 
+void add_delay(GString *text, int64_t delay_us)
+{
+    if (delay_us > 0) {
+        g_string_append_printf(text, " for %g" NO_BREAK_SPACE "s", in_seconds(delay_us));
+    }
+}
+
 static void add_flag(GString *text, const char *name)
 {
     g_auto(GStrv) words = g_strsplit(name, "_", -1);

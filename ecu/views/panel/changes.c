@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "bench/car.h"
-#include "setup/profile/faults.h"
+#include "setup/node_fault.h"
 
 json_t *read_json_object(const char *text, size_t bytes, struct problem *problem)
 {
@@ -26,7 +26,7 @@ json_t *read_json_object(const char *text, size_t bytes, struct problem *problem
     return body;
 }
 
-struct step *read_fault_change(const struct profile *profile, json_t *body, struct problem *problem)
+struct step *read_fault_change(const struct node_setup *node, json_t *body, struct problem *problem)
 {
     const char *part = NULL;
     const char *how = NULL;
@@ -37,8 +37,7 @@ struct step *read_fault_change(const struct profile *profile, json_t *body, stru
                       "{\"part\": \"Fan1\", \"fault\": \"ok\"}");
         return NULL;
     }
-    return parse_fault(profile, part, how, &fault, problem) ? step_new_fault(profile, &fault)
-                                                            : NULL;
+    return parse_node_fault(node, part, how, &fault, problem) ? step_for_fault(node, &fault) : NULL;
 }
 
 static bool read_control_value(const struct car_control_info *info, const json_t *json,
@@ -76,7 +75,10 @@ struct step *read_car_change(json_t *body, struct problem *problem)
     int scripted = 0;
 
     if (json_unpack(body, "{s:b !}", "script", &scripted) == 0) {
-        return step_new(scripted ? STEP_DRIVE : STEP_PAUSE_SCRIPT);
+        struct step *step = step_new(scripted ? STEP_DRIVE : STEP_PAUSE_SCRIPT);
+
+        step->text = g_strdup(scripted ? "drive" : "pause the script");
+        return step;
     }
     if (json_object_get(body, "script") != NULL) {
         fail(problem, "\"script\" must be true or false, and come alone");
@@ -87,6 +89,7 @@ struct step *read_car_change(json_t *body, struct problem *problem)
         return NULL;
     }
     struct step *step = step_new(STEP_SET);
+    g_autoptr(GString) text = g_string_new(NULL);
 
     json_object_foreach(body, name, json)
     {
@@ -97,6 +100,9 @@ struct step *read_car_change(json_t *body, struct problem *problem)
             return NULL;
         }
         g_array_append_val(step->stimuli, stimulus);
+        g_string_append_printf(text, "%s car %s = %g", text->len == 0 ? "set" : " and", name,
+                               stimulus.value);
     }
+    step->text = g_strdup(text->str);
     return step;
 }

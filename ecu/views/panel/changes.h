@@ -10,7 +10,7 @@
 json_t *read_json_object(const char *text, size_t bytes, struct problem *problem);
 
 /* {"part": NAME, "fault": WORD} */
-struct step *read_fault_change(const struct profile *profile, json_t *body,
+struct step *read_fault_change(const struct node_setup *node, json_t *body,
                                struct problem *problem);
 
 /* Any of the car's controls, which takes the car from the script; or {"script": true|false}. */

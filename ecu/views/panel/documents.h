@@ -6,6 +6,9 @@
 #include "bench/bench.h"
 
 /* What stays the same while the node runs. The page builds itself from it. */
-json_t *view_vehicle(const struct setup *setup, bool has_car);
+json_t *view_vehicle(const struct bench *bench);
 
 json_t *view_state(const struct bench *bench);
+
+/* Rounded, so that 96.3 is not 96.30000000000001; null for NAN. */
+json_t *json_measure(double value);

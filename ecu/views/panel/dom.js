@@ -30,8 +30,10 @@ export function setList(list, items, rowOf, whenEmpty) {
   const key = JSON.stringify(items);
   if (drawnFrom.get(list) !== key) {
     drawnFrom.set(list, key);
-    const rows = items.length > 0 ? items.map(rowOf) : [html("li", { class: "quiet" }, whenEmpty)];
-    list.replaceChildren(...rows);
+    list.replaceChildren(...items.map(rowOf));
+    if (items.length === 0 && whenEmpty) {
+      list.append(html("li", { class: "quiet" }, whenEmpty));
+    }
   }
 }
 
@@ -43,7 +45,8 @@ export function clockText(seconds) {
 
 export const unitText = (unit) => (unit === "degC" ? "°C" : unit);
 
-const INPUT_LABELS = {
+// A map, because a profile's own input may be called "constructor".
+const INPUT_LABELS = new Map(Object.entries({
   CoolantTemp: "Coolant",
   AcRequest: "A/C request",
   VehicleSpeed: "Speed",
@@ -51,6 +54,37 @@ const INPUT_LABELS = {
   Ignition: "Key",
   EngineSpeed: "Engine",
   IntakeAirTemp: "Intake air",
-};
+  AldlGrounded: "ALDL jumper",
+  AcClutch: "A/C clutch",
+  BlowerOn: "Blower",
+  Control1Voltage: "Control wire 1",
+  Control2Voltage: "Control wire 2",
+}));
 
-export const inputLabel = (input) => INPUT_LABELS[input] ?? input;
+export const inputLabel = (input) => INPUT_LABELS.get(input) ?? input;
+
+// For each value of an input that has no unit, from `min` up.
+export function stateWords(input, min, max) {
+  const words = input === "Ignition" ? ["off", "accessory", "run", "start"] : ["off", "on"];
+  return words.slice(min, max + 1);
+}
+
+// A control that the user holds, or whose change is on its way: a poll must not move it back.
+
+const sending = new Map();
+let pressed = null;
+
+addEventListener("pointerdown", ({ target }) => (pressed = target));
+for (const end of ["pointerup", "pointercancel"]) {
+  addEventListener(end, () => setTimeout(() => (pressed = null))); // after its change event
+}
+
+export const isInHand = (control) => sending.has(control) || control.contains(pressed);
+
+export async function whileSending(control, exchange) {
+  sending.set(control, exchange);
+  await exchange;
+  if (sending.get(control) === exchange) {
+    sending.delete(control);
+  }
+}

@@ -6,26 +6,64 @@
 
 #include "base/embedded.h"
 #include "bus/endpoint.h"
+#include "views/diagram/diagram.h"
 #include "views/panel/changes.h"
 #include "views/panel/documents.h"
+#include "views/panel/history.h"
 #include "views/panel/steps_route.h"
+
+struct panel {
+    struct bench *bench;
+    struct history *history;
+    char *diagram;
+};
 
 static struct http_reply json_reply(json_t *json)
 {
     return (struct http_reply){.status = MHD_HTTP_OK, .json = json};
 }
 
-static struct http_reply get_vehicle(struct bench *bench, json_t *body)
+static struct http_reply text_reply(const char *text, const char *type)
 {
-    (void)body;
-    return json_reply(view_vehicle(bench->setup, bench->script != NULL));
+    return (struct http_reply){
+        .status = MHD_HTTP_OK, .text = g_string_new(text), .text_type = type};
 }
 
-static struct http_reply get_state(struct bench *bench, json_t *body)
+static struct http_reply get_vehicle(struct panel *panel, const struct http_request *request)
 {
-    (void)body;
+    (void)request;
+    return json_reply(view_vehicle(panel->bench));
+}
+
+static struct http_reply get_diagram(struct panel *panel, const struct http_request *request)
+{
+    (void)request;
+    return text_reply(panel->diagram, "image/svg+xml");
+}
+
+static struct http_reply present_state(struct bench *bench)
+{
     bench_catch_up(bench);
     return json_reply(view_state(bench));
+}
+
+static struct http_reply get_state(struct panel *panel, const struct http_request *request)
+{
+    (void)request;
+    return present_state(panel->bench);
+}
+
+static struct http_reply get_history(struct panel *panel, const struct http_request *request)
+{
+    gint64 after = 0;
+
+    if (request->after != NULL &&
+        !g_ascii_string_to_signed(request->after, 10, 0, G_MAXINT64, &after, NULL)) {
+        return http_error(MHD_HTTP_BAD_REQUEST,
+                          "\"after\" must be the \"last\" of an earlier answer");
+    }
+    bench_catch_up(panel->bench);
+    return json_reply(history_json(panel->history, after));
 }
 
 /* The step is NULL after a problem. */
@@ -37,14 +75,14 @@ static struct http_reply act(struct bench *bench, struct step *step, const struc
     bench_catch_up(bench);
     bench_act(bench, step);
     step_free(step);
-    return get_state(bench, NULL);
+    return present_state(bench);
 }
 
 static struct http_reply post_fault(struct bench *bench, json_t *body)
 {
     struct problem problem = {0};
 
-    return act(bench, read_fault_change(&bench->setup->node.profile, body, &problem), &problem);
+    return act(bench, read_fault_change(&bench->setup->node, body, &problem), &problem);
 }
 
 static struct http_reply post_car(struct bench *bench, json_t *body)
@@ -57,30 +95,44 @@ static struct http_reply post_car(struct bench *bench, json_t *body)
     return act(bench, read_car_change(body, &problem), &problem);
 }
 
-#define HTML "text/html; charset=utf-8"
-#define CSS "text/css; charset=utf-8"
-#define JAVASCRIPT "text/javascript; charset=utf-8"
-
+/* Each has one of the two. */
 static const struct route {
     const char *path;
-    const char *file;
-    const char *file_type;
-    struct http_reply (*call)(struct bench *bench, json_t *body);
-    bool writes;
+    struct http_reply (*get)(struct panel *panel, const struct http_request *request);
+    struct http_reply (*post)(struct bench *bench, json_t *body);
 } routes[] = {
-    {"/", .file = "panel.html", .file_type = HTML},
-    {"/panel.css", .file = "panel.css", .file_type = CSS},
-    {"/panel.js", .file = "panel.js", .file_type = JAVASCRIPT},
-    {"/controls.js", .file = "controls.js", .file_type = JAVASCRIPT},
-    {"/dom.js", .file = "dom.js", .file_type = JAVASCRIPT},
-    {"/plot.js", .file = "plot.js", .file_type = JAVASCRIPT},
-    {"/readouts.js", .file = "readouts.js", .file_type = JAVASCRIPT},
-    {"/api/vehicle", .call = get_vehicle},
-    {"/api/state", .call = get_state},
-    {"/api/faults", .call = post_fault, .writes = true},
-    {"/api/car", .call = post_car, .writes = true},
-    {"/api/steps", .call = post_steps, .writes = true},
+    {"/api/vehicle", .get = get_vehicle}, {"/api/diagram", .get = get_diagram},
+    {"/api/state", .get = get_state},     {"/api/history", .get = get_history},
+    {"/api/faults", .post = post_fault},  {"/api/car", .post = post_car},
+    {"/api/steps", .post = post_steps},
 };
+
+/* The page, or one of its styles and scripts; NULL for any other path. */
+static const struct embedded *file_at(const char *path)
+{
+    const char *name = strcmp(path, "/") == 0 ? "panel.html" : path + (path[0] == '/');
+
+    for (const struct embedded *file = embedded_files; file->folder != NULL; file++) {
+        if (strcmp(file->file_name, name) == 0 &&
+            (strcmp(file->folder, "panel") == 0 || strcmp(file->folder, "diagram") == 0)) {
+            return file;
+        }
+    }
+    return NULL;
+}
+
+static struct http_reply get_file(struct panel *panel, const struct http_request *request)
+{
+    const struct embedded *file = file_at(request->path);
+    const char *ending = strrchr(file->file_name, '.');
+
+    (void)panel;
+    if (strcmp(ending, ".js") == 0) {
+        return text_reply(file->text, "text/javascript; charset=utf-8");
+    }
+    return text_reply(file->text, strcmp(ending, ".css") == 0 ? "text/css; charset=utf-8"
+                                                              : "text/html; charset=utf-8");
+}
 
 static struct http_reply call_with_body(struct bench *bench, const struct route *route,
                                         const struct http_request *request)
@@ -91,31 +143,27 @@ static struct http_reply call_with_body(struct bench *bench, const struct route 
     if (body == NULL) {
         return http_error(MHD_HTTP_BAD_REQUEST, problem.text);
     }
-    struct http_reply reply = route->call(bench, body);
+    struct http_reply reply = route->post(bench, body);
 
     json_decref(body);
     return reply;
 }
 
-static struct http_reply follow(struct bench *bench, const struct route *route,
+static struct http_reply follow(struct panel *panel, const struct route *route,
                                 const struct http_request *request)
 {
+    bool writes = route->post != NULL;
     bool reads = strcmp(request->method, MHD_HTTP_METHOD_GET) == 0 ||
                  strcmp(request->method, MHD_HTTP_METHOD_HEAD) == 0;
 
-    if (route->writes ? strcmp(request->method, MHD_HTTP_METHOD_POST) != 0 : !reads) {
+    if (writes ? strcmp(request->method, MHD_HTTP_METHOD_POST) != 0 : !reads) {
         struct http_reply reply =
-            http_error(MHD_HTTP_METHOD_NOT_ALLOWED, route->writes ? "use POST" : "use GET");
+            http_error(MHD_HTTP_METHOD_NOT_ALLOWED, writes ? "use POST" : "use GET");
 
-        reply.allowed_methods = route->writes ? "POST" : "GET, HEAD";
+        reply.allowed_methods = writes ? "POST" : "GET, HEAD";
         return reply;
     }
-    if (route->file != NULL) {
-        return (struct http_reply){.status = MHD_HTTP_OK,
-                                   .text = g_string_new(embedded_find("panel", route->file)->text),
-                                   .text_type = route->file_type};
-    }
-    return route->writes ? call_with_body(bench, route, request) : route->call(bench, NULL);
+    return writes ? call_with_body(panel->bench, route, request) : route->get(panel, request);
 }
 
 static struct http_reply answer(void *context, const struct http_request *request)
@@ -128,13 +176,37 @@ static struct http_reply answer(void *context, const struct http_request *reques
             return follow(context, &routes[i], request);
         }
     }
+    if (file_at(request->path) != NULL) {
+        return follow(context, &(struct route){.get = get_file}, request);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++) {
-        if (routes[i].call != NULL) {
-            nearest_offer(&nearest, routes[i].path);
-        }
+        nearest_offer(&nearest, routes[i].path);
     }
     fail(&problem, "no such path%s", nearest_hint(&nearest));
     return http_error(MHD_HTTP_NOT_FOUND, problem.text);
+}
+
+/* The diagram is laid out now, as a large one would hold up the node's frames later. */
+static struct panel *panel_new(struct bench *bench)
+{
+    struct panel *panel = g_new(struct panel, 1);
+    size_t bytes = 0;
+
+    *panel = (struct panel){bench, history_new(bench), NULL};
+    FILE *stream = open_memstream(&panel->diagram, &bytes);
+
+    diagram_print(stream, bench->setup, DIAGRAM_IN_PAGE);
+    fclose(stream);
+    return panel;
+}
+
+static void panel_free(void *context)
+{
+    struct panel *panel = context;
+
+    history_free(panel->history);
+    free(panel->diagram);
+    g_free(panel);
 }
 
 struct http_server *panel_open(const char *address, struct bench *bench, struct problem *problem)
@@ -147,8 +219,9 @@ struct http_server *panel_open(const char *address, struct bench *bench, struct 
         fail_in(problem, "--http", 0);
         return NULL;
     }
-    struct http_server *server = http_server_start(bench->port->loop, socket, endpoint.host,
-                                                   (struct http_handler){bench, answer}, problem);
+    struct http_server *server =
+        http_server_start(bench->port->loop, socket, endpoint.host,
+                          (struct http_handler){panel_new(bench), answer, panel_free}, problem);
 
     if (server != NULL) {
         fprintf(stderr, "panel on http://%s:%u/\n", endpoint.host, endpoint.port);

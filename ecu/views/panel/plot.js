@@ -1,15 +1,14 @@
 // The rolling plot: one lane for each input that has thresholds, and one for the fans.
 
 import { byId, clockText, inputLabel, svg, unitText } from "./dom.js";
+import { history } from "./history.js";
 
 const SHORTEST_S = 60;
-const LONGEST_S = 600;
-const POINTS_MAX = 4000;
-const UNWATCHED_MS = 3000; // polls further apart leave a gap: we do not know what happened in it
+const LONGEST_S = 1200;
 const MARGIN = { left: 38, numbers: 42, names: 140, title: 20, axis: 22 };
 const NAMES_NEED_WIDTH = 560;
 const LABEL_HEIGHT = 12;
-const TICK_STEPS_S = [10, 15, 30, 60, 120, 300];
+const TICK_STEPS_S = [10, 15, 30, 60, 120, 300, 600];
 
 let lanes = [];
 let points = [];
@@ -22,25 +21,28 @@ function thresholdsOf(vehicle, input) {
     add(sets, `${name} on`);
     add(clears, `${name} off`);
   }
+  for (const { points } of vehicle.curves.filter((each) => each.input === input)) {
+    points.forEach(({ value, duty }) => add(value, `${duty} %`));
+  }
   return [...events]
     .map(([value, words]) => ({ value, label: words.join(", ").replaceAll("_", " ") }))
     .sort((a, b) => b.value - a.value);
 }
 
 function inputLane(vehicle, input) {
-  const valid = ({ inputs }) => (inputs[input].state === "valid" ? inputs[input].value : null);
+  const valid = ({ inputs }) => (Object.hasOwn(inputs, input) ? inputs[input] : null);
+  const thresholds = thresholdsOf(vehicle, input);
   const lane = {
     title: `${inputLabel(input)}, ${unitText(vehicle.units[input])}`,
-    height: 46,
-    thresholds: thresholdsOf(vehicle, input),
+    height: Math.max(input === "CoolantTemp" ? 104 : 46, (thresholds.length + 1) * LABEL_HEIGHT),
+    thresholds,
     series: [{ style: "line", read: valid }],
   };
   if (input === "CoolantTemp") {
-    lane.height = 104;
     lane.series[0].style = "line hot";
     if (vehicle.controls !== null) {
       lane.title += " (dotted: true value)";
-      lane.series.unshift({ style: "line truth", read: ({ car }) => car.true_coolant });
+      lane.series.unshift({ style: "line truth", read: (point) => point.true_coolant });
     }
   }
   return lane;
@@ -48,7 +50,7 @@ function inputLane(vehicle, input) {
 
 function fanLane(vehicle) {
   const signals = Object.keys(vehicle.fans);
-  return {
+  const lane = {
     title: signals.length > 1 ? "Fan speed, % (dashed: fan 2)" : "Fan speed, %",
     height: 36,
     range: [0, 100],
@@ -59,35 +61,26 @@ function fanLane(vehicle) {
       read: ({ outputs }) => outputs[signal],
     })),
   };
+  if (vehicle.curves.length > 0) {
+    lane.title += " (dotted: duty)";
+    lane.series.push({ style: "line truth", stepped: true, read: ({ outputs }) => outputs.FanDuty });
+  }
+  return lane;
 }
 
 export function buildPlot(vehicle) {
-  const switched = vehicle.switches.map(({ input }) => input);
-  const inputs = ["AcPressure", "VehicleSpeed"].filter((input) => switched.includes(input));
-  lanes = ["CoolantTemp", ...inputs].map((input) => inputLane(vehicle, input));
+  const switched = [...vehicle.switches, ...vehicle.curves].map(({ input }) => input);
+  const inputs = new Set(["CoolantTemp", ...switched.filter((input) => vehicle.units[input])]);
+  lanes = [...inputs].map((input) => inputLane(vehicle, input));
   if (Object.keys(vehicle.fans).length > 0) {
     lanes.push(fanLane(vehicle));
   }
-  points = [];
-}
-
-// Keeps only the numbers that are drawn.
-function remember(state) {
-  const seenMs = performance.now();
-  points.push({
-    time: state.time,
-    seenMs,
-    follows: points.length > 0 && seenMs - points.at(-1).seenMs < UNWATCHED_MS,
-    failsafe: state.outputs.Failsafe === 1,
-    values: new Map(lanes.flatMap(({ series }) => series.map((each) => [each, each.read(state)]))),
-  });
-  points = points.filter(({ time }) => time >= state.time - LONGEST_S).slice(-POINTS_MAX);
 }
 
 function rangeOf(lane) {
   const values = [
     ...lane.thresholds.map(({ value }) => value),
-    ...lane.series.flatMap((series) => points.map((point) => point.values.get(series))),
+    ...lane.series.flatMap((series) => points.map(series.read)),
   ].filter((value) => value !== null);
   if (lane.range || values.length === 0) {
     return lane.range ?? [0, 100];
@@ -97,11 +90,11 @@ function rangeOf(lane) {
   return [Math.floor(low / step) * step, (Math.floor(high / step) + 1) * step];
 }
 
-// The stretches of points with no gap in them, of those that `has` accepts.
+// The unbroken stretches of the points that `has` accepts.
 function runsOf(has) {
   const runs = [];
   points.forEach((point, index) => {
-    if (has(point) && point.follows && index > 0 && has(points[index - 1])) {
+    if (has(point) && index > 0 && has(points[index - 1])) {
       runs.at(-1).push(point);
     } else if (has(point)) {
       runs.push([point]);
@@ -113,7 +106,7 @@ function runsOf(has) {
 function drawSeries(series, x, y) {
   const pathOf = (run) => {
     const steps = run.map((point, index) => {
-      const [across, up] = [x(point.time), y(point.values.get(series))];
+      const [across, up] = [x(point.time), y(series.read(point))];
       if (index === 0) {
         return series.style === "area" ? `M${across} ${y(0)}V${up}` : `M${across} ${up}`;
       }
@@ -121,7 +114,7 @@ function drawSeries(series, x, y) {
     });
     return steps.join("") + (series.style === "area" ? `V${y(0)}` : "");
   };
-  const runs = runsOf((point) => point.values.get(series) !== null);
+  const runs = runsOf((point) => series.read(point) !== null);
   return svg("path", { class: series.style, d: runs.map(pathOf).join("") });
 }
 
@@ -145,7 +138,7 @@ function drawLane(lane, top, right, x) {
   const y = (value) => Math.round((top + (lane.height * (high - value)) / (high - low)) * 10) / 10;
   const band = (style, from, to) =>
     svg("rect", { class: style, x: from, y: top, width: to - from, height: lane.height });
-  const failsafes = runsOf(({ failsafe }) => failsafe);
+  const failsafes = runsOf(({ outputs }) => outputs.Failsafe);
 
   return [
     svg("text", { class: "title", x: MARGIN.left, y: top - 5 }, lane.title),
@@ -167,7 +160,19 @@ function drawTicks(start, span, room, x, y) {
   return ticks;
 }
 
-function draw() {
+// What was done to the bench, as a line through all lanes.
+function drawSteps(start, x, bottom) {
+  return history.events.filter(({ kind, time }) => kind === "step" && time >= start).map(
+    ({ time, text }) => svg("path",
+      { class: "step", d: `M${x(time)} ${bottom}V${MARGIN.title}l-4 -5h8l-4 5` },
+      svg("title", {}, `${clockText(time)} ${text}`)));
+}
+
+export function showPlot(now) {
+  const last = history.samples.at(-1);
+  points = history.samples.filter(({ time }) => time >= now - LONGEST_S);
+  points.push({ ...last, time: Math.max(now, last.time) });
+
   const plot = byId("plot");
   const right = plot.clientWidth - (hasRoomForNames() ? MARGIN.names : MARGIN.numbers);
   const start = points[0].time;
@@ -182,12 +187,6 @@ function draw() {
     bottom += MARGIN.title + lane.height + 4;
   }
   plot.setAttribute("height", bottom + MARGIN.axis);
-  plot.replaceChildren(...shapes, ...drawTicks(start, span, room, x, bottom + LABEL_HEIGHT));
+  plot.replaceChildren(...shapes, ...drawSteps(start, x, bottom - 4),
+    ...drawTicks(start, span, room, x, bottom + LABEL_HEIGHT));
 }
-
-export function showPlot(state) {
-  remember(state);
-  draw();
-}
-
-addEventListener("resize", () => points.length > 0 && draw());

@@ -1,9 +1,10 @@
 // What the node does: fans, relays, reason, inputs and trouble codes.
 
-import { byId, clockText, html, inputLabel, setList, setText, unitText } from "./dom.js";
+import {
+  byId, clockText, html, inputLabel, setList, setText, stateWords, unitText,
+} from "./dom.js";
 
 const LEVELS = ["Fan off", "Fan low", "Fan high"];
-const KEY_POSITIONS = ["off", "accessory", "run", "start"];
 const FULL_SPEED_TURN_MS = 600;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -35,15 +36,24 @@ const buildRelay = ([signal, name]) =>
     html("span", { class: "name" }, name), html("span", { class: "badge" }));
 
 const buildInput = (input) =>
-  html("div", { id: input }, html("dt", {}, inputLabel(input)), html("dd", {}));
+  html("div", { "data-input": input }, html("dt", {}, inputLabel(input)), html("dd", {}));
 
-export function buildReadouts(vehicle) {
-  const switched = vehicle.switches.map(({ input }) => input);
+function paceText({ speed, stepped }) {
+  if (stepped) {
+    return "(the clock moves only by steps)";
+  }
+  return speed === 1 ? "" : `(${speed} × real time)`;
+}
+
+export function buildReadouts(vehicle, send) {
+  const switched = [...vehicle.switches, ...vehicle.curves].map(({ input }) => input);
   const inputs = new Set(["CoolantTemp", "VehicleSpeed", "AcRequest", ...switched, "Ignition"]);
 
   document.title = `fanecu: ${vehicle.profile}`;
   setText(byId("profile"), vehicle.profile);
   setText(byId("title"), vehicle.title || vehicle.profile);
+  setText(byId("pace"), paceText(vehicle));
+  byId("clear").onclick = () => send("clear codes", "api/steps", { steps: "clear codes" });
   fans.forEach(({ turning }) => turning.cancel());
   fans = Object.entries(vehicle.fans).map(buildFan);
   byId("fans").replaceChildren(...fans.map(({ figure }) => figure));
@@ -57,38 +67,23 @@ function setBadge(badge, text, tone) {
   badge.className = `badge ${tone}`;
 }
 
-function reasonText(vehicle, { outputs, key_on, active_dtcs }) {
-  const reasons = Object.keys(vehicle.reasons).filter((signal) => outputs[signal]);
+function idleText({ key_on }) {
   if (fans.length === 0) {
     return "This vehicle has no electric fan.";
   }
-  if (reasons.length === 0) {
-    return key_on ? "Nothing asks for the fan." : "The key is off.";
-  }
-  const forcing = active_dtcs.filter((code) => vehicle.dtcs[code].forces_fan).join(", ");
-  const wordsOf = (signal) =>
-    vehicle.reasons[signal] + (signal === "ReasonDtc" ? ` (${forcing})` : "");
-  return `Reason: ${reasons.map(wordsOf).join(", ")}.`;
-}
-
-// The level is only a command. With a fault in the wiring the motors may do otherwise.
-function mismatchText({ outputs, faults }) {
-  const turns = fans.some(({ signal }) => outputs[signal] > 0);
-  if (faults.length === 0 || fans.length === 0 || turns === outputs.FanLevel > 0) {
-    return "";
-  }
-  return turns ? " Yet a fan turns." : " Yet no fan turns.";
+  return key_on ? "Nothing asks for the fan." : "The key is off.";
 }
 
 function showCooling(vehicle, state) {
-  const { outputs } = state;
-  const mismatch = mismatchText(state);
-  const holdS = Math.ceil(state.hold_s);
+  const { outputs, explanation } = state;
+  const { reasons, disagreements } = explanation;
+  const duty = vehicle.curves.length > 0 && outputs.FanDuty > 0 ? `, ${outputs.FanDuty} % duty` : "";
+  const rowOf = (text) => html("li", {}, text);
 
-  setText(byId("level"), LEVELS[outputs.FanLevel]);
-  byId("level").classList.toggle("bad", Boolean(outputs.Failsafe || mismatch));
-  setText(byId("reason"), reasonText(vehicle, state) + mismatch);
-  setText(byId("hold"), holdS > 0 ? `A timer holds it for ${holdS} s.` : "");
+  setText(byId("level"), LEVELS[outputs.FanLevel] + duty);
+  byId("level").classList.toggle("bad", outputs.Failsafe === 1 || disagreements.length > 0);
+  setList(byId("reason"), reasons.length > 0 ? reasons : [idleText(state)], rowOf);
+  setList(byId("disagreements"), disagreements, rowOf);
   for (const fan of fans) {
     const percent = outputs[fan.signal];
     setText(fan.figure.querySelector("strong"), `${percent} %`);
@@ -107,30 +102,34 @@ function inputText(input, unit, { value, state }) {
     return state === "unseen" ? "not seen" : state;
   }
   if (unit === "") {
-    return input === "Ignition" ? KEY_POSITIONS[value] : ["off", "on"][value];
+    return stateWords(input, value, value)[0] ?? String(value);
   }
   return `${value.toFixed(unit === "degC" || unit === "V" ? 1 : 0)} ${unitText(unit)}`;
 }
 
 function showInputs(vehicle, { inputs }) {
-  const isNew = (input) => inputs[input].state !== "unseen" && !byId(input);
+  const shown = [...byId("inputs").children].map(({ dataset }) => dataset.input);
+  const isNew = (input) => inputs[input].state !== "unseen" && !shown.includes(input);
   byId("inputs").append(...Object.keys(inputs).filter(isNew).map(buildInput));
   for (const tile of byId("inputs").children) {
-    const reading = inputs[tile.id];
-    setText(tile.lastChild, inputText(tile.id, vehicle.units[tile.id], reading));
+    const { input } = tile.dataset;
+    const reading = inputs[input];
+    setText(tile.lastChild, inputText(input, vehicle.units[input], reading));
     tile.className = reading.state;
   }
 }
 
-function showCodes(vehicle, { outputs, active_dtcs, stored_dtcs }) {
+function showCodes(vehicle, { outputs, active_dtcs, stored_dtcs, explanation }) {
   const codes = [...new Set([...active_dtcs, ...stored_dtcs])].map((code) => ({
     code,
     meaning: vehicle.dtcs[code]?.meaning ?? "",
     active: active_dtcs.includes(code),
+    outlook: explanation.dtcs[code] ?? "",
   }));
-  const rowOf = ({ code, meaning, active }) =>
+  const rowOf = ({ code, meaning, active, outlook }) =>
     html("li", {},
-      html("span", { class: "name" }, html("strong", {}, code), ` ${meaning}`),
+      html("span", { class: "name" }, html("strong", {}, code), ` ${meaning}`,
+        html("small", { class: "quiet" }, outlook)),
       html("span", { class: `badge ${active ? "bad" : ""}` }, active ? "active" : "stored"));
 
   setBadge(byId("mil"), outputs.Mil ? "MIL on" : "MIL off", outputs.Mil ? "warn" : "");

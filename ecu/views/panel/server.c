@@ -305,6 +305,7 @@ struct http_server *http_server_start(struct ev_loop *loop, int socket, const ch
         MHD_OPTION_END);
     /* clang-format on */
     if (server->daemon == NULL) {
+        handler.release(handler.context);
         g_free(server);
         fail_outside(problem, "cannot start the HTTP server; are there too many open files?");
         return NULL;
@@ -320,5 +321,6 @@ void http_server_stop(struct http_server *server)
 {
     stop_watching(server);
     MHD_stop_daemon(server->daemon);
+    server->handler.release(server->handler.context);
     g_free(server);
 }

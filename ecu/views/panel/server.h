@@ -36,12 +36,13 @@ struct http_reply http_error(unsigned status, const char *message);
 struct http_handler {
     void *context;
     struct http_reply (*answer)(void *context, const struct http_request *request);
+    void (*release)(void *context);
 };
 
 struct http_server;
 
-/* Takes over the listening socket, even if it fails and returns NULL. `host` is the name that the
- * user asked to listen on. */
+/* Takes over the listening socket and the handler, even if it fails and returns NULL. `host` is the
+ * name that the user asked to listen on. */
 struct http_server *http_server_start(struct ev_loop *loop, int socket, const char *host,
                                       struct http_handler handler, struct problem *problem);
 void http_server_stop(struct http_server *server);

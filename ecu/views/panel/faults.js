@@ -1,0 +1,65 @@
+// The form that injects any fault, and the list that repairs them.
+
+import { byId, html, setList } from "./dom.js";
+
+// Longer than a double click, whose second half must not hit the row that moves up.
+const ROWS_REST_MS = 800;
+
+let restsUntilMs = 0;
+
+export const sendFault = (send, part, fault) =>
+  send(fault === "ok" ? `repair ${part}` : `${part} = ${fault}`, "api/faults", { part, fault });
+
+export function chooseTarget(name) {
+  byId("part").value = name;
+  byId("part").onchange();
+}
+
+function targetOptions(targets) {
+  const kinds = [...new Set(targets.map(({ kind }) => kind))];
+  const optionsOf = (kind) =>
+    targets.filter((target) => target.kind === kind)
+      .map(({ name, assumed }) => new Option(assumed ? `${name} (assumed)` : name, name));
+  return kinds.map((kind) => html("optgroup", { label: kind }, ...optionsOf(kind)));
+}
+
+export function buildFaults(vehicle, send) {
+  const targets = [...vehicle.parts, ...vehicle.other_targets];
+  const [part, fault, skew] = ["part", "fault", "skew"].map(byId);
+
+  fault.onchange = () => {
+    byId("skew-label").hidden = skew.disabled = fault.value !== "skew";
+  };
+  part.onchange = () => {
+    const words = targets.find(({ name }) => name === part.value).faults;
+    fault.replaceChildren(...words.map((word) => new Option(word)));
+    fault.onchange();
+  };
+  byId("inject").onsubmit = (event) => {
+    event.preventDefault();
+    sendFault(send, part.value, skew.disabled ? fault.value : `skew ${skew.valueAsNumber}`);
+  };
+  byId("faults").onclick = ({ target }) => {
+    if (target.matches("button")) {
+      restsUntilMs = performance.now() + ROWS_REST_MS;
+      byId("faults").focus({ preventScroll: true }); // the button is about to go
+      sendFault(send, target.value, "ok");
+    }
+  };
+  part.replaceChildren(...targetOptions(targets));
+  chooseTarget((targets.find(({ kind }) => kind === "fuse") ?? targets[0]).name);
+}
+
+function faultRow({ part, fault, injected }) {
+  const ending = injected
+    ? html("button", { value: part, "aria-label": `Repair ${part}` }, "Repair")
+    : html("span", { class: "quiet" }, "by a short");
+  return html("li", {},
+    html("span", { class: "name" }, part), html("span", { class: "badge bad" }, fault), ending);
+}
+
+export function showFaults({ faults }) {
+  if (performance.now() >= restsUntilMs) {
+    setList(byId("faults"), faults, faultRow, "None injected.");
+  }
+}

@@ -1,0 +1,171 @@
+#include "views/panel/documents.h"
+
+#include <math.h>
+
+#include "base/escape.h"
+#include "core/wiring/meter.h"
+#include "setup/node_fault.h"
+#include "views/panel/explanation.h"
+#include "views/timeline.h"
+
+#define DROPPING_RESISTOR_OHMS_MAX 50
+
+static const char *reading_state(const struct reading *reading, int64_t now_us)
+{
+    struct instant instant = instant_at(now_us);
+
+    if (reading->heard_us == NEVER_US) {
+        return "unseen";
+    }
+    if (reading_is_lost(reading, &instant)) {
+        return "lost";
+    }
+    return reading->quality == SAMPLE_VALID ? "valid" : "invalid";
+}
+
+static json_t *inputs(const struct node *node)
+{
+    json_t *all = json_object();
+
+    for (size_t i = 0; i < node->setup->profile.input_count; i++) {
+        const struct reading *reading = &node->control.readings[i];
+
+        json_object_set_new(all, reading->info->name,
+                            json_pack("{s:o, s:s}", "value", json_measure(reading->value), "state",
+                                      reading_state(reading, node->now_us)));
+    }
+    return all;
+}
+
+static json_t *sent_by_hand(const struct bench *bench)
+{
+    const struct profile *profile = &bench->setup->node.profile;
+    json_t *values = json_object();
+
+    for (size_t i = 0; i < profile->input_count; i++) {
+        if ((bench->withheld_inputs >> i & 1U) != 0 && !isnan(bench->restbus.values[i])) {
+            json_object_set_new(values, profile->inputs[i].name,
+                                json_real(bench->restbus.values[i]));
+        }
+    }
+    return values;
+}
+
+static void add_fault(json_t *list, const struct node_setup *node, struct fault fault,
+                      bool injected)
+{
+    if (fault.kind != FAULT_NONE || fault.misbehaviour != TX_HEALTHY) {
+        g_autofree char *how = fault_text(node, &fault);
+
+        json_array_append_new(list, json_pack("{s:o, s:s, s:b}", "part",
+                                              json_text(fault_target_name(node, &fault)), "fault",
+                                              how, "injected", injected));
+    }
+}
+
+/* Those that someone injected, and the fuses that a short has blown. */
+static json_t *faults(const struct bench *bench)
+{
+    const struct node *node = bench->node;
+    const struct circuit_state *state = &node->harness.circuit;
+    json_t *list = json_array();
+
+    for (uint8_t i = 0; i < state->circuit->part_count; i++) {
+        bool blown = state->faults[i] == FAULT_NONE && (state->blown & part_bit(i)) != 0;
+        struct fault fault = {.target = TARGET_PART,
+                              .part = i,
+                              .kind = blown ? FAULT_OPEN : state->faults[i],
+                              .skew_degc = node->harness.coolant_skew_degc};
+
+        add_fault(list, node->setup, fault, !blown);
+    }
+    for (uint8_t i = 0; i < node->setup->table.message_count; i++) {
+        bool by_node = node->setup->table.messages[i].transmitter == SENT_BY_NODE;
+        struct fault fault = {.target = TARGET_MESSAGE,
+                              .part = i,
+                              .misbehaviour = (by_node ? &node->tx : &bench->restbus)->faults[i]};
+
+        add_fault(list, node->setup, fault, true);
+    }
+    if (node->unpowered) {
+        add_fault(list, node->setup, (struct fault){.target = TARGET_ECU, .kind = FAULT_OPEN},
+                  true);
+    }
+    return list;
+}
+
+static json_t *part_names(const struct circuit *circuit, part_set parts)
+{
+    json_t *names = json_array();
+
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        if ((parts & part_bit(i)) != 0) {
+            json_array_append_new(names, json_text(circuit->parts[i].name));
+        }
+    }
+    return names;
+}
+
+/* What would still carry current if the coils and pull-ups drew none. */
+static part_set fan_path(struct circuit_state state)
+{
+    for (size_t i = 0; i < state.circuit->part_count; i++) {
+        const struct part *part = &state.circuit->parts[i];
+
+        bool drops_for_a_fan = part->ohms > 0 && part->ohms < DROPPING_RESISTOR_OHMS_MAX;
+
+        if (part->kind == PART_COIL || (part->kind == PART_RESISTOR && !drops_for_a_fan)) {
+            state.faults[i] = FAULT_OPEN;
+        }
+    }
+    return circuit_carrying(&state);
+}
+
+static json_t *circuit_json(const struct circuit_state *state)
+{
+    const struct circuit *circuit = state->circuit;
+    json_t *volts = json_object();
+    part_set closed = 0;
+
+    for (size_t net = 0; net < circuit->net_count; net++) {
+        json_object_set_new(volts, circuit->net_names[net], json_measure(state->volts[net]));
+    }
+    for (uint8_t i = 0; i < circuit->part_count; i++) {
+        const struct part *part = &circuit->parts[i];
+        bool switches = is_contact(part) || part->kind == PART_SWITCH || part->kind == PART_DRIVER;
+
+        closed |= switches && meter_continuity_across(state, i) ? part_bit(i) : 0;
+    }
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o}", "volts", volts, "closed", part_names(circuit, closed),
+        "carrying", part_names(circuit, circuit_carrying(state)), "fan_path",
+        part_names(circuit, fan_path(*state)), "unplugged", part_names(circuit, state->unplugged));
+}
+
+static json_t *car_state(const struct car *car, const struct drive *drive)
+{
+    struct phase_words words = drive_words(drive);
+    json_t *controls = json_object();
+
+    for (size_t i = 0; i < CAR_CONTROL_COUNT; i++) {
+        json_object_set_new(controls, car_control_infos[i].name, json_measure(car->controls[i]));
+    }
+    return json_pack("{s:o, s:o, s:s, s:s, s:s}", "controls", controls, "true_coolant",
+                     json_measure(car->coolant_degc), "phase", words.name, "title", words.title,
+                     "story", words.story);
+}
+
+json_t *view_state(const struct bench *bench)
+{
+    const struct node *node = bench->node;
+    json_t *view = status_json(&node->setup->profile, node->now_us, &node->control.status);
+
+    json_object_set_new(view, "inputs", inputs(node));
+    json_object_set_new(view, "faults", faults(bench));
+    json_object_set_new(view, "sent", sent_by_hand(bench));
+    json_object_set_new(view, "circuit", circuit_json(&node->harness.circuit));
+    json_object_set_new(view, "explanation", explanation_json(bench->setup, node));
+    json_object_set_new(
+        view, "car", bench->script != NULL ? car_state(&bench->car, bench->script) : json_null());
+    return view;
+}
