@@ -4,8 +4,8 @@ PLANTED_BUGS = [
     (
         "heat_always_gets_the_fan",
         "control/fan.c",
-        "rule->reason != REASON_COOLANT",
-        "rule->reason != REASON_DTC",
+        "is_heat = reason == REASON_COOLANT",
+        "is_heat = reason == REASON_DTC",
     ),
     (
         "a_forcing_code_always_gets_the_fan",
@@ -22,8 +22,14 @@ PLANTED_BUGS = [
     (
         "the_minimum_on_time_holds",
         "control/fan.c",
-        "min_on_until_us = fan->on_since_us +",
-        "min_on_until_us = fan->overridden ? 0 : fan->on_since_us +",
+        "floor_percent = profile->duties",
+        "floor_percent = fan->overridden ? 0 : profile->duties",
+    ),
+    (
+        "hotter_coolant_never_lowers_the_duty",
+        "control/fan.c",
+        "demand->duty_percent < floor_percent",
+        "demand->duty_percent == 0",
     ),
     (
         "wandering_inside_a_band_switches_nothing",

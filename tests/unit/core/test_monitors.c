@@ -1,4 +1,6 @@
 /* When each trouble code sets and heals, and what it does to the fan. */
+#include <math.h>
+
 #include "support/fixture.h"
 
 #define assert_sets_after_ms(fixture, duration_ms, codes)                                          \
@@ -416,6 +418,123 @@ TEST(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too)
     assert_change_after_ms(fixture, 1500, "DtcCode", 0x0117, 0xC121);
 }
 
+/* Returns the time from the fault until the failsafe, with a turn of the key at each period. */
+static int64_t failsafe_after_ms(double coolant_degc, int64_t first_turn_ms, int64_t period_ms)
+{
+    struct fixture *fixture = fixture_start("l29");
+    int64_t waited_ms = 0;
+
+    fixture->held[INPUT_COOLANT_TEMP] = coolant_degc;
+    for (int turns = 0; fixture_output(fixture, "Failsafe") == 0 && waited_ms < 30000;) {
+        fixture_wait_ms(fixture, 100);
+        waited_ms += 100;
+        if (waited_ms == first_turn_ms + turns * period_ms) {
+            fixture_hold(fixture, "Ignition", turns++ % 2 == 0 ? IGNITION_START : IGNITION_RUN);
+        }
+    }
+    return waited_ms;
+}
+
+TEST(turns_between_run_and_start_put_a_coolant_code_off_by_10_seconds_at_most)
+{
+    const double faults_degc[] = {NAN, -45, 130};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(faults_degc); i++) {
+        int64_t undisturbed_ms = failsafe_after_ms(faults_degc[i], 0, 0);
+
+        for (int64_t period_ms = 200; period_ms < 8000; period_ms += 600) {
+            assert_in_range(failsafe_after_ms(faults_degc[i], 500, period_ms), undisturbed_ms + 1,
+                            undisturbed_ms + 10000);
+        }
+    }
+    /* Lost at 1 s. A turn at 7 s is the last to pause the monitors. */
+    assert_int_equal(failsafe_after_ms(NAN, 500, 1300), 10000);
+    assert_int_equal(failsafe_after_ms(NAN, 600, 1300), 8800);
+}
+
+static void turn_key_for_8_seconds(struct fixture *fixture)
+{
+    for (int turn = 0; turn < 4; turn++) {
+        fixture_hold(fixture, "Ignition", turn % 2 == 0 ? IGNITION_START : IGNITION_RUN);
+        fixture_wait_ms(fixture, 2000);
+    }
+}
+
+TEST(a_short_break_in_a_fault_wins_it_no_new_pauses)
+{
+    for (int64_t break_ms = 900; break_ms <= 1000; break_ms += 100) {
+        struct fixture *fixture = fixture_start("diesel");
+
+        fixture_hold(fixture, "CoolantTemp", 150);
+        turn_key_for_8_seconds(fixture);
+        fixture_hold(fixture, "CoolantTemp", 70);
+        fixture_wait_ms(fixture, break_ms);
+        fixture_hold(fixture, "CoolantTemp", 150);
+        fixture_hold(fixture, "Ignition", IGNITION_START);
+        fixture_wait_ms(fixture, 2000);
+        assert_active_codes(fixture, break_ms < 1000 ? dtc_bit(DTC_P0117) : 0);
+    }
+}
+
+TEST(only_a_fault_that_the_fan_has_yet_to_answer_ends_the_pauses)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    fixture_stop(fixture, "CoolantTemp");
+    fixture_wait_ms(fixture, 10000);
+    fixture_stop(fixture, "VehicleSpeed");
+    turn_key_for_8_seconds(fixture);
+    turn_key_for_8_seconds(fixture);
+    assert_active_codes(fixture, dtc_bit(DTC_U0100));
+
+    for (int i = 0; i < 2; i++) {
+        fixture = fixture_start(i == 0 ? "l29" : "diesel");
+        fixture_fault(fixture, "Control wire", "open");
+        fixture_hold(fixture, "CoolantTemp", i == 0 ? 70 : 130);
+        turn_key_for_8_seconds(fixture);
+        turn_key_for_8_seconds(fixture);
+        assert_active_codes(fixture, dtc_bit(i == 0 ? DTC_P0480 : DTC_P0217));
+    }
+}
+
+TEST(key_on_pauses_the_monitors_however_old_the_fault)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    fixture_stop(fixture, "CoolantTemp");
+    turn_key_for_8_seconds(fixture);
+    fixture_cycle_key(fixture, 0);
+    assert_sets_after_ms(fixture, 3000, dtc_bit(DTC_U0100));
+}
+
+static void assert_waits(const struct fixture *fixture, enum dtc dtc, enum heal_wait wait,
+                         int64_t left_ms)
+{
+    struct healing healing =
+        monitors_healing(&fixture->node.control.monitors, dtc, fixture->now_us);
+
+    assert_int_equal(healing.wait, wait);
+    assert_int_equal(healing.until_us, left_ms > 0 ? fixture->now_us + left_ms * 1000 : NEVER_US);
+}
+
+TEST(an_active_code_says_what_it_waits_for)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    fixture_fault(fixture, "Control wire", "open");
+    fixture_hold(fixture, "CoolantTemp", 150);
+    fixture_wait_ms(fixture, 1100);
+    assert_waits(fixture, DTC_P0480, WAITS_FOR_KEY_OFF_OR_CLEAR, 0);
+    assert_waits(fixture, DTC_P0117, WAITS_FOR_REPAIR, 0);
+    fixture_hold(fixture, "CoolantTemp", 70);
+    fixture_wait_ms(fixture, 1000);
+    assert_waits(fixture, DTC_P0117, WAITS_FOR_TIME, 4000);
+    fixture_hold(fixture, "Ignition", IGNITION_START);
+    assert_waits(fixture, DTC_P0117, WAITS_FOR_PAUSE, 3000);
+    fixture_wait_ms(fixture, 3000);
+    assert_waits(fixture, DTC_P0117, WAITS_FOR_TIME, 5000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -444,6 +563,11 @@ int main(void)
         cmocka_unit_test(every_code_gets_its_turn_in_order_with_no_frame_to_wake_the_node),
         cmocka_unit_test(a_clear_does_not_put_off_the_healing),
         cmocka_unit_test(a_code_that_sets_late_in_a_second_is_shown_for_the_next_one_too),
+        cmocka_unit_test(turns_between_run_and_start_put_a_coolant_code_off_by_10_seconds_at_most),
+        cmocka_unit_test(a_short_break_in_a_fault_wins_it_no_new_pauses),
+        cmocka_unit_test(only_a_fault_that_the_fan_has_yet_to_answer_ends_the_pauses),
+        cmocka_unit_test(key_on_pauses_the_monitors_however_old_the_fault),
+        cmocka_unit_test(an_active_code_says_what_it_waits_for),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

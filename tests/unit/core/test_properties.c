@@ -1,5 +1,5 @@
-/* What holds for every built-in profile, whatever happens. tests/mutation/planted.py has a bug for
- * each property, to show that it can fail. */
+/* What holds for every built-in profile and the project car, whatever happens.
+ * tests/mutation/planted.py has a bug for each property, to show that it can fail. */
 #include <math.h>
 #include <string.h>
 
@@ -21,10 +21,10 @@ static const struct vehicle_facts {
     int64_t delay_ms;
     int32_t full_percent; /* that heat asks for */
 } vehicles[] = {
-    {"diesel", NAN, 0, 0},         {"geo-no-ac", 90, 0, 100}, {"geo", 90, 0, 100},
-    {"gm-3relay", 113, 3000, 100}, {"gm-pwm", 113, 0, 90},    {"l29", 108, 0, 100},
-    {"l31-l35", NAN, 0, 0},        {"l65", 108, 0, 100},      {"lumina-apv", 107, 0, 100},
-    {"truck-7.4l", 108, 0, 100},
+    {"diesel", NAN, 0, 0},         {"geo-no-ac", 90, 0, 100},     {"geo", 90, 0, 100},
+    {"gm-3relay", 113, 3000, 100}, {"gm-pwm", 113, 0, 90},        {"l29", 108, 0, 100},
+    {"l31-l35", NAN, 0, 0},        {"l65", 108, 0, 100},          {"lumina-apv", 107, 0, 100},
+    {"truck-7.4l", 108, 0, 100},   {PROJECT_CAR, 105, 5000, 100},
 };
 
 enum {
@@ -83,11 +83,11 @@ static void witness_change(void *context, int64_t time_us, const struct status *
     track_since(&witness->fan_on_since_us, on, time_us);
 }
 
-typedef void check_function(const struct fixture *fixture, struct witness *witness);
+typedef void check_function(struct fixture *fixture, struct witness *witness);
 
 /* Returns the number of checks that applied. */
 static size_t live_through(const struct vehicle_facts *facts, const char *setting,
-                           check_function *check)
+                           int64_t min_on_us, check_function *check)
 {
     size_t checks = 0;
 
@@ -100,7 +100,7 @@ static size_t live_through(const struct vehicle_facts *facts, const char *settin
                                   .hot_since_us = NEVER_US,
                                   .coolant_bad_since_us = NEVER_US,
                                   .fan_on_since_us = NEVER_US,
-                                  .min_on_us = setting != NULL ? 5 * US_PER_S : 0};
+                                  .min_on_us = min_on_us};
         uint64_t seed = run;
 
         node_add_observer(
@@ -129,14 +129,14 @@ static void require_full_fan_from(const struct fixture *fixture, struct witness 
     }
 }
 
-static void check_heat(const struct fixture *fixture, struct witness *witness)
+static void check_heat(struct fixture *fixture, struct witness *witness)
 {
     require_full_fan_from(fixture, witness, witness->facts->full_percent,
                           later_us(witness->hot_since_us, witness->key_on_since_us) +
                               witness->facts->delay_ms * US_PER_MS);
 }
 
-static void check_forcing_codes(const struct fixture *fixture, struct witness *witness)
+static void check_forcing_codes(struct fixture *fixture, struct witness *witness)
 {
     int64_t watching_us = witness->ignition_changed_us + 3 * US_PER_S;
 
@@ -146,7 +146,7 @@ static void check_forcing_codes(const struct fixture *fixture, struct witness *w
                           later_us(witness->coolant_bad_since_us, watching_us) + US_PER_S);
 }
 
-static void check_fuses(const struct fixture *fixture, struct witness *witness)
+static void check_fuses(struct fixture *fixture, struct witness *witness)
 {
     (void)witness;
     assert_int_equal(fixture->node.harness.circuit.blown, 0);
@@ -156,7 +156,7 @@ static void check_where_coolant_matters(check_function *check)
 {
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
         if (!isnan(vehicles[i].full_fan_degc)) {
-            assert_true(live_through(&vehicles[i], NULL, check) > 50);
+            assert_true(live_through(&vehicles[i], NULL, 0, check) > 50);
         }
     }
 }
@@ -168,7 +168,7 @@ TEST(no_built_in_profile_is_left_out)
     for (const struct embedded *file = embedded_files; file->folder != NULL; file++) {
         count += strcmp(file->folder, "profiles") == 0;
     }
-    assert_int_equal(count, VEHICLE_COUNT);
+    assert_int_equal(count + 1, VEHICLE_COUNT); /* and the project car */
 }
 
 TEST(heat_always_gets_the_fan)
@@ -205,7 +205,7 @@ TEST(no_relay_state_shorts_the_battery)
 {
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
         try_every_armature(&fixture_start(vehicles[i].profile)->setup->node.profile.circuit);
-        live_through(&vehicles[i], NULL, check_fuses);
+        live_through(&vehicles[i], NULL, 0, check_fuses);
     }
 }
 
@@ -214,7 +214,8 @@ TEST(the_minimum_on_time_holds)
 {
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
         if (fixture_start(vehicles[i].profile)->setup->node.profile.has_computer) {
-            assert_true(live_through(&vehicles[i], "min_on_time=5 s", check_fuses) > 20);
+            assert_true(live_through(&vehicles[i], "min_on_time=5 s", 5 * US_PER_S, check_fuses) >
+                        20);
         }
     }
 }
@@ -380,6 +381,35 @@ TEST(an_added_switch_stands_in_for_a_switch_and_never_bypasses_a_wire)
     assert_int_equal(added_count, 5);
 }
 
+/* In one instant, so that all else is equal. */
+static void check_hotter(struct fixture *fixture, struct witness *witness)
+{
+    const int32_t *duty = &fixture->node.control.status.outputs[OUTPUT_FAN_DUTY];
+    double coolant_degc = fixture->held[INPUT_COOLANT_TEMP];
+
+    if (!(coolant_degc >= -39 && coolant_degc < 149)) {
+        return;
+    }
+    fixture_send(fixture, "CoolantTemp", coolant_degc);
+    for (int step = 1; step <= 4; step++) {
+        int32_t before = *duty;
+
+        fixture_send(fixture, "CoolantTemp", fmin(coolant_degc + step * step / 2.0, 149));
+        assert_true(*duty >= before);
+        witness->checks += *duty > before;
+    }
+}
+
+TEST(hotter_coolant_never_lowers_the_duty)
+{
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        if (has_pwm(&fixture_start(vehicles[i].profile)->setup->node.profile)) {
+            assert_true(live_through(&vehicles[i], NULL, 0, check_hotter) > 50);
+            assert_true(live_through(&vehicles[i], "ramp_rate=0 %/s", 0, check_hotter) > 50);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -392,6 +422,7 @@ int main(void)
         cmocka_unit_test(small_and_large_steps_give_the_same_frames),
         cmocka_unit_test(encode_then_decode_is_the_identity),
         cmocka_unit_test(an_added_switch_stands_in_for_a_switch_and_never_bypasses_a_wire),
+        cmocka_unit_test(hotter_coolant_never_lowers_the_duty),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

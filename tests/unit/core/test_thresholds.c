@@ -166,6 +166,19 @@ TEST(each_car_assumes_its_own_pressure_until_it_hears_one)
     assert_assumed_pressure("l65", "pressure_on=1599 kPa", "pressure_on=1600 kPa");
 }
 
+TEST(the_luminas_low_pressure_switch_opens_below_170_until_above_310)
+{
+    struct fixture *fixture = fixture_start("lumina-apv");
+    const double cases[][2] = {{170, 1}, {169, 0}, {310, 0}, {311, 1}};
+
+    fixture_hold(fixture, "AcRequest", 1);
+    assert_output(fixture, "ReasonAc", 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        fixture_hold(fixture, "AcPressure", cases[i][0]);
+        assert_output(fixture, "ReasonAc", cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +195,7 @@ int main(void)
         cmocka_unit_test(the_diesel_and_the_l31_ignore_coolant),
         cmocka_unit_test(cars_without_a_pressure_switch_ignore_the_ac),
         cmocka_unit_test(each_car_assumes_its_own_pressure_until_it_hears_one),
+        cmocka_unit_test(the_luminas_low_pressure_switch_opens_below_170_until_above_310),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -276,6 +276,31 @@ TEST(an_engine_that_never_ran_has_no_running_time)
     assert_int_equal(control_snapshot(&fixture->node.control, 60 * US_PER_S).run_time_s, 0);
 }
 
+/* Each key cycle is long enough, with hot intake air. */
+static int32_t after_run_after(struct fixture *fixture, double peak_degc, double rpm,
+                               double last_degc)
+{
+    fixture_hold(fixture, "Ignition", IGNITION_RUN);
+    fixture_hold(fixture, "EngineSpeed", 800);
+    fixture_wait_ms(fixture, 301000);
+    fixture_hold(fixture, "EngineSpeed", rpm);
+    fixture_hold(fixture, "CoolantTemp", peak_degc);
+    fixture_hold(fixture, "CoolantTemp", 99);
+    fixture_hold(fixture, "CoolantTemp", last_degc);
+    fixture_hold(fixture, "Ignition", IGNITION_OFF);
+    return fixture_output(fixture, "ReasonAfterRun");
+}
+
+TEST(the_after_run_remembers_heat_from_while_the_engine_ran)
+{
+    struct fixture *fixture = fixture_start("lumina-apv");
+
+    assert_int_equal(after_run_after(fixture, 118, 800, 99.1), 1);
+    assert_int_equal(after_run_after(fixture, 106, 800, 105), 0);
+    assert_int_equal(after_run_after(fixture, 118, 800, 99), 0);
+    assert_int_equal(after_run_after(fixture, 118, 0, 105), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +324,7 @@ int main(void)
         cmocka_unit_test(timers_count_from_a_restart_and_not_from_time_zero),
         cmocka_unit_test(key_on_ends_the_after_run_and_starts_the_running_time_afresh),
         cmocka_unit_test(an_engine_that_never_ran_has_no_running_time),
+        cmocka_unit_test(the_after_run_remembers_heat_from_while_the_engine_ran),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

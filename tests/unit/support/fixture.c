@@ -1,6 +1,7 @@
 #include "support/fixture.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "setup/node_fault.h"
@@ -69,6 +70,20 @@ struct fixture *fixture_launch(const struct setup_request *request,
     return fixture;
 }
 
+const char *fixture_profile(const char *text)
+{
+    static char path[32];
+    static FILE *file;
+
+    if (file != NULL) {
+        fclose(file);
+    }
+    file = tmpfile();
+    assert_true(file != NULL && fputs(text, file) >= 0 && fflush(file) == 0);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    return path;
+}
+
 struct fixture *fixture_start(const char *profile)
 {
     struct fixture *fixture = fixture_launch(&(struct setup_request){.profile = profile}, NULL);
@@ -76,6 +91,11 @@ struct fixture *fixture_start(const char *profile)
     fixture_hold(fixture, "CoolantTemp", 70);
     fixture_hold(fixture, "VehicleSpeed", 0);
     fixture_hold(fixture, "AcRequest", 0);
+    for (size_t i = builtin_input_count; i < fixture->setup->node.profile.input_count; i++) {
+        const struct input_info *own = &fixture->setup->node.profile.inputs[i];
+
+        fixture_hold(fixture, own->name, own->fallback);
+    }
     fixture_wait_us(fixture, 5 * US_PER_S - fixture->now_us);
     return fixture;
 }

@@ -30,7 +30,13 @@ struct fixture {
 struct fixture *fixture_launch(const struct setup_request *request,
                                const struct fault_memory *memory);
 
-/* Five seconds after launch: 70 degC, standing still, A/C off, the monitors running. */
+#define PROJECT_CAR "examples/project-car.ini"
+
+/* Saves a profile's text, and returns the file's name. It lasts until the next call. */
+const char *fixture_profile(const char *text);
+
+/* Five seconds after launch: 70 degC, standing still, A/C off, a profile's own inputs at their
+ * values until seen, the monitors running. */
 struct fixture *fixture_start(const char *profile);
 
 /* Sends one frame. */

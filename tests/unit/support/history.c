@@ -32,6 +32,21 @@ static void use_scan_tool(struct fixture *fixture, uint64_t *seed)
     fixture->diag_frame_count = 0;
 }
 
+/* From a tenth of its range below it to as much above. */
+static void change_own_input(struct fixture *fixture, uint64_t *seed, size_t own_count)
+{
+    size_t input = builtin_input_count + random_bits(seed) % own_count;
+    const struct input_info *info = &fixture->setup->node.profile.inputs[input];
+    int64_t percent = random_between(seed, -10, 110);
+
+    fixture->held[input] =
+        info->valid_min + (info->valid_max - info->valid_min) * (double)percent / 100;
+    fixture_send(fixture, info->name, fixture->held[input]);
+    if (percent % 8 == 0) {
+        fixture_stop(fixture, info->name);
+    }
+}
+
 void act_at_random(struct fixture *fixture, uint64_t *seed)
 {
     /* Repeats make a row likelier. Some ranges reach past what is valid. */
@@ -56,7 +71,11 @@ void act_at_random(struct fixture *fixture, uint64_t *seed)
     double value = (double)random_between(seed, changes[row].lowest, changes[row].highest);
     int64_t kind = random_between(seed, 0, 9);
 
-    if (kind < 2) {
+    size_t own_count = fixture->setup->node.profile.input_count - builtin_input_count;
+
+    if (kind > 7 && own_count > 0) {
+        change_own_input(fixture, seed, own_count);
+    } else if (kind < 2) {
         use_scan_tool(fixture, seed);
     } else if (kind < 3) {
         fixture_stop(fixture, builtin_inputs[input].name);
