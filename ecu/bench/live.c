@@ -45,7 +45,8 @@ struct live *live_open(const struct live_request *request, struct problem *probl
         live->launch_memory = *request->memory;
     }
     if (request->nvm_path != NULL &&
-        (live->nvm = nvm_open(request->nvm_path, &live->launch_memory, problem)) == NULL) {
+        (live->nvm = nvm_open(request->nvm_path, request->nvm_profile, &live->launch_memory,
+                              problem)) == NULL) {
         port_close(&live->port, &unheard);
         g_free(live);
         return NULL;

@@ -10,6 +10,7 @@ struct live_request {
     const char *record_path;           /* may be NULL */
     const struct fault_memory *memory; /* to start from, with no file; may be NULL */
     const char *nvm_path;              /* may be NULL */
+    struct profile *nvm_profile; /* the setup's, which gains the codes that another left there */
 };
 
 struct live {

@@ -103,10 +103,10 @@ static void record_launch(struct recorder *recorder, const struct node_setup *se
     struct image image;
 
     fault_memory_init(&empty);
-    image_encode(&empty, &empty_image);
-    image_encode(memory, &image);
-    if (memcmp(&image, &empty_image, sizeof image) != 0 && steps_stream(recorder) != NULL) {
-        g_autofree char *text = g_base64_encode(image.bytes, sizeof image.bytes);
+    image_encode(&setup->profile, &empty, &empty_image);
+    image_encode(&setup->profile, memory, &image);
+    if (memcmp(image.bytes, empty_image.bytes, image.size) != 0 && steps_stream(recorder) != NULL) {
+        g_autofree char *text = g_base64_encode(image.bytes, image.size);
 
         fprintf(steps_stream(recorder), "memory \"%s\"\n", text);
     }

@@ -106,8 +106,10 @@ static bool run_job(struct replay_job *job, struct problem *problem)
 {
     const struct replay_options *options = &job->options;
 
-    if ((options->nvm != NULL && !nvm_read(options->nvm, &job->memory, problem)) ||
-        !load_setup(job, problem) || !choose_compared(job, problem) || !open_files(job, problem)) {
+    if (!load_setup(job, problem) ||
+        (options->nvm != NULL &&
+         !nvm_read(options->nvm, &job->setup->node.profile, &job->memory, problem)) ||
+        !choose_compared(job, problem) || !open_files(job, problem)) {
         return false;
     }
     if (options->each) {

@@ -64,7 +64,7 @@ static bool read_at(struct loader *loader, struct lexer *lexer)
            fail(lexer->problem, "this time is before the one above it; put the steps in order");
 }
 
-static bool read_memory(struct recorded_steps *steps, struct lexer *lexer)
+static bool read_memory(struct recorded_steps *steps, struct profile *profile, struct lexer *lexer)
 {
     lexer->form = "memory \"BASE64\"";
     if (lexer->next == lexer->count) {
@@ -76,7 +76,7 @@ static bool read_memory(struct recorded_steps *steps, struct lexer *lexer)
     g_autofree uint8_t *bytes = g_base64_decode(text, &size);
 
     steps->has_memory = true;
-    return image_decode(bytes, size, &steps->memory, lexer->problem) ||
+    return image_decode(bytes, size, profile, &steps->memory, lexer->problem) ||
            fail(lexer->problem, "this fault memory is damaged, or from a newer release; remove the "
                                 "line to start from an empty one");
 }
@@ -130,7 +130,7 @@ static bool read_line(void *context, struct lexer *lexer)
     } else if (lexer_take(lexer, "at")) {
         read = read_at(loader, lexer);
     } else if (loader->next.log_us < 0 && lexer_take(lexer, "memory")) {
-        read = read_memory(steps, lexer);
+        read = read_memory(steps, &loader->node->profile, lexer);
     } else {
         read = read_step(loader, lexer);
     }

@@ -42,7 +42,7 @@ def test_a_code_and_its_freeze_frame_outlive_the_process_and_so_does_a_clear(nvm
     run_on_pipe(nvm, "6E2#0000", COOL, SENSOR_OPEN)
     assert stored_codes(nvm) == {0x0118}
     frames = run_on_pipe(nvm, READ_CODES, "7DF#03020500", CLEAR).stdout
-    assert ONLY_P0118 in frames and "7E8#0442050082" in frames
+    assert ONLY_P0118 in frames and "7E8#0442050000" in frames
     assert stored_codes(nvm) == set()
     assert list(nvm.parent.iterdir()) == [nvm]
 

@@ -1,4 +1,4 @@
-/* The --nvm file. What opens must also age, except and open again. */
+/* The --nvm file. What opens must also age, save and open again. */
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,19 +6,22 @@
 
 #include "formats/nvm/image.h"
 #include "fuzz.h"
+#include "setup/profile/rows.h"
 
 static void try_to_open(const uint8_t *bytes, size_t size)
 {
     struct fault_memory memory;
     struct problem problem;
     struct image image;
+    struct profile profile = {0};
 
-    if (image_decode(bytes, size, &memory, &problem)) {
+    rows_start(&profile);
+    if (image_decode(bytes, size, &profile, &memory, &problem)) {
         fault_memory_begin_cycle(&memory);
         fault_memory_pass(&memory, DTC_P0118);
         fault_memory_fail(&memory, &(struct dtc_failure){.dtc = DTC_P0500});
-        image_encode(&memory, &image);
-        if (!image_decode(image.bytes, sizeof image.bytes, &memory, &problem)) {
+        image_encode(&profile, &memory, &image);
+        if (!image_decode(image.bytes, image.size, &profile, &memory, &problem)) {
             abort();
         }
     }

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "core/control/output.h"
+#include "formats/nvm/dtc_rows.h"
 
 #define MAGIC "FANECUNV"
 #define START_AFRESH "move it away to start with an empty fault memory"
@@ -46,9 +46,9 @@ static double take_reading(const uint8_t **at)
     return (union number_bits){.bits = take(at, 8)}.number;
 }
 
-static void put_record(uint8_t **at, enum dtc dtc, const struct dtc_record *record)
+static void put_record(uint8_t **at, uint16_t obd_code, const struct dtc_record *record)
 {
-    put(at, builtin_dtcs[dtc].obd_code, 2);
+    put(at, obd_code, 2);
     put(at, record->failure_type, 1);
     put(at, record->status, 1);
     put(at, record->occurrences, 1);
@@ -85,19 +85,23 @@ static uint64_t checksum_of(const uint8_t *bytes, size_t size)
     return crc32_z(0, bytes, size - IMAGE_CHECKSUM_BYTES);
 }
 
-void image_encode(const struct fault_memory *memory, struct image *image)
+void image_encode(const struct profile *profile, const struct fault_memory *memory,
+                  struct image *image)
 {
     struct fault_memory at_launch = *memory;
     uint8_t *at = image->bytes + MAGIC_BYTES;
 
     fault_memory_begin_cycle(&at_launch);
+    *image = (struct image){.size = IMAGE_HEADER_BYTES +
+                                    (size_t)profile->dtc_count * IMAGE_RECORD_BYTES +
+                                    IMAGE_CHECKSUM_BYTES};
     memcpy(image->bytes, MAGIC, MAGIC_BYTES);
     put(&at, VERSION, 2);
-    put(&at, IMAGE_RECORDS, 2);
-    for (enum dtc dtc = 0; dtc < IMAGE_RECORDS; dtc++) {
-        put_record(&at, dtc, &at_launch.records[dtc]);
+    put(&at, profile->dtc_count, 2);
+    for (enum dtc dtc = 0; dtc < profile->dtc_count; dtc++) {
+        put_record(&at, profile->dtcs[dtc].obd_code, &at_launch.records[dtc]);
     }
-    put(&at, checksum_of(image->bytes, IMAGE_BYTES), IMAGE_CHECKSUM_BYTES);
+    put(&at, checksum_of(image->bytes, image->size), IMAGE_CHECKSUM_BYTES);
 }
 
 static bool fail_damaged(struct problem *problem, const char *cause)
@@ -134,18 +138,22 @@ static bool check_envelope(const uint8_t *bytes, size_t size, struct problem *pr
     return version == VERSION || fail_damaged(problem, "it has no format version");
 }
 
-static enum dtc builtin_with_code(unsigned obd_code)
+/* Refused rather than skipped if there is no room, because the next save would lose it. */
+static bool adopt_code(struct profile *profile, uint16_t obd_code, enum dtc *dtc,
+                       struct problem *problem)
 {
-    enum dtc dtc = 0;
-
-    while (dtc < IMAGE_RECORDS && builtin_dtcs[dtc].obd_code != obd_code) {
-        dtc++;
+    if (profile->dtc_count == DTCS_MAX) {
+        return fail(problem,
+                    "its codes and this profile's are over %d together; clear them under the "
+                    "profile that stored them, or " START_AFRESH,
+                    DTCS_MAX);
     }
-    return dtc;
+    *dtc = add_dtc_row(profile, obd_code, "stored under another profile");
+    return true;
 }
 
-bool image_decode(const uint8_t *bytes, size_t size, struct fault_memory *memory,
-                  struct problem *problem)
+bool image_decode(const uint8_t *bytes, size_t size, struct profile *profile,
+                  struct fault_memory *memory, struct problem *problem)
 {
     dtc_set seen = 0;
 
@@ -155,18 +163,24 @@ bool image_decode(const uint8_t *bytes, size_t size, struct fault_memory *memory
     fault_memory_init(memory);
     for (const uint8_t *at = bytes + IMAGE_HEADER_BYTES;
          at < bytes + size - IMAGE_CHECKSUM_BYTES;) {
-        unsigned obd_code = (unsigned)take(&at, 2);
-        enum dtc dtc = builtin_with_code(obd_code);
+        uint16_t obd_code = (uint16_t)take(&at, 2);
+        enum dtc dtc = dtc_with_code(profile, obd_code);
+        struct dtc_record record;
 
-        /* Refused rather than skipped, because the next save would lose it. */
-        if (dtc == IMAGE_RECORDS) {
-            return fail(problem, "the fault memory file holds the unknown code %c%04X" TOO_NEW,
-                        "PCBU"[obd_code >> 14], obd_code & 0x3FFF);
-        }
-        take_record(&at, &memory->records[dtc]);
-        if ((seen & dtc_bit(dtc)) != 0 || memory->records[dtc].freeze_frame.fan_level > FAN_HIGH) {
+        take_record(&at, &record);
+        if (obd_code == 0 || (seen & dtc_bit(dtc)) != 0 ||
+            record.freeze_frame.fan_level > FAN_HIGH) {
             return fail_damaged(problem, "a record makes no sense");
         }
+        bool ever_failed = (record.status & (DTC_STORED | DTC_FAILED_SINCE_CLEAR)) != 0;
+
+        if (dtc == DTCS_MAX && !ever_failed && !record.permanent) {
+            continue;
+        }
+        if (dtc == DTCS_MAX && !adopt_code(profile, obd_code, &dtc, problem)) {
+            return false;
+        }
+        memory->records[dtc] = record;
         seen |= dtc_bit(dtc);
     }
     return true;

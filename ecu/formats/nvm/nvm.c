@@ -18,6 +18,7 @@ enum {
 };
 
 struct nvm {
+    struct profile *profile;
     char *name; /* as the user gave it */
     char *path; /* with links followed, so that two names for one file share one lock */
     char *lock_path;
@@ -29,13 +30,14 @@ struct nvm {
     uint32_t revision; /* of the memory that was last encoded */
 };
 
-static bool read_image(FILE *file, struct fault_memory *memory, struct problem *problem)
+static bool read_image(FILE *file, struct profile *profile, struct fault_memory *memory,
+                       struct problem *problem)
 {
     g_autofree uint8_t *bytes = g_malloc(FILE_BYTES_MAX);
     size_t size = fread(bytes, 1, FILE_BYTES_MAX, file);
 
     return ferror(file) ? fail_outside(problem, "cannot read it: %s", strerror(errno))
-                        : image_decode(bytes, size, memory, problem);
+                        : image_decode(bytes, size, profile, memory, problem);
 }
 
 /* Opening a pipe would block, and replacing a device would destroy it. */
@@ -47,7 +49,8 @@ static bool check_kind(const char *path, struct problem *problem)
            fail_at(problem, path, 0, "it is not a plain file; give --nvm the name of a file");
 }
 
-bool nvm_read(const char *path, struct fault_memory *memory, struct problem *problem)
+bool nvm_read(const char *path, struct profile *profile, struct fault_memory *memory,
+              struct problem *problem)
 {
     if (!check_kind(path, problem)) {
         return false;
@@ -58,7 +61,7 @@ bool nvm_read(const char *path, struct fault_memory *memory, struct problem *pro
         return fail_at(problem, path, 0, "cannot open the fault memory file: %s; check the path",
                        strerror(errno));
     }
-    bool loaded = read_image(file, memory, problem);
+    bool loaded = read_image(file, profile, memory, problem);
 
     fclose(file);
     return loaded || fail_in(problem, path, 0);
@@ -101,7 +104,7 @@ static char *replace_file(struct nvm *nvm, const struct image *image)
     if (lock_error != 0) {
         return g_strdup(g_strerror(lock_error));
     }
-    if (!g_file_set_contents_full(nvm->path, (const char *)image->bytes, sizeof image->bytes,
+    if (!g_file_set_contents_full(nvm->path, (const char *)image->bytes, (gssize)image->size,
                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                   (int)mode, &error)) {
         /* GLib's message starts with the temporary file and the system call. */
@@ -192,10 +195,10 @@ static bool load_or_create(struct nvm *nvm, struct fault_memory *memory, struct 
     bool is_new = stat(nvm->name, &status) != 0 && errno == ENOENT;
 
     fault_memory_init(memory);
-    if (!is_new && !nvm_read(nvm->name, memory, problem)) {
+    if (!is_new && !nvm_read(nvm->name, nvm->profile, memory, problem)) {
         return false;
     }
-    image_encode(memory, &nvm->latest);
+    image_encode(nvm->profile, memory, &nvm->latest);
     nvm->revision = memory->revision;
     if (is_new) {
         queue_latest(nvm);
@@ -217,11 +220,13 @@ static void free_nvm(struct nvm *nvm)
     g_free(nvm);
 }
 
-struct nvm *nvm_open(const char *path, struct fault_memory *memory, struct problem *problem)
+struct nvm *nvm_open(const char *path, struct profile *profile, struct fault_memory *memory,
+                     struct problem *problem)
 {
     struct nvm *nvm = g_new(struct nvm, 1);
 
-    *nvm = (struct nvm){.name = g_strdup(path), .lock = -1, .images = g_async_queue_new()};
+    *nvm = (struct nvm){
+        .profile = profile, .name = g_strdup(path), .lock = -1, .images = g_async_queue_new()};
     if (!check_kind(path, problem) || !take_file(nvm, problem) ||
         !load_or_create(nvm, memory, problem)) {
         free_nvm(nvm);
@@ -239,9 +244,9 @@ void nvm_save(struct nvm *nvm, const struct fault_memory *memory)
         return;
     }
     nvm->revision = memory->revision;
-    image_encode(memory, &image);
+    image_encode(nvm->profile, memory, &image);
     /* A healthy key cycle leaves the bytes as they were. */
-    if (memcmp(image.bytes, nvm->latest.bytes, sizeof image.bytes) != 0) {
+    if (memcmp(image.bytes, nvm->latest.bytes, image.size) != 0) {
         nvm->latest = image;
         queue_latest(nvm);
     }

@@ -11,6 +11,7 @@
 
 #include "formats/nvm/image.h"
 #include "formats/nvm/nvm.h"
+#include "setup/profile/rows.h"
 #include "support/unit.h"
 
 #define SAMPLE "tests/formats/v1/faults.nvm"
@@ -18,6 +19,7 @@
 static char folder[64];
 static char path[96];
 static struct problem problem;
+static struct profile profile;
 static struct fault_memory memory;
 
 /* This program's fsync takes the C library's place, and plays a slow or a full disk. */
@@ -48,7 +50,7 @@ int fsync(int descriptor) // NOLINT(readability-inconsistent-declaration-paramet
 
 static struct nvm *open_nvm(void)
 {
-    struct nvm *nvm = nvm_open(path, &memory, &problem);
+    struct nvm *nvm = nvm_open(path, &profile, &memory, &problem);
 
     assert_non_null(nvm);
     return nvm;
@@ -74,7 +76,7 @@ static int saved_occurrences(void)
 {
     struct fault_memory saved;
 
-    assert_true(nvm_read(path, &saved, &problem));
+    assert_true(nvm_read(path, &profile, &saved, &problem));
     return saved.records[DTC_P0118].occurrences;
 }
 
@@ -82,8 +84,10 @@ static struct image sample_image(void)
 {
     struct image image;
 
-    assert_true(nvm_read(SAMPLE, &memory, &problem));
-    image_encode(&memory, &image);
+    profile = (struct profile){0};
+    rows_start(&profile);
+    assert_true(nvm_read(SAMPLE, &profile, &memory, &problem));
+    image_encode(&profile, &memory, &image);
     return image;
 }
 
@@ -94,7 +98,7 @@ static bool decode_resealed(struct image *image, size_t size)
     for (size_t i = 1; i <= 4; i++, checksum >>= 8) {
         image->bytes[size - i] = (uint8_t)checksum;
     }
-    return image_decode(image->bytes, size, &memory, &problem);
+    return image_decode(image->bytes, size, &profile, &memory, &problem);
 }
 
 static void assert_memory_is_the_samples(void)
@@ -123,7 +127,7 @@ TEST(the_version_1_sample_opens_whole_and_survives_a_save)
 
     assert_memory_is_the_samples();
     fault_memory_init(&memory);
-    assert_true(image_decode(image.bytes, sizeof image.bytes, &memory, &problem));
+    assert_true(image_decode(image.bytes, image.size, &profile, &memory, &problem));
     assert_memory_is_the_samples();
 }
 
@@ -131,19 +135,19 @@ TEST(every_flipped_bit_and_every_cut_is_noticed)
 {
     struct image image = sample_image();
 
-    for (size_t bit = 0; bit < 8 * sizeof image.bytes; bit++) {
+    for (size_t bit = 0; bit < 8 * image.size; bit++) {
         struct image hurt = image;
 
         hurt.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
-        assert_false(image_decode(hurt.bytes, sizeof hurt.bytes, &memory, &problem));
+        assert_false(image_decode(hurt.bytes, hurt.size, &profile, &memory, &problem));
     }
-    for (size_t size = 0; size < sizeof image.bytes; size++) {
-        assert_false(image_decode(image.bytes, size, &memory, &problem));
+    for (size_t size = 0; size < image.size; size++) {
+        assert_false(image_decode(image.bytes, size, &profile, &memory, &problem));
         assert_contains(problem.text, "damaged");
     }
 }
 
-TEST(a_file_with_fewer_codes_opens_and_one_with_an_unknown_code_is_newer)
+TEST(a_file_with_fewer_codes_opens)
 {
     struct image image = sample_image();
 
@@ -151,10 +155,6 @@ TEST(a_file_with_fewer_codes_opens_and_one_with_an_unknown_code_is_newer)
     assert_true(decode_resealed(&image, 12 + 3 * 48 + 4));
     assert_int_equal(fault_memory_stored(&memory), dtc_bit(DTC_P0118));
     assert_int_equal(memory.records[DTC_P0480].status, 0x50);
-
-    image.bytes[12] = 0xC1;
-    assert_false(decode_resealed(&image, 12 + 3 * 48 + 4));
-    assert_contains(problem.text, "unknown code U0115, so a newer release wrote it");
 }
 
 TEST(a_sound_checksum_does_not_excuse_nonsense)
@@ -168,7 +168,7 @@ TEST(a_sound_checksum_does_not_excuse_nonsense)
         struct image image = sample_image();
 
         image.bytes[cases[i].offset] = cases[i].value;
-        assert_false(decode_resealed(&image, sizeof image.bytes));
+        assert_false(decode_resealed(&image, image.size));
         assert_contains(problem.text, "damaged");
     }
 }
@@ -234,9 +234,9 @@ TEST(a_link_shares_its_files_lock_and_a_save_keeps_the_link_and_the_mode)
     sprintf(alias, "%s/alias", folder);
     assert_int_equal(symlink(path, alias), 0);
     assert_int_equal(chmod(path, 0640), 0);
-    struct nvm *nvm = nvm_open(alias, &memory, &problem);
+    struct nvm *nvm = nvm_open(alias, &profile, &memory, &problem);
 
-    assert_null(nvm_open(path, &memory, &problem));
+    assert_null(nvm_open(path, &profile, &memory, &problem));
     assert_contains(problem.text, "in use by another node");
     set_p0118(nvm);
     assert_true(nvm_close(nvm, &problem));
@@ -245,7 +245,7 @@ TEST(a_link_shares_its_files_lock_and_a_save_keeps_the_link_and_the_mode)
     assert_int_equal(status.st_mode & 0777, 0640);
 
     unlink(path);
-    assert_null(nvm_open(alias, &memory, &problem));
+    assert_null(nvm_open(alias, &profile, &memory, &problem));
     assert_int_equal(unlink(alias), 0);
 }
 
@@ -269,17 +269,35 @@ static int remove_folder(void **state)
     return rmdir(folder);
 }
 
+TEST(another_profiles_code_gets_a_row_if_it_was_stored_and_there_is_room)
+{
+    struct image image = sample_image();
+
+    image.bytes[12] = 0xC1;          /* P0115, which never failed */
+    image.bytes[12 + 2 * 48] = 0x91; /* P0118, which did */
+    assert_true(decode_resealed(&image, image.size));
+    assert_int_equal(profile.dtc_count, 13);
+    assert_string_equal(profile.dtcs[12].name, "B1118");
+    assert_int_equal(memory.records[12].clean_cycles, 17);
+
+    image.bytes[12 + 2 * 48] = 0x92;
+    profile.dtc_count = DTCS_MAX;
+    assert_false(decode_resealed(&image, image.size));
+    assert_contains(problem.text, "over 31 together");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_version_1_sample_opens_whole_and_survives_a_save),
         cmocka_unit_test(every_flipped_bit_and_every_cut_is_noticed),
-        cmocka_unit_test(a_file_with_fewer_codes_opens_and_one_with_an_unknown_code_is_newer),
+        cmocka_unit_test(a_file_with_fewer_codes_opens),
         cmocka_unit_test(a_sound_checksum_does_not_excuse_nonsense),
         cmocka_unit_test(a_healthy_run_or_key_cycle_writes_nothing),
         cmocka_unit_test(a_disk_that_hangs_holds_up_no_save_and_then_gets_only_the_newest),
         cmocka_unit_test(a_full_disk_leaves_the_old_file_and_fails_the_close),
         cmocka_unit_test(a_link_shares_its_files_lock_and_a_save_keeps_the_link_and_the_mode),
+        cmocka_unit_test(another_profiles_code_gets_a_row_if_it_was_stored_and_there_is_room),
     };
 
     return cmocka_run_group_tests(tests, make_folder, remove_folder);
