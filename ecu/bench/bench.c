@@ -137,8 +137,7 @@ static void move_car(struct bench *bench)
     if (bench->script != NULL) {
         drive_step(bench->script, &bench->car, outputs);
     }
-    car_step(&bench->car,
-             (const int32_t[]){outputs[OUTPUT_FAN1_SPEED], outputs[OUTPUT_FAN2_SPEED]});
+    car_step(&bench->car, outputs);
     bench_feed_restbus(bench, tx_update);
     bench->car_due_us += CAR_STEP_US;
     BENCH_NOTIFY(bench, car_moved, bench->now_us)

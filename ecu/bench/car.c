@@ -114,6 +114,8 @@ static struct car_design design_for(const struct profile *profile)
         .pressure_off_kpa = pressure.off,
         .engine_drives_fan = !electric,
         .has_two_fans = profile->output_parts[OUTPUT_FAN2_SPEED] != NO_PART,
+        .ecu_works_clutch =
+            profile->has_computer && profile->output_parts[OUTPUT_AC_CLUTCH_RELAY] != NO_PART,
     };
 }
 
@@ -138,16 +140,16 @@ static bool engine_runs(const struct car *car)
 
 static bool compressor_runs(const struct car *car)
 {
-    return engine_runs(car) && car->controls[CAR_AC] != 0;
+    return engine_runs(car) && car->controls[CAR_AC] != 0 && !car->clutch_released;
 }
 
 /* From 0 to 1. Where there are two fans, the first has `first_share` of it. */
-static double fan_airflow(const struct car *car, const int32_t fan_percent[FAN_COUNT],
+static double fan_airflow(const struct car *car, const int32_t outputs[OUTPUTS_MAX],
                           double first_share)
 {
     double share = car->design.has_two_fans ? first_share : 1;
 
-    return (share * fan_percent[0] + (1 - share) * fan_percent[1]) / 100;
+    return (share * outputs[OUTPUT_FAN1_SPEED] + (1 - share) * outputs[OUTPUT_FAN2_SPEED]) / 100;
 }
 
 static void step_speed(struct car *car)
@@ -167,12 +169,12 @@ static double engine_heat(const struct car *car)
            FULL_LOAD_HEAT * car->controls[CAR_LOAD] / 100 + (compressor_runs(car) ? AC_HEAT : 0);
 }
 
-static double radiator_cooling(const struct car *car, const int32_t fan_percent[FAN_COUNT])
+static double radiator_cooling(const struct car *car, const int32_t outputs[OUTPUTS_MAX])
 {
     double fan_off_degc = car->design.fan_off_degc;
     double thermostat = ramp(car->coolant_degc, fan_off_degc - 16, fan_off_degc - 4);
     double circulation = engine_runs(car) ? 1 : 0.2;
-    double fans = fan_airflow(car, fan_percent, 0.7);
+    double fans = fan_airflow(car, outputs, 0.7);
 
     if (car->design.engine_drives_fan && engine_runs(car)) {
         /* Its viscous clutch tightens with the heat. */
@@ -182,11 +184,11 @@ static double radiator_cooling(const struct car *car, const int32_t fan_percent[
            (STILL_AIR_COOLING + FULL_FAN_COOLING * fans + RAM_AIR_COOLING_PER_KMH * car->speed_kmh);
 }
 
-static void step_coolant(struct car *car, const int32_t fan_percent[FAN_COUNT])
+static void step_coolant(struct car *car, const int32_t outputs[OUTPUTS_MAX])
 {
     double above_ambient = (car->coolant_degc - car->controls[CAR_AMBIENT]) /
                            (car->design.fan_off_degc - DESIGN_AMBIENT_DEGC);
-    double shed = (BLOCK_COOLING + radiator_cooling(car, fan_percent)) * above_ambient;
+    double shed = (BLOCK_COOLING + radiator_cooling(car, outputs)) * above_ambient;
 
     /* The block passes its heat on late, so the coolant still climbs a little after key-off. */
     car->heat = lag(car->heat, engine_heat(car), 20);
@@ -194,13 +196,13 @@ static void step_coolant(struct car *car, const int32_t fan_percent[FAN_COUNT])
     car->coolant_degc = MIN(car->coolant_degc, BOILING_DEGC);
 }
 
-static void step_pressure(struct car *car, const int32_t fan_percent[FAN_COUNT])
+static void step_pressure(struct car *car, const int32_t outputs[OUTPUTS_MAX])
 {
     double ambient_degc = car->controls[CAR_AMBIENT];
     double target_kpa = resting_pressure_kpa(ambient_degc);
 
     if (compressor_runs(car)) {
-        double airflow = CLAMP(fan_airflow(car, fan_percent, 0.5) + car->speed_kmh / 70, 0, 1);
+        double airflow = CLAMP(fan_airflow(car, outputs, 0.5) + car->speed_kmh / 70, 0, 1);
         double still_air_kpa = 1.6 * car->design.pressure_on_kpa;
         double full_air_kpa = 0.85 * car->design.pressure_off_kpa;
         double weather = 1 + (ambient_degc - DESIGN_AMBIENT_DEGC) / 100;
@@ -221,11 +223,12 @@ static void step_intake(struct car *car)
         lag(car->intake_degc, ambient_degc + soak * (car->coolant_degc - ambient_degc), 30);
 }
 
-void car_step(struct car *car, const int32_t fan_percent[FAN_COUNT])
+void car_step(struct car *car, const int32_t outputs[OUTPUTS_MAX])
 {
+    car->clutch_released = car->design.ecu_works_clutch && outputs[OUTPUT_AC_CLUTCH_RELAY] == 0;
     step_speed(car);
-    step_coolant(car, fan_percent);
-    step_pressure(car, fan_percent);
+    step_coolant(car, outputs);
+    step_pressure(car, outputs);
     step_intake(car);
 }
 

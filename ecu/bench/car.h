@@ -34,20 +34,18 @@ struct car_design {
     double pressure_off_kpa;
     bool engine_drives_fan; /* as no electric fan answers to heat */
     bool has_two_fans;
+    bool ecu_works_clutch;
 };
 
 /* Between steps a caller may set the controls, within their ranges, and the next two fields. */
-enum {
-    FAN_COUNT = 2,
-};
-
 struct car {
     double controls[CAR_CONTROL_COUNT];
     double coolant_degc;      /* the truth, whatever the sensor says */
     bool coolant_sensor_open; /* it then reads colder than any real engine */
 
     struct car_design design;
-    double heat; /* flowing into the coolant, as a multiple of an idling engine's */
+    double heat;          /* flowing into the coolant, as a multiple of an idling engine's */
+    bool clutch_released; /* by the ECU */
     double speed_kmh;
     double pressure_kpa;
     double intake_degc;
@@ -56,8 +54,8 @@ struct car {
 /* Idling, with a cold engine. The profile must outlive it. */
 void car_start(struct car *car, const struct profile *profile);
 
-/* Moves on by CAR_STEP_US, with the fans at these percentages (Fan1Speed, Fan2Speed). */
-void car_step(struct car *car, const int32_t fan_percent[FAN_COUNT]);
+/* Moves on by CAR_STEP_US, with the fans and the A/C clutch as the outputs show them. */
+void car_step(struct car *car, const int32_t outputs[OUTPUTS_MAX]);
 
 /* What the car reports for an input; NAN for one that it does not send. It knows nothing of a
  * profile's own inputs, and holds each at its value until seen. */

@@ -28,9 +28,10 @@ static const struct known_vehicle {
         }                                                                                          \
     } while (0)
 
-static const int32_t fans_still[FAN_COUNT] = {0, 0};
-static const int32_t fans_half[FAN_COUNT] = {50, 50};
-static const int32_t fans_full[FAN_COUNT] = {100, 100};
+static const int32_t fans_still[OUTPUTS_MAX] = {0};
+static const int32_t fans_half[OUTPUTS_MAX] = {[OUTPUT_FAN1_SPEED] = 50, [OUTPUT_FAN2_SPEED] = 50};
+static const int32_t fans_full[OUTPUTS_MAX] = {
+    [OUTPUT_FAN1_SPEED] = 100, [OUTPUT_FAN2_SPEED] = 100};
 
 static struct setup *setup;
 static struct node node;
@@ -100,7 +101,7 @@ static void start_warm(const char *profile)
 }
 
 /* With no node: the fans are held. */
-static struct car settled(struct car car, const int32_t fans[FAN_COUNT])
+static struct car settled(struct car car, const int32_t fans[OUTPUTS_MAX])
 {
     for (int step = 0; step < 20000; step++) {
         car_step(&car, fans);
@@ -274,6 +275,18 @@ static int free_setup(void **state)
     return 0;
 }
 
+TEST(the_compressor_stops_when_the_ecu_releases_its_clutch)
+{
+    const int32_t clutch_on[OUTPUTS_MAX] = {[OUTPUT_AC_CLUTCH_RELAY] = 1};
+
+    start("gm-pwm");
+    double resting_kpa = settled(bench.car, fans_still).pressure_kpa;
+
+    bench.car.controls[CAR_AC] = 1;
+    assert_true(settled(bench.car, clutch_on).pressure_kpa > 1100);
+    assert_true(settled(bench.car, fans_still).pressure_kpa == resting_kpa);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +301,7 @@ int main(void)
         cmocka_unit_test(with_the_key_off_the_car_stops_and_cools_to_the_air_around_it),
         cmocka_unit_test(a_hot_lumina_goes_into_after_run),
         cmocka_unit_test(an_input_that_the_caller_withholds_is_left_alone),
+        cmocka_unit_test(the_compressor_stops_when_the_ecu_releases_its_clutch),
     };
 
     return cmocka_run_group_tests(tests, NULL, free_setup);
