@@ -1,6 +1,7 @@
 """Scenarios in real time: against a separate node, and against ECUs that the tests make up."""
 import contextlib
 import json
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,25 @@ def test_each_scenario_starts_from_a_reset_node_with_no_codes(tmp_path):
         report = tmp_path / "r.html"
         assert len(outcomes(path, clean, "--on", node.bus, "--report", report, status=0)) == 2
     assert "U0100" in report.read_text()
+
+
+def test_one_scenario_reads_bound_outputs_from_our_node_and_from_an_ecu_on_the_bus(tmp_path):
+    options = ("--map", Path(__file__).parent / "own_ecu" / "fan.ini",
+               "--output", "FanDrive.Duty=Fan1Speed", "--output", "FanDrive.State=Failsafe")
+    path = write_scenario(
+        tmp_path, "set CoolantTemp = 110", "expect Fan1Speed = 100 and Failsafe = off within 30 s",
+        "expect FanDrive intact within 30 s", "fault EngineData = stuck-counter",
+        "expect Failsafe = on and FanDrive.State = Running within 30 s")
+    outcomes(path, *options, status=0)
+    with Running("run", "tcp:0", *options) as node:
+        outcomes(path, *options, "--on", node.bus, status=0)
+
+
+def test_codes_are_cleared_on_a_bus_and_the_option_breaks_a_message_of_the_restbus(tmp_path):
+    path = write_scenario(tmp_path, HEALTHY, "expect stored U0100 within 30 s", "repair Coolant",
+                          "expect no active DTC within 30 s", "clear codes", "expect no stored DTC")
+    with Running("run", "tcp:0") as node:
+        outcomes(path, "--on", node.bus, "--fault", "Coolant=silent", status=0)
 
 
 def test_a_cyclic_ecu_with_no_diagnostics_can_pass(tmp_path):
