@@ -12,6 +12,7 @@
 #include "cli/shared_options.h"
 #include "formats/dbc/j1939.h"
 #include "setup/map/input_signal.h"
+#include "setup/map/notices.h"
 #include "setup/map/own_dbc.h"
 #include "setup/profile/faults.h"
 #include "setup/settings.h"
@@ -294,6 +295,7 @@ static void list_everything(const struct listing *listing)
     list_settings(listing);
     list_circuit(listing);
     fflush(stdout);
+    notice_unused_protection(&listing->setup->bindings, &listing->setup->node);
     warn_of_cut_off_inputs(&listing->setup->bindings, &listing->setup->node);
     if (!bindings_check_sent_ids(&listing->setup->bindings, &listing->setup->node, &clash)) {
         tell_user("warning: this suits replay, but run would refuse it: %s", clash.text);

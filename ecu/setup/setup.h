@@ -3,6 +3,7 @@
 
 #include "core/node/node.h"
 #include "setup/map/bindings.h"
+#include "setup/map/clashes.h"
 #include "setup/settings.h"
 
 /* All zeroes asks for the default profile on the built-in DBC. */

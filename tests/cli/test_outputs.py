@@ -195,6 +195,23 @@ def test_check_lists_the_bindings_and_warns_of_an_input_in_a_message_that_we_sen
     assert "only Fan would feed EngineSpeed" in result.stderr
 
 
+def test_check_says_when_nothing_uses_a_messages_protection():
+    unused = fanecu("check", *options(COOLANT + "[Fan]\ncounter = Count\n")).stderr
+
+    assert "car.ini:4: notice: Fan feeds no input" in unused
+    assert "notice" not in fanecu("check", *options(PROTECTED)).stderr
+
+
+def test_a_stand_in_answers_on_its_ecus_diagnostic_id_only_if_its_map_says_so():
+    with open("car.dbc", "a") as file:
+        file.write("BO_ 2024 EcmReply: 8 Ecm\n")
+    claimed = "[map]\ndiagnostics = on\n" + COOLANT
+
+    assert "diagnostics = on" in fanecu("run", "-", *options(COOLANT, "Door.Open=1"),
+                                        status=2).stderr
+    fanecu("run", "-", *options(claimed, "Door.Open=1"))
+
+
 FAN = "[Fan]\nchecksum = Crc\n"
 
 

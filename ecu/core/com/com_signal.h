@@ -37,25 +37,25 @@ struct translation {
 
 struct com_signal {
     uint8_t slot; /* the value that it carries */
+    uint8_t multiplexor_count;
+    uint8_t translation_count;
+    bool saturates;      /* what is written stays within min and max */
+    bool only_if_set;    /* a 0 leaves the bits to other rows, so that flags can share a signal */
+    bool idle_is_valid;  /* the signal has no way to say "no value" */
+    bool merges_sources; /* every sender counts, where else one is followed */
 
     struct signal_layout layout; /* factor and offset give the node's own unit */
     double min;                  /* the DBC's range in that unit; infinite where it gives none */
     double max;
-    bool saturates;     /* what is written stays within that range */
-    bool only_if_set;   /* a 0 leaves the bits to other rows, so that flags can share a signal */
-    double idle_raw;    /* sent while it has no value; NAN leaves the bits to other rows */
-    bool idle_is_valid; /* the signal has no way to say "no value" */
+    double idle_raw; /* sent while it has no value; NAN leaves the bits to other rows */
 
     struct signal_test multiplexors[BINDING_MULTIPLEXORS_MAX]; /* failing one: no reading */
-    uint8_t multiplexor_count;
     struct raw_ranges no_reading; /* a J1939 sender's "not available" */
-    bool merges_sources;          /* every sender counts, where else one is followed */
     struct raw_ranges invalid;
     struct signal_test validity; /* unused while it accepts nothing */
 
     /* If there are any, they replace factor, offset and range, and other values are invalid. */
     struct translation translations[BINDING_TRANSLATIONS_MAX];
-    uint8_t translation_count;
 };
 
 /* Whether the frame's multiplexors select the signal, and the way to make them. */

@@ -89,7 +89,7 @@ static bool is_called(const struct dbc_message *message, const char *name)
 bool dbc_find_signal_in(const struct dbc_message *message, const char *name,
                         struct dbc_place *place, struct problem *problem)
 {
-    const char *dot = strchr(name, '.');
+    const char *dot = g_str_has_suffix(name, ".") ? NULL : strchr(name, '.');
     g_autofree char *owner = dot != NULL ? g_strndup(name, (size_t)(dot - name)) : NULL;
 
     if (owner != NULL && !is_called(message, g_strstrip(owner))) {

@@ -37,10 +37,3 @@ void bindings_free(struct bindings *bindings, struct node_setup *node);
 
 /* Once the timeouts are final: gives each message of the restbus a cycle that meets them. */
 void fit_restbus_cycles(struct node_setup *node);
-
-/* Before sending on a bus: fails if a DBC file has another use for an ID that the node sends. */
-bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
-                             struct problem *problem);
-
-/* Of each input whose message the node has taken over: on a bus, no other node would send it. */
-void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node);

@@ -5,9 +5,9 @@
 #include <glib.h>
 
 #include "base/ini.h"
-#include "core/com/com_signal.h"
 #include "core/com/protection.h"
 #include "core/control/profile.h"
+#include "setup/map/raw_values.h"
 
 enum map_key {
     MAP_FROM,
@@ -97,15 +97,6 @@ bool map_parse(const char *name, const char *text, const struct profile *profile
                struct problem *problem);
 void map_free(struct map *map);
 
-/* Joins a range to one that it touches. Returns false if there is no room. */
-bool raw_ranges_add(struct raw_ranges *ranges, double low, double high);
-
 /* A value for an input, with an optional unit. It must be in the input's valid range. */
 bool parse_input_value(const char *text, const struct input_info *info, double *value,
                        struct problem *problem);
-
-/* "3, 0xFF, 250..255", added to the ranges. It cuts the text up. */
-bool parse_raw_ranges(char *text, struct raw_ranges *ranges, struct problem *problem);
-
-/* Cuts "FROM -> TO" at its arrow. Returns TO, or NULL after a problem. */
-char *split_translation(char *text, struct problem *problem);

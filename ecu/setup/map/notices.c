@@ -1,6 +1,7 @@
 #include "setup/map/notices.h"
 
-#include <glib.h>
+#include "setup/map/message_rules.h"
+#include "setup/map/table_builder.h"
 
 char *notice_text(const struct node_setup *setup, const struct rx_notice *notice)
 {
@@ -26,4 +27,21 @@ char *notice_text(const struct node_setup *setup, const struct rx_notice *notice
                                ? "their readings are mixed"
                                : "the first is followed until it falls silent",
                            message->j1939 ? cure : "");
+}
+
+void notice_unused_protection(const struct bindings *bindings, const struct node_setup *node)
+{
+    for (guint i = 0; i < bindings->message_rules->len; i++) {
+        const struct message_rule *rule =
+            &g_array_index(bindings->message_rules, struct message_rule, i);
+
+        if (is_protected(&rule->protection) &&
+            table_entry_for(&node->table, SENT_BY_NODE, rule->message) == NULL &&
+            table_entry_for(&node->table, SENT_BY_RESTBUS, rule->message) == NULL) {
+            tell_user(
+                "%s:%ld: notice: %s feeds no input and has no output, so only a scenario checks "
+                "or fills in its counter and checksum",
+                bindings->map.name, rule->keys->first->line, rule->message->name);
+        }
+    }
 }

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "formats/dbc/j1939.h"
 #include "setup/map/own_dbc.h"
+#include "setup/map/page_bits.h"
 #include "setup/map/table_builder.h"
 
 static const struct map_rule no_rule;

@@ -214,7 +214,8 @@ TEST(pages_beyond_the_limit_are_left_out_and_that_is_said)
 
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         rows[i] = (struct com_signal){
-            .multiplexors = {{{.length_bits = 8}, {{{(double)i, (double)i}}, 1}}}, 1};
+            .multiplexors = {{{.length_bits = 8}, {{{(double)i, (double)i}}, 1}}},
+            .multiplexor_count = 1};
     }
     *table = (struct message_table){{{.start.length = 1, .signals = rows, TX_PAGES_MAX}}, 1};
     tx_start(&restbus, table, SENT_BY_NODE);

@@ -1,0 +1,96 @@
+#include "setup/map/clashes.h"
+
+#include "setup/map/own_dbc.h"
+#include "setup/map/table_builder.h"
+
+static bool is_taken_over(const struct bindings *bindings, const struct dbc_message *message)
+{
+    for (guint i = 0; i < bindings->outputs->len; i++) {
+        const struct dbc_message *other =
+            g_array_index(bindings->outputs, struct output_binding, i).place.message;
+
+        if (other->id == message->id && other->extended == message->extended) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const struct dbc_message *other_use_of(const struct bindings *bindings, uint32_t id,
+                                              bool extended)
+{
+    const struct dbc_set *dbcs = &bindings->dbcs;
+
+    for (size_t i = 0; i < dbcs->message_count; i++) {
+        const struct dbc_message *message = dbcs->messages[i];
+
+        if (message->id == id && message->extended == extended && !is_own_output(message) &&
+            !is_taken_over(bindings, message)) {
+            return message;
+        }
+    }
+    return NULL;
+}
+
+bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
+                             struct problem *problem)
+{
+    /* A map that sends, and says diagnostics = on, means the replies too. */
+    bool replaces_ecu =
+        bindings->outputs->len > 0 && bindings->map.settings[MAP_DIAGNOSTICS] != NULL;
+    const struct dbc_message *other;
+
+    for (size_t i = 0; i < setup->table.message_count; i++) {
+        const struct com_message *message = &setup->table.messages[i];
+        const struct frame *ours = &message->start;
+
+        other = other_use_of(bindings, ours->id, ours->extended);
+        if (other != NULL && message->transmitter == SENT_BY_NODE && ours->id != message->dbc_id) {
+            return fail_at(
+                problem, other->file_name, other->line,
+                "%s has ID %08X, on which the node would send %s; choose another j1939_source",
+                other->name, (unsigned)ours->id, message->name);
+        }
+        if (other != NULL && message->transmitter == SENT_BY_NODE) {
+            return fail_at(problem, other->file_name, other->line,
+                           "%s has ID %03X, on which the node would send %s. To move ours: "
+                           "\"fanecu show fanecu.dbc > ours.dbc\", change each %u in it to a free "
+                           "ID, delete the input messages that nothing will send, and add --dbc "
+                           "ours.dbc. Or use --listen-only",
+                           other->name, (unsigned)ours->id, message->name, (unsigned)ours->id);
+        }
+    }
+    for (size_t i = 0; setup->diag.enabled && !replaces_ecu && i < ADDRESSING_COUNT; i++) {
+        bool extended = i == ADDRESSING_29_BIT;
+
+        other = other_use_of(bindings, setup->diag.ids[i].reply, extended);
+        if (other != NULL) {
+            return fail_at(
+                problem, other->file_name, other->line,
+                "%s has ID %03X, on which the node would send diagnostic replies. Add "
+                "--no-diag, or move ours with --set diag.reply_id%s=ID%s",
+                other->name, (unsigned)other->id, extended ? "_29" : "",
+                bindings->outputs->len > 0
+                    ? ". If the node replaces that ECU, say so in a map: [map] diagnostics = on"
+                    : "");
+        }
+    }
+    return true;
+}
+
+void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node)
+{
+    for (size_t input = 0; input < node->profile.input_count; input++) {
+        const struct dbc_message *message = bindings->input_places[input].message;
+        const struct com_message *sent =
+            message != NULL ? table_entry_for(&node->table, SENT_BY_NODE, message) : NULL;
+
+        if (sent != NULL &&
+            id_filter_matches(&input_row(&node->table, input).message->filter, &sent->start)) {
+            tell_user(
+                "warning: only %s would feed %s, and the node sends that message itself; this "
+                "suits replay, but on a bus give it another source, as in --input %s=NUMBER",
+                message->name, node->profile.inputs[input].name, node->profile.inputs[input].name);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+/* What stands in the way of sending on a real bus, though a replay would not mind. */
+#pragma once
+
+#include "setup/map/bindings.h"
+
+/* Fails if a DBC file has another use for an ID that the node sends. */
+bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
+                             struct problem *problem);
+
+/* Of each input whose message the node has taken over: on a bus, no other node would send it. */
+void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node);

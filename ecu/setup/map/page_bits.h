@@ -1,0 +1,12 @@
+/* Which bits of a message that the node sends are in use, page by page. */
+#pragma once
+
+#include "core/com/table.h"
+#include "formats/dbc/dbc.h"
+
+/* Fails if some frame of the message would need the same bits for something else. */
+bool check_bits_are_free(const struct com_message *message, const struct com_signal *row,
+                         struct problem *problem);
+
+/* Gives the multiplexed signals that ride on the message's pages their start values. */
+void add_start_values(const struct dbc_message *dbc_message, struct com_message *message);
