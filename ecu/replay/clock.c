@@ -200,7 +200,7 @@ void log_clock_end(const struct log_clock *clock, const char *name, long frames)
         tell_user("%s: time steps back or jumps %ld times in all", name, clock->warnings);
     }
     if ((steps_back > 2 && steps_back * 4 > frames) ||
-        (frames >= STILL_FRAMES_MIN && clock->steps_forward + clock->warnings <= 1)) {
+        (frames >= STILL_FRAMES_MIN && !log_clock_has_moved(clock))) {
         tell_user("%s: time stands still or steps back at many of its frames; if the stamps are "
                   "gaps between frames, add --stamps relative",
                   name);

@@ -54,6 +54,12 @@ static inline bool log_clock_run(struct log_clock *clock, int64_t log_us)
     return true;
 }
 
+/* One step may be the first gap of a log whose stamps are all gaps. */
+static inline bool log_clock_has_moved(const struct log_clock *clock)
+{
+    return clock->steps_forward + clock->warnings > 1;
+}
+
 enum stamp_place {
     WITHIN_A_LOG,
     FIRST_OF_NEXT_LOG,

@@ -46,7 +46,7 @@ static struct id_role role_of(const struct id_statistics *ids, const struct fram
 struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame,
                                  int64_t time_us)
 {
-    struct id_count first = {frame->id, frame->extended, role_of(ids, frame), 1, time_us, 0};
+    struct id_count first = {frame->id, frame->extended, role_of(ids, frame), 1, time_us, time_us};
 
     if (ids->counts->len < IDS_COUNTED) {
         struct id_count *count = g_memdup2(&first, sizeof first);
@@ -65,7 +65,7 @@ int64_t id_statistics_due_us(const struct id_statistics *ids, const struct frame
 {
     const struct id_count *count = id_statistics_find(ids, frame);
 
-    return count != NULL ? count->last_us + count->cycle_us : 0;
+    return count != NULL ? 2 * count->last_us - count->previous_us : 0;
 }
 
 void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, const char **obd_map)

@@ -19,7 +19,7 @@ struct id_count {
     struct id_role role;
     long frames;
     int64_t last_us;
-    int64_t cycle_us; /* its last gap */
+    int64_t previous_us;
 };
 
 struct id_statistics {
@@ -47,6 +47,13 @@ static inline struct id_count *id_statistics_find(const struct id_statistics *id
                            : ids->standard[frame->id & FRAME_STANDARD_ID_MAX];
 }
 
+static inline void id_count_add(struct id_count *count, int64_t time_us)
+{
+    count->frames++;
+    count->previous_us = count->last_us;
+    count->last_us = time_us;
+}
+
 /* For data frames. */
 static inline struct id_role id_statistics_count(struct id_statistics *ids,
                                                  const struct frame *frame, int64_t time_us)
@@ -56,9 +63,7 @@ static inline struct id_role id_statistics_count(struct id_statistics *ids,
     if (count == NULL) {
         return id_statistics_add(ids, frame, time_us);
     }
-    count->frames++;
-    count->cycle_us = time_us - count->last_us;
-    count->last_us = time_us;
+    id_count_add(count, time_us);
     return count->role;
 }
 

@@ -30,9 +30,11 @@ struct replay {
 
 struct replay *replay_new(const struct replay_request *request)
 {
-    struct replay *replay = g_new0(struct replay, 1);
+    struct replay *replay = g_new(struct replay, 1);
     const struct fan_comparison *comparison = request->comparison;
 
+    /* The two large parts start themselves, and --each does this for every log. */
+    memset(replay, 0, offsetof(struct replay, ids));
     replay->request = *request;
     replay->statistics = request->statistics;
     replay->steps = step_player_of(NULL);
@@ -268,6 +270,42 @@ static bool take_first_frame(struct replay *replay, struct replay_log log,
     return take_frame(replay, entry);
 }
 
+/* Reads on to the next frame that asks for more than to be counted, as most of a log's do not.
+ * Replay's speed rests on this loop. */
+static inline enum log_step skim(struct replay *replay, struct log_entry *entry)
+{
+    struct log_clock *clock = &replay->clock;
+
+    if (replay->log.is_ahead || replay->takes_all_frames || !log_clock_has_moved(clock)) {
+        return lookahead_read(&replay->log, entry);
+    }
+    int64_t quiet_until_us =
+        MIN(MIN(replay->node->deadline_us, clock->now_us + CLOCK_GAP_MAX_US),
+            MIN(replay->watch_us, replay->steps.next_log_us - clock->offset_us));
+    int64_t now_us = clock->now_us;
+    long frames = 0;
+    enum log_step step;
+
+    while ((step = log_read(replay->log.reader, entry, replay->log.problem)) == LOG_FRAME) {
+        int64_t time_us = entry->time_us - clock->offset_us;
+        struct id_count *count = id_statistics_find(&replay->ids, &entry->frame);
+
+        if (time_us < now_us || time_us >= quiet_until_us || count == NULL || count->role.matters ||
+            entry->frame.type != FRAME_DATA) {
+            break;
+        }
+        id_count_add(count, time_us);
+        now_us = time_us;
+        frames++;
+    }
+    if (frames > 0) {
+        log_clock_run(clock, now_us + clock->offset_us);
+        replay->statistics->frames += frames;
+        replay->statistics->traffic_us = now_us;
+    }
+    return step;
+}
+
 bool replay_play(struct replay *replay, struct replay_log log, struct problem *problem)
 {
     struct log_entry entry;
@@ -278,7 +316,7 @@ bool replay_play(struct replay *replay, struct replay_log log, struct problem *p
     bool sound = step != LOG_FRAME || take_first_frame(replay, log, &entry);
 
     if (step == LOG_FRAME && !replay->is_over) {
-        while (sound && (step = lookahead_read(&replay->log, &entry)) == LOG_FRAME &&
+        while (sound && (step = skim(replay, &entry)) == LOG_FRAME &&
                keep_time(replay, &entry, WITHIN_A_LOG)) {
             sound = take_frame(replay, &entry);
         }

@@ -1,4 +1,5 @@
 """The HTML report. A curve's path holds true values, so these tests read the plots themselves."""
+import gzip
 import re
 from html.parser import HTMLParser
 
@@ -105,3 +106,61 @@ def test_ten_hours_stay_under_2_mb_and_lose_no_peak_or_pulse():
     for name, value in (("CoolantTemp", 121.3), ("CoolantTemp", -12.3), ("Relay1", 1)):
         assert page.places_of(name, value) == pytest.approx([0.25, 0.75], abs=0.001)
     assert page.places_of("AcRequest", 0)[1] == pytest.approx(0.5, abs=0.001)
+
+
+def test_the_events_have_their_time_change_reason_and_inputs():
+    log = healthy(0, 9.9) + line(9.987, coolant(108.5)) + healthy(10, 20)
+    assert "9.987 fan high, Relay1 on, Fan1 at 100 % coolant CoolantTemp 108.5 degC" in Page(
+        report_of(log)).text
+
+
+def test_a_long_table_of_events_is_cut_and_says_how_to_see_the_rest():
+    log = "".join(line(second, coolant(110 if second % 2 else 90)) for second in range(1000))
+    text = Page(report_of(log, "--no-timeouts", "--set", "min_on_time=0")).text
+    assert "900 more are left out" in text and "--from 49" in text and "--csv" in text
+    assert "999.000" in text
+
+
+def test_all_that_the_terminal_warns_of_stands_at_the_top(tmp_path):
+    log = healthy(0, 5) + "nonsense\n" * 1999 + healthy(9 * 3600, 9 * 3600 + 5)
+    packed = gzip.compress(log.encode())
+    (tmp_path / "cut.log.gz").write_bytes(packed[:-20])
+    result = fanecu("replay", tmp_path / "cut.log.gz", "--report", "-")
+    top = Page(result.stdout.split("</style>")[1].split("<figure>")[0]).text
+    for warning in result.stderr.splitlines():
+        assert warning.removeprefix("fanecu: ") in top
+    for truth in ("cut off", "2000 unreadable lines", "and 8 h 45 min skipped", "AcPressure 1600"):
+        assert truth in top
+
+
+def test_a_dead_motor_is_commanded_but_not_turning():
+    log = healthy(0, 10, degc=110)
+    assert "Fan turning 10 s" in Page(report_of(log)).text
+    text = Page(report_of(log, "--fault", "Fan1=failed")).text
+    assert "Fan commanded 10 s" in text and "Fan turning 0 s" in text and "no motor turned" in text
+
+
+def test_a_window_is_drawn_on_the_runs_own_clock():
+    log = healthy(0, 99.9, degc=120) + healthy(100, 149.9) + healthy(150, 200, degc=110)
+    page = Page(report_of(log, "--from", "125", "--to", "175"))
+    assert page.places_of("Relay1", 1) == pytest.approx([0.5], abs=0.001)
+    assert "Peak coolant 110" in page.text and page.text.count("Time, s 130 140 150 160 170") == 2
+
+
+def test_the_compared_fan_has_a_lane():
+    log = "".join(healthy(second, second + 0.9) + line(second + 0.9, f"6C0#00{int(second >= 5):02}")
+                  for second in range(10))
+    page = Page(report_of(log + healthy(10, 10), "--compare", "FanCommand.Relay1"))
+    assert page.places_of("Real fan", 1) == pytest.approx([0.59], abs=0.001)
+    assert page.places_of("Mismatch", 1) == pytest.approx([0.59], abs=0.001)
+    assert "5.900 fan on ours did not switch" in page.text
+
+
+def test_failures_come_first_with_the_faults_in_force(tmp_path):
+    (tmp_path / "a.scenario").write_text("set CoolantTemp = 90\nexpect FanLevel = off\n")
+    (tmp_path / "b.scenario").write_text(
+        "fault Fan1 = failed\n" + "set CoolantTemp = 110\nwait 1 s\n" * 10
+        + "expect Fan1Speed = 100\n")
+    text = Page(fanecu("test", ".", "--report", "-", cwd=tmp_path, status=1).stdout).text
+    assert text.index("b.scenario") < text.index("a.scenario")
+    assert re.search(r"faults .*fan motor.* failed", text)

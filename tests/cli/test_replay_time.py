@@ -1,0 +1,184 @@
+"""replay: stamps that step back, several logs as one drive, and windows."""
+import json
+
+import pytest
+
+from harness import ROOT, fanecu
+from logs import Replay, coolant, healthy, line, sent_lines, time_of
+
+
+def fan_on_s(replay):
+    return replay.summary["outputs_on"]["FanLevel"]["total_s"]
+
+
+def with_a_stale_round(before="", after=""):
+    """The fan starts at 120 degC, and 105 is inside its hysteresis."""
+    return (healthy(100, 104.9, degc=120) + healthy(105, 107.9, degc=105) + before
+            + healthy(105.2, 105.2, degc=105) + after + healthy(108.1, 115, degc=105))
+
+
+def test_a_round_of_stale_stamps_is_no_restart():
+    replay = Replay(with_a_stale_round(), "--set", "min_on_time=0")
+    assert (replay.summary["duration_s"], fan_on_s(replay)) == (15, 15)
+    assert (replay.summary["stale_stamps"], replay.summary["restarts"]) == (3, 0)
+    assert ":241: time steps back by 2.7 s and returns" in replay.warnings
+    assert "3 stale stamps" in fanecu("replay", "-", input=with_a_stale_round()).stdout
+
+
+def test_the_option_that_the_warning_names_makes_it_one():
+    assert "--step-back restart" in Replay(with_a_stale_round()).warnings
+    replay = Replay(with_a_stale_round(), "--step-back", "restart")
+    assert (replay.summary["duration_s"], replay.summary["restarts"]) == (17.7, 1)
+
+
+def test_a_bad_line_among_the_stale_ones_still_stops_strict():
+    fanecu("replay", "-", "--strict", input=with_a_stale_round(after="nonsense\n"), status=2)
+
+
+@pytest.mark.parametrize("meaning, duration_s, on_s",
+                         [("restart", 20, 10), ("continue", 20.1, 20.1), ("stale", 10, 10)])
+def test_a_clock_that_stays_back_means_what_the_option_says(meaning, duration_s, on_s):
+    replay = Replay(healthy(0, 10, degc=120) + healthy(0, 10, degc=105), "--step-back", meaning)
+    assert (replay.summary["duration_s"], fan_on_s(replay)) == (duration_s, on_s)
+
+
+@pytest.mark.parametrize("period_s", [60, 65.536, 4294.967296])
+def test_an_adapters_clock_wraps_without_a_restart(period_s):
+    log = "".join(line((period_s - 4.95 + tenth / 10) % period_s, coolant(105 if tenth else 120))
+                  for tenth in range(101))
+    replay = Replay(log, "--no-timeouts")
+    assert (replay.summary["duration_s"], fan_on_s(replay)) == (10, 10)
+    assert f"wrap at {period_s} s" in replay.warnings and "--step-back restart" in replay.warnings
+
+
+def test_a_log_of_a_minute_that_begins_again_at_zero_has_not_wrapped():
+    replay = Replay(healthy(0, 59.9) + healthy(0, 5))
+    assert replay.summary["restarts"] == 1 and "--step-back continue" in replay.warnings
+
+
+def drive():
+    """Rows of microseconds, ID and data: a fan that cycles, and a speed that gets lost."""
+    for tenth in range(1500):
+        degc = 101 + abs(tenth % 700 - 350) / 40
+        yield tenth * 100_000, 0x6E0, coolant(degc)[4:]
+        yield tenth * 100_000 + 1000, 0x6E1, "00"
+        if not 900 < tenth < 960:
+            yield tenth * 100_000 + 2000, 0x6E2, "0000"
+
+
+def spaced(data):
+    return " ".join(data[i:i + 2] for i in range(0, len(data), 2))
+
+
+def asc_line(us, id, data):
+    return f"{us / 1e6:11.6f} 1 {id:X} Rx d {len(data) // 2} {spaced(data)}\n"
+
+
+FORMATS = {
+    "candump": ("", lambda us, id, data: line(us / 1e6, f"{id:03X}#{data}")),
+    "screen": ("", lambda us, id, data:
+               f" ({us / 1e6:017.6f})  can0  {id:03X}   [{len(data) // 2}]  {spaced(data)}\n"),
+    "asc": ("base hex  timestamps absolute\n", asc_line),
+    "trc": (";$FILEVERSION=1.1\n", lambda us, id, data:
+            f"  1) {us / 1e3:11.1f}  Rx  {id:04X}  {len(data) // 2}  {spaced(data)}\n"),
+    "savvycan": ("Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\n",
+                 lambda us, id, data:
+                 f"{us},{id:08X},false,Rx,0,{len(data) // 2},{spaced(data).replace(' ', ',')}\n"),
+}
+
+
+def ten_parts(rows):
+    size = len(rows) // 10 + 1
+    return [rows[start:start + size] for start in range(0, len(rows), size)]
+
+
+def results(folder, texts, *options):
+    paths = [folder / f"{number}.log" for number in range(len(texts))]
+    for path, text in zip(paths, texts):
+        path.write_text(text)
+    return [fanecu("replay", *paths, *options, *output).stdout
+            for output in (["--json"], ["--out", "-"])]
+
+
+@pytest.mark.parametrize("from_zero", [False, True], ids=["one clock", "each from zero"])
+@pytest.mark.parametrize("kind", FORMATS)
+def test_ten_parts_give_the_very_result_of_the_whole(tmp_path, kind, from_zero):
+    header, write = FORMATS[kind]
+    rows = list(drive())
+    whole = results(tmp_path, [header + "".join(write(*row) for row in rows)])
+    parts = [header + "".join(write(us - from_zero * part[0][0], *rest) for us, *rest in part)
+             for part in ten_parts(rows)]
+    assert len(parts) == 10 and whole[0].count("\n") > 8 and "U0121" in whole[0]
+    assert results(tmp_path, parts) == whole
+
+
+def test_so_do_parts_whose_stamps_are_gaps(tmp_path):
+    header, rows = "base hex  timestamps relative\n", list(drive())
+    lines = [asc_line(us - before[0], *rest) for before, (us, *rest) in zip(rows[:1] + rows, rows)]
+    assert (results(tmp_path, [header + "".join(part) for part in ten_parts(lines)])
+            == results(tmp_path, [header + "".join(lines)]))
+
+
+def test_logs_out_of_order_are_not_joined_in_silence(tmp_path):
+    (tmp_path / "a.log").write_text(healthy(1000, 1010))
+    (tmp_path / "b.log").write_text(healthy(1010.1, 1020))
+    assert fanecu("replay", "a.log", "b.log", cwd=tmp_path).stderr == ""
+    assert "a.log:1: it starts 20 s before the log before it ends" in fanecu(
+        "replay", "b.log", "a.log", cwd=tmp_path).stderr
+
+
+def test_a_recordings_steps_go_on_through_its_parts_and_end_with_the_next_recording(tmp_path):
+    def turning_s(*logs):
+        last = fanecu("replay", *logs, "--json", cwd=tmp_path).stdout.splitlines()[-1]
+        summary = json.loads(last)["summary"]
+        return summary["turning_s"]
+
+    for name, start_s in ("a", 10), ("b", 20), ("c", 30):
+        (tmp_path / name).write_text(healthy(start_s, start_s + 10, degc=120))
+    (tmp_path / "a.steps").write_text("start 10.000000\nat 24.000000 after 0\nfault Fan1 = failed\n")
+    assert turning_s("a", "b", "c") == 14
+    (tmp_path / "c.steps").write_text("start 30.000000\nat 33.000000 after 0\nfault Fan1 = failed\n")
+    assert turning_s("a", "b", "c") == 14 + 3
+    assert "would overwrite" in fanecu("replay", "a", "b", "c", "--csv", "c.steps", cwd=tmp_path,
+                                       status=2).stderr
+
+
+DRIVE = (ROOT / "examples" / "drive.log").read_text()
+
+
+@pytest.mark.parametrize("profile", ["l29", "gm-pwm"])
+def test_a_windows_events_are_those_of_the_whole_run(profile):
+    whole = Replay(DRIVE, "--profile", profile).timeline
+    times = [change["time"] for change in whole]
+    for from_s, to_s in (350, 810), (times[2], times[5]), (0, 400), (1, 2):
+        window = Replay(DRIVE, "--profile", profile, "--from", from_s, "--to", to_s)
+        assert window.timeline == [change for change in whole if from_s <= change["time"] <= to_s]
+
+
+def test_a_window_keeps_the_hysteresis_and_sums_only_itself():
+    log = healthy(0, 9.9, degc=120) + healthy(10, 100, degc=105)
+    summary = Replay(log, "--from", "1min", "--to", "90 s").summary
+    assert summary["outputs_on"]["Relay1"] == {"count": 1, "first_s": 60, "total_s": 30}
+    assert summary["window"] == {"from_s": 60, "to_s": 90}
+    assert (summary["duration_s"], summary["frames"]) == (30, 3 * 301)
+    assert summary["inputs"]["CoolantTemp"]["max"] == 105
+    sent = sent_lines(log, "--from", "60", "--to", "90")
+    assert sent == [text for text in sent_lines(log) if 60 <= time_of(text) <= 90]
+
+
+def test_a_code_before_the_window_is_not_in_it():
+    log = healthy(0, 5) + healthy(5.1, 8, without="6E2") + healthy(8.1, 30)
+    assert "U0121" in Replay(log).summary["dtcs"]
+    replay = Replay(log, "--from", "20", "--fail-on", "dtc")
+    assert (replay.summary["dtcs"], replay.hints) == ({}, "")
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["--from", "11"], "--from 11 s is after its end, at 10.000 s"),
+    (["--from", "5", "--to", "4"], "--to must be later"),
+    (["--from", "1700000000"], "count from the first frame"),
+    (["--step-back", "restrat"], "did you mean restart"),
+    (["-"], "only once"),
+])
+def test_bad_times_are_refused(options, cause):
+    assert cause in fanecu("replay", "-", *options, input=healthy(0, 10), status=2).stderr
