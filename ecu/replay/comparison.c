@@ -70,7 +70,7 @@ static void count(struct fan_comparison *comparison, int64_t until_us)
 
 static void pass_time(struct fan_comparison *comparison, int64_t time_us)
 {
-    if (is_known(comparison) && comparison->known_until_us < time_us) {
+    if (is_known(comparison) && comparison->known_until_us <= time_us) {
         count(comparison, comparison->known_until_us);
         show(comparison);
     }

@@ -129,7 +129,7 @@ def test_all_that_the_terminal_warns_of_stands_at_the_top(tmp_path):
     top = Page(result.stdout.split("</style>")[1].split("<figure>")[0]).text
     for warning in result.stderr.splitlines():
         assert warning.removeprefix("fanecu: ") in top
-    for truth in ("cut off", "2000 unreadable lines", "and 8 h 45 min skipped", "AcPressure 1600"):
+    for truth in ("cut off", "2000 unreadable lines", "and 8 h 44 min skipped", "AcPressure 1600"):
         assert truth in top
 
 

@@ -156,8 +156,8 @@ void draw_lane(const struct time_axis *axis, struct strip strip, int top)
 
 static struct scale scale_for(struct strip strip, const struct band *bands, size_t band_count)
 {
-    double low = strip.trace->whole.low;
-    double high = strip.trace->whole.high;
+    double low = strip.is_percent ? 0 : strip.trace->whole.low;
+    double high = strip.is_percent ? 100 : strip.trace->whole.high;
 
     for (size_t i = 0; i < band_count; i++) {
         low = fmin(low, fmin(bands[i].sets, bands[i].clears));

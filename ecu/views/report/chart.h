@@ -26,6 +26,7 @@ struct strip {
     const char *style;
     const struct trace *trace;
     int height_px;
+    bool is_percent; /* its scale runs from 0 to 100, whatever its values */
 };
 
 struct time_axis time_axis_over(FILE *stream, int64_t from_us, int64_t to_us);

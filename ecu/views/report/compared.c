@@ -1,8 +1,8 @@
 #include "views/report/compared.h"
 
 #include "base/escape.h"
-#include "base/units.h"
 #include "replay/totals.h"
+#include "views/report/events.h"
 #include "views/summary_compare.h"
 
 enum {
@@ -36,8 +36,8 @@ static void write_edges(FILE *stream, const struct fan_comparison *comparison)
         g_autofree char *inputs =
             describe_inputs(&comparison->latest.setup->profile, &edge->inputs);
 
-        fprintf(stream, "<tr><td>%.3f</td><td>fan %s</td><td>%s</td><td>",
-                in_seconds(edge->time_us), edge->on ? "on" : "off", lag);
+        open_timed_row(stream, edge->time_us);
+        fprintf(stream, "<td>fan %s</td><td>%s</td><td>", edge->on ? "on" : "off", lag);
         print_for_markup(stream, inputs);
         fputs("</td></tr>\n", stream);
     }
@@ -53,8 +53,8 @@ static void write_mismatches(FILE *stream, const struct fan_comparison *comparis
         const struct fan_mismatch *spell =
             &g_array_index(comparison->mismatches, struct fan_mismatch, i);
 
-        fprintf(stream, "<tr><td>%.3f</td><td>%s</td><td>%s</td></tr>\n",
-                in_seconds(spell->from_us), mismatch_words(spell),
+        open_timed_row(stream, spell->from_us);
+        fprintf(stream, "<td>%s</td><td>%s</td></tr>\n", mismatch_words(spell),
                 duration_text(spell->duration_us).text);
     }
     close_table(stream, comparison->mismatch_count, 3);

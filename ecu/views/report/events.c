@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
+#include "replay/totals.h"
 
 enum {
     ROWS_AT_EACH_END = 50,
@@ -46,7 +47,7 @@ static char *describe_change(const struct status_change *change)
     for (size_t i = 0; change->news[i] != NULL; i++) {
         g_string_append(next_item(text), change->news[i]);
     }
-    g_string_append(text, text->len == 0 ? "another reason" : "");
+    g_string_append(text, text->len == 0 ? "reason only" : "");
     return g_string_free(text, FALSE);
 }
 
@@ -77,11 +78,20 @@ void event_table_add(void *context, const struct status_change *change)
     }
 }
 
+void open_timed_row(FILE *stream, int64_t time_us)
+{
+    fprintf(stream, "<tr><td>%.3f", in_seconds(time_us));
+    if (time_us >= 3600 * US_PER_S) {
+        fprintf(stream, " <small>%s</small>", duration_text(time_us).text);
+    }
+    fputs("</td>", stream);
+}
+
 static void write_row(void *item, void *stream)
 {
     const struct event_row *row = item;
 
-    fprintf(stream, "<tr><td>%.3f</td>", in_seconds(row->time_us));
+    open_timed_row(stream, row->time_us);
     for (size_t i = 0; i < G_N_ELEMENTS(row->cells); i++) {
         fputs("<td>", stream);
         print_for_markup(stream, row->cells[i]);

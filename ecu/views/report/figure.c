@@ -43,8 +43,11 @@ static struct band describe_switch(FILE *stream, const char *name,
 
     fputs(" <span>", stream);
     print_for_markup(stream, name);
-    fprintf(stream, " %s %.5g until %s %.5g</span>", relation_signs[sets.relation], sets.threshold,
-            relation_signs[clears.relation], clears.threshold);
+    fprintf(stream, " %s %.5g", relation_signs[sets.relation], sets.threshold);
+    if (clears.threshold != sets.threshold) {
+        fprintf(stream, " until %s %.5g", relation_signs[clears.relation], clears.threshold);
+    }
+    fputs("</span>", stream);
     return (struct band){.sets = sets.threshold, .clears = clears.threshold};
 }
 
@@ -85,16 +88,16 @@ static void write_curve(const struct time_axis *axis, const struct curve *curve,
             describe_switch(axis->stream, profile->dtcs[DTC_P0217].name, overheat);
     }
     fputs("</h3>\n", axis->stream);
-    draw_curve(
-        axis,
-        (struct strip){profile->inputs[curve->input].name, curve->style, trace, curve->height_px},
-        bands, band_count);
+    draw_curve(axis,
+               (struct strip){profile->inputs[curve->input].name, curve->style, trace,
+                              curve->height_px, false},
+               bands, band_count);
 }
 
 static void write_lane(const struct time_axis *axis, const char *name, const char *style,
                        const struct trace *trace)
 {
-    draw_lane(axis, (struct strip){name, style, trace, LANE_HEIGHT_PX}, 1);
+    draw_lane(axis, (struct strip){name, style, trace, LANE_HEIGHT_PX, false}, 1);
 }
 
 static void write_fan_lanes(const struct time_axis *axis, const struct history *history)
@@ -104,18 +107,20 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
 
     if (has_pwm(profile)) {
         fputs("<h3>Duty, % <span>as commanded</span></h3>\n", axis->stream);
-        draw_curve(axis, (struct strip){"FanDuty", "fan", &outputs[OUTPUT_FAN_DUTY], 84}, NULL, 0);
+        draw_curve(axis, (struct strip){"FanDuty", "fan", &outputs[OUTPUT_FAN_DUTY], 84, true},
+                   NULL, 0);
     }
     fputs("<h3>Fan <span>the level as commanded: off, low, high; the speeds as the motors "
           "turn</span></h3>\n",
           axis->stream);
-    draw_lane(axis,
-              (struct strip){"FanLevel", "fan", &outputs[OUTPUT_FAN_LEVEL], 2 * LANE_HEIGHT_PX},
-              FAN_HIGH);
+    draw_lane(
+        axis,
+        (struct strip){"FanLevel", "fan", &outputs[OUTPUT_FAN_LEVEL], 2 * LANE_HEIGHT_PX, false},
+        FAN_HIGH);
     for (size_t i = 0; i < output_count; i++) {
         const struct output_info *info = &output_infos[i];
         struct strip strip = {info->name, info->role == SHOWS_MOTOR ? "fan" : "relay", &outputs[i],
-                              LANE_HEIGHT_PX};
+                              LANE_HEIGHT_PX, false};
 
         if (profile->output_parts[i] != NO_PART || is_indicator(info)) {
             draw_lane(axis, strip, info->max);

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/embedded.h"
 #include "base/escape.h"
@@ -107,15 +108,31 @@ static void write_note(FILE *stream, const char *heading, char *text)
     g_free(text);
 }
 
+/* Those that each quote one unreadable line are folded, so that they bury no other. */
+static void write_warnings(FILE *stream, const GPtrArray *warnings)
+{
+    g_autoptr(GString) skipped = g_string_new(NULL);
+
+    for (size_t i = 0; i < warnings->len; i++) {
+        const char *text = warnings->pdata[i];
+
+        if (strstr(text, ": line skipped: ") != NULL) {
+            g_string_append_printf(skipped, "%s\n", text);
+        } else {
+            write_note(stream, "Warning", g_strdup(text));
+        }
+    }
+    write_text(stream, "<li><b>Warning</b> <details><summary>Unreadable lines</summary>",
+               skipped->str, "</details></li>\n");
+}
+
 static void write_notes(FILE *stream, const struct summary *summary, const GPtrArray *warnings)
 {
     g_auto(GStrv) hints = hints_from(summary->setup, summary->statistics);
 
     write_note(stream, "Window", describe_window(summary));
     write_note(stream, "Log", describe_log(summary->statistics));
-    for (size_t i = 0; i < warnings->len; i++) {
-        write_note(stream, "Warning", g_strdup(warnings->pdata[i]));
-    }
+    write_warnings(stream, warnings);
     for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         write_note(stream, "Invalid", describe_invalid(summary, input));
     }
