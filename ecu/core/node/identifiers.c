@@ -25,11 +25,6 @@ struct id_list node_received_ids(const struct node_setup *setup)
     return list;
 }
 
-bool node_hears_all_traffic(const struct node_setup *setup)
-{
-    return setup->feeds[INPUT_IGNITION].source == SOURCE_TRAFFIC;
-}
-
 struct id_list node_sent_ids(const struct node_setup *setup)
 {
     struct id_list list = {0};

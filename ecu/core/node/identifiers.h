@@ -10,7 +10,6 @@ struct id_list {
 
 /* Inputs and diagnostic requests. No other frame matters, unless it hears all traffic. */
 struct id_list node_received_ids(const struct node_setup *setup);
-bool node_hears_all_traffic(const struct node_setup *setup);
 
 /* Output messages and diagnostic replies. */
 struct id_list node_sent_ids(const struct node_setup *setup);

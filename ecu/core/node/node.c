@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/node/identifiers.h"
-
 /* Calls one callback of each observer that has it. */
 #define NOTIFY(node, callback, ...)                                                                \
     for (size_t each = 0; each < (node)->observer_count; each++) {                                 \

@@ -42,6 +42,11 @@ struct node_setup {
     uint8_t fault_count;
 };
 
+static inline bool node_hears_all_traffic(const struct node_setup *setup)
+{
+    return setup->feeds[INPUT_IGNITION].source == SOURCE_TRAFFIC;
+}
+
 enum delivery {
     DELIVER_NEWEST,  /* a cyclic frame: a later one with its ID makes it worthless */
     DELIVER_IN_ORDER /* an ISO-TP frame: each one counts */
