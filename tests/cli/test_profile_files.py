@@ -82,7 +82,7 @@ def test_a_tenth_vehicle_runs_however_it_was_saved(tmp_path, save):
         ("[switches]", "[switchs]", 11, "did you mean switches?"),
         ("[switches]\n", "[switches] ", 10, "alone on its line"),
         ("CoolantTemp", "CoolantTmp", 11, "did you mean CoolantTemp?"),
-        ("CoolantTemp", "Ignition", 11, "has no threshold"),
+        ("CoolantTemp", "Control1Voltage", 11, "has no threshold"),
         (">= coolant_on", "=> coolant_on", 11, 'not "=>"'),
         (">= coolant_on", ">= coolant_onn", 11, "did you mean coolant_on?"),
         ("<= coolant_off", ">= coolant_off", 11, "opposite ways"),
