@@ -15,11 +15,6 @@ struct step *step_new(enum step_kind kind)
     return step;
 }
 
-struct step *step_new_fault(const struct profile *profile, const struct fault *fault)
-{
-    return step_for_fault((const struct node_setup *)profile, fault);
-}
-
 enum step_kind step_kind_for(const struct node_setup *node, const struct fault *fault)
 {
     return fault->target == TARGET_MESSAGE &&

@@ -116,7 +116,6 @@ struct step {
 };
 
 struct step *step_new(enum step_kind kind);
-struct step *step_new_fault(const struct profile *profile, const struct fault *fault);
 struct step *step_for_fault(const struct node_setup *node, const struct fault *fault);
 void step_free(void *step);
 

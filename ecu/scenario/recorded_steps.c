@@ -140,18 +140,18 @@ static bool read_line(void *context, struct lexer *lexer)
 /* A recording that has been gzipped since keeps its steps. */
 char *recorded_steps_path(const char *log_path)
 {
-    g_autofree char *name =
-        g_strndup(log_path, strlen(log_path) - (g_str_has_suffix(log_path, ".gz") ? 3 : 0));
-    const char *names[] = {log_path, name};
+    g_autofree char *path = g_strconcat(log_path, STEPS_FILE_ENDING, NULL);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && strcmp(log_path, "-") != 0; i++) {
-        g_autofree char *path = g_strconcat(names[i], STEPS_FILE_ENDING, NULL);
-
-        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-            return g_steal_pointer(&path);
-        }
+    if (strcmp(log_path, "-") != 0 && g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return g_steal_pointer(&path);
     }
-    return NULL;
+    if (!g_str_has_suffix(log_path, ".gz")) {
+        return NULL;
+    }
+    g_autofree char *unpacked =
+        g_strdup_printf("%.*s" STEPS_FILE_ENDING, (int)strlen(log_path) - 3, log_path);
+
+    return g_file_test(unpacked, G_FILE_TEST_EXISTS) ? g_steal_pointer(&unpacked) : NULL;
 }
 
 bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,
