@@ -10,17 +10,19 @@
 #include "cli/arguments.h"
 
 extern const struct command command_check;
+extern const struct command command_codes;
 extern const struct command command_decode;
 extern const struct command command_demo;
 extern const struct command command_diagram;
 extern const struct command command_replay;
 extern const struct command command_run;
+extern const struct command command_send;
 extern const struct command command_show;
 extern const struct command command_test;
 
 static const struct command *const commands[] = {
-    &command_run,   &command_demo,   &command_replay,  &command_test,
-    &command_check, &command_decode, &command_diagram, &command_show,
+    &command_run,  &command_send,  &command_codes,  &command_demo,    &command_replay,
+    &command_test, &command_check, &command_decode, &command_diagram, &command_show,
 };
 
 static void print_overview(FILE *stream)

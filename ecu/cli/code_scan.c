@@ -1,0 +1,299 @@
+#include "cli/code_scan.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    OBD_FREEZE_FRAME = 0x02,
+    OBD_CONFIRMED_CODES = 0x03,
+    OBD_CLEAR = 0x04,
+    OBD_PENDING_CODES = 0x07,
+    UDS_CLEAR = 0x14,
+    UDS_READ_DTC_INFORMATION = 0x19,
+    NEGATIVE_RESPONSE = 0x7F,
+
+    PID_SUPPORTED = 0x00,
+    PID_FREEZE_CODE = 0x02,
+    LIST_BY_STATUS = 0x02,
+    SNAPSHOT = 0x04,
+
+    LIST_HEADER_BYTES = 3,
+    LIST_RECORD_BYTES = 4,
+    SNAPSHOT_HEADER_BYTES = 6,
+    PID_HEADER_BYTES = 3,
+};
+
+/* The PIDs are SAE J1979's. The DIDs are our own, in the order of our snapshot record. */
+const struct frozen_info frozen_infos[FROZEN_VALUE_COUNT] = {
+    {"CoolantTemp", QUANTITY_DEGC, -40, {0x05, 1, 1}, {0x0100, 2, 10}},
+    {"VehicleSpeed", QUANTITY_KMH, 0, {0x0D, 1, 1}, {0x0102, 2, 10}},
+    {"EngineSpeed", QUANTITY_RPM, 0, {0x0C, 2, 4}, {0x0108, 2, 1}},
+    {"IntakeAirTemp", QUANTITY_DEGC, -40, {0x0F, 1, 1}, {0x0109, 2, 10}},
+    {"FanLevel", QUANTITY_STATE, 0, {0}, {0x0200, 1, 1}},
+    {"RunTime", QUANTITY_SECONDS, 0, {0x1F, 2, 1}, {0x0300, 4, 1}},
+};
+
+#define REQUEST(...)                                                                               \
+    (&(const struct message){.bytes = {__VA_ARGS__}, .length = sizeof(uint8_t[]){__VA_ARGS__}})
+
+/* Returns the positive response, or NULL. */
+static const struct message *ask(const struct code_scan *scan, bool functional,
+                                 const struct message *request)
+{
+    const struct tester *tester = &scan->bench->tester;
+
+    bench_ask(scan->bench, scan->addressing, functional, request);
+    return tester->state == TESTER_ANSWERED &&
+                   tester->reply.bytes[0] == (request->bytes[0] | POSITIVE_RESPONSE)
+               ? &tester->reply
+               : NULL;
+}
+
+/* For a request that the ECU has met with something other than a usable reply. */
+static bool explain_failure(const struct code_scan *scan, const char *what, struct problem *problem)
+{
+    const struct tester *tester = &scan->bench->tester;
+    const struct message *reply = &tester->reply;
+
+    if (tester->state == TESTER_UNANSWERED) {
+        return fail_outside(problem, "the ECU did not answer the request to %s", what);
+    }
+    if (tester->state == TESTER_BROKEN_OFF) {
+        return fail_outside(problem,
+                            "cannot %s: the reply broke off, or is over %d bytes; check that no "
+                            "other scan tool is on the bus",
+                            what, MESSAGE_BYTES_MAX);
+    }
+    if (reply->length < 3 || reply->bytes[0] != NEGATIVE_RESPONSE) {
+        return fail_outside(problem, "cannot %s: the reply (%02X, %zu bytes) is malformed", what,
+                            reply->bytes[0], reply->length);
+    }
+    return fail_outside(problem, "the ECU refuses to %s, with NRC %02X%s", what, reply->bytes[2],
+                        reply->bytes[2] == CONDITIONS_NOT_CORRECT
+                            ? " (conditions not correct); try with the key on and the engine off"
+                            : "");
+}
+
+static struct scanned_code *find_code(const struct code_scan *scan, uint32_t obd_code)
+{
+    for (size_t i = 0; i < scan->codes->len; i++) {
+        if (g_array_index(scan->codes, struct scanned_code, i).obd_code == obd_code) {
+            return &g_array_index(scan->codes, struct scanned_code, i);
+        }
+    }
+    return NULL;
+}
+
+static void add_code(const struct code_scan *scan, const uint8_t *obd_code, uint8_t failure_type,
+                     uint8_t status)
+{
+    struct scanned_code code = {.obd_code = (uint16_t)read_big_endian(obd_code, 2),
+                                .failure_type = failure_type,
+                                .status = status};
+
+    for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
+        code.frozen[i] = NAN;
+    }
+    g_array_append_val(scan->codes, code);
+}
+
+static double decode(const struct frozen_info *info, const struct frozen_encoding *encoding,
+                     const uint8_t *bytes)
+{
+    return (read_big_endian(bytes, encoding->bytes) + info->offset * encoding->steps_per_unit) /
+           encoding->steps_per_unit;
+}
+
+/* A snapshot does not tell how long its values are, so only one in our own layout can be read. */
+static bool decode_snapshot(struct scanned_code *code)
+{
+    const struct message *snapshot = &code->snapshot;
+    double frozen[FROZEN_VALUE_COUNT];
+    size_t at = 2; /* past the record's number and its count */
+
+    for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
+        const struct frozen_info *info = &frozen_infos[i];
+        const uint8_t *value = snapshot->bytes + at + 2;
+        bool never_seen = info->did.bytes == 2 && read_big_endian(value, 2) == UINT16_MAX;
+
+        if (read_big_endian(snapshot->bytes + at, 2) != info->did.id) {
+            return false;
+        }
+        frozen[i] = never_seen ? NAN : decode(info, &info->did, value);
+        at += 2U + info->did.bytes;
+    }
+    if (at == snapshot->length) {
+        memcpy(code->frozen, frozen, sizeof frozen);
+    }
+    return at == snapshot->length;
+}
+
+/* Returns whether it has given the code its frozen values. */
+static bool read_snapshot(const struct code_scan *scan, struct scanned_code *code)
+{
+    const struct message *reply =
+        ask(scan, false,
+            REQUEST(UDS_READ_DTC_INFORMATION, SNAPSHOT, (uint8_t)(code->obd_code >> 8),
+                    (uint8_t)code->obd_code, code->failure_type, 0xFF));
+
+    for (size_t at = SNAPSHOT_HEADER_BYTES; reply != NULL && at < reply->length; at++) {
+        message_put(&code->snapshot, reply->bytes[at], 1);
+    }
+    if (!decode_snapshot(code)) {
+        return false;
+    }
+    code->snapshot.length = 0;
+    return true;
+}
+
+/* The PID's data in freeze frame 0, or NULL. */
+static const uint8_t *ask_frozen_pid(const struct code_scan *scan, uint16_t pid, size_t bytes)
+{
+    const struct message *reply = ask(scan, true, REQUEST(OBD_FREEZE_FRAME, (uint8_t)pid, 0));
+
+    return reply != NULL && reply->length >= PID_HEADER_BYTES + bytes && reply->bytes[1] == pid
+               ? reply->bytes + PID_HEADER_BYTES
+               : NULL;
+}
+
+/* OBD-II has one freeze frame, which names its code. */
+static void read_obd_freeze_frame(const struct code_scan *scan)
+{
+    const uint8_t *data = ask_frozen_pid(scan, PID_FREEZE_CODE, 2);
+    struct scanned_code *code = data != NULL ? find_code(scan, read_big_endian(data, 2)) : NULL;
+
+    if (code == NULL) {
+        return;
+    }
+    data = ask_frozen_pid(scan, PID_SUPPORTED, 4);
+    uint32_t supported = data != NULL ? read_big_endian(data, 4) : UINT32_MAX;
+
+    for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
+        const struct frozen_info *info = &frozen_infos[i];
+
+        if (info->pid.id != 0 && (supported >> (32 - info->pid.id) & 1U) != 0 &&
+            (data = ask_frozen_pid(scan, info->pid.id, info->pid.bytes)) != NULL) {
+            code->frozen[i] = decode(info, &info->pid, data);
+        }
+    }
+}
+
+static bool read_by_uds(const struct code_scan *scan)
+{
+    const struct message *reply = ask(scan, false,
+                                      REQUEST(UDS_READ_DTC_INFORMATION, LIST_BY_STATUS,
+                                              DTC_FAILED | DTC_FAILED_THIS_CYCLE | DTC_STORED));
+    bool all_decoded = true;
+
+    if (reply == NULL || reply->length % LIST_RECORD_BYTES != LIST_HEADER_BYTES) {
+        return false;
+    }
+    for (size_t at = LIST_HEADER_BYTES; at < reply->length; at += LIST_RECORD_BYTES) {
+        add_code(scan, reply->bytes + at, reply->bytes[at + 2], reply->bytes[at + 3]);
+    }
+    for (size_t i = 0; i < scan->codes->len && scan->bench->tester.state != TESTER_UNANSWERED;
+         i++) {
+        all_decoded &= read_snapshot(scan, &g_array_index(scan->codes, struct scanned_code, i));
+    }
+    if (!all_decoded) {
+        read_obd_freeze_frame(scan);
+    }
+    return true;
+}
+
+static bool read_obd_list(const struct code_scan *scan, uint8_t mode, uint8_t status)
+{
+    const struct message *reply = ask(scan, true, REQUEST(mode));
+
+    if (reply == NULL || reply->length < 2 || reply->length < 2U + 2U * reply->bytes[1]) {
+        return false;
+    }
+    for (size_t i = 1; i <= reply->bytes[1]; i++) {
+        struct scanned_code *known = find_code(scan, read_big_endian(reply->bytes + 2 * i, 2));
+
+        if (known != NULL) {
+            known->status |= status;
+        } else {
+            add_code(scan, reply->bytes + 2 * i, FAILURE_UNSPECIFIED, status);
+        }
+    }
+    return true;
+}
+
+static bool read_by_obd(const struct code_scan *scan)
+{
+    if (!read_obd_list(scan, OBD_CONFIRMED_CODES, DTC_CONFIRMED)) {
+        return false;
+    }
+    if (!read_obd_list(scan, OBD_PENDING_CODES, DTC_PENDING)) {
+        tell_user("the ECU does not list its pending codes (mode 07)");
+    }
+    if (scan->codes->len > 0) {
+        read_obd_freeze_frame(scan);
+    }
+    return true;
+}
+
+/* Whoever has named one ECU must not get, or clear, another's codes on the other IDs. */
+static bool is_worth_asking(const struct diag_setup *diag, enum addressing addressing)
+{
+    const bool moved[ADDRESSING_COUNT] = {diag->ids[ADDRESSING_11_BIT].reply != 0x7E8,
+                                          diag->ids[ADDRESSING_29_BIT].reply != 0x18DAF110};
+
+    return moved[addressing] || (!moved[ADDRESSING_11_BIT] && !moved[ADDRESSING_29_BIT]);
+}
+
+bool code_scan_read(struct code_scan *scan, struct problem *problem)
+{
+    const struct diag_setup *diag = &scan->bench->setup->node.diag;
+    const struct tester *tester = &scan->bench->tester;
+    g_autoptr(GString) silent_ids = g_string_new("");
+
+    for (scan->addressing = 0; scan->addressing < ADDRESSING_COUNT; scan->addressing++) {
+        if (!is_worth_asking(diag, scan->addressing)) {
+            continue;
+        }
+        scan->by_uds = read_by_uds(scan);
+        if (scan->by_uds) {
+            return true;
+        }
+        bool uds_answered = tester->state != TESTER_UNANSWERED;
+
+        /* This stands unless OBD-II does better, or fails in a way of its own. */
+        explain_failure(scan, "list its codes", problem);
+        if (read_by_obd(scan)) {
+            return true;
+        }
+        if (tester->state != TESTER_UNANSWERED) {
+            return explain_failure(scan, "list its codes", problem);
+        }
+        if (uds_answered) {
+            return false;
+        }
+        g_string_append_printf(silent_ids, "%s%03X", silent_ids->len > 0 ? " or " : "",
+                               diag->ids[scan->addressing].reply);
+    }
+    return fail_outside(problem,
+                        "no reply on %s, to UDS or OBD-II. Check that the ECU is powered and on "
+                        "this bus at its bit rate, and that a fanecu node runs without --no-diag "
+                        "and --listen-only. For an ECU at another address, add for example:\n"
+                        "  --set diag.request_id=0x7E1 --set diag.reply_id=0x7E9",
+                        silent_ids->str);
+}
+
+bool code_scan_clear(struct code_scan *scan, struct problem *problem)
+{
+    const struct message *request =
+        scan->by_uds ? REQUEST(UDS_CLEAR, 0xFF, 0xFF, 0xFF) : REQUEST(OBD_CLEAR);
+
+    if (ask(scan, false, request) != NULL) {
+        return true;
+    }
+    /* The last resort, since every OBD-II ECU on the bus obeys it. */
+    if (!scan->by_uds && scan->bench->tester.state == TESTER_UNANSWERED &&
+        ask(scan, true, request) != NULL) {
+        tell_user("the ECU takes the clear only as a broadcast, which other ECUs obey too");
+        return true;
+    }
+    return explain_failure(scan, "clear its codes", problem);
+}
