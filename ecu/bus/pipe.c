@@ -120,7 +120,8 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
     link->deliver(link);
 }
 
-static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame, int patience_ms)
+static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame,
+                       int patience_ms)
 {
     struct pipe *pipe = link->own;
     char line[CANDUMP_LINE_BYTES];

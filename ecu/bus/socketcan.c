@@ -232,7 +232,8 @@ static int write_frame(int fd, const struct frame *frame)
     return write(fd, &raw, frame->fd ? CANFD_MTU : CAN_MTU) < 0 ? errno : 0;
 }
 
-static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame, int patience_ms)
+static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame,
+                       int patience_ms)
 {
     struct socketcan *can = link->own;
     int64_t now_us = clock_now_us();
@@ -327,4 +328,5 @@ static void close_socketcan(struct link *link)
     g_free(can);
 }
 
-const struct link_kind link_socketcan = {open_socketcan, close_socketcan, read_all, send_frame, NULL};
+const struct link_kind link_socketcan = {open_socketcan, close_socketcan, read_all, send_frame,
+                                         NULL};

@@ -301,8 +301,9 @@ static bool open_tcp(struct link *link, const struct protocol *protocol, struct 
     if (tcp->listening_fd < 0) {
         return false;
     }
-    snprintf(link->name, sizeof link->name, "%s%s%s%u", protocol->prefix, endpoint.host_given ? endpoint.host : "",
-             endpoint.host_given ? ":" : "", endpoint.port);
+    snprintf(link->name, sizeof link->name, "%s%s%s%u", protocol->prefix,
+             endpoint.host_given ? endpoint.host : "", endpoint.host_given ? ":" : "",
+             endpoint.port);
     ev_timer_init(&tcp->accept_pause, on_accept_pause_over, 0, ACCEPT_PAUSE_S);
     tcp->accept_pause.data = &tcp->acceptor;
     link_watch(link, &tcp->acceptor, tcp->listening_fd, on_connection);
@@ -352,4 +353,5 @@ static void close_tcp(struct link *link)
 }
 
 const struct link_kind link_slcan = {open_slcan, close_tcp, read_all, send_frame, drain_all};
-const struct link_kind link_socketcand = {open_socketcand, close_tcp, read_all, send_frame, drain_all};
+const struct link_kind link_socketcand = {open_socketcand, close_tcp, read_all, send_frame,
+                                          drain_all};

@@ -80,6 +80,11 @@ class SerialAdapter(Lines):
     def send(self, *frames):
         os.write(self._port, to_slcan(*frames))
 
+    def go_bus_off(self):
+        """The adapter's report of its state: bus-off, with both error counters at 256."""
+        os.write(self._port, b"sb256256\r")
+        wait_until(lambda: "NO-CARRIER" in subprocess.getoutput(f"ip link show {self.name}"))
+
     def jam(self):
         """The driver sends its next frame only when the last one has been read."""
         self._reading = False

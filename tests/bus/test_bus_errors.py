@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from adapters import Controller, SerialAdapter, run
-from harness import FANECU
+from harness import FANECU, fanecu
 from kernel_can import CanClient, ip
 from running import COOL, FAN_HIGH, FAN_OFF, HOT, RELAYS, Feeder, Running, wait_until
 
@@ -149,6 +149,16 @@ def test_an_injected_error_frame_gives_one_message(adapter, error, recovery, wor
         assert_one_message_and_the_all_clear(node, words)
         adapter.peer.send(HOT)
         adapter.peer.wait_for(FAN_HIGH)
+
+
+def test_an_adapter_that_is_bus_off_at_launch_is_not_ready_until_it_is_restarted(controllers):
+    with closing(SerialAdapter()) as adapter:
+        adapter.go_bus_off()
+        refusal = fanecu("run", adapter.name, status=3, timeout=30).stderr
+        assert "bus-off" in refusal and "ready on" not in refusal
+        subprocess.run(refusal.splitlines()[-1].replace("sudo ", ""), shell=True, check=True)
+        with Running("run", adapter.name):
+            adapter.peer.wait_for(RELAYS)
 
 
 def test_setup_adapter_sets_the_bit_rate_and_restart_ms(adapter):

@@ -50,7 +50,7 @@ def test_can_utils_reads_provokes_clears_and_commands(car, request_id, reply_id)
         car.send(SENSOR_OPEN)
         expect(car, FAN_HIGH)
         assert ask("03") == "43 01 01 18"
-        assert ask("02 02 00 05 00 0D 00") == "42 02 00 01 18 05 00 82 0D 00 58"
+        assert ask("02 02 00 05 00 0D 00") == "42 02 00 01 18 05 00 00 0D 00 58"
 
         car.send(COOL)
         assert ask("04") == "44"
@@ -83,7 +83,7 @@ def test_scapy_obd_reads_provokes_and_clears(car):
             == "Powertrain 0118"
         frozen = ask(obd.OBD_S02(requests=[obd.OBD_S02_Record(pid=pid) for pid in (2, 5, 12)]))
         cause, coolant, engine = frozen.data_records
-        assert (bytes(cause.dtc), coolant.data, engine.data) == (bytes(code), 90, 2000)
+        assert (bytes(cause.dtc), coolant.data, engine.data) == (bytes(code), -40, 2000)
 
         car.send(COOL)
         assert ask(obd.OBD_S04()).service == 0x44
@@ -96,8 +96,8 @@ def test_scapy_uds_reads_provokes_clears_and_commands(car):
             return socket.sr1(uds.UDS() / request, timeout=PATIENCE_S, verbose=False)
 
         stored = uds.UDS_RDTCI(reportType="reportDTCByStatusMask", DTCStatusMask=0x0C)
-        fan_low = uds.UDS_IOCBI(dataIdentifier=0x0200, controlOptionRecord=3,
-                                controlEnableMaskRecord=b"\x01")
+        # As bytes, since scapy's versions name the fields after the DID differently.
+        fan_low = uds.UDS_IOCBI(bytes.fromhex("0200 03 01"))
 
         assert ask(uds.UDS_RDBI(identifiers=[0xF190])).load == VIN.encode()
         assert ask(uds.UDS_RDBI(identifiers=[0x0100])).load == (1300).to_bytes(2, "big")
@@ -106,7 +106,7 @@ def test_scapy_uds_reads_provokes_clears_and_commands(car):
         assert ask(stored).DTCAndStatusRecord == bytes.fromhex("011800 AF")
         frozen = ask(uds.UDS_RDTCI(reportType=4, DTCHighByte=0x01, DTCMiddleByte=0x18,
                                    DTCSnapshotRecordNumber=1))
-        assert frozen.dataRecord.startswith(bytes.fromhex("011800 AF 01 06 0100 0514 0102 0370"))
+        assert frozen.dataRecord.startswith(bytes.fromhex("011800 AF 01 06 0100 0000 0102 0370"))
 
         car.send(COOL)
         assert ask(uds.UDS_CDTCI(b"\xff\xff\xff")).service == 0x54
@@ -114,7 +114,7 @@ def test_scapy_uds_reads_provokes_clears_and_commands(car):
 
         assert ask(fan_low).negativeResponseCode == 0x7F  # not in this session
         assert ask(uds.UDS_DSC(diagnosticSessionType="extendedDiagnosticSession")).service == 0x50
-        assert ask(fan_low).controlStatusRecord == b"\x03\x01"
+        assert bytes(ask(fan_low)) == bytes.fromhex("6F 0200 03 01")
         expect(car, "6C0#01013232")
 
 

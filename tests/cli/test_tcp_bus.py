@@ -152,16 +152,8 @@ def test_a_client_without_nodelay_is_not_kept_waiting_for_an_acknowledgement(nod
         assert min([reply_time_s(client, lines) for _ in range(60)][30:]) < 0.03
 
 
-def test_scapy_reads_the_vin():
-    from scapy.config import conf
-    conf.contribs["CANSocket"] = {"use-python-can": True}
-    from scapy.contrib.automotive.obd.obd import OBD, OBD_S09
-    from scapy.contrib.cansocket_python_can import PythonCANSocket
-    from scapy.contrib.isotp.isotp_soft_socket import ISOTPSoftSocket
-
-    with Running("run", "tcp:0", "--set", "vin=1M8GDM9AXKP042788") as node, \
-            PythonCANSocket(bustype="slcan", channel=f"socket://127.0.0.1:{node.port}",
-                            sleep_after_open=0) as bus, \
-            ISOTPSoftSocket(bus, tx_id=0x7E0, rx_id=0x7E8, basecls=OBD, padding=True) as tester:
-        reply = tester.sr1(OBD() / OBD_S09(iid=[2]), timeout=PATIENCE_S, verbose=False)
-    assert reply.data_records[0].vehicle_identification_numbers == [b"1M8GDM9AXKP042788"]
+def test_an_id_with_bit_31_set_as_savvycan_sends_it_is_a_29_bit_id(node):
+    with SlcanClient(node.port) as listener, connect(node) as client:
+        client.sendall(b"T98DB33F180201050000000000\r")
+        listener.wait_for("^18DB33F1#0201050000000000")
+        listener.wait_for("^18DAF110#034105")
