@@ -107,3 +107,24 @@ def test_on_a_phone_the_diagram_scrolls_by_itself_and_a_double_tap_counts_once(b
         page.wait_for_words("#picked", "Radiator Fan motor: failed")
         steps = [event for event in panel.get("/api/history")["events"] if event["kind"] == "step"]
         assert len(steps) == 1
+
+
+def test_a_pulled_relay_and_a_jumper_in_its_place_are_shown(browser):
+    with Panel(*HOT_NODE) as panel:
+        panel.play("unplug Auxiliary fan relay", "jumper relay.feed to relay.out")
+        page = Page(browser, panel)
+        assert page.parts_that_are("unplugged") == {"Auxiliary fan relay", "Auxiliary fan relay.no"}
+        assert "Auxiliary fan motor" in page.parts_that_are("fan_path")
+        assert page.find(".jumper").rect["height"] > 0
+
+
+def test_the_page_follows_a_restart_with_other_wiring_whatever_its_names(browser, tmp_path):
+    profile = tmp_path / "l29.ini"
+    profile.write_text(fanecu("show", "l29").stdout.replace("Fan wire", "Fan\twire \x01\x85"))
+    with Panel(*HOT_NODE, "--profile", profile) as panel:
+        page = Page(browser, panel)
+    profile.write_text(profile.read_text().replace("fan.feed", "702\x02"))
+    with Panel(*HOT_NODE, "--profile", profile, address=str(panel.port)):
+        page.wait_until(lambda: any(text.startswith("702") for text in page.texts(".net title")))
+        page.wait_for_text("#link", "Live")
+        assert len(page.parts_that_are("fan_path")) == 5

@@ -249,12 +249,12 @@ def test_a_curves_duty_and_a_profiles_own_inputs_and_codes_show_as_text(browser,
     profile.write_text(text.replace("TransTemp", "error").replace("FanRpm", "constructor")
                        .replace("fan commanded but not turning", meaning))
     with Panel(*STEPPED, "--profile", profile) as panel:
-        panel.play(CRUISING, "set CoolantTemp = 98", "wait 10 s")
+        panel.play(CRUISING, "set CoolantTemp = 98 and error = 20 and constructor = 900",
+                   "wait 10 s")
         page = Page(browser, panel)
         assert page.texts("#level") == ["Fan low, 50 % duty"]
         page.wait_for_words("#reason", "Coolant asks for 50 %, and follows CoolantTemp until")
-        page.find("#senders [data-input=constructor] [type=number]").clear()
-        page.find("#senders [data-input=constructor] [type=number]").send_keys("0\n")
+        page.find("#senders [data-input=constructor] [type=number]").send_keys("\b\b\b0\n")
         page.wait_for_text("[data-input=constructor] dd", "0 rpm")
         panel.play("set error = 100", "wait 10 s")
         page.wait_for_text("[data-input=error] dd", "100.0 °C")

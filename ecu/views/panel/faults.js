@@ -39,8 +39,8 @@ export function buildFaults(vehicle, send) {
     event.preventDefault();
     sendFault(send, part.value, skew.disabled ? fault.value : `skew ${skew.valueAsNumber}`);
   };
-  byId("faults").onclick = ({ target }) => {
-    if (target.matches("button")) {
+  byId("faults").onclick = ({ target, detail }) => {
+    if (target.matches("button") && detail < 2) {
       restsUntilMs = performance.now() + ROWS_REST_MS;
       byId("faults").focus({ preventScroll: true }); // the button is about to go
       sendFault(send, target.value, "ok");

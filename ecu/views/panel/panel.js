@@ -15,6 +15,7 @@ const PATIENCE_MS = 3000;
 const REFUSAL_SHOWN_MS = 8000;
 
 let vehicle = null;
+let builtFrom = "";
 let lastTime = 0;
 let online = false;
 let queue = Promise.resolve();
@@ -57,12 +58,13 @@ function showError(text, forMs) {
   byId("error").hidden = text === "";
 }
 
-// What answers after a break may be a new run, of another vehicle.
+// What answers after a break may be a new run, of another vehicle or with other wiring.
 async function rebuild() {
   const answering = await call("api/vehicle");
   const drawing = await (await request("api/diagram")).text();
   forgetHistory();
-  if (JSON.stringify(answering) !== JSON.stringify(vehicle)) {
+  if (JSON.stringify(answering) + drawing !== builtFrom) {
+    builtFrom = JSON.stringify(answering) + drawing;
     vehicle = answering;
     showError("");
     buildWiring(vehicle, drawing, send);

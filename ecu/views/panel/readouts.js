@@ -40,7 +40,7 @@ const buildInput = (input) =>
 
 function paceText({ speed, stepped }) {
   if (stepped) {
-    return "(the clock moves only by steps)";
+    return "(stepped clock)";
   }
   return speed === 1 ? "" : `(${speed} × real time)`;
 }

@@ -121,25 +121,46 @@ static part_set fan_path(struct circuit_state state)
     return circuit_carrying(&state);
 }
 
+static json_t *jumpers(const struct circuit_state *state)
+{
+    json_t *list = json_array();
+
+    for (const struct jumper *jumper = state->jumpers;
+         jumper < state->jumpers + state->jumper_count; jumper++) {
+        json_array_append_new(list,
+                              json_pack("{s:o, s:o, s:b}", "from",
+                                        json_text(state->circuit->net_names[jumper->from]), "to",
+                                        json_text(state->circuit->net_names[jumper->to]), "blown",
+                                        jumper->blown));
+    }
+    return list;
+}
+
 static json_t *circuit_json(const struct circuit_state *state)
 {
     const struct circuit *circuit = state->circuit;
     json_t *volts = json_object();
     part_set closed = 0;
+    part_set unplugged = 0;
 
     for (size_t net = 0; net < circuit->net_count; net++) {
-        json_object_set_new(volts, circuit->net_names[net], json_measure(state->volts[net]));
+        g_autofree char *name = g_strdup(circuit->net_names[net]);
+
+        defuse_for_terminal(name); /* as the diagram has it */
+        json_object_set_new(volts, name, json_measure(state->volts[net]));
     }
     for (uint8_t i = 0; i < circuit->part_count; i++) {
         const struct part *part = &circuit->parts[i];
         bool switches = is_contact(part) || part->kind == PART_SWITCH || part->kind == PART_DRIVER;
 
         closed |= switches && meter_continuity_across(state, i) ? part_bit(i) : 0;
+        unplugged |= (state->unplugged >> (is_contact(part) ? part->coil : i) & 1) << i;
     }
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o}", "volts", volts, "closed", part_names(circuit, closed),
-        "carrying", part_names(circuit, circuit_carrying(state)), "fan_path",
-        part_names(circuit, fan_path(*state)), "unplugged", part_names(circuit, state->unplugged));
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "volts", volts, "closed",
+                     part_names(circuit, closed), "carrying",
+                     part_names(circuit, circuit_carrying(state)), "fan_path",
+                     part_names(circuit, fan_path(*state)), "unplugged",
+                     part_names(circuit, unplugged), "jumpers", jumpers(state));
 }
 
 static json_t *car_state(const struct car *car, const struct drive *drive)

@@ -170,7 +170,7 @@ static bool is_wire_of_missing_driver(const struct profile *profile, enum input 
     return false;
 }
 
-/* The inputs that have a signal, and that no simulated car sends. */
+/* The inputs that have a signal, except those that a simulated car works out. */
 static json_t *sendable_inputs(const struct bench *bench)
 {
     const struct node_setup *node = &bench->setup->node;
@@ -181,7 +181,8 @@ static json_t *sendable_inputs(const struct bench *bench)
 
         if (input_row(&node->table, input).signal != NULL &&
             !is_wire_of_missing_driver(&node->profile, input) &&
-            (bench->script == NULL || isnan(car_input(&bench->car, input)))) {
+            (bench->script == NULL || input >= builtin_input_count ||
+             isnan(car_input(&bench->car, input)))) {
             json_object_set_new(
                 all, info->name,
                 json_pack("{s:o, s:o, s:o, s:o}", "min", json_measure(info->valid_min), "max",

@@ -1,6 +1,6 @@
 // The live wiring diagram. The node draws it; this colours it, and lets the user pick at it.
 
-import { byId, setText, svg } from "./dom.js";
+import { byId, setList, setText, svg } from "./dom.js";
 import { chooseTarget, sendFault } from "./faults.js";
 
 const LIVE_ABOVE_VOLTS = 0.5;
@@ -13,6 +13,7 @@ let parts = [];
 let nets = [];
 let picked = null;
 let meter = null;
+let jumpers = null;
 let state = null;
 
 const numberOf = (element, name) => Number(element.getAttribute(name));
@@ -127,7 +128,8 @@ export function buildWiring(vehicle, text, send) {
   meter = svg("g", { class: "meter", "aria-hidden": "true" },
     svg("circle", { r: 4 }), svg("rect", { x: 8, y: -9, width: 46, height: 18, rx: 9 }),
     svg("text", { x: 31, y: 4 }));
-  drawing.append(meter);
+  jumpers = svg("g", { "aria-hidden": "true" });
+  drawing.append(jumpers, meter);
   listen([...parts, ...nets].sort((a, b) => a.at.x - b.at.x || a.at.y - b.at.y), send);
 }
 
@@ -195,9 +197,20 @@ function showNet(net) {
   net.group.setAttribute("aria-label", `Net ${net.name}: ${voltsText(net)}`);
 }
 
+// A test lead, between the nearest points of its two nets.
+function drawJumper({ from, to, blown }) {
+  const leadsOf = (name) => nets.find((net) => net.name === name)?.leads ?? [];
+  const length = ([a, b]) => Math.hypot(a.x - b.x, a.to - b.to);
+  const pairs = leadsOf(from).flatMap((a) => leadsOf(to).map((b) => [a, b]));
+  const pathOf = ([a, b]) => `M${a.x} ${a.to}c-40 0 ${b.x - a.x - 40} ${b.to - a.to} ${b.x - a.x} ${b.to - a.to}`;
+  const nearest = pairs.sort((one, other) => length(one) - length(other)).slice(0, 1);
+  return svg("path", { class: blown ? "jumper blown" : "jumper", d: nearest.map(pathOf).join("") });
+}
+
 export function showWiring(newState) {
   state = newState;
   parts.forEach(showPart);
   nets.forEach(showNet);
+  setList(jumpers, state.circuit.jumpers, drawJumper);
   showPicked();
 }
