@@ -22,7 +22,7 @@ static enum exit_status diagram(const struct arguments *arguments, struct proble
 const struct command command_diagram = {
     .name = "diagram",
     .summary = "Print a vehicle's wiring diagram, as SVG",
-    .examples = "  fanecu diagram --profile geo > geo.svg\n"
+    .examples = "  fanecu diagram > wiring.svg\n"
                 "  fanecu diagram --profile my-car.ini > my-car.svg\n",
     .builds_node = true,
     .run = diagram,

@@ -11,7 +11,8 @@ from wirings import ODD, PROFILES, write_odd
 pytestmark = pytest.mark.heavy
 
 # A line of text is cut down to its ink: the font's own box reaches into the next line's.
-BOXES = """return [...document.querySelectorAll("text, .frame, line, .mark > :first-child")].map(e => {
+BOXES = """
+return [...document.querySelectorAll("text, .frame, line, .mark > :first-child")].map(e => {
     const {left, top, right, bottom, height} = e.getBoundingClientRect();
     const slack = e.matches("text") ? 0.1 * height : 0;
     return {name: e.outerHTML, wire: e.matches("line"), inMark: e.matches(".mark text"),
