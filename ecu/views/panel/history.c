@@ -43,13 +43,12 @@ struct history {
     struct plot_sample samples[HISTORY_SAMPLES_MAX];
 };
 
-/* It takes over the text. */
-static void add_event(struct history *history, int64_t time_us, const char *kind, char *text)
+static void add_event(struct history *history, int64_t time_us, const char *kind, const char *text)
 {
     struct event *event = &history->events[history->next_event];
 
     g_free(event->text);
-    *event = (struct event){{++history->last_number, time_us}, kind, text};
+    *event = (struct event){{++history->last_number, time_us}, kind, g_strdup(text)};
     history->next_event = (history->next_event + 1) % HISTORY_EVENTS_MAX;
 }
 
@@ -82,7 +81,9 @@ static void note_blown_fuses(struct history *history, int64_t time_us)
         const struct part *part = &state->circuit->parts[i];
 
         if ((state->blown & ~history->blown & part_bit(i)) != 0 && part->kind == PART_FUSE) {
-            add_event(history, time_us, "fuse", g_strdup_printf("a short blew %s", part->name));
+            g_autofree char *text = g_strdup_printf("a short blew %s", part->name);
+
+            add_event(history, time_us, "fuse", text);
         }
     }
     history->blown = state->blown;
@@ -104,7 +105,7 @@ static void note_fans(struct history *history, const struct status_change *chang
                                 change->reasons[0] != '\0' ? ": " : NULL, change->reasons, NULL);
 
     if (g_strcmp0(command, history->command) != 0) {
-        add_event(history, change->time_us, "fan", g_strdup(command));
+        add_event(history, change->time_us, "fan", command);
     }
     g_free(history->command);
     history->command = command;
@@ -112,10 +113,11 @@ static void note_fans(struct history *history, const struct status_change *chang
         bool turned = change->before != NULL && change->before->outputs[i] > 0;
 
         if (shows_part(profile, i, SHOWS_MOTOR) && (outputs[i] > 0) != turned) {
-            add_event(history, change->time_us, "fan",
-                      g_strdup_printf("%s %s",
-                                      profile->circuit.parts[profile->output_parts[i]].name,
-                                      turned ? "stops" : "starts"));
+            g_autofree char *text =
+                g_strdup_printf("%s %s", profile->circuit.parts[profile->output_parts[i]].name,
+                                turned ? "stops" : "starts");
+
+            add_event(history, change->time_us, "fan", text);
         }
     }
 }
@@ -127,7 +129,7 @@ static void on_change(void *context, const struct status_change *change)
 
     note_blown_fuses(history, change->time_us);
     for (const char *const *news = change->news; *news != NULL; news++) {
-        add_event(history, change->time_us, "ecu", g_strdup(*news));
+        add_event(history, change->time_us, "ecu", *news);
     }
     note_fans(history, change);
     if (history->last_number != number_before) {
@@ -145,7 +147,7 @@ static void on_frame(void *history, int64_t time_us, const struct frame *frame, 
 static void on_step(void *history, int64_t time_us, const struct step *step)
 {
     if (step->kind != STEP_WAIT && step->kind != STEP_EXPECT && step->kind != STEP_EXPECT_WITHIN) {
-        add_event(history, time_us, "step", g_strdup(step->text));
+        add_event(history, time_us, "step", step->text);
     }
 }
 

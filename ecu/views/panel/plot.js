@@ -164,7 +164,7 @@ function drawTicks(start, span, room, x, y) {
 function drawSteps(start, x, bottom) {
   return history.events.filter(({ kind, time }) => kind === "step" && time >= start).map(
     ({ time, text }) => svg("path",
-      { class: "step", d: `M${x(time)} ${bottom}V${MARGIN.title}l-4 -5h8l-4 5` },
+      { class: "step", d: `M${x(time)} ${bottom}V${MARGIN.title + 5}l-4 -5h8l-4 5` },
       svg("title", {}, `${clockText(time)} ${text}`)));
 }
 
