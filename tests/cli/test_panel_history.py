@@ -67,6 +67,8 @@ def test_the_geos_half_speed_is_one_path_through_both_motors():
     ("lumina-apv", "set AcRequest = on and AcPressure = 900\nwait 5 s",
      ["A/C asks for high until the A/C request goes off, or AcPressure falls below 170 kPa, "
       "or VehicleSpeed rises above 56 km/h."]),
+    ("l29", "set CoolantTemp = 110\nwait 1 s\nfault ECU = unpowered",
+     ["The ECU has no power: it sends nothing, and its drivers are off."]),
     ("gm-pwm", "set CoolantTemp = 104\nwait 5 s",
      ["Coolant asks for 50 %, and follows CoolantTemp until CoolantTemp falls to 92 °C."]),
 ])

@@ -148,7 +148,7 @@ static void say_until(const struct scene *scene, GString *text, struct condition
             g_string_append(text, gap);
             add_change_of(text, scene, flag);
             gap = ", or ";
-            inputs |= threshold != NULL ? 1U << threshold->input : 0;
+            inputs |= threshold != NULL && !threshold->needs_fresh ? 1U << threshold->input : 0;
         }
     }
     g_string_append(text, releasing == 0 ? " until the key is off." : ".");
@@ -227,7 +227,12 @@ static json_t *reasons(struct scene scene)
         say(&scene,
             g_string_new("The ECU has no power: it sends nothing, and its drivers are off."));
     }
-    explain_requests(&scene);
+    if (!scene.node->unpowered || !scene.profile->has_computer) {
+        explain_requests(&scene);
+    }
+    if (scene.node->unpowered) {
+        return scene.lines;
+    }
     if (has_reason(&scene, REASON_DTC)) {
         explain_failsafe(&scene);
     }
