@@ -121,7 +121,7 @@ def test_a_pulled_relay_and_a_jumper_in_its_place_are_shown(browser):
 
 def test_the_page_follows_a_restart_with_other_wiring_whatever_its_names(browser, tmp_path):
     profile = tmp_path / "l29.ini"
-    profile.write_text(fanecu("show", "l29").stdout.replace("Fan wire", "Fan\twire \x01\x85"))
+    profile.write_text(fanecu("show", "l29").stdout.replace("Fan wire", "Fan wire \x01\x85"))
     with Panel(*HOT_NODE, "--profile", profile) as panel:
         page = Page(browser, panel)
     profile.write_text(profile.read_text().replace("fan.feed", "702\x02"))
