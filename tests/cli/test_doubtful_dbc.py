@@ -54,7 +54,9 @@ def test_a_range_that_contradicts_the_signal_gets_a_notice_whose_cure_works(layo
 
 
 def test_a_map_can_narrow_the_range_too():
-    assert range_of(replayed(ENG + ECT, COOLANT + "range = -40..90", "100#82", "100#83")) == (90, 90)
+    replay = replayed(ENG + ECT, COOLANT + "range = -40..90", "100#82", "100#83")
+
+    assert range_of(replay) == (90, 90)
 
 
 @pytest.mark.parametrize("words, taken_as, unsure", [

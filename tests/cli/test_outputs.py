@@ -35,6 +35,7 @@ BA_DEF_ SG_ "GenSigStartValue" INT 0 65535;
 BA_ "GenMsgCycleTime" BO_ 512 250;
 BA_ "GenSigStartValue" SG_ 512 Spare 253;
 VAL_ 512 Mode 0 "Idle" 1 "Slow" 2 "Full blast" ;
+VAL_ 512 Spare 1 "Reserved" 2 "Reserved" ;
 """
 COOLANT = "[CoolantTemp]\nfrom = Eng.Ect\n"
 PROTECTED = COOLANT + "[Eng]\ncounter = Alive\nchecksum = Sum\nscheme = sum\n"
@@ -251,6 +252,7 @@ FAN = "[Fan]\nchecksum = Crc\n"
     ("[Fan.Duty]\nfrom = 1\nscale = 2", 3, "a constant is sent as it is"),
     ("[Fan.Duty]\nfrom = 101", 2, "cannot hold the value 101"),
     ("[Fan.Duty]\nfrom = Fan1Speed\nscale = 1.1", 2, "cannot hold the value 100"),
+    ("[Fan.Spare]\nfrom = Reserved", 2, "several values named"),
     ("[Fan.Mode]\nfrom = 1.5", 2, "cannot hold the value 1.5"),
     ("[Fan.Bit]\nfrom = FanLevel", 2, "cannot hold the value 2"),
     ("[Fan.Spare]\nfrom = FanLevel", 2, "cannot hold the value 1"),

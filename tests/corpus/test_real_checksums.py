@@ -40,7 +40,7 @@ class Bench:
         self.dbc, self.map = folder / "car.dbc", folder / "car.ini"
         self.section = f"[Real]\nchecksum = Sum\nscheme = {scheme}\n"
         self.nibbles = [bit for bit in range(0, 8 * length, 4)
-                       if not start_bit <= bit < start_bit + width]
+                        if not start_bit <= bit < start_bit + width]
         self.dbc.write_text(
             f"BO_ {int(identifier, 16)} Real: {length} X\n"
             f' SG_ Sum : {start_bit}|{width}@1+ (1,0) [0|0] "" X\n'

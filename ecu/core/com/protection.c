@@ -8,24 +8,24 @@
 /* A sum is negated by inverting it and adding 1. */
 /* clang-format off */
 const struct scheme schemes[] = {
-    /* name       operation   bits extra               poly    initial xor   added    last */
-    {"j1850",     CRC,        8,   WITH_NOTHING,       0x1D,   0xFF,   0xFF, {0},     0},
-    {"chrysler",  CRC,        8,   WITH_NOTHING,       0x1D,   0xFF,   0xFF, {0},     0},
-    {"sum",       BYTE_SUM,   8,   WITH_NOTHING,       0,      0,      0,    {0},     0},
-    {"xor",       XOR,        8,   WITH_NOTHING,       0,      0,      0,    {0},     0},
-    {"vw-pq",     XOR,        8,   WITH_NOTHING,       0,      0,      0,    {0},     0},
-    {"toyota",    BYTE_SUM,   8,   WITH_ID_AND_LENGTH, 0,      0,      0,    {0},     0},
-    {"subaru",    BYTE_SUM,   8,   WITH_ID,            0,      0,      0,    {0},     0},
-    {"tesla",     BYTE_SUM,   8,   WITH_ID,            0,      0,      0,    {0},     0},
-    {"honda",     NIBBLE_SUM, 4,   WITH_ID,            0,      0,      0xF,  {9, 12}, 0},
-    {"hyundai",   NIBBLE_SUM, 4,   WITH_NOTHING,       0,      0,      0xF,  {1, 1},  0},
-    {"ford",      BYTE_SUM,   8,   WITH_SIGNALS_ONLY,  0,      0,      0xFF, {0},     0},
-    {"e2e-1",     CRC,        8,   WITH_DATA_ID_FIRST, 0x1D,   0,      0,    {0},     14},
-    {"e2e-11",    CRC,        8,   WITH_DATA_ID_FIRST, 0x1D,   0,      0,    {0},     14},
-    {"e2e-2",     CRC,        8,   WITH_DATA_ID_LIST,  0x2F,   0xFF,   0xFF, {0},     0},
-    {"e2e-22",    CRC,        8,   WITH_DATA_ID_LIST,  0x2F,   0xFF,   0xFF, {0},     0},
-    {"vw-mqb",    CRC,        8,   WITH_DATA_ID_LIST,  0x2F,   0xFF,   0xFF, {0},     0},
-    {"e2e-5",     CRC,        16,  WITH_DATA_ID_LAST,  0x1021, 0xFFFF, 0,    {0},     0},
+    /* name       operation   extra               bits poly    initial xor   added    last */
+    {"j1850",     CRC,        WITH_NOTHING,       8,   0x1D,   0xFF,   0xFF, {0},     0},
+    {"chrysler",  CRC,        WITH_NOTHING,       8,   0x1D,   0xFF,   0xFF, {0},     0},
+    {"sum",       BYTE_SUM,   WITH_NOTHING,       8,   0,      0,      0,    {0},     0},
+    {"xor",       XOR,        WITH_NOTHING,       8,   0,      0,      0,    {0},     0},
+    {"vw-pq",     XOR,        WITH_NOTHING,       8,   0,      0,      0,    {0},     0},
+    {"toyota",    BYTE_SUM,   WITH_ID_AND_LENGTH, 8,   0,      0,      0,    {0},     0},
+    {"subaru",    BYTE_SUM,   WITH_ID,            8,   0,      0,      0,    {0},     0},
+    {"tesla",     BYTE_SUM,   WITH_ID,            8,   0,      0,      0,    {0},     0},
+    {"honda",     NIBBLE_SUM, WITH_ID,            4,   0,      0,      0xF,  {9, 12}, 0},
+    {"hyundai",   NIBBLE_SUM, WITH_NOTHING,       4,   0,      0,      0xF,  {1, 1},  0},
+    {"ford",      BYTE_SUM,   WITH_SIGNALS_ONLY,  8,   0,      0,      0xFF, {0},     0},
+    {"e2e-1",     CRC,        WITH_DATA_ID_FIRST, 8,   0x1D,   0,      0,    {0},     14},
+    {"e2e-11",    CRC,        WITH_DATA_ID_FIRST, 8,   0x1D,   0,      0,    {0},     14},
+    {"e2e-2",     CRC,        WITH_DATA_ID_LIST,  8,   0x2F,   0xFF,   0xFF, {0},     0},
+    {"e2e-22",    CRC,        WITH_DATA_ID_LIST,  8,   0x2F,   0xFF,   0xFF, {0},     0},
+    {"vw-mqb",    CRC,        WITH_DATA_ID_LIST,  8,   0x2F,   0xFF,   0xFF, {0},     0},
+    {"e2e-5",     CRC,        WITH_DATA_ID_LAST,  16,  0x1021, 0xFFFF, 0,    {0},     0},
 };
 /* clang-format on */
 

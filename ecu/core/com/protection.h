@@ -31,8 +31,8 @@ enum checksum_extra {
 struct scheme {
     char name[16];
     enum checksum_operation operation;
-    uint8_t width_bits;
     enum checksum_extra extra;
+    uint8_t width_bits;
     uint16_t polynomial;
     uint16_t initial;
     uint16_t final_xor;

@@ -342,9 +342,8 @@ static void read_setting(struct annotator *annotator, struct statement statement
 
 void read_annotations(struct dbc *dbc, const struct statement *statements, size_t count)
 {
-    g_autoptr(GHashTable) targets = g_hash_table_new(hash_target, targets_equal);
-    g_autofree struct target *storage =
-        g_new(struct target, dbc->message_count + dbc->signal_count);
+    GHashTable *targets = g_hash_table_new(hash_target, targets_equal);
+    struct target *storage = g_new(struct target, dbc->message_count + dbc->signal_count);
     struct target *next = storage;
     /* Vector's numbers, for files that define the attribute as a plain integer. */
     struct annotator annotator = {
@@ -373,4 +372,6 @@ void read_annotations(struct dbc *dbc, const struct statement *statements, size_
     for (size_t i = 0; i < count; i++) {
         read_annotation(&annotator, statements[i]);
     }
+    g_hash_table_unref(targets);
+    g_free(storage);
 }

@@ -84,7 +84,8 @@ static bool share_or_load(struct dbc_set *set, const char *name, const char *key
         return true;
     }
     if (text == NULL) {
-        text = loaded = load_builtin_or_file("dbc", "DBC file", name, DBC_FILE_BYTES_MAX, problem);
+        loaded = load_builtin_or_file("dbc", "DBC file", name, DBC_FILE_BYTES_MAX, problem);
+        text = loaded;
     }
     if (text == NULL || !dbc_set_parse(set, name, text, problem)) {
         return false;

@@ -36,7 +36,9 @@ void set_plain_counter(struct protection *protection, const struct signal_layout
 
 static bool fail_at_key(const struct rule_reader *reader, enum map_key key)
 {
-    return fail_in(reader->problem, reader->map_name, reader->keys->given[key]->line);
+    const struct ini_entry *entry = reader->keys->given[key];
+
+    return fail_in(reader->problem, reader->map_name, entry != NULL ? entry->line : 0);
 }
 
 /* By SIGNAL or MESSAGE.SIGNAL. Returns NULL after a problem. */

@@ -51,6 +51,16 @@ bool find_described(const struct dbc_signal *signal, const struct com_signal *ro
     return false;
 }
 
+static size_t count_named(const struct dbc_signal *signal, const char *name)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < signal->value_count; i++) {
+        count += names_match(name, signal->values[i].description);
+    }
+    return count;
+}
+
 bool starts_like_number(const char *text)
 {
     return text[0] != '\0' && strchr("+-." G_CSET_DIGITS, text[0]) != NULL;
@@ -67,7 +77,9 @@ bool parse_literal(const struct output_writer *writer, const struct com_signal *
 
     if (!parse_number(text, &value, problem)) {
         if (find_described(signal, row, &nearest, raw)) {
-            return true;
+            return count_named(signal, text) == 1 ||
+                   fail(problem, "%s has several values named \"%s\"; give its number",
+                        writer->output->name, text);
         }
         if (!starts_like_number(text)) {
             return fail(problem, "\"%s\" is neither a number nor a value of %s%s", text,
