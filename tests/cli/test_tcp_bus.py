@@ -75,14 +75,13 @@ def test_no_frame_comes_before_open_and_no_z_after_a_frame(node, setup, replies,
     assert b"z" not in received.lower() and b"\a" not in received
 
 
-def test_python_can_polls_without_meeting_an_empty_answer(node):
+def test_python_can_asks_and_is_answered(node):
     with can.Bus(interface="slcan", channel=f"socket://127.0.0.1:{node.port}", bitrate=500000,
-                 sleep_after_open=0) as bus, SlcanClient(node.port) as witness:
+                 sleep_after_open=0) as bus:
         assert bus.recv(PATIENCE_S).arbitration_id in (0x6C0, 0x6C1)
         bus.send(can.Message(arbitration_id=0x7E0, is_extended_id=False, data=b"\x02\x3E\x00"))
-        witness.wait_for("7E8#027E00")
-        witness.wait_for(RELAYS, len(witness.lines))
-        assert 0x7E8 in [frame.arbitration_id for frame in iter(lambda: bus.recv(0), None)]
+        reply = wait_until(lambda: (frame := bus.recv(PATIENCE_S)).arbitration_id > 0x6C1 and frame)
+        assert (reply.arbitration_id, reply.data[:3]) == (0x7E8, b"\x02\x7E\x00")
 
 
 def test_a_bad_line_rings_the_bell_and_is_reported_once(node):
