@@ -29,6 +29,7 @@ struct peer {
     enum channel_mode mode;
     struct line_splitter splitter;
     bool heard;
+    bool unacknowledged;
     bool refusal_told;
     bool slowness_told;
 };
@@ -158,6 +159,7 @@ static bool read_peer(struct link *link, struct peer *peer)
         return false;
     }
     peer->heard = true;
+    peer->unacknowledged = true;
     for (const char *at = bytes; line_splitter_take(&peer->splitter, &at, bytes + count);) {
         take_line(link, peer);
     }
@@ -166,22 +168,23 @@ static bool read_peer(struct link *link, struct peer *peer)
 }
 
 /* A client without TCP_NODELAY holds its next frame until the last is acknowledged. The kernel
- * forgets the option, and a closed socket merely refuses it. */
-static void acknowledge(int fd)
+ * forgets the option each time. */
+static void acknowledge(struct peer *peer)
 {
-    switch_on(fd, IPPROTO_TCP, TCP_QUICKACK);
+    if (peer->unacknowledged) {
+        peer->unacknowledged = false;
+        switch_on(peer->reader.fd, IPPROTO_TCP, TCP_QUICKACK);
+    }
 }
 
 static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
 {
     struct link *link = reader->data;
-    int fd = reader->fd;
 
     (void)loop;
     (void)events;
     read_peer(link, (struct peer *)reader);
     link->deliver(link);
-    acknowledge(fd);
 }
 
 static void add_peer(struct link *link, int fd)
@@ -245,20 +248,26 @@ static void read_all(struct link *link)
             struct peer *peer = each->data;
 
             next = each->next;
-            acknowledge(peer->reader.fd);
+            acknowledge(peer);
             more |= rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) && read_peer(link, peer);
         }
     }
 }
 
-/* A step's frames are written together, when it ends or before the loop next sleeps. */
+/* What can wait until the node has reacted. */
 static void on_loop_idle(struct ev_loop *loop, ev_prepare *idle, int events)
 {
+    const struct tcp *tcp = idle->data;
+
     (void)loop;
     (void)events;
-    flush_all(idle->data);
+    flush_all(tcp);
+    for (const GList *each = tcp->peers; each != NULL; each = each->next) {
+        acknowledge(each->data);
+    }
 }
 
+/* A step's frames are written together, when it ends or the loop is next idle. */
 static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame,
                        int patience_ms)
 {
@@ -278,11 +287,10 @@ static bool open_tcp(struct link *link, const struct protocol *protocol, struct 
     if (!endpoint_parse(link->name + strlen(protocol->prefix), &endpoint, problem)) {
         return false;
     }
-    if (link->request.stepped) {
-        ev_prepare_init(&tcp->idle, on_loop_idle);
-        tcp->idle.data = tcp;
-        ev_prepare_start(link->loop, &tcp->idle);
-    }
+    ev_prepare_init(&tcp->idle, on_loop_idle);
+    tcp->idle.data = tcp;
+    ev_prepare_start(link->loop, &tcp->idle);
+
     int fd = link->request.may_join && endpoint.port != 0 ? endpoint_connect(&endpoint) : -1;
 
     if (fd >= 0) {
