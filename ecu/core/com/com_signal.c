@@ -99,7 +99,7 @@ static enum sample_cause cause_of_no_value(const struct com_signal *signal,
 
 void sample_reject(struct sample *sample, enum sample_cause cause)
 {
-    *sample = (struct sample){SAMPLE_INVALID, NAN, cause, sample->raw, false};
+    *sample = (struct sample){SAMPLE_INVALID, NAN, cause, .raw = sample->raw};
 }
 
 bool com_signal_read(const struct com_signal *signal, const struct frame *frame,

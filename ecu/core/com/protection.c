@@ -8,28 +8,32 @@
 /* A sum is negated by inverting it and adding 1. */
 /* clang-format off */
 const struct scheme schemes[] = {
-    /* name       operation   extra               bits poly    initial xor   added    last */
-    {"j1850",     CRC,        WITH_NOTHING,       8,   0x1D,   0xFF,   0xFF, {0},     0},
-    {"chrysler",  CRC,        WITH_NOTHING,       8,   0x1D,   0xFF,   0xFF, {0},     0},
-    {"sum",       BYTE_SUM,   WITH_NOTHING,       8,   0,      0,      0,    {0},     0},
-    {"xor",       XOR,        WITH_NOTHING,       8,   0,      0,      0,    {0},     0},
-    {"vw-pq",     XOR,        WITH_NOTHING,       8,   0,      0,      0,    {0},     0},
-    {"toyota",    BYTE_SUM,   WITH_ID_AND_LENGTH, 8,   0,      0,      0,    {0},     0},
-    {"subaru",    BYTE_SUM,   WITH_ID,            8,   0,      0,      0,    {0},     0},
-    {"tesla",     BYTE_SUM,   WITH_ID,            8,   0,      0,      0,    {0},     0},
-    {"honda",     NIBBLE_SUM, WITH_ID,            4,   0,      0,      0xF,  {9, 12}, 0},
-    {"hyundai",   NIBBLE_SUM, WITH_NOTHING,       4,   0,      0,      0xF,  {1, 1},  0},
-    {"ford",      BYTE_SUM,   WITH_SIGNALS_ONLY,  8,   0,      0,      0xFF, {0},     0},
-    {"e2e-1",     CRC,        WITH_DATA_ID_FIRST, 8,   0x1D,   0,      0,    {0},     14},
-    {"e2e-11",    CRC,        WITH_DATA_ID_FIRST, 8,   0x1D,   0,      0,    {0},     14},
-    {"e2e-2",     CRC,        WITH_DATA_ID_LIST,  8,   0x2F,   0xFF,   0xFF, {0},     0},
-    {"e2e-22",    CRC,        WITH_DATA_ID_LIST,  8,   0x2F,   0xFF,   0xFF, {0},     0},
-    {"vw-mqb",    CRC,        WITH_DATA_ID_LIST,  8,   0x2F,   0xFF,   0xFF, {0},     0},
-    {"e2e-5",     CRC,        WITH_DATA_ID_LAST,  16,  0x1021, 0xFFFF, 0,    {0},     0},
+    {"j1850",    CRC,        WITH_NOTHING,       .width_bits = 8,  .polynomial = 0x1D, .initial = 0xFF, .final_xor = 0xFF},
+    {"chrysler", CRC,        WITH_NOTHING,       .width_bits = 8,  .polynomial = 0x1D, .initial = 0xFF, .final_xor = 0xFF},
+    {"sum",      BYTE_SUM,   WITH_NOTHING,       .width_bits = 8},
+    {"xor",      XOR,        WITH_NOTHING,       .width_bits = 8},
+    {"vw-pq",    XOR,        WITH_NOTHING,       .width_bits = 8},
+    {"toyota",   BYTE_SUM,   WITH_ID_AND_LENGTH, .width_bits = 8},
+    {"subaru",   BYTE_SUM,   WITH_ID,            .width_bits = 8},
+    {"tesla",    BYTE_SUM,   WITH_ID,            .width_bits = 8},
+    {"honda",    NIBBLE_SUM, WITH_ID,            .width_bits = 4,  .final_xor = 0xF, .added = {9, 12}},
+    {"hyundai",  NIBBLE_SUM, WITH_NOTHING,       .width_bits = 4,  .final_xor = 0xF, .added = {1, 1}},
+    {"ford",     BYTE_SUM,   WITH_SIGNALS_ONLY,  .width_bits = 8,  .final_xor = 0xFF},
+    {"e2e-1",    CRC,        WITH_DATA_ID_FIRST, .width_bits = 8,  .polynomial = 0x1D, .counter_last = 14},
+    {"e2e-11",   CRC,        WITH_DATA_ID_FIRST, .width_bits = 8,  .polynomial = 0x1D, .counter_last = 14},
+    {"e2e-2",    CRC,        WITH_DATA_ID_LIST,  .width_bits = 8,  .polynomial = 0x2F, .initial = 0xFF, .final_xor = 0xFF},
+    {"e2e-22",   CRC,        WITH_DATA_ID_LIST,  .width_bits = 8,  .polynomial = 0x2F, .initial = 0xFF, .final_xor = 0xFF},
+    {"vw-mqb",   CRC,        WITH_DATA_ID_LIST,  .width_bits = 8,  .polynomial = 0x2F, .initial = 0xFF, .final_xor = 0xFF},
+    {"e2e-5",    CRC,        WITH_DATA_ID_LAST,  .width_bits = 16, .polynomial = 0x1021, .initial = 0xFFFF},
 };
 /* clang-format on */
 
 const size_t scheme_count = sizeof schemes / sizeof schemes[0];
+
+bool is_protected(const struct protection *protection)
+{
+    return protection->counter.length_bits > 0 || protection->scheme != NULL;
+}
 
 static unsigned take_into_crc(const struct scheme *scheme, unsigned value, const uint8_t *bytes,
                               size_t count)
@@ -110,7 +114,7 @@ uint16_t protection_checksum(const struct protection *protection, const struct f
         value = take_number(scheme, value, frame->id, sizeof frame->id);
     }
     if (extra == WITH_ID_AND_LENGTH) {
-        value = take_number(scheme, value, frame->length, 1);
+        value = take_bytes(scheme, value, &frame->length, 1);
     } else if (extra == WITH_DATA_ID_LAST) {
         value = take_number(scheme, value, protection->data_ids[0], sizeof(uint16_t));
     } else if (extra == WITH_DATA_ID_LIST) {

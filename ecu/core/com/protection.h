@@ -57,10 +57,7 @@ struct protection {
     uint8_t covered_count;
 };
 
-static inline bool is_protected(const struct protection *protection)
-{
-    return protection->counter.length_bits > 0 || protection->scheme != NULL;
-}
+bool is_protected(const struct protection *protection);
 
 /* The counter of a message's previous frame. All zeroes is before the first. */
 struct counter_state {

@@ -106,6 +106,45 @@ TEST(translations_replace_the_scale_and_leave_other_values_invalid)
     }
 }
 
+TEST(a_signal_holds_a_value_to_half_a_step_and_a_float_to_a_millionth)
+{
+    struct com_signal binding = temperature();
+
+    assert_true(com_signal_holds(&binding, -41, false));
+    assert_false(com_signal_holds(&binding, -41.1, false));
+    assert_true(com_signal_holds(&binding, -38, true));
+    assert_false(com_signal_holds(&binding, -38.5, true));
+    binding.translations[0] = (struct translation){4, 10, 0};
+    binding.translation_count = 1;
+    assert_true(com_signal_holds(&binding, 10, false));
+    assert_false(com_signal_holds(&binding, 10.5, false));
+    binding = (struct com_signal){.layout = {0, 32, false, SIGNAL_FLOAT, 1, 0}};
+    assert_true(com_signal_holds(&binding, 123456789, false));
+    assert_false(com_signal_holds(&binding, 1e39, false));
+}
+
+TEST(of_two_translations_that_are_as_near_the_first_is_written)
+{
+    struct com_signal binding = {.translations = {{4, 0, 0}, {5, 2, 0}, {6, 1, 0}},
+                                 .translation_count = 2};
+
+    assert_true(com_signal_raw_of(&binding, 1) == 4);
+}
+
+TEST(writing_changes_only_the_multiplexors_and_validity_that_need_it)
+{
+    struct com_signal binding = temperature();
+    struct frame frame = frame_from_text("100#02000909");
+
+    binding.multiplexors[0] = (struct signal_test){byte_at(0), {{{1, 2}}, 1}};
+    binding.multiplexors[1] = (struct signal_test){byte_at(2), {{{7, 7}}, 1}};
+    binding.multiplexor_count = 1;
+    binding.validity.layout = byte_at(3);
+    com_signal_select(&binding, &frame);
+    com_signal_write(&binding, 0, &frame);
+    assert_string_equal(frame_to_text(&frame).text, "100#02140909");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +154,9 @@ int main(void)
         cmocka_unit_test(every_multiplexor_must_select_the_signal),
         cmocka_unit_test(a_validity_signal_must_be_there_and_good),
         cmocka_unit_test(translations_replace_the_scale_and_leave_other_values_invalid),
+        cmocka_unit_test(a_signal_holds_a_value_to_half_a_step_and_a_float_to_a_millionth),
+        cmocka_unit_test(of_two_translations_that_are_as_near_the_first_is_written),
+        cmocka_unit_test(writing_changes_only_the_multiplexors_and_validity_that_need_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

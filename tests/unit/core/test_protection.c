@@ -110,6 +110,7 @@ TEST(each_vector_verifies_is_rebuilt_and_fails_with_any_protected_bit_flipped)
 
         for (char **name = names; *name != NULL; name++) {
             protection.scheme = scheme_named(*name);
+            assert_int_equal(protection.scheme->width_bits, protection.checksum.length_bits);
             check_vector(&protection, vectors[i].frame);
             g_hash_table_add(tried, (gpointer)protection.scheme);
             assert_int_equal(protection.scheme->counter_last,
@@ -183,6 +184,18 @@ TEST(a_counter_is_held_against_the_last_frame_with_a_good_checksum)
     }
 }
 
+TEST(one_bit_is_enough_for_a_counter)
+{
+    struct protection toggle = {LITTLE(0, 1), 1, 1, .scheme = NULL};
+    struct frame frame = frame_from_text("100#01");
+    struct counter_state counter = {0};
+
+    assert_true(is_protected(&toggle));
+    assert_false(is_protected(&(struct protection){0}));
+    assert_int_equal(protection_check(&toggle, &counter, &frame), INTEGRITY_OK);
+    assert_int_equal(protection_check(&toggle, &counter, &frame), INTEGRITY_COUNTER_REPEATED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_frame_must_hold_its_counter_its_checksum_and_what_that_covers),
         cmocka_unit_test(a_counter_starts_at_zero_steps_and_wraps_after_its_last_value),
         cmocka_unit_test(a_counter_is_held_against_the_last_frame_with_a_good_checksum),
+        cmocka_unit_test(one_bit_is_enough_for_a_counter),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,6 +118,8 @@ TEST(a_counter_counts_the_pages_that_feed_nothing_too)
 
 TEST(one_j1939_source_is_followed_until_it_has_been_silent_for_half_the_timeout)
 {
+    struct frame frame;
+
     start(setup_from_texts(
         TRUCK, "[CoolantTemp]\nfrom = 90\n[VehicleSpeed]\nfrom = Car.Vss\ntimeout = 4 s\n"));
     assert_hears(0, "18FEEE07#000000FF", "");
@@ -125,7 +127,9 @@ TEST(one_j1939_source_is_followed_until_it_has_been_silent_for_half_the_timeout)
     assert_hears(10, "18FEEE02#00000050", "sources:1,2,2");
     assert_hears(1000, "0CFEEE01#00000071", "Veh=113");
     assert_hears(3000, "18FEEE02#00000050", "");
-    assert_hears(3001, "18FEEE02#00000050", "Veh=80");
+    frame = frame_from_text("18FEEE02#00000050");
+    node_receive(&node, 3 * US_PER_S + 1, &frame);
+    assert_hears(3001, NULL, "Veh=80");
     assert_hears(3002, "18FEEE01#00000070", "");
 }
 
@@ -268,6 +272,25 @@ TEST(no_other_address_stands_in_for_an_unusual_one_or_beside_the_nodes_own_repli
     assert_int_equal(obd_reply_filter(&usual, false).mask, FRAME_EXTENDED_ID_MAX);
 }
 
+TEST(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further)
+{
+    struct com_signal row = {.slot = 3, .layout = {.length_bits = 8, .factor = 1}, .max = 255};
+    g_autofree struct message_table *table = g_new0(struct message_table, 1);
+    struct frame frame = frame_from_text("100#05");
+    struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = &frame};
+
+    table->messages[0] =
+        (struct com_message){.filter = id_filter_exact(0x100, false), .signals = &row, 1};
+    table->messages[1] = table->messages[0];
+    table->messages[0].filter.id++;
+    assert_null(table_find(table, SENT_BY_NODE, 3).message);
+    assert_false(reception_next(&rx));
+    table->messages[0].filter.id--;
+    table->message_count = 1;
+    assert_true(reception_next(&rx));
+    assert_int_equal(rx.message, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +314,7 @@ int main(void)
         cmocka_unit_test(a_flood_of_replies_and_responders_overflows_nothing),
         cmocka_unit_test(
             no_other_address_stands_in_for_an_unusual_one_or_beside_the_nodes_own_replies),
+        cmocka_unit_test(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further),
     };
 
     tell_user_nothing();

@@ -225,6 +225,40 @@ TEST(pages_beyond_the_limit_are_left_out_and_that_is_said)
     assert_int_equal(restbus.page_count, TX_PAGES_MAX);
 }
 
+TEST(a_page_past_the_count_is_never_touched)
+{
+    start(CAR, COOLANT);
+    struct tx_page *spare = &restbus.pages[restbus.page_count];
+
+    *spare = restbus.pages[0];
+    spare->carries[INPUT_AC_REQUEST] = spare->outdated = true;
+    struct tx_page before = *spare;
+
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 1, 0);
+    tx_send_changes(&restbus, 0);
+    assert_int_equal(tx_companion(&restbus, INPUT_AC_REQUEST), SLOTS_MAX);
+    assert_true(spare->outdated);
+    assert_int_equal(spare->cycle_due_us, before.cycle_due_us);
+    spare->cycle_due_us = 5;
+    tx_stop(&restbus, INPUT_COOLANT_TEMP);
+    assert_int_equal(spare->cycle_due_us, 5);
+}
+
+TEST(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news)
+{
+    start(CAR, COOLANT);
+    uint8_t sum = slot_for("Car.Sum");
+
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 1, 0);
+    assert_restbus_sends(0, "100#010000");
+    assert_false(restbus.pages[0].outdated);
+    assert_int_equal(tx_companion(&restbus, sum), INPUT_COOLANT_TEMP);
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 2, 5 * US_PER_MS);
+    assert_restbus_sends(5, "100#020000");
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 3, 5 * US_PER_MS);
+    assert_restbus_sends(5, "100#030000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +274,8 @@ int main(void)
         cmocka_unit_test(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts),
         cmocka_unit_test(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too),
         cmocka_unit_test(pages_beyond_the_limit_are_left_out_and_that_is_said),
+        cmocka_unit_test(a_page_past_the_count_is_never_touched),
+        cmocka_unit_test(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news),
     };
 
     tell_user_nothing();
