@@ -1,6 +1,7 @@
 #include "cli/replay_job.h"
 #include "cli/shared_options.h"
 #include "formats/nvm/nvm.h"
+#include "setup/map/notices.h"
 #include "views/summary_rows.h"
 
 static bool load_setup(struct replay_job *job, struct problem *problem)
@@ -10,7 +11,11 @@ static bool load_setup(struct replay_job *job, struct problem *problem)
     job->first_reader = log_open(&job->options.log, &job->first_problem);
     job->first_is_waiting = true;
     job->setup = setup_load(&request, problem);
-    return job->setup != NULL;
+    if (job->setup == NULL) {
+        return false;
+    }
+    notice_unused_protection(&job->setup->bindings, &job->setup->node);
+    return true;
 }
 
 static bool choose_compared(struct replay_job *job, struct problem *problem)
@@ -68,7 +73,7 @@ static bool open_files(struct replay_job *job, struct problem *problem)
     return done;
 }
 
-/* "l29 coolant_on=105" */
+/* The profile, and each --set. */
 static char *describe_settings(const struct replay_job *job)
 {
     struct text_list settings = setup_request_from(job->arguments).settings;
@@ -112,6 +117,8 @@ static bool run_job(struct replay_job *job, struct problem *problem)
         !choose_compared(job, problem) || !open_files(job, problem)) {
         return false;
     }
+    id_statistics_start(&job->ids, &job->setup->node,
+                        job->compared.text != NULL ? &job->compared.filter : NULL);
     if (options->each) {
         replay_each(job, job->warnings->len, problem);
     } else if (!replay_drive(job, options->logs, problem)) {
@@ -140,6 +147,7 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
         done = output_close(&job.files[i], done, problem);
     }
     log_close(job.first_reader);
+    id_statistics_free(&job.ids);
     report_free(job.report);
     junit_free(job.junit);
     g_free(job.settings);

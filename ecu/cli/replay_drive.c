@@ -95,6 +95,7 @@ static bool launch(struct drive_run *run, const struct recorded_steps *steps,
 
     request.setup = job->setup;
     request.statistics = &run->statistics;
+    request.ids = &job->ids;
     request.sent_frames = job->files[FILE_OUT].stream;
     request.memory = job->options.nvm != NULL ? &job->memory
                      : steps->has_memory      ? &steps->memory
@@ -132,10 +133,14 @@ static struct log_reader *open_log(struct replay_job *job, const char *path,
     return log_open(&request, problem);
 }
 
-static bool play_log(struct drive_run *run, const char *path, bool starts_loop,
-                     struct problem *problem)
+/* `number` goes on counting from loop to loop. */
+static bool play_log(struct drive_run *run, size_t number, struct problem *problem)
 {
-    struct replay_log log = {open_log(run->job, path, problem), .starts_loop = starts_loop};
+    size_t place = number % run->logs.count;
+    const char *path = run->logs.items[place];
+    struct replay_log log = {.reader = open_log(run->job, path, problem),
+                             .more_follow = place + 1 < run->logs.count,
+                             .starts_loop = place == 0 && number > 0};
     struct recorded_steps steps = {0};
     bool done = log.reader != NULL && load_steps(run, path, &steps, problem);
 
@@ -155,14 +160,13 @@ static bool play_logs(struct drive_run *run, struct problem *problem)
     int64_t loop_us = 0;
 
     for (size_t i = 0; i < run->logs.count || run->job->options.loops; i++) {
-        size_t place = i % run->logs.count;
-        bool starts_loop = place == 0 && i > 0;
-
-        if (starts_loop && replay_now_us(run->replay) == loop_us) {
-            return fail_at(problem, run->name, 0, "no time passes in it, so it cannot --loop");
+        if (i > 0 && i % run->logs.count == 0) {
+            if (replay_now_us(run->replay) == loop_us) {
+                return fail_at(problem, run->name, 0, "no time passes in it, so it cannot --loop");
+            }
+            loop_us = replay_now_us(run->replay);
         }
-        loop_us = starts_loop ? replay_now_us(run->replay) : loop_us;
-        if (!play_log(run, run->logs.items[place], starts_loop, problem)) {
+        if (!play_log(run, i, problem)) {
             return false;
         }
         if (replay_is_over(run->replay)) {
@@ -255,7 +259,7 @@ bool replay_drive(struct replay_job *job, struct text_list logs, struct problem 
     } else if (job->options.each) {
         announce(job, (struct summary_row){name, NULL, problem->text}, took_us);
     }
-    replay_free(run.replay);
+    g_free(run.replay);
     comparison_clear(&run.comparison);
     recorded_steps_clear(&run.steps);
     restore_faults(&job->setup->node, &run.own_faults);

@@ -12,6 +12,7 @@ struct replay_job {
     struct setup *setup;
     struct fault_memory memory;      /* from --nvm */
     struct compared_signal compared; /* its text is NULL for none */
+    struct id_statistics ids;
 
     /* The first log is opened before the setup is loaded, and waits here for its drive. */
     bool first_is_waiting;

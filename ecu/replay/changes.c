@@ -7,6 +7,7 @@
 
 enum {
     DUTY_STEP_PERCENT = 10,
+    DUTY_REST_PERCENT_S = 30, /* the points by which the last line is out, times the seconds */
 };
 
 const char *fan_level_name(const struct status *status)
@@ -107,26 +108,38 @@ GPtrArray *status_events(const struct profile *profile, const struct status *bef
     return news;
 }
 
-/* A duty follows its curve a percent at a time, and so does its motor. */
-static bool has_moved(const struct profile *profile, size_t output, int32_t shown, int32_t value)
+static bool has_moved(const struct change_watch *watch, size_t output, int32_t value)
 {
     enum output_role role = output_infos[output].role;
+    int32_t shown = watch->shown.outputs[output];
 
-    if (has_pwm(profile) && (role == SHOWS_DUTY || role == SHOWS_MOTOR)) {
+    if (watch->thins_duty && (role == SHOWS_DUTY || role == SHOWS_MOTOR)) {
         return abs(value - shown) >= DUTY_STEP_PERCENT || (value == 0) != (shown == 0);
     }
     return value != shown && !shows_fault_memory(&output_infos[output]);
 }
 
-static bool fan_has_moved(const struct change_watch *watch, const struct status *status)
+/* Of the last status. It uses `news` up. */
+static void show_change(struct change_watch *watch, int64_t time_us, GPtrArray *news)
 {
-    for (size_t i = 0; i < output_count; i++) {
-        if (has_moved(&watch->latest.setup->profile, i, watch->shown.outputs[i],
-                      status->outputs[i])) {
-            return true;
-        }
+    if (time_us >= watch->from_us) {
+        g_autofree char *reasons = describe_reasons(&watch->last);
+
+        g_ptr_array_add(news, NULL);
+        watch->show(watch->context,
+                    &(struct status_change){
+                        .setup = watch->latest.setup,
+                        .time_us = time_us,
+                        .before = watch->started ? &watch->shown : NULL,
+                        .status = &watch->last,
+                        .inputs = latest_inputs_at(&watch->latest, time_us, &watch->last),
+                        .samples = watch->latest.samples,
+                        .reasons = reasons,
+                        .news = (const char *const *)news->pdata,
+                    });
     }
-    return !watch->started;
+    watch->shown = watch->last;
+    watch->started = true;
 }
 
 static void take_status(void *context, int64_t time_us, const struct status *status)
@@ -134,30 +147,48 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
     struct change_watch *watch = context;
     g_autoptr(GPtrArray) news =
         status_events(&watch->latest.setup->profile, &watch->last, status, watch->latest.samples);
-    bool is_worth_a_line = news->len > 0 || fan_has_moved(watch, status);
+    bool is_worth_a_line = news->len > 0 || !watch->started;
 
-    if (is_worth_a_line && time_us >= watch->from_us) {
-        g_autofree char *reasons = describe_reasons(status);
-
-        g_ptr_array_add(news, NULL);
-        watch->show(watch->context,
-                    &(struct status_change){
-                        watch->latest.setup, time_us, watch->started ? &watch->shown : NULL, status,
-                        latest_inputs_at(&watch->latest, time_us, status), watch->latest.samples,
-                        reasons, (const char *const *)news->pdata});
+    for (size_t i = 0; i < output_count; i++) {
+        is_worth_a_line |= has_moved(watch, i, status->outputs[i]);
     }
-    watch->shown = is_worth_a_line ? *status : watch->shown;
+    if (status->outputs[OUTPUT_FAN_DUTY] != watch->last.outputs[OUTPUT_FAN_DUTY]) {
+        watch->duty_moved_us = time_us;
+    }
     watch->last = *status;
-    watch->started = true;
+    if (is_worth_a_line) {
+        show_change(watch, time_us, news);
+    }
+}
+
+/* The node's cyclic frames are all the clock that an observer has. */
+static void see_if_duty_rests(void *context, int64_t time_us, const struct frame *frame,
+                              enum delivery delivery)
+{
+    struct change_watch *watch = context;
+    int points = abs(watch->last.outputs[OUTPUT_FAN_DUTY] - watch->shown.outputs[OUTPUT_FAN_DUTY]);
+
+    (void)frame;
+    (void)delivery;
+    if (points * (time_us - watch->duty_moved_us) >= DUTY_REST_PERCENT_S * US_PER_S) {
+        g_autoptr(GPtrArray) news = g_ptr_array_new();
+
+        g_ptr_array_add(news, "steady");
+        show_change(watch, time_us, news);
+    }
 }
 
 struct node_observer
 change_watch_start(struct change_watch *watch, const struct node_setup *setup,
                    void (*show)(void *context, const struct status_change *change), void *context)
 {
-    *watch = (struct change_watch){
-        .show = show, .context = context, .last.flags = flag_bit(FLAG_KEY_ON)};
+    *watch = (struct change_watch){.show = show,
+                                   .context = context,
+                                   .thins_duty = has_pwm(&setup->profile),
+                                   .last.flags = flag_bit(FLAG_KEY_ON)};
     latest_inputs_start(&watch->latest, setup);
-    return (struct node_observer){
-        .context = watch, .sampled = latest_inputs_take, .changed = take_status};
+    return (struct node_observer){.context = watch,
+                                  .sent = watch->thins_duty ? see_if_duty_rests : NULL,
+                                  .sampled = latest_inputs_take,
+                                  .changed = take_status};
 }

@@ -22,7 +22,9 @@ struct change_watch {
     int64_t from_us; /* earlier changes are not shown */
     void (*show)(void *context, const struct status_change *change);
     void *context;
+    bool thins_duty; /* shows only its large steps, and where it rests; clear it to get all */
     bool started;
+    int64_t duty_moved_us;
     struct status last;
     struct status shown;
 };

@@ -64,15 +64,22 @@ static void leap(struct log_clock *clock, int64_t log_us, const struct lookahead
 
 /* How many frames, this one included, come before the clock jumps to where it was; 0 if it stays
  * back. */
-static long count_stale(const struct log_clock *clock, int64_t log_us, struct lookahead *lookahead)
+static long count_stale(const struct log_clock *clock, struct stamp stamp,
+                        struct lookahead *lookahead)
 {
+    int64_t log_us = stamp.log_us;
     int64_t reached_us = clock->now_us + clock->offset_us;
     int64_t previous_us = log_us;
     int64_t next_us;
     GList *place = NULL;
 
-    for (long count = 1; count <= STALE_FRAMES_MAX && lookahead_peek(lookahead, &place, &next_us);
-         count++) {
+    for (long count = 1; count <= STALE_FRAMES_MAX; count++) {
+        if (!lookahead_peek(lookahead, &place, &next_us)) {
+            /* The next log may bring the jump, unless this is a clock that has begun again. */
+            return stamp.more_logs_follow && stamp.place == WITHIN_A_LOG && log_us >= STEP_BACK_US
+                       ? count
+                       : 0;
+        }
         if (next_us >= reached_us && next_us - previous_us >= (reached_us - log_us) / 2) {
             return count;
         }
@@ -112,15 +119,15 @@ static void follow_on(struct log_clock *clock, struct stamp stamp)
     carry_on(clock, clock->now_us + CLAMP(gap_us, 0, STEP_BACK_US), stamp.log_us);
 }
 
-static bool take_as_stale(struct log_clock *clock, int64_t log_us, struct lookahead *lookahead)
+static bool take_as_stale(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead)
 {
     if (clock->rule == STEP_BACK_GUESS && clock->stale_to_come == 0) {
-        clock->stale_to_come = count_stale(clock, log_us, lookahead);
+        clock->stale_to_come = count_stale(clock, stamp, lookahead);
         if (clock->stale_to_come > 0 && clock->counts.stale_stamps == 0) {
             warn(clock, lookahead,
                  "time steps back by %s and returns, so the stamps are taken as stale, here and "
                  "wherever it does so again; if the car was restarted, add --step-back restart",
-                 duration_text(clock->last_log_us - log_us).text);
+                 duration_text(clock->last_log_us - stamp.log_us).text);
         }
     }
     if (clock->stale_to_come == 0 && clock->rule != STEP_BACK_STALE) {
@@ -188,7 +195,7 @@ bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahe
         clock->last_log_us = stamp.log_us;
         return false;
     }
-    return (has_own_clock || !take_as_stale(clock, stamp.log_us, lookahead)) &&
+    return (has_own_clock || !take_as_stale(clock, stamp, lookahead)) &&
            step_back(clock, stamp, lookahead);
 }
 

@@ -69,6 +69,7 @@ enum stamp_place {
 struct stamp {
     int64_t log_us;
     enum stamp_place place;
+    bool more_logs_follow;
     int64_t due_us; /* the node's time at which the cycle of the frame's ID would bring it */
 };
 

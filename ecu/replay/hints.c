@@ -117,11 +117,12 @@ static void add_input_hints(GStrvBuilder *hints, const struct setup *setup,
 {
     const struct input_statistics *own = &statistics->inputs[input];
     enum dtc dtc = setup->node.profile.input_dtcs[input].of[INPUT_LOST];
+    bool is_monitored = setup->node.profile.input_dtcs[input].all != 0;
     bool is_lost =
         (own->lost || own->lost_after_the_end) && statistics->totals.codes[dtc].count > 0;
     g_autoptr(GString) text = g_string_new(NULL);
 
-    if (!own->has_come && (is_lost || was_asked_for(setup, input))) {
+    if (!own->has_come && (is_lost || (is_monitored && was_asked_for(setup, input)))) {
         explain_absence(setup, statistics, input, text);
     } else if (is_lost) {
         explain_loss(statistics, input, text);

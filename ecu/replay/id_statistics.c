@@ -2,6 +2,7 @@
 
 enum {
     IDS_COUNTED = 2048,
+    IDS_KEPT = 512, /* from one log to the next */
     IDS_LISTED = 12,
 };
 
@@ -20,8 +21,21 @@ void id_statistics_start(struct id_statistics *ids, const struct node_setup *set
 
 void id_statistics_free(struct id_statistics *ids)
 {
-    g_hash_table_unref(ids->extended);
-    g_ptr_array_unref(ids->counts);
+    g_clear_pointer(&ids->extended, g_hash_table_unref);
+    g_clear_pointer(&ids->counts, g_ptr_array_unref);
+}
+
+void id_statistics_reset(struct id_statistics *ids)
+{
+    if (ids->counts->len > IDS_KEPT) {
+        id_statistics_free(ids);
+        id_statistics_start(ids, ids->setup, ids->compared);
+    }
+    for (size_t i = 0; i < ids->counts->len; i++) {
+        struct id_count *count = ids->counts->pdata[i];
+
+        count->frames = 0;
+    }
 }
 
 static struct id_role role_of(const struct id_statistics *ids, const struct frame *frame)
@@ -65,7 +79,7 @@ int64_t id_statistics_due_us(const struct id_statistics *ids, const struct frame
 {
     const struct id_count *count = id_statistics_find(ids, frame);
 
-    return count != NULL ? 2 * count->last_us - count->previous_us : 0;
+    return count != NULL && count->frames > 1 ? 2 * count->last_us - count->previous_us : 0;
 }
 
 void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, const char **obd_map)
@@ -75,6 +89,9 @@ void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, con
     for (size_t i = 0; i < ids->counts->len; i++) {
         const struct id_count *count = ids->counts->pdata[i];
 
+        if (count->frames == 0) {
+            continue;
+        }
         *inputs |= count->role.inputs;
         /* ISO 15765-4's IDs for a reply to the scan tool. */
         if (!count->extended && (count->id & ~0x7U) == 0x7E8) {
@@ -95,12 +112,15 @@ static int most_frequent_first(const void *left, const void *right)
 
 char *id_statistics_describe(struct id_statistics *ids)
 {
-    unsigned total = ids->counts->len;
+    unsigned total = 0;
     GString *text = g_string_new(NULL);
 
-    g_string_printf(text, "%u%s ID%s", total, total == IDS_COUNTED ? " or more" : "",
-                    total == 1 ? "" : "s");
     g_ptr_array_sort(ids->counts, most_frequent_first);
+    while (total < ids->counts->len && ((struct id_count *)ids->counts->pdata[total])->frames > 0) {
+        total++;
+    }
+    g_string_printf(text, "%u%s ID%s", total, ids->counts->len == IDS_COUNTED ? " or more" : "",
+                    total == 1 ? "" : "s");
     for (unsigned i = 0; i < MIN(total, IDS_LISTED); i++) {
         const struct id_count *count = ids->counts->pdata[i];
 

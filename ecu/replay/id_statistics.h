@@ -34,7 +34,13 @@ struct id_statistics {
 
 void id_statistics_start(struct id_statistics *ids, const struct node_setup *setup,
                          const struct id_filter *compared);
+
+/* Takes all zeroes too. */
 void id_statistics_free(struct id_statistics *ids);
+
+/* For another log. It keeps what it knows of the IDs, since working that out is much of what a
+ * short log costs. */
+void id_statistics_reset(struct id_statistics *ids);
 
 /* The slow half of id_statistics_count. */
 struct id_role id_statistics_add(struct id_statistics *ids, const struct frame *frame,
@@ -67,7 +73,7 @@ static inline struct id_role id_statistics_count(struct id_statistics *ids,
     return count->role;
 }
 
-/* When the next frame with that ID is due; 0 for an ID that has not come. */
+/* When the next frame with that ID is due; 0 for an ID that has not come twice. */
 int64_t id_statistics_due_us(const struct id_statistics *ids, const struct frame *frame);
 
 /* One bit for each input whose ID came; and the built-in map for the OBD-II replies that came,

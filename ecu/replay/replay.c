@@ -12,6 +12,7 @@ struct replay {
     struct replay_statistics *statistics;
     struct node *node; /* NULL until the first frame */
     struct lookahead log;
+    bool more_logs_follow;
     struct log_clock clock;
     struct step_player steps;
     int64_t watch_us; /* no frame before it needs reach() */
@@ -24,33 +25,22 @@ struct replay {
     char sent_iface[LOG_IFACE_BYTES];
     unsigned inputs_heard; /* in this log */
     char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
-    struct id_statistics ids;
     struct node own_node;
 };
 
 struct replay *replay_new(const struct replay_request *request)
 {
     struct replay *replay = g_new(struct replay, 1);
-    const struct fan_comparison *comparison = request->comparison;
 
-    /* The two large parts start themselves, and --each does this for every log. */
-    memset(replay, 0, offsetof(struct replay, ids));
+    /* The node is large, and starts itself. */
+    memset(replay, 0, offsetof(struct replay, own_node));
     replay->request = *request;
     replay->statistics = request->statistics;
     replay->steps = step_player_of(NULL);
     replay->takes_all_frames =
         request->live != NULL || node_hears_all_traffic(&request->setup->node);
-    id_statistics_start(&replay->ids, &request->setup->node,
-                        comparison != NULL ? &comparison->compared->filter : NULL);
+    id_statistics_reset(request->ids);
     return replay;
-}
-
-void replay_free(struct replay *replay)
-{
-    if (replay != NULL) {
-        id_statistics_free(&replay->ids);
-        g_free(replay);
-    }
 }
 
 bool replay_is_over(const struct replay *replay)
@@ -136,7 +126,8 @@ static void play_steps_before(struct replay *replay, int64_t log_us)
 static void take_break(struct replay *replay, const struct log_entry *entry, enum stamp_place place)
 {
     struct log_clock *clock = &replay->clock;
-    struct stamp stamp = {entry->time_us, place, id_statistics_due_us(&replay->ids, &entry->frame)};
+    struct stamp stamp = {entry->time_us, place, replay->more_logs_follow,
+                          id_statistics_due_us(replay->request.ids, &entry->frame)};
     bool restarts = log_clock_break(clock, stamp, &replay->log);
 
     if (reach(replay, clock->now_us)) {
@@ -206,7 +197,7 @@ static inline bool take_frame(struct replay *replay, const struct log_entry *ent
 
     statistics->frames++;
     if (frame->type == FRAME_DATA) {
-        role = id_statistics_count(&replay->ids, frame, now_us);
+        role = id_statistics_count(replay->request.ids, frame, now_us);
     } else if (frame->type == FRAME_REMOTE) {
         statistics->remote_frames++;
     } else {
@@ -288,7 +279,7 @@ static inline enum log_step skim(struct replay *replay, struct log_entry *entry)
 
     while ((step = log_read(replay->log.reader, entry, replay->log.problem)) == LOG_FRAME) {
         int64_t time_us = entry->time_us - clock->offset_us;
-        struct id_count *count = id_statistics_find(&replay->ids, &entry->frame);
+        struct id_count *count = id_statistics_find(replay->request.ids, &entry->frame);
 
         if (time_us < now_us || time_us >= quiet_until_us || count == NULL || count->role.matters ||
             entry->frame.type != FRAME_DATA) {
@@ -311,6 +302,7 @@ bool replay_play(struct replay *replay, struct replay_log log, struct problem *p
     struct log_entry entry;
 
     replay->log = lookahead_of(log.reader, problem);
+    replay->more_logs_follow = log.more_follow;
 
     enum log_step step = lookahead_read(&replay->log, &entry);
     bool sound = step != LOG_FRAME || take_first_frame(replay, log, &entry);
@@ -335,7 +327,8 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
 
     statistics->log_end_us = log_end_us;
     statistics->clock = replay->clock.counts;
-    id_statistics_sum_up(&replay->ids, &statistics->inputs_with_frames, &statistics->obd_map);
+    id_statistics_sum_up(replay->request.ids, &statistics->inputs_with_frames,
+                         &statistics->obd_map);
     node_advance(replay->node, log_end_us);
     if (replay->node->obd_listener.reading_count > 0 && !replay->is_over) {
         /* It holds a reply back, in case a likelier engine answers too. */
@@ -345,7 +338,8 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
     /* One that was stopped may only not have got that far. */
     bool was_stopped = request->live != NULL && request->live->port.signalled;
 
-    if (!was_stopped && !check_some_input_came(request->setup, statistics, &replay->ids, problem)) {
+    if (!was_stopped &&
+        !check_some_input_came(request->setup, statistics, replay->request.ids, problem)) {
         return fail_in(problem, name, 0);
     }
     if (request->from_us > end_us) {

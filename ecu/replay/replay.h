@@ -6,6 +6,7 @@
 
 #include "bench/live.h"
 #include "replay/comparison.h"
+#include "replay/id_statistics.h"
 #include "replay/input_statistics.h"
 #include "scenario/recorded_steps.h"
 
@@ -21,6 +22,7 @@ struct replay_request {
 
     FILE *sent_frames; /* may be NULL */
     struct replay_statistics *statistics;
+    struct id_statistics *ids;         /* started; one serves replay after replay */
     struct fan_comparison *comparison; /* started, with its observer below; may be NULL */
     struct node_observer observers[4];
     size_t observer_count;
@@ -29,13 +31,12 @@ struct replay_request {
 struct replay_log {
     struct log_reader *reader;
     const struct recorded_steps *steps; /* may be NULL; they go on until another log has its own */
-    bool starts_loop;                   /* the drive is played again from here */
+    bool more_follow;
+    bool starts_loop; /* the drive is played again from here */
 };
 
+/* The caller frees it, with g_free. */
 struct replay *replay_new(const struct replay_request *request);
-
-/* Takes NULL too. */
-void replay_free(struct replay *replay);
 
 bool replay_play(struct replay *replay, struct replay_log log, struct problem *problem);
 

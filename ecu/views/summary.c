@@ -4,7 +4,9 @@
 
 #include "base/escape.h"
 #include "base/units.h"
+#include "bench/step.h"
 #include "replay/hints.h"
+#include "setup/node_fault.h"
 #include "setup/profile/rows.h"
 #include "views/summary_compare.h"
 
@@ -42,6 +44,20 @@ char *describe_window(const struct summary *summary)
                ? g_strdup_printf("%.3f s to %.3f s; the node ran from the start",
                                  in_seconds(totals->from_us), in_seconds(totals->until_us))
                : NULL;
+}
+
+char *describe_launch_faults(const struct node_setup *node)
+{
+    GString *text = g_string_new(NULL);
+
+    for (size_t i = 0; i < node->fault_count; i++) {
+        const struct fault *fault = &node->faults[i];
+        g_autofree char *how = fault_text(node, fault);
+
+        g_string_append_printf(text, "%s%s = %s", i > 0 ? ", " : "", fault_target_name(node, fault),
+                               how);
+    }
+    return g_string_free(text, text->len == 0);
 }
 
 char *describe_stall(const struct profile *profile, const struct totals *totals)
@@ -261,6 +277,7 @@ void print_summary(FILE *stream, const struct summary *summary)
         print_line(stream, "Invalid:", describe_invalid(summary, input));
     }
     print_line(stream, "Assumed:", describe_assumed(summary));
+    print_line(stream, "Faults:", describe_launch_faults(&summary->setup->node));
     print_fan(stream, totals);
     if (totals->peak_duty_percent > 0) {
         fprintf(stream, "Duty:     %.0f %% on average while on, %d %% at most\n",

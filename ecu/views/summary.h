@@ -26,4 +26,5 @@ char *describe_window(const struct summary *summary);
 char *describe_log(const struct replay_statistics *statistics);
 char *describe_invalid(const struct summary *summary, enum input input);
 char *describe_assumed(const struct summary *summary);
+char *describe_launch_faults(const struct node_setup *node);
 char *describe_stall(const struct profile *profile, const struct totals *totals);

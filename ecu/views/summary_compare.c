@@ -109,6 +109,11 @@ void print_comparison(FILE *stream, const struct fan_comparison *comparison)
     g_autofree char *agreement = describe_agreement(comparison);
     g_autofree char *estimates = describe_estimates(comparison);
 
+    if (comparison->compared_us == 0) {
+        printf_for_terminal(stream, "\nCompare:  %s is not known for any length of time\n",
+                            comparison->compared->text);
+        return;
+    }
     printf_for_terminal(
         stream, "\nCompare:  %s agrees for %s of the %s in which it is known, with %ld edge%s\n",
         comparison->compared->text, agreement, duration_text(comparison->compared_us).text,

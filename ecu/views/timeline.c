@@ -170,19 +170,27 @@ static void print_csv(void *context, const struct status_change *change)
     fputc('\n', stream);
 }
 
+static struct node_observer start(struct timeline *timeline, const struct node_setup *setup,
+                                  FILE *stream, void (*print)(void *, const struct status_change *))
+{
+    struct node_observer observer = change_watch_start(&timeline->watch, setup, print, timeline);
+
+    timeline->stream = stream;
+    timeline->watch.thins_duty &= print == print_text;
+    return observer;
+}
+
 struct node_observer timeline_start(struct timeline *timeline, const struct node_setup *setup,
                                     FILE *stream, bool json)
 {
-    timeline->stream = stream;
-    return change_watch_start(&timeline->watch, setup, json ? print_json : print_text, timeline);
+    return start(timeline, setup, stream, json ? print_json : print_text);
 }
 
 struct node_observer timeline_start_csv(struct timeline *timeline, const struct node_setup *setup,
                                         FILE *stream)
 {
-    timeline->stream = stream;
     print_csv_heading(stream, setup);
-    return change_watch_start(&timeline->watch, setup, print_csv, timeline);
+    return start(timeline, setup, stream, print_csv);
 }
 
 void timeline_attach(struct timeline *timeline, struct node *node, FILE *stream, bool json)

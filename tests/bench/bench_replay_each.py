@@ -1,6 +1,6 @@
 """1,000 short logs under replay --each, beside the same frames in one log
 
-Each log is one second of a bus with 40 IDs at 50 Hz. The DBC is Ford's if FANECU_CORPUS names the
+Each log is 100 frames of a bus with 40 IDs: the shorter, the harder. The DBC is Ford's if FANECU_CORPUS names the
 corpus, and else a generated one of that size.
 """
 import os
@@ -11,7 +11,7 @@ from harness import FANECU, ROOT
 from measure import Figure, cost_of, least_cpu_s, peak_memory_mb
 
 LOGS = 1000
-FRAMES_IN_A_LOG = 2000
+FRAMES_IN_A_LOG = 100
 
 
 def big_dbc(scratch):
@@ -33,7 +33,7 @@ def run(scratch):
         for part in parts:
             part.write_text("".join(next(lines) for _ in range(FRAMES_IN_A_LOG)))
     replay = [FANECU, "replay", "--dbc", ROOT / "dbc" / "fanecu.dbc", "--dbc", big_dbc(scratch)]
-    each = [*replay, "--each", "--csv", "/dev/null"]
+    each = [*replay, "--each"]
 
     whole_s, each_s = least_cpu_s(lambda: cost_of([*replay, whole]),
                                   lambda: cost_of([*each, *parts]))

@@ -18,7 +18,7 @@ def test_the_strips_share_one_axis_and_every_label_is_on_the_page(browser, tmp_p
                             dict(width=width, height=800, deviceScaleFactor=1, mobile=False))
     browser.get(page.as_uri())
     strips = browser.execute_script(BOXES, "figure > svg")
-    labels = browser.execute_script(BOXES, "text, th, td, dd")
+    labels = browser.execute_script(BOXES, "text, th, td:not(:empty), dd")
     browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
     assert len(strips) > 10 and len({(box["left"], box["right"]) for box in strips}) == 1

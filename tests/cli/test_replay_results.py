@@ -2,6 +2,7 @@
 import csv
 import html
 import json
+import re
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -106,14 +107,17 @@ def test_the_timeline_is_flushed_when_a_pipe_has_nothing_more():
         replay.out.wait_for("fan high")
 
 
-def test_a_moving_duty_makes_a_line_for_each_ten_points():
-    log = "".join(line(step / 10, coolant(95 + step / 10)) for step in range(181))
+def test_a_moving_duty_makes_a_line_for_ten_points_and_where_it_rests_and_programs_get_all():
+    """gm-pwm runs from 10 % at 95 degC to 90 % at 113, so 111.2 gives 82."""
+    log = "".join(line(step / 10, coolant(min(95 + step / 10, 111.2))) for step in range(400))
     options = ("--profile", "gm-pwm", "--no-timeouts")
-    replay = Replay(log, *options)
-    assert [change["outputs"]["FanDuty"] for change in replay.timeline] == [0, *range(10, 91, 10)]
-    assert replay.summary["duty"] == {"mean": pytest.approx(50, abs=0.5), "max": 90}
     text = fanecu("replay", "-", *options, input=log).stdout
-    assert "duty  50%" in text and "90 % at most" in text
+    assert re.findall(r"duty +(\d+)%", text) == [*map(str, range(0, 81, 10)), "82"]
+    assert "82 % at most" in text
+    replay = Replay(log, *options)
+    assert [change["outputs"]["FanDuty"] for change in replay.timeline] == [0, *range(10, 83)]
+    mean = (46 * 16.2 + 82 * 23.7) / 39.9
+    assert replay.summary["duty"] == {"mean": pytest.approx(mean, abs=0.5), "max": 82}
 
 
 def test_a_profiles_own_input_and_code_show_everywhere_as_text(tmp_path):

@@ -119,6 +119,13 @@ def test_so_do_parts_whose_stamps_are_gaps(tmp_path):
             == results(tmp_path, [header + "".join(lines)]))
 
 
+@pytest.mark.parametrize("cut", range(240, 244))
+def test_a_cut_among_stale_stamps_changes_nothing(tmp_path, cut):
+    lines = with_a_stale_round().splitlines(keepends=True)
+    assert (results(tmp_path, ["".join(lines[:cut]), "".join(lines[cut:])])
+            == results(tmp_path, ["".join(lines)]))
+
+
 def test_logs_out_of_order_are_not_joined_in_silence(tmp_path):
     (tmp_path / "a.log").write_text(healthy(1000, 1010))
     (tmp_path / "b.log").write_text(healthy(1010.1, 1020))

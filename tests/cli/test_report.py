@@ -137,7 +137,8 @@ def test_a_dead_motor_is_commanded_but_not_turning():
     log = healthy(0, 10, degc=110)
     assert "Fan turning 10 s" in Page(report_of(log)).text
     text = Page(report_of(log, "--fault", "Fan1=failed")).text
-    assert "Fan commanded 10 s" in text and "Fan turning 0 s" in text and "no motor turned" in text
+    assert "Fan commanded 10 s" in text and "Fan turning 0 s" in text
+    assert "no motor turned" in text and "Faults  Auxiliary fan motor = failed" in text
 
 
 def test_a_window_is_drawn_on_the_runs_own_clock():

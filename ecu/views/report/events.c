@@ -81,7 +81,7 @@ void event_table_add(void *context, const struct status_change *change)
 void open_timed_row(FILE *stream, int64_t time_us)
 {
     fprintf(stream, "<tr><td>%.3f", in_seconds(time_us));
-    if (time_us >= 3600 * US_PER_S) {
+    if (time_us >= 120 * US_PER_S) {
         fprintf(stream, " <small>%s</small>", duration_text(time_us).text);
     }
     fputs("</td>", stream);

@@ -20,5 +20,5 @@ void event_table_add(void *context, const struct status_change *change);
 void event_table_write(struct event_table *table, FILE *stream, bool is_replay);
 void event_table_clear(struct event_table *table);
 
-/* With its first cell: the time as --from takes it, and from an hour on as the axis shows it. */
+/* With its first cell: the time as --from takes it, and after two minutes as the axis shows it. */
 void open_timed_row(FILE *stream, int64_t time_us);

@@ -56,6 +56,14 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
     trace_status(history, time_us, status);
 }
 
+static void take_sent(void *context, int64_t time_us, const struct frame *frame,
+                      enum delivery delivery)
+{
+    struct history *history = context;
+
+    history->watcher.sent(history->watcher.context, time_us, frame, delivery);
+}
+
 void history_take_real_fan(void *context, int64_t time_us, double real, bool differs)
 {
     struct history *history = context;
@@ -92,8 +100,10 @@ struct node_observer history_start(struct history *history, const struct node_se
     trace_start(&history->ac_request);
     trace_start(&history->real_fan);
     trace_start(&history->mismatch);
-    return (struct node_observer){
-        .context = history, .sampled = take_sample, .changed = take_status};
+    return (struct node_observer){.context = history,
+                                  .sent = history->watcher.sent != NULL ? take_sent : NULL,
+                                  .sampled = take_sample,
+                                  .changed = take_status};
 }
 
 void history_end(struct history *history, int64_t time_us)

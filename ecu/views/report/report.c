@@ -156,6 +156,7 @@ static void write_run(FILE *stream, struct report *report, const char *remarks,
     fputs("</p>\n", stream);
     write_text(stream, "<pre>", remarks, "</pre>\n");
     fputs("<ul class=\"notes\">", stream);
+    write_note(stream, "Faults", describe_launch_faults(history->setup));
     write_note(stream, "Stalled", describe_stall(&history->setup->profile, &history->totals));
     if (summary != NULL) {
         write_notes(stream, summary, warnings);
