@@ -23,20 +23,8 @@ struct sign {
     const char *advice;
 };
 
-static const char capture[] =
-    "it is a packet capture; convert it with Wireshark's tshark:\n"
-    "  tshark -r FILE -T fields -e frame.time_epoch -e can.id -e can.flags.xtd -e data.data | "
-    "awk '{printf \"(%s) can0 %0\" ($3 ~ /1|True/ ? 8 : 3) \"X#%s\\n\", $1, $2, $4}' > out.log";
-
 static const struct sign first_bytes[] = {
-    {"LOGG", "it is a Vector BLF file" WITH_PYTHON_CAN ".blf out.log"},
-    {"MDF     ", "it is an MDF file" WITH_PYTHON_CAN ".mf4 out.log"},
-    {"UnFinMF ", "it is an unfinalised MDF file; convert it with CSS Electronics' mdf2socketcan"},
     {"SQLite f", "it is an SQLite database" WITH_PYTHON_CAN ".db out.log"},
-    {"\xD4\xC3\xB2\xA1", capture},
-    {"\xA1\xB2\xC3\xD4", capture},
-    {"\x4D\x3C\xB2\xA1", capture},
-    {"\n\r\r\n\x1C", capture},
     {"PK\x03\x04", "it is a zip archive or a workbook; unpack it (unzip -p FILE | fanecu ... -), "
                    "or save it as CSV"},
     {"\xFD\x37zXZ", UNPACK("xz", "xz -dc FILE")},

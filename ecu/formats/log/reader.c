@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "formats/log/binary.h"
 #include "formats/log/text.h"
 
 /* Text takes whatever the others leave. */
-static const struct log_format *const formats[] = {&text_format};
+static const struct log_format *const formats[] = {&blf_format, &mf4_format, &pcap_format,
+                                                   &text_format};
 
 struct log_reader {
     struct log_reading reading;
@@ -30,6 +32,11 @@ static bool open_format(struct log_reader *reader, struct problem *problem)
     memcpy(magic, bytes, MIN((size_t)count, sizeof magic));
     for (size_t i = 0; reader->format == NULL; i++) {
         reader->format = formats[i]->starts(magic) ? formats[i] : NULL;
+    }
+    if (reader->format != &text_format &&
+        (reading->request.time_unit_ns != 0 || reading->request.stamps != STAMPS_AS_FOUND)) {
+        log_warn(reading,
+                 "a binary log states its own times, so --time-unit and --stamps are not used");
     }
     reading->piece = reader->format->piece;
     reader->state = g_malloc0(reader->format->state_bytes);

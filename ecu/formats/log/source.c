@@ -217,6 +217,50 @@ void source_drop(struct source *source, size_t count)
     source->peeked_from += count;
 }
 
+int open_temporary_file(struct problem *problem)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = NULL;
+    int descriptor = g_file_open_tmp("fanecu-XXXXXX", &path, &error);
+
+    if (descriptor < 0) {
+        fail_outside(problem, "it needs a temporary file: %s; set TMPDIR", error->message);
+    } else {
+        unlink(path);
+    }
+    return descriptor;
+}
+
+bool write_temporary_file(int descriptor, uint64_t offset, const void *bytes, size_t count,
+                          struct problem *problem)
+{
+    errno = ENOSPC; /* a short write sets none */
+    return TEMP_FAILURE_RETRY(pwrite(descriptor, bytes, count, (off_t)offset)) == (ssize_t)count ||
+           fail_outside(problem, "cannot write a temporary file in %s: %s; set TMPDIR",
+                        g_get_tmp_dir(), strerror(errno));
+}
+
+int source_as_file(struct source *source, uint64_t *size, struct problem *problem)
+{
+    if (!source->gzip && source->total_bytes > 0 &&
+        lseek(source->descriptor, 0, SEEK_CUR) == source->read_bytes) {
+        *size = (uint64_t)source->total_bytes;
+        return source->descriptor;
+    }
+    int copy = open_temporary_file(problem);
+    const uint8_t *bytes;
+    ssize_t count = -1;
+
+    for (*size = 0; copy >= 0 && (count = source_peek(source, 1, &bytes, problem)) > 0 &&
+                    write_temporary_file(copy, *size, bytes, (size_t)count, problem);
+         *size += (size_t)count) {
+        source_drop(source, (size_t)count);
+    }
+    close(source->descriptor);
+    source->descriptor = copy;
+    return count == 0 ? copy : -1;
+}
+
 bool source_was_cut_off(const struct source *source)
 {
     return source->inside_member;

@@ -25,7 +25,17 @@ ssize_t source_peek(struct source *source, size_t count, const uint8_t **bytes,
                     struct problem *problem);
 void source_drop(struct source *source, size_t count);
 
+/* For a format that links back and forth, before anything is dropped: a descriptor for pread, which
+ * the source closes. What is piped or packed is first copied to a temporary file. -1 after a
+ * problem. */
+int source_as_file(struct source *source, uint64_t *size, struct problem *problem);
+
 /* After the end: whether it came in the middle of a gzip stream. */
 bool source_was_cut_off(const struct source *source);
 
 void source_close(struct source *source);
+
+/* In TMPDIR, with no name. Returns -1 after a problem. */
+int open_temporary_file(struct problem *problem);
+bool write_temporary_file(int descriptor, uint64_t offset, const void *bytes, size_t count,
+                          struct problem *problem);

@@ -81,17 +81,6 @@ void take_bytes(const char **at, unsigned base, size_t most_bytes, struct frame 
     }
 }
 
-const char *set_frame_id(struct frame *frame, uint32_t id, bool extended)
-{
-    frame->id = id;
-    frame->extended = extended;
-    if (id > FRAME_EXTENDED_ID_MAX) {
-        return "the ID has more than 29 bits";
-    }
-    return extended || id <= FRAME_STANDARD_ID_MAX ? NULL
-                                                   : "the ID is over 7FF but not marked as 29-bit";
-}
-
 const char *set_iface(struct log_entry *entry, struct word word)
 {
     if (word.length == 0 || word.length >= LOG_IFACE_BYTES) {

@@ -27,6 +27,5 @@ bool word_millionths(struct word word, int64_t *millionths);
  * number to 255. */
 void take_bytes(const char **at, unsigned base, size_t most_bytes, struct frame *frame);
 
-/* These two return a flaw, or NULL. */
-const char *set_frame_id(struct frame *frame, uint32_t id, bool extended);
+/* Returns a flaw, or NULL. */
 const char *set_iface(struct log_entry *entry, struct word word);
