@@ -4,7 +4,6 @@ import os
 import pty
 import re
 import select
-import struct
 import subprocess
 import time
 
@@ -68,7 +67,7 @@ def test_what_can_utils_converts_replays_as_the_original(converter):
     assert Replay(converted.stdout, "--strict").summary == Replay(log).summary
 
 
-@pytest.mark.parametrize("ending", [".log", ".asc", ".trc", ".asc.gz"])
+@pytest.mark.parametrize("ending", [".log", ".asc", ".trc", ".asc.gz", ".csv", ".blf"])
 def test_what_python_can_writes_is_read(tmp_path, ending):
     path = tmp_path / f"drive{ending}"
     with can.Logger(str(path)) as logger:
@@ -151,13 +150,9 @@ def test_a_damaged_gzip_file_is_an_error():
     (b"base hex  timestamps absolute\n", "only headers"),
     (b"Dear diary\n", 'it starts: "Dear diary"'),
     (b"(1.0) can0 123#0\n", ":1: each data byte must have two hex digits"),
-    (b"LOGG\x90\0\0\0", "can.logconvert"),
-    (b"MDF     4.10    \0", "MDF"),
     (b"PK\3\4\x14\0", "unzip"),
     (b"\xfd7zXZ\0\0", "xz -dc"),
     (gzip.compress(gzip.compress(b"x")), "gzip twice"),
-    (b"***BUSMASTER Ver 3.2.2***\n10:00:00:0000 Rx 1 0x100 s 1 00\n", "BUSMASTER log; open it in"),
-    (b"timestamp,arbitration_id,extended,remote,error,dlc,data\n", "can.logconvert"),
     (b"time,bus,id,data\n1,0,100,00\n", "Time Stamp,ID,Extended"),
     (b'VERSION ""\n\nBO_ 256 Engine: 1 X\n', "--dbc"),
 ])
@@ -170,16 +165,9 @@ def test_a_title_is_not_taken_for_a_binary_format():
     assert Replay("LOGGED ON MONDAY\n" + healthy(0, 1)).summary["frames"] == 33
 
 
-def pcap_of_one_frame():
-    frame = struct.pack(">IB3x8s", 0x6E0, 2, b"\x05\x78")
-    header = struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 227)
-    return header + struct.pack("<IIII", 1700000000, 0, len(frame), len(frame)) + frame
-
-
 @pytest.mark.parametrize("data", [
     b"  can0  6E0   [2]  05 78\n", b"can0 6E0#0578\n", b"6E0#0578\n",
     b"interface = can0, family = 29, type = 3, proto = 1\n<0x6e0> [2] 05 78 \n",
-    pytest.param(pcap_of_one_frame(), id="pcap", marks=pytest.mark.heavy),
 ])
 def test_the_conversion_that_a_refusal_gives_works(tmp_path, data):
     (tmp_path / "FILE").write_bytes(data)

@@ -1,6 +1,9 @@
 """Other people's log files read as python-can reads them."""
 import csv
+import gzip
 import json
+import re
+import time
 
 import can
 import pytest
@@ -15,34 +18,62 @@ def samples(pattern):
     return [pytest.param(path, id=path.name) for path in sorted(CORPUS.glob(pattern))]
 
 
-def dbc_of_bytes(messages):
-    """A signal for every byte of every ID, so that decode shows whole frames."""
-    ids = {message.arbitration_id | message.is_extended_id << 31 for message in messages}
-    signals = "".join(f' SG_ B{byte} : {8 * byte}|8@1+ (1,0) [0|0] "" X\n' for byte in range(64))
-    return "".join(f"BO_ {id} M{id}: 64 X\n{signals}\n" for id in sorted(ids | {0}))
+def spelt(message):
+    if message.is_error_frame:
+        return "error"
+    wide = message.is_extended_id or message.arbitration_id > 0x7FF
+    data = "R" if message.is_remote_frame else message.data.hex().upper()
+    return f"{message.arbitration_id:0{8 if wide else 3}X}#{data}"
 
 
 def assert_reads_as(path, messages, tmp_path, warning=""):
-    data_frames = [message for message in messages
-                   if not message.is_remote_frame and not message.is_error_frame]
-    dbc = tmp_path / "bytes.dbc"
-    dbc.write_text(dbc_of_bytes(data_frames))
+    result = fanecu("decode", path, "--raw")
+    (tmp_path / "ours.log").write_text(result.stdout)
+    ours = list(can.LogReader(str(tmp_path / "ours.log")))
+    assert list(map(spelt, ours)) == list(map(spelt, messages))
+    assert [message.timestamp for message in ours] == pytest.approx(
+        [message.timestamp for message in messages], abs=1.5e-6, rel=0)
+    assert result.stderr.count("skipped") == bool(warning) and warning in result.stderr
 
-    result = fanecu("decode", path, "--dbc", dbc, "--json")
-    ours = [json.loads(text) for text in result.stdout.splitlines()]
-    assert [(frame["id"], frame["extended"], list(frame["signals"].values()))
-            for frame in ours] == [
-        (message.arbitration_id, message.is_extended_id, list(message.data))
-        for message in data_frames]
-    assert [frame["time"] for frame in ours] == pytest.approx(
-        [message.timestamp for message in data_frames], abs=1e-6, rel=0)
 
-    result = fanecu("replay", path, "--dbc", dbc, "--input", "CoolantTemp=90", "--json")
+def raw_lines(path, piped):
+    with open(path, "rb") as file:
+        result = (fanecu("decode", "-", "--raw", "--strict", input=file.read(), text=False) if piped
+                  else fanecu("decode", path, "--raw", "--strict", text=False))
+    assert result.stderr == b""
+    return [re.sub(r"^\(0+(?=\d)", "(", text) for text in result.stdout.decode().splitlines()]
+
+
+@pytest.mark.parametrize("path", samples("formats/*/*.blf"))
+def test_blf(path, tmp_path):
+    """Debian's python-can takes the file's date as local time."""
+    with can.BLFReader(str(path)) as reader:
+        start_s = reader.start_timestamp
+        messages = list(reader)
+    for message in messages:
+        message.timestamp += time.localtime(start_s).tm_gmtoff if start_s else 0
+    assert_reads_as(path, messages, tmp_path)
+    assert raw_lines(path, piped=True) == raw_lines(path, piped=False)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("path", samples("formats/mf4/*.mf4"))
+def test_mf4_reads_as_asammdf_read_it(path, piped):
+    expected = path.with_name(path.stem.replace("compressed", "finalised") + ".expected.gz")
+    assert raw_lines(path, piped) == gzip.decompress(expected.read_bytes()).decode().splitlines()
+
+
+def test_an_mf4_file_of_obd_replies_replays():
+    result = fanecu("replay", CORPUS / "formats" / "mf4" / "finalised.mf4", "--map", "obd2",
+                    "--json")
     summary = json.loads(result.stdout.splitlines()[-1])["summary"]
-    assert (summary["frames"], summary["remote_frames"], summary["error_frames"]) == (
-        len(messages), sum(message.is_remote_frame for message in messages),
-        sum(message.is_error_frame for message in messages))
-    assert summary["bad_lines"] == bool(warning) and warning in result.stderr
+    assert summary["frames"] == 5477 and summary["inputs"]["CoolantTemp"]["frames"] > 0
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_pcapng_reads_as_the_log_beside_it(piped):
+    path = CORPUS / "formats" / "pcap" / "multiple_CAN.pcap"
+    assert raw_lines(path, piped) == path.with_suffix(".log").read_text().splitlines()
 
 
 @pytest.mark.parametrize("path", samples("formats/*/*.asc"))
@@ -61,7 +92,8 @@ def test_trc(path, tmp_path):
     unsupported = "_V1_3" in path.name or "_V2_0" in path.name
     lines = (path.with_name("test_CanMessage_V1_1.trc") if unsupported else path).read_text(
         ).splitlines(keepends=True)
-    remote = [can.Message(is_remote_frame=True)] if "_V" in path.name else []
+    remote = [can.Message(float(text.split()[1]) / 1000, 0x704, False, True)
+              for text in lines[-1:] if "_V" in path.name]
     (tmp_path / "data.trc").write_text("".join(lines[:len(lines) - len(remote)]))
     assert_reads_as(path, list(can.LogReader(str(tmp_path / "data.trc"))) + remote, tmp_path)
 
@@ -96,7 +128,15 @@ def test_savvycan_csv_reads_as_its_columns_say(tmp_path):
     assert_reads_as(path, messages, tmp_path)
 
 
-@pytest.mark.parametrize("name, cause", [("savvycan/BusMasterLog.log", "BUSMASTER log"),
-                                         ("j1939/candump.out", "no timestamps")])
-def test_what_cannot_be_read_is_named(name, cause):
-    assert cause in fanecu("replay", CORPUS / "formats" / name, status=2).stderr
+def test_busmaster_reads_as_its_columns_say(tmp_path):
+    path = CORPUS / "formats" / "savvycan" / "BusMasterLog.log"
+    rows = [text.replace(":", " ").split() for text in path.read_text().splitlines()]
+    messages = [can.Message(int(row[0]) * 3600 + int(row[1]) * 60 + int(row[2]) + int(row[3]) / 1e3,
+                            int(row[6], 16), row[7] == "x", data=bytes.fromhex("".join(row[9:])))
+                for row in rows if row[0].isdigit()]
+    assert_reads_as(path, messages, tmp_path)
+
+
+def test_a_log_with_no_times_is_named():
+    path = CORPUS / "formats" / "j1939" / "candump.out"
+    assert "no timestamps" in fanecu("replay", path, status=2).stderr

@@ -43,6 +43,12 @@ static inline int fuzz_lines(const struct line_format *format, const uint8_t *da
         }
         free(line);
     }
+    if (format->at_end != NULL) {
+        format->at_end(&dialect);
+    }
+    if (format->clear != NULL) {
+        format->clear(&dialect);
+    }
     g_ptr_array_unref(reading.held_warnings);
     free(text);
     return 0;

@@ -14,8 +14,6 @@ enum {
     FLAG_FD = 0x1000,
 };
 
-static const char too_few_bytes[] = "it has fewer data bytes than its length says";
-
 static unsigned base_of(const struct dialect *dialect)
 {
     return dialect->decimal ? 10 : 16;
@@ -64,6 +62,9 @@ static const char *read_id(struct word word, unsigned base, const char *rest, st
     if (!parse_id(word, base, &id, &extended)) {
         return "the ID is not a number; export the log with numeric IDs, not message names";
     }
+    if (!extended && id > FRAME_STANDARD_ID_MAX && !is_digit(word.text[0])) {
+        return "the ID is over 7FF but not marked as 29-bit, so it may be a message's name";
+    }
     return set_frame_id(frame, id, extended);
 }
 
@@ -96,7 +97,7 @@ static enum line_kind read_classic(struct dialect *dialect, const char *at, stru
     bool extended;
 
     if (word_is(id, "ErrorFrame")) {
-        frame->type = FRAME_ERROR;
+        *frame = bus_error_frame();
         return LINE_FRAME;
     }
     if (take_word_if(&at, "TxRq")) {
@@ -114,8 +115,11 @@ static enum line_kind read_classic(struct dialect *dialect, const char *at, stru
 }
 
 /* Classic and remote frames come in this form too; the flags after the data tell. */
-static const char *read_fd_data(const char *at, unsigned base, struct frame *frame)
+static const char *read_fd_data(const char *at, unsigned base, struct log_entry *entry)
 {
+    struct frame *frame = &entry->frame;
+    uint32_t brs;
+    uint32_t esi;
     uint32_t code;
     uint32_t length;
     uint32_t flags = FLAG_FD;
@@ -123,12 +127,12 @@ static const char *read_fd_data(const char *at, unsigned base, struct frame *fra
     if (!is_digit(*skip_blanks(at))) {
         take_word(&at); /* the message's name */
     }
-    bool has_bit_rate_switch = take_word_if(&at, "0|1");
-
-    if (!has_bit_rate_switch || !take_word_if(&at, "0|1") ||
-        !word_number(take_word(&at), 16, &code) || !word_number(take_word(&at), 10, &length)) {
+    if (!word_number(take_word(&at), 2, &brs) || !word_number(take_word(&at), 2, &esi) ||
+        (brs | esi) > 1 || !word_number(take_word(&at), 16, &code) ||
+        !word_number(take_word(&at), 10, &length)) {
         return "BRS, ESI, a length code and a length must follow the ID";
     }
+    entry->fd_flags = (uint8_t)(brs * FD_BRS | esi * FD_ESI);
     take_bytes(&at, base, length, frame);
     if (frame->length != length) {
         return too_few_bytes;
@@ -145,8 +149,10 @@ static const char *read_fd_data(const char *at, unsigned base, struct frame *fra
     return NULL;
 }
 
-static enum line_kind read_fd(struct dialect *dialect, const char *at, struct frame *frame)
+static enum line_kind read_fd(struct dialect *dialect, const char *at, struct log_entry *entry)
 {
+    struct frame *frame = &entry->frame;
+
     if (take_word_if(&at, "TxRq")) {
         return LINE_OTHER;
     }
@@ -154,12 +160,12 @@ static enum line_kind read_fd(struct dialect *dialect, const char *at, struct fr
         return frame_unless(dialect, "Rx or Tx must follow the channel");
     }
     if (take_word_if(&at, "ErrorFrame")) {
-        frame->type = FRAME_ERROR;
+        *frame = bus_error_frame();
         return LINE_FRAME;
     }
     const char *flaw = read_id(take_word(&at), base_of(dialect), "", frame);
 
-    return frame_unless(dialect, flaw ? flaw : read_fd_data(at, base_of(dialect), frame));
+    return frame_unless(dialect, flaw ? flaw : read_fd_data(at, base_of(dialect), entry));
 }
 
 static enum line_kind read_asc_line(struct dialect *dialect, const char *line,
@@ -168,26 +174,40 @@ static enum line_kind read_asc_line(struct dialect *dialect, const char *line,
     const char *at = line;
     uint32_t number;
 
-    if (!word_millionths(take_word(&at), &entry->time_us)) {
+    if (!word_stamp(take_word(&at), &entry->time_us)) {
         return read_header(dialect, line);
     }
+    trend_add(&dialect->trend, entry->time_us);
     entry->time_us = time_of_stamp(dialect, entry->time_us);
     entry->frame = (struct frame){0};
 
     bool fd_form = take_word_if(&at, "CANFD");
     struct word channel = take_word(&at);
 
-    if (!fd_form && channel.length > 0 && !word_number(channel, 10, &number)) {
-        take_word(&at);
+    if (channel.length > 0 && !word_number(channel, 10, &number)) {
+        bool is_fd_frame = word_is(take_word(&at), "Rx|Tx") && fd_form;
+
         /* Else it is a status, a variable, another kind of bus... */
-        return take_word_if(&at, "Rx|Tx") && take_word_if(&at, "d|r")
+        return is_fd_frame || (take_word_if(&at, "Rx|Tx") && take_word_if(&at, "d|r"))
                    ? frame_unless(dialect, "the channel must be a number")
                    : LINE_OTHER;
     }
     if (frame_unless(dialect, set_iface(entry, channel)) == LINE_BAD) {
         return LINE_BAD;
     }
-    return fd_form ? read_fd(dialect, at, &entry->frame) : read_classic(dialect, at, &entry->frame);
+    return fd_form ? read_fd(dialect, at, entry) : read_classic(dialect, at, &entry->frame);
 }
 
-const struct line_format asc_lines = {.read_line = read_asc_line, .unit_ns = NS_PER_S};
+/* Some tools write "timestamps relative" above times that count from the start. */
+static void doubt_relative_stamps(struct dialect *dialect)
+{
+    if (dialect->stamps_are_gaps && dialect->reading->request.stamps == STAMPS_AS_FOUND &&
+        keeps_rising(&dialect->trend)) {
+        log_warn(dialect->reading,
+                 "its times were added up, as its \"timestamps relative\" says, but they keep "
+                 "rising; if they count from the start, add --stamps absolute");
+    }
+}
+
+const struct line_format asc_lines = {
+    .at_end = doubt_relative_stamps, .read_line = read_asc_line, .unit_ns = NS_PER_S};

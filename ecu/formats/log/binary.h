@@ -2,9 +2,9 @@
 #pragma once
 
 #include <endian.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "formats/log/hex.h"
 #include "formats/log/reading.h"
 
 extern const struct log_format blf_format;
@@ -40,7 +40,7 @@ static inline void name_channel(char iface[LOG_IFACE_BYTES], uint32_t number)
         iface[0] = (char)('0' + number);
         iface[1] = '\0';
     } else {
-        snprintf(iface, LOG_IFACE_BYTES, "%u", number);
+        *put_decimal(iface, number, 1) = '\0';
     }
 }
 
@@ -54,8 +54,7 @@ static inline const char *set_frame_data(struct frame *frame, size_t length, con
         return NULL;
     }
     if (length > MIN(held_bytes, FRAME_FD_BYTES)) {
-        return length > FRAME_FD_BYTES ? "it has more than 64 data bytes"
-                                       : "it has fewer data bytes than its length says";
+        return length > FRAME_FD_BYTES ? "it has more than 64 data bytes" : too_few_bytes;
     }
     frame->fd = frame->fd || length > FRAME_CLASSIC_BYTES;
     frame->length = (uint8_t)length;

@@ -48,12 +48,14 @@ static size_t fixed_bytes_of(uint32_t type)
     }
 }
 
-static const char *read_frame(uint32_t type, const uint8_t *body, size_t size, struct frame *frame)
+static const char *read_frame(uint32_t type, const uint8_t *body, size_t size,
+                              struct log_entry *entry)
 {
+    struct frame *frame = &entry->frame;
     size_t fixed_bytes = fixed_bytes_of(type);
 
     if (type == CAN_ERROR || type == CAN_ERROR_EXT || type == CAN_FD_ERROR_64) {
-        *frame = (struct frame){.type = FRAME_ERROR};
+        *frame = bus_error_frame();
         return NULL;
     }
     uint32_t id = le32_at(body + 4);
@@ -63,10 +65,12 @@ static const char *read_frame(uint32_t type, const uint8_t *body, size_t size, s
     frame->fd = false;
     if (type == CAN_FD_MESSAGE) {
         frame->fd = (body[13] & FD_FLAG) != 0;
+        entry->fd_flags = body[13] >> 1 & (FD_BRS | FD_ESI);
         length = remote ? length : body[14];
     } else if (type == CAN_FD_MESSAGE_64) {
         remote = (le32_at(body + 12) & REMOTE_FLAG_64) != 0;
         frame->fd = (le32_at(body + 12) & FD_FLAG_64) != 0;
+        entry->fd_flags = le32_at(body + 12) >> 13 & (FD_BRS | FD_ESI);
         length = remote ? body[1] : body[2];
     }
     frame->type = remote ? FRAME_REMOTE : FRAME_DATA;
@@ -95,7 +99,7 @@ static const char *read_entry(const struct blf *blf, uint32_t type, struct blf_o
         blf->objects.start_us + (int64_t)(in_10_us ? stamp * 10 : (stamp + 500) / 1000);
     name_channel(entry->iface,
                  type == CAN_FD_MESSAGE_64 || type == CAN_FD_ERROR_64 ? body[0] : le16_at(body));
-    return read_frame(type, body, object.size - header_bytes, &entry->frame);
+    return read_frame(type, body, object.size - header_bytes, entry);
 }
 
 static enum log_step read_blf(void *state, struct log_entry *entry, struct problem *problem)

@@ -1,7 +1,5 @@
 #include "formats/log/candump.h"
 
-#include <inttypes.h>
-
 #include "formats/log/scan.h"
 #include "formats/log/words.h"
 
@@ -89,7 +87,7 @@ const char *candump_scan_line(const char *text, struct log_entry *entry)
 {
     const char *at = skip_blanks(text);
 
-    if (!take_character(&at, '(') || !take_millionths(&at, &entry->time_us) ||
+    if (!take_character(&at, '(') || !take_stamp(&at, &entry->time_us) ||
         !take_character(&at, ')')) {
         return "it must start with a time, as in \"(12.345678) can0 123#AABB\"";
     }
@@ -134,9 +132,9 @@ static char *put_frame(char *out, const struct frame *frame)
 size_t candump_format_line(char line[CANDUMP_LINE_BYTES], int64_t time_us, const char *iface,
                            const struct frame *frame)
 {
-    char *out = line + sprintf(line, "(%010" PRId64 ".%06" PRId64 ") %.*s ", time_us / US_PER_S,
-                               time_us % US_PER_S, LOG_IFACE_BYTES - 1, iface);
+    char *out = stpcpy(put_fixed_point(stpcpy(line, "("), time_us, 10, 6), ") ");
 
+    out = stpcpy(mempcpy(out, iface, strnlen(iface, LOG_IFACE_BYTES - 1)), " ");
     return (size_t)(stpcpy(put_frame(out, frame), "\n") - line);
 }
 
@@ -145,4 +143,16 @@ void candump_write(FILE *stream, int64_t time_us, const char *iface, const struc
     char line[CANDUMP_LINE_BYTES];
 
     fwrite(line, 1, candump_format_line(line, time_us, iface, frame), stream);
+}
+
+void candump_write_entry(FILE *stream, const struct log_entry *entry)
+{
+    char line[CANDUMP_LINE_BYTES];
+    size_t length = candump_format_line(
+        line, entry->time_us, entry->iface[0] != '\0' ? entry->iface : "can0", &entry->frame);
+
+    if (entry->frame.fd) {
+        put_hex(strrchr(line, '#') + 1, entry->fd_flags, 1);
+    }
+    fwrite(line, 1, length, stream);
 }

@@ -27,6 +27,9 @@ size_t candump_format_line(char line[CANDUMP_LINE_BYTES], int64_t time_us, const
                            const struct frame *frame);
 void candump_write(FILE *stream, int64_t time_us, const char *iface, const struct frame *frame);
 
+/* With its CAN FD flags, and on can0 if it names no interface. */
+void candump_write_entry(FILE *stream, const struct log_entry *entry);
+
 /* For the reader, which cannot afford to word a problem: these return the flaw, or NULL. The frame
  * is the rest of a line, from its ID. */
 const char *candump_scan_frame(const char *text, struct frame *frame);

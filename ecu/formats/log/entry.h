@@ -9,22 +9,36 @@
 
 enum {
     LOG_IFACE_BYTES = 64,
+    FD_BRS = 1,
+    FD_ESI = 2,
 };
 
 struct log_entry {
     int64_t time_us; /* on the log's own clock; the first is never negative */
     struct frame frame;
+    uint8_t fd_flags;            /* only of a CAN FD frame */
     char iface[LOG_IFACE_BYTES]; /* "can0", or a channel's number; "" if the format has none */
 };
 
-/* Returns a flaw, or NULL. */
+static const char too_few_bytes[] = "it has fewer data bytes than its length says";
+
+/* An ID over 7FF has 29 bits, marked or not. Returns a flaw, or NULL. */
 static inline const char *set_frame_id(struct frame *frame, uint32_t id, bool extended)
 {
     frame->id = id;
-    frame->extended = extended;
-    if (id > FRAME_EXTENDED_ID_MAX) {
-        return "the ID has more than 29 bits";
-    }
-    return extended || id <= FRAME_STANDARD_ID_MAX ? NULL
-                                                   : "the ID is over 7FF but not marked as 29-bit";
+    frame->extended = extended || id > FRAME_STANDARD_ID_MAX;
+    return id <= FRAME_EXTENDED_ID_MAX ? NULL : "the ID has more than 29 bits";
+}
+
+static inline struct frame remote_frame(uint32_t length)
+{
+    return (struct frame){.type = FRAME_REMOTE,
+                          .length =
+                              length < FRAME_CLASSIC_BYTES ? (uint8_t)length : FRAME_CLASSIC_BYTES};
+}
+
+/* For an error frame of a format other than SocketCAN's: a bus error with no detail. */
+static inline struct frame bus_error_frame(void)
+{
+    return (struct frame){.id = 0x80, .type = FRAME_ERROR, .length = FRAME_CLASSIC_BYTES};
 }

@@ -15,8 +15,9 @@
     "millisecond:\n  "
 #define HEX "[0-9A-Fa-f]"
 
-const char formats_read[] = "the logs that can be read are candump's, Vector ASC, PEAK TRC "
-                            "and SavvyCAN CSV; python-can and SavvyCAN convert most others";
+const char formats_read[] =
+    "the logs that can be read are candump's, Vector ASC and BLF, MF4, pcap, PEAK TRC, BUSMASTER, "
+    "CanKing, CANHacker, and SavvyCAN's and python-can's CSV; those two convert most others";
 
 struct sign {
     const char *pattern;
@@ -36,10 +37,8 @@ static const struct sign first_bytes[] = {
 
 /* Shell patterns, for a line without its indent. The surest come first. */
 static const struct sign lines[] = {
-    {"\\*\\*\\*BUSMASTER*", "it is a BUSMASTER log" WITH_SAVVYCAN},
     {"*Kvaser Memorator*", "it is a Kvaser text log" WITH_SAVVYCAN},
     {"[0-9]*.[0-9]* *[RT][12][19] " HEX "*", "it is a CRTD log" WITH_SAVVYCAN},
-    {"timestamp,arbitration_id,*", "it is python-can's CSV" WITH_PYTHON_CAN ".csv out.log"},
     {"BO_ [0-9]*", "it is a DBC file, not a log; give it with --dbc"},
     {"<0x" HEX "*> \\[[0-8]]*",
      UNTIMED "awk '/^<0x/ {gsub(/<0x|>/, \"\"); printf \"(%.3f) can0 %s\\n\", NR / 1000, $0}' "
@@ -51,7 +50,7 @@ static const struct sign lines[] = {
     {HEX HEX HEX "*#*",
      UNTIMED "awk '{printf \"(%.3f) can0 %s\\n\", NR / 1000, $0}' FILE > out.log"},
     {"*[,;]*[,;]*[,;]*",
-     "the only CSV that can be read is SavvyCAN's, which starts with the line "
+     "CSV of frames is read with python-can's columns, or with SavvyCAN's: "
      "\"Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\" (microseconds, hex); give "
      "yours those columns, or load it in SavvyCAN and save it as \"GVRET Logs (*.csv)\""},
 };

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "formats/log/reading.h"
+#include "formats/log/stamps.h"
 
 enum {
     LOG_COLUMNS_MAX = 32,
@@ -24,6 +25,9 @@ struct dialect {
     const char *flaw;
     bool stamps_are_gaps; /* each counts from the line before */
     int64_t clock_us;
+    struct trend trend;
+    bool has_header;
+    bool has_warned; /* of what would be said again at many lines */
     bool decimal;
     char separator;
     char columns[LOG_COLUMNS_MAX + 1]; /* a letter each, which the format chooses */
@@ -44,6 +48,10 @@ extern const struct line_format candump_lines;
 extern const struct line_format asc_lines;
 extern const struct line_format trc_lines;
 extern const struct line_format savvycan_lines;
+extern const struct line_format python_can_lines;
+extern const struct line_format busmaster_lines;
+extern const struct line_format canking_lines;
+extern const struct line_format canhacker_lines;
 
 static inline enum line_kind frame_unless(struct dialect *dialect, const char *flaw)
 {
@@ -64,8 +72,14 @@ static inline int64_t time_of_stamp(struct dialect *dialect, int64_t stamp_us)
     if (!stamps_are_gaps(dialect)) {
         return stamp_us;
     }
-    if (dialect->clock_us < LOG_TIME_US_MAX) {
+    if (dialect->clock_us + stamp_us < LOG_TIME_US_MAX &&
+        dialect->clock_us + stamp_us > -LOG_TIME_US_MAX) {
         dialect->clock_us += stamp_us;
     }
     return dialect->clock_us;
 }
+
+/* The same for a clock that starts again after each period. A step back of up to `slack_us` is not
+ * taken for that. */
+int64_t time_of_looping_stamp(struct dialect *dialect, int64_t stamp_us, int64_t period_us,
+                              int64_t slack_us);

@@ -25,6 +25,36 @@ char *put_hex_bytes(char *out, const uint8_t *bytes, size_t count)
     return out;
 }
 
+/* Backwards from the end, since the last digit is the first to be known. */
+static char *put_digits(char *out, uint64_t value, unsigned least_digits, unsigned decimals)
+{
+    char digits[32];
+    char *at = digits + sizeof digits;
+
+    for (unsigned count = 1; value > 0 || count <= least_digits; count++, value /= 10) {
+        *--at = (char)('0' + value % 10);
+        if (count == decimals) {
+            *--at = '.';
+        }
+    }
+    while (at < digits + sizeof digits) {
+        *out++ = *at++;
+    }
+    return out;
+}
+
+char *put_decimal(char *out, uint64_t value, unsigned least_digits)
+{
+    return put_digits(out, value, least_digits, 0);
+}
+
+char *put_fixed_point(char *out, int64_t value, unsigned whole_digits, unsigned decimals)
+{
+    *out = '-';
+    return put_digits(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value,
+                      whole_digits + decimals, decimals);
+}
+
 uint8_t length_of_dlc(uint32_t dlc)
 {
     static const uint8_t lengths[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64};

@@ -1,4 +1,4 @@
-/* Hex digits and DLCs, both ways, for every text form of a frame. */
+/* Digits and DLCs, both ways, for every text form of a frame. */
 #pragma once
 
 #include <stddef.h>
@@ -35,6 +35,10 @@ static inline size_t take_hex(const char **at, uint32_t *value)
 /* These write capitals and no NUL, and return the end. */
 char *put_hex(char *out, uint32_t value, unsigned digits);
 char *put_hex_bytes(char *out, const uint8_t *bytes, size_t count);
+char *put_decimal(char *out, uint64_t value, unsigned least_digits);
+
+/* value / 10^decimals, with all its decimals and at least `whole_digits` before them. */
+char *put_fixed_point(char *out, int64_t value, unsigned whole_digits, unsigned decimals);
 
 /* As CAN FD has them. A length between two steps gets the DLC of the longer. */
 uint8_t length_of_dlc(uint32_t dlc);

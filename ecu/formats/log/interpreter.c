@@ -3,11 +3,13 @@
 #include <glib.h>
 
 #include "base/encoding.h"
+#include "base/escape.h"
 #include "formats/log/scan.h"
 #include "formats/log/stamps.h"
 
-static const struct line_format *const formats[] = {&candump_lines, &asc_lines, &trc_lines,
-                                                    &savvycan_lines};
+static const struct line_format *const formats[] = {
+    &candump_lines,    &asc_lines,       &trc_lines,     &savvycan_lines,
+    &python_can_lines, &busmaster_lines, &canking_lines, &canhacker_lines};
 
 const char title_flaw[] = "it is no frame, so it is taken as a title";
 
@@ -94,19 +96,32 @@ static enum line_kind read_unusual_line(struct interpreter *interpreter, struct 
         return frame_unless(&interpreter->dialect, "it holds zero bytes, as after a power loss");
     }
     remove_colours(text);
-    return read_text(interpreter, text, entry);
+
+    enum line_kind kind = read_text(interpreter, text, entry);
+
+    if (kind == LINE_FRAME) {
+        defuse_for_terminal(entry->iface); /* it is printed in many places */
+    }
+    return kind;
 }
 
+/* Eight bytes at a time: a byte gets its top bit if it is below a space or above "~". */
 static bool is_plain(struct line line)
 {
-    unsigned char odd = 0;
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    size_t at = 0;
 
-    for (size_t i = 0; i < line.length; i++) {
-        char character = line.text[i];
-
-        odd |= (character < ' ' || character > '~') && !is_blank(character);
+    for (uint64_t bytes; at + sizeof bytes <= line.length; at += sizeof bytes) {
+        memcpy(&bytes, line.text + at, sizeof bytes);
+        if (((bytes | (bytes - ones * ' ') | (bytes + ones)) & ones * 0x80) != 0) {
+            break;
+        }
     }
-    return odd == 0;
+    while (at < line.length &&
+           ((line.text[at] >= ' ' && line.text[at] <= '~') || is_blank(line.text[at]))) {
+        at++;
+    }
+    return at == line.length;
 }
 
 enum line_kind interpret_line(struct interpreter *interpreter, struct line line,

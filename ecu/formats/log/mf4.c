@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "formats/log/binary.h"
-#include "formats/log/hex.h"
 #include "formats/log/mf4_layout.h"
 
 #define EXTENDED_FLAG UINT32_C(0x80000000)
@@ -222,16 +221,17 @@ static inline size_t length_of(const struct mf4_group *group, const uint8_t *rec
 /* *flaw is NULL for a frame, and cut_off if the data that it points to is missing. */
 static const char cut_off[] = CUT_OFF;
 
-static inline bool read_frame(struct cursor *cursor, struct frame *frame, const char **flaw,
+static inline bool read_frame(struct cursor *cursor, struct log_entry *entry, const char **flaw,
                               struct problem *problem)
 {
     const struct mf4_group *group = cursor->frames.wanted;
     const uint8_t *record = cursor->frames.stream.next;
+    struct frame *frame = &entry->frame;
     struct payload payload = {record + group->fields[MF4_DATA_BYTES].byte, group->inline_bytes};
     uint32_t id = (uint32_t)value_of(group, MF4_ID, record);
 
     if (group->type == FRAME_ERROR) {
-        *frame = (struct frame){.type = FRAME_ERROR};
+        *frame = bus_error_frame();
         *flaw = NULL;
         return true;
     }
@@ -250,6 +250,10 @@ static inline bool read_frame(struct cursor *cursor, struct frame *frame, const 
     if (*flaw == NULL) {
         *flaw = payload.bytes == NULL ? cut_off
                                       : set_frame_data(frame, length, payload.bytes, payload.size);
+    }
+    if (frame->fd) {
+        entry->fd_flags = (value_of(group, MF4_BRS, record) != 0 ? FD_BRS : 0) |
+                          (value_of(group, MF4_ESI, record) != 0 ? FD_ESI : 0);
     }
     return true;
 }
@@ -278,8 +282,7 @@ static enum log_step read_mf4(void *state, struct log_entry *entry, struct probl
         entry->time_us = cursor->time_us;
         name_channel(entry->iface, (uint32_t)value_of(group, MF4_BUS_CHANNEL, record));
 
-        bool done =
-            entry->time_us == NO_TIME_US || read_frame(cursor, &entry->frame, &flaw, problem);
+        bool done = entry->time_us == NO_TIME_US || read_frame(cursor, entry, &flaw, problem);
 
         if (flaw == cut_off) {
             mf4->file.flaw_of_rest = cut_off;

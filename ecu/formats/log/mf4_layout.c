@@ -140,6 +140,8 @@ static enum mf4_member member_named(const char *name)
         [MF4_ID] = "ID",
         [MF4_IDE] = "IDE",
         [MF4_EDL] = "EDL",
+        [MF4_BRS] = "BRS",
+        [MF4_ESI] = "ESI",
         [MF4_DLC] = "DLC",
         [MF4_DATA_LENGTH] = "DataLength",
         [MF4_DATA_BYTES] = "DataBytes",

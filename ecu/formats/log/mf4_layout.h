@@ -15,6 +15,8 @@ enum mf4_member {
     MF4_ID,
     MF4_IDE,
     MF4_EDL,
+    MF4_BRS,
+    MF4_ESI,
     MF4_DLC,
     MF4_DATA_LENGTH,
     MF4_DATA_BYTES,

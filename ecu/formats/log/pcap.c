@@ -2,11 +2,11 @@
  * bytes), a length, CAN FD's flags, two spare bytes and the data. */
 #include <linux/can.h>
 #include <linux/if_ether.h>
-#include <pcap/pcap.h>
 
 #include "core/can/instant.h"
 #include "formats/log/binary.h"
 #include "formats/log/pcap_feed.h"
+#include "formats/log/pcap_library.h"
 
 enum {
     FRAME_HEADER_BYTES = 8,
@@ -20,7 +20,9 @@ enum {
 struct capture {
     struct log_reading *reading;
     struct pcap_feed feed;
-    pcap_t *pcap;
+    FILE *stream;
+    struct pcap_library library;
+    pcap_t *pcap;                    /* owns the stream */
     struct capture_iface only_iface; /* of a pcap file */
     bool cooked_is_swapped;
     long other_packets;
@@ -28,19 +30,25 @@ struct capture {
 
 static const char not_can[] = "";
 
-static const char *read_frame(uint32_t id, const uint8_t *bytes, size_t size, struct frame *frame)
+static const char *read_frame(uint32_t id, const uint8_t *bytes, size_t size,
+                              struct log_entry *entry)
 {
+    struct frame *frame = &entry->frame;
+
     if ((bytes[4] & XL_FLAG) != 0) {
         return "it is CAN XL";
     }
     bool error = (id & CAN_ERR_FLAG) != 0;
-    const char *flaw = set_frame_id(frame, id & CAN_EFF_MASK, error || (id & CAN_EFF_FLAG) != 0);
 
+    frame->id = id & CAN_EFF_MASK;
     frame->type = error ? FRAME_ERROR : (id & CAN_RTR_FLAG) != 0 ? FRAME_REMOTE : FRAME_DATA;
-    frame->extended = frame->extended && !error;
-    return flaw ? flaw
-                : set_frame_data(frame, bytes[4], bytes + FRAME_HEADER_BYTES,
-                                 size - FRAME_HEADER_BYTES);
+    frame->extended = (id & CAN_EFF_FLAG) != 0 && !error;
+    entry->fd_flags = bytes[5] & (FD_BRS | FD_ESI);
+    if (!frame->extended && !error && frame->id > FRAME_STANDARD_ID_MAX) {
+        return "its ID is over 7FF but not marked as 29-bit, as if its bytes are in the wrong "
+               "order";
+    }
+    return set_frame_data(frame, bytes[4], bytes + FRAME_HEADER_BYTES, size - FRAME_HEADER_BYTES);
 }
 
 /* Returns a flaw, not_can, or NULL. */
@@ -55,7 +63,7 @@ static const char *read_packet(const struct capture *capture, unsigned link_type
             return too_short;
         }
         entry->frame.fd = size == CANFD_MTU || (bytes[5] & (FD_FLAG | UNUSED_FLAGS)) == FD_FLAG;
-        return read_frame(GUINT32_SWAP_LE_BE(le32_at(bytes)), bytes, size, &entry->frame);
+        return read_frame(GUINT32_SWAP_LE_BE(le32_at(bytes)), bytes, size, entry);
     }
     size_t cooked_bytes = link_type == DLT_LINUX_SLL ? COOKED_BYTES : COOKED_2_BYTES;
 
@@ -76,7 +84,7 @@ static const char *read_packet(const struct capture *capture, unsigned link_type
     memcpy(&id, bytes + cooked_bytes, sizeof id); /* in the capturing machine's order */
     entry->frame.fd = protocol[1] == ETH_P_CANFD;
     return read_frame(capture->cooked_is_swapped ? GUINT32_SWAP_LE_BE(id) : id,
-                      bytes + cooked_bytes, size - cooked_bytes, &entry->frame);
+                      bytes + cooked_bytes, size - cooked_bytes, entry);
 }
 
 static bool fail_to_read(const struct capture *capture, const char *cause, struct problem *problem)
@@ -92,8 +100,8 @@ static enum log_step end_capture(struct capture *capture, int result, struct pro
 {
     struct log_reading *reading = capture->reading;
 
-    if (result == PCAP_ERROR && !feof(pcap_file(capture->pcap))) {
-        fail_to_read(capture, pcap_geterr(capture->pcap), problem);
+    if (result == PCAP_ERROR && !feof(capture->stream)) {
+        fail_to_read(capture, capture->library.geterr(capture->pcap), problem);
         fail_in(problem, reading->position.name, 0);
         return LOG_FAILED;
     }
@@ -101,7 +109,9 @@ static enum log_step end_capture(struct capture *capture, int result, struct pro
         log_warn(reading, "%ld of its packets are not CAN, and are left out",
                  capture->other_packets);
     }
-    return end_binary_log(reading, result == PCAP_ERROR ? CUT_OFF : NULL, problem);
+    return end_binary_log(
+        reading, result != PCAP_ERROR_BREAK || capture->feed.ends_in_zeroes ? CUT_OFF : NULL,
+        problem);
 }
 
 static enum log_step read_capture(void *state, struct log_entry *entry, struct problem *problem)
@@ -112,7 +122,8 @@ static enum log_step read_capture(void *state, struct log_entry *entry, struct p
     const uint8_t *bytes;
     int result;
 
-    while ((result = pcap_next_ex(capture->pcap, &header, &bytes)) == 1) {
+    while ((result = capture->library.next_ex(capture->pcap, &header, &bytes)) == 1 &&
+           header->len > 0) {
         const struct capture_iface *iface =
             feed->iface < feed->ifaces->len
                 ? &g_array_index(feed->ifaces, struct capture_iface, feed->iface)
@@ -139,18 +150,22 @@ static enum log_step read_capture(void *state, struct log_entry *entry, struct p
 static bool open_capture(void *state, struct log_reading *reading, struct problem *problem)
 {
     struct capture *capture = state;
-    FILE *stream = pcap_feed_open(&capture->feed, reading->source);
     char cause[PCAP_ERRBUF_SIZE];
 
     capture->reading = reading;
-    capture->pcap = pcap_fopen_offline(stream, cause);
+    capture->stream = pcap_feed_open(&capture->feed, reading->source);
+    if (!load_pcap_library(&capture->library, problem)) {
+        return false;
+    }
+    capture->pcap = capture->library.fopen_offline(capture->stream, cause);
     if (capture->pcap == NULL) {
-        fclose(stream);
         return fail_to_read(capture, cause, problem);
     }
-    capture->only_iface = (struct capture_iface){(unsigned)pcap_datalink(capture->pcap), "can0"};
+    capture->only_iface =
+        (struct capture_iface){(unsigned)capture->library.datalink(capture->pcap), "can0"};
     /* In a pcap file, libpcap has seen the link type and swaps the ID itself. */
-    capture->cooked_is_swapped = capture->feed.is_pcapng && pcap_is_swapped(capture->pcap) == 1;
+    capture->cooked_is_swapped =
+        capture->feed.is_pcapng && capture->library.is_swapped(capture->pcap) == 1;
     return true;
 }
 
@@ -159,7 +174,9 @@ static void close_capture(void *state)
     struct capture *capture = state;
 
     if (capture->pcap != NULL) {
-        pcap_close(capture->pcap);
+        capture->library.close(capture->pcap);
+    } else {
+        fclose(capture->stream);
     }
     pcap_feed_clear(&capture->feed);
 }

@@ -98,6 +98,10 @@ static ssize_t read_pcapng(struct pcap_feed *feed, uint8_t *out, size_t room)
     size_t interface_bytes = 0;
 
     if (feed->block_left == 0 && count >= BLOCK_BYTES_MIN) {
+        if (le64_at(bytes) == 0) {
+            feed->ends_in_zeroes = true;
+            return 0;
+        }
         if (number_32(feed, bytes) == BLOCK_INTERFACE) {
             interface_bytes = MIN(number_32(feed, bytes + 4), room);
         }

@@ -21,6 +21,7 @@ struct pcap_feed {
     struct source *source;
     struct problem problem; /* if `failed` */
     bool failed;
+    bool ends_in_zeroes; /* as after a power loss */
 
     bool is_pcapng; /* the rest is used only then */
     bool big_endian;

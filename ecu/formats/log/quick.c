@@ -77,6 +77,14 @@ static inline bool head_fits(const struct quick_head *head, const char *text)
     return (marks[0] & marks[1]) == UINT64_MAX && head->length > 0;
 }
 
+static bool is_graphic(const char *text)
+{
+    while (*text > ' ' && *text <= '~') {
+        text++;
+    }
+    return *text == '\0';
+}
+
 __attribute__((noinline)) static bool learn_head(struct quick_head *head, const char *text)
 {
     const char *at = text;
@@ -91,7 +99,7 @@ __attribute__((noinline)) static bool learn_head(struct quick_head *head, const 
     }
     at += strspn(at, " ");
     if (!take_iface(&at, head->iface) || !take_character(&at, ' ') ||
-        at - text > QUICK_HEAD_BYTES) {
+        at - text > QUICK_HEAD_BYTES || !is_graphic(head->iface)) {
         return false;
     }
     head->length = (size_t)(at - text);

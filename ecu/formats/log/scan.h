@@ -25,6 +25,11 @@ static inline bool is_blank(char character)
     return character == ' ' || character == '\t' || character == '\r' || character == '\n';
 }
 
+static inline int in_lower_case(char character)
+{
+    return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
+}
+
 static inline bool ends_word(char character)
 {
     return (unsigned char)character <= ' ';
@@ -85,6 +90,18 @@ static inline bool take_millionths(const char **at, int64_t *millionths)
         }
     }
     *millionths = (int64_t)(whole * 1000000 + fraction);
+    return true;
+}
+
+/* The same, with an optional minus sign. */
+static inline bool take_stamp(const char **at, int64_t *millionths)
+{
+    bool negative = take_character(at, '-');
+
+    if (!take_millionths(at, millionths)) {
+        return false;
+    }
+    *millionths = negative ? -*millionths : *millionths;
     return true;
 }
 

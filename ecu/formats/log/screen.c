@@ -37,14 +37,14 @@ static bool take_date(const char **at, int64_t *time_us)
     return *time_us >= 0;
 }
 
-static bool take_stamp(const char **at, int64_t *stamp_us)
+static bool take_bracketed_time(const char **at, int64_t *stamp_us)
 {
     if (!take_character(at, '(')) {
         return false;
     }
     const char *start = *at;
 
-    if (take_millionths(at, stamp_us) && take_character(at, ')')) {
+    if (take_stamp(at, stamp_us) && take_character(at, ')')) {
         return true;
     }
     *at = start;
@@ -91,17 +91,30 @@ static bool take_screen_bytes(const char **at, struct frame *frame)
     return true;
 }
 
-static const char *read_screen_frame(const char *at, struct frame *frame)
+/* Other programs that print this form leave out an ID's leading zeroes. */
+static const char *take_screen_id(const char **at, struct frame *frame)
 {
+    const char *start = skip_blanks(*at);
+    uint32_t id;
+
+    *at = start;
+
+    const char *flaw = take_candump_id(at, frame);
+    size_t digits = take_hex(&start, &id);
+
+    return digits > 0 && digits < 8 && digits != 3 ? set_frame_id(frame, id, digits > 4) : flaw;
+}
+
+static const char *read_screen_frame(const char *at, struct log_entry *entry)
+{
+    struct frame *frame = &entry->frame;
     uint32_t length;
 
     if (take_word_if(&at, "RX|TX")) {
-        take_word_if(&at, "-|B");
-        take_word_if(&at, "-|E");
+        entry->fd_flags = !take_word_if(&at, "-") && take_word_if(&at, "B") ? FD_BRS : 0;
+        entry->fd_flags |= !take_word_if(&at, "-") && take_word_if(&at, "E") ? FD_ESI : 0;
     }
-    at = skip_blanks(at);
-
-    const char *flaw = take_candump_id(&at, frame);
+    const char *flaw = take_screen_id(&at, frame);
 
     if (flaw != NULL || !take_length(&at, frame, &length)) {
         return flaw != NULL ? flaw : "\"#\" or a length such as [8] must follow the ID";
@@ -113,7 +126,7 @@ static const char *read_screen_frame(const char *at, struct frame *frame)
         return length <= FRAME_CLASSIC_BYTES ? NULL : "a remote frame asks for up to 8 bytes";
     }
     if (!take_screen_bytes(&at, frame)) {
-        return "it has fewer data bytes than its length says";
+        return too_few_bytes;
     }
     if (take_word_if(&at, "ERRORFRAME")) {
         frame->type = FRAME_ERROR;
@@ -132,10 +145,11 @@ static bool is_remark(const char *line)
         return true;
     }
     struct word word = take_word(&at);
+    size_t length = strspn(word.text, "abcdefghijklmnopqrstuvwxyz-");
+    bool has_detail = word.text[length] == '{' && strchr(word.text, '}') != NULL;
 
-    return word.text > line && word.length > 0 && *skip_blanks(at) == '\0' &&
-           strspn(word.text, "abcdefghijklmnopqrstuvwxyz-") == strcspn(word.text, "{\r") &&
-           memchr(word.text, '-', word.length) != NULL;
+    return word.text > line && memchr(word.text, '-', length) != NULL &&
+           (has_detail || *skip_blanks(word.text + length) == '\0');
 }
 
 static enum line_kind read_any_form(struct dialect *dialect, const char *line,
@@ -143,7 +157,7 @@ static enum line_kind read_any_form(struct dialect *dialect, const char *line,
 {
     const char *at = skip_blanks(line);
 
-    if (!take_stamp(&at, &entry->time_us)) {
+    if (!take_bracketed_time(&at, &entry->time_us)) {
         return is_remark(line) ? LINE_OTHER : LINE_BAD;
     }
     entry->time_us = time_of_stamp(dialect, entry->time_us);
@@ -158,17 +172,27 @@ static enum line_kind read_any_form(struct dialect *dialect, const char *line,
     if (memchr(first.text, '#', first.length) != NULL) {
         return frame_unless(dialect, candump_scan_frame(first.text, &entry->frame));
     }
-    return frame_unless(dialect, read_screen_frame(at, &entry->frame));
+    return frame_unless(dialect, read_screen_frame(at, entry));
 }
 
 static enum line_kind read_candump_line(struct dialect *dialect, const char *line,
                                         struct log_entry *entry)
 {
     dialect->flaw = candump_scan_line(line, entry);
-    if (dialect->flaw != NULL) {
-        return read_any_form(dialect, line, entry);
+    if (dialect->flaw == NULL) {
+        entry->time_us = time_of_stamp(dialect, entry->time_us);
+    } else {
+        enum line_kind kind = read_any_form(dialect, line, entry);
+
+        if (kind != LINE_FRAME) {
+            return kind;
+        }
     }
-    entry->time_us = time_of_stamp(dialect, entry->time_us);
+    const char *marks = entry->frame.fd ? strstr(line, "##") : NULL;
+
+    if (marks != NULL) {
+        entry->fd_flags = hex_value(marks[2]) & (FD_BRS | FD_ESI);
+    }
     return LINE_FRAME;
 }
 

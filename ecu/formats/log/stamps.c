@@ -5,13 +5,7 @@
 enum {
     /* Nine random gaps come in rising order once in 362,880 logs. */
     CONVINCING_RISES = 9,
-};
-
-struct trend {
-    size_t rises;
-    size_t falls;
-    size_t repeats;
-    size_t zeroes;
+    DOUBTFUL_RISES = 4,
 };
 
 bool stamp_may_be_gap(const char *line)
@@ -35,17 +29,27 @@ static bool find_stamp(const char **at, int64_t *stamp_us)
     return false;
 }
 
-static struct trend trend_of(int64_t before_us, const char *text)
+void trend_add(struct trend *trend, int64_t stamp_us)
 {
-    struct trend trend = {0};
+    trend->rises += stamp_us > trend->last_us;
+    trend->falls += stamp_us < trend->last_us;
+    trend->repeats += stamp_us == trend->last_us && stamp_us > 0;
+    trend->zeroes += stamp_us == 0;
+    trend->last_us = stamp_us;
+}
+
+bool keeps_rising(const struct trend *trend)
+{
+    return trend->rises >= DOUBTFUL_RISES && trend->falls * 50 < trend->rises;
+}
+
+static struct trend trend_of(int64_t first_us, const char *text)
+{
+    struct trend trend = {.last_us = first_us};
     int64_t stamp_us;
 
     for (size_t i = 0; i < STAMPS_JUDGED && find_stamp(&text, &stamp_us); i++) {
-        trend.rises += stamp_us > before_us;
-        trend.falls += stamp_us < before_us;
-        trend.repeats += stamp_us == before_us && stamp_us > 0;
-        trend.zeroes += stamp_us == 0;
-        before_us = stamp_us;
+        trend_add(&trend, stamp_us);
     }
     return trend;
 }
@@ -60,7 +64,7 @@ enum stamp_style judge_stamps(int64_t first_us, const char *text)
         return STAMPS_ARE_GAPS;
     }
     bool same_either_way = first_us == 0 && trend.rises <= 1 && trend.repeats == 0;
-    bool convincing = trend.rises >= CONVINCING_RISES && trend.falls * 50 < trend.rises;
+    bool convincing = trend.rises >= CONVINCING_RISES && keeps_rising(&trend);
 
     return same_either_way || convincing ? STAMPS_FROM_START : STAMPS_PERHAPS_FROM_START;
 }

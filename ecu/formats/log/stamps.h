@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -14,6 +15,20 @@ enum stamp_style {
     STAMPS_PERHAPS_FROM_START,
     STAMPS_ARE_GAPS,
 };
+
+/* How each stamp compares with the one before. */
+struct trend {
+    int64_t last_us;
+    size_t rises;
+    size_t falls;
+    size_t repeats;
+    size_t zeroes;
+};
+
+void trend_add(struct trend *trend, int64_t stamp_us);
+
+/* As gaps between frames do not. */
+bool keeps_rising(const struct trend *trend);
 
 /* Whether a log that starts with this line could be either. */
 bool stamp_may_be_gap(const char *line);

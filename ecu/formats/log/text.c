@@ -191,6 +191,7 @@ read_the_long_way(struct text *text, struct log_entry *entry, struct problem *pr
     struct interpreter *interpreter = &text->interpreter;
     struct log_position *position = &text->reading->position;
 
+    entry->fd_flags = 0;
     if (interpreter->format != NULL && interpreter->format->read_more != NULL &&
         interpreter->format->read_more(&interpreter->dialect, entry)) {
         return take_frame(text, entry, problem);

@@ -94,9 +94,11 @@ static const char *read_type(struct row *row, struct word word)
         return NULL;
     }
     frame->fd = word_is(word, "FD|FB|FE|BI");
+    row->entry->fd_flags =
+        (word_is(word, "FB|BI") ? FD_BRS : 0) | (word_is(word, "FE|BI") ? FD_ESI : 0);
     row->no_frame = word_is(word, "ST|EC|EV|Warng");
     if (word_is(word, "RR|ER|Error")) {
-        frame->type = word_is(word, "RR") ? FRAME_REMOTE : FRAME_ERROR;
+        *frame = word_is(word, "RR") ? (struct frame){.type = FRAME_REMOTE} : bus_error_frame();
         return NULL;
     }
     return frame->fd || row->no_frame ? NULL : "its type is not one that TRC files have";
@@ -134,7 +136,7 @@ static const char *read_data(struct row *row, const char *at)
         return row->length <= FRAME_CLASSIC_BYTES ? NULL : "a remote frame asks for up to 8 bytes";
     }
     if (take_word_if(&at, "ERROR")) {
-        *frame = (struct frame){.type = FRAME_ERROR};
+        *frame = bus_error_frame();
         return NULL;
     }
     take_bytes(&at, 16, FRAME_FD_BYTES, frame);
@@ -155,7 +157,7 @@ static const char *read_column(struct row *row, char column, const char **at)
         word.length -= word.length > 0 && word.text[word.length - 1] == ')';
         return word_number(word, 10, &number) ? NULL : "it must start with the message's number";
     case 'O':
-        if (!word_millionths(word, &row->entry->time_us)) {
+        if (!word_stamp(word, &row->entry->time_us)) {
             return "the time must be a number of milliseconds";
         }
         row->entry->time_us /= 1000;

@@ -1,84 +1,43 @@
 #include "formats/log/words.h"
 
-#include <strings.h>
-
-#include "formats/log/scan.h"
-
-struct word take_word(const char **at)
+bool word_hex(struct word word, uint32_t *number)
 {
-    const char *start = skip_blanks(*at);
-    const char *end = start;
-
-    while (*end != '\0' && !is_blank(*end)) {
-        end++;
+    if (word.length > 2 && word_is((struct word){word.text, 2}, "0x")) {
+        word = (struct word){word.text + 2, word.length - 2};
     }
-    *at = end;
-    return (struct word){.text = start, .length = (size_t)(end - start)};
+    return word_number(word, 16, number);
 }
 
-bool word_is(struct word word, const char *choices)
-{
-    for (;;) {
-        const char *end = strchrnul(choices, '|');
-
-        if ((size_t)(end - choices) == word.length &&
-            strncasecmp(word.text, choices, word.length) == 0) {
-            return true;
-        }
-        if (*end == '\0') {
-            return false;
-        }
-        choices = end + 1;
-    }
-}
-
-bool take_word_if(const char **at, const char *choices)
-{
-    const char *after = *at;
-
-    if (!word_is(take_word(&after), choices)) {
-        return false;
-    }
-    *at = after;
-    return true;
-}
-
-bool word_number(struct word word, unsigned base, uint32_t *number)
-{
-    uint64_t sum = 0;
-
-    for (size_t i = 0; i < word.length; i++) {
-        unsigned digit = hex_value(word.text[i]);
-
-        sum = sum * base + digit;
-        if (digit >= base || sum > UINT32_MAX) {
-            return false;
-        }
-    }
-    *number = (uint32_t)sum;
-    return word.length > 0;
-}
-
-bool word_millionths(struct word word, int64_t *millionths)
+bool word_stamp(struct word word, int64_t *millionths)
 {
     const char *at = word.text;
 
-    return take_millionths(&at, millionths) && at == word.text + word.length;
+    return take_stamp(&at, millionths) && at == word.text + word.length;
+}
+
+/* Returns the end of the word, or NULL if it is no byte. */
+static inline const char *take_byte(const char *at, unsigned base, uint32_t *byte)
+{
+    if (base != 16) {
+        return word_number(take_word(&at), base, byte) && *byte <= 0xFF ? at : NULL;
+    }
+    at = at[0] == ' ' && !ends_word(at[1]) ? at + 1 : skip_blanks(at);
+    *byte = at[0] != '\0' ? hex_value(at[0]) << 4 | hex_value(at[1]) : NOT_HEX;
+    return *byte <= 0xFF && (at[2] == ' ' || at[2] == '\0' || is_blank(at[2])) ? at + 2 : NULL;
 }
 
 void take_bytes(const char **at, unsigned base, size_t most_bytes, struct frame *frame)
 {
-    while (frame->length < most_bytes && frame->length < FRAME_FD_BYTES) {
-        const char *after = *at;
-        struct word word = take_word(&after);
-        uint32_t byte;
+    size_t end = most_bytes < FRAME_FD_BYTES ? most_bytes : FRAME_FD_BYTES;
+    size_t length = frame->length;
+    const char *next = *at;
+    uint32_t byte;
 
-        if ((base == 16 && word.length != 2) || !word_number(word, base, &byte) || byte > 0xFF) {
-            return;
-        }
-        frame->data[frame->length++] = (uint8_t)byte;
-        *at = after;
+    for (const char *after; length < end && (after = take_byte(next, base, &byte)); next = after) {
+        frame->data[length++] = (uint8_t)byte;
     }
+    frame->length = (uint8_t)length;
+    *at = next;
 }
 
 const char *set_iface(struct log_entry *entry, struct word word)

@@ -151,7 +151,8 @@ TEST(asc_gives_every_kind_of_frame)
     assert_reads(ASC "1.0 1 100 Rx r 2\n2.0 1 ErrorFrame\n3.0 1 100 TxRq d 1 00\n"
                      "4.0 CANFD 1 Rx 100x Name 1 0 9 12 " TWELVE " 1 2 3000\n"
                      "5.0 CANFD 1 Rx 100 0 0 1 1 82 1 2 0\n6.0 CANFD 1 Rx 100 0 0 0 0 1 2 10\n",
-                 "1 1 100#R2; 2 1 20000000#; 4 1 00000100" TWELVE_READ "; 5 1 100#82; 6 1 100#R");
+                 "1 1 100#R2; 2 1 20000080#0000000000000000; 4 1 00000100" TWELVE_READ
+                 "; 5 1 100#82; 6 1 100#R");
 }
 
 TEST(every_version_of_trc_reads_with_its_header_and_without)
@@ -160,7 +161,7 @@ TEST(every_version_of_trc_reads_with_its_header_and_without)
         {"1.0", "1) 250 0100 1 82\n2) 260 FFFFFFFF 4 00 00 00 08 -- BUSHEAVY\n", "0.25  100#82"},
         {"1.1", "     1)       100.0  Rx         0100  1  RTR\n", "0.1  100#R1"},
         {"1.1", "1) 250,5 Tx 00000100 1 82\n2) 260.0 Error 0001 4 00 01 02 03\n",
-         "0.2505  00000100#82; 0.26  20000000#"},
+         "0.2505  00000100#82; 0.26  20000080#0000000000000000"},
         {"1.2", "1) 250.000 2 Rx 0100 1 82\n", "0.25 2 100#82"},
         {"1.3", "1) 250.000 2 Rx 0100 - 1 82\n", "0.25 2 100#82"},
         {"2.0", "1 250.000 FD 0100 Rx 12 " TWELVE "\n2 260.000 ST Rx 00 00 00 08\n",
@@ -203,11 +204,11 @@ TEST(a_flawed_line_is_never_read_as_a_frame)
         {" (1.0)  can0  123   [1]  41 42\n", "more than its length"},
         {" (1.0)  can0  123   [9]  41\n", "a length such as"},
         {"(1.0) can0 123#00(2.0) can0 123#00\n", "hex digits"},
-        {"(-1.0) can0 123#00\n", "must start with a time"},
         {"(123456789012.0) can0 123#00\n", "must start with a time"},
         {ASC "1.0 1 100 Rx d 2 82\n", ":2: it has fewer data bytes"},
         {ASC "1.0 1 100 Rx d 2 82 8\n", "fewer data bytes"},
-        {ASC "1.0 1 800 Rx d 0\n", "over 7FF"},
+        {ASC "1.0 1 ACC Rx d 0\n", "over 7FF"},
+        {ASC "1.0 CANFD l Rx 100 1 0 1 1 00\n", "the channel"},
         {ASC "1.0 1 100 R\n", "Rx or Tx"},
         {ASC "1.0 l 100 Rx d 0\n", "the channel"},
         {ASC "1.0 CANFD 1 Rx 100 1 0 9 12 00 01\n", "fewer data bytes"},
@@ -216,7 +217,7 @@ TEST(a_flawed_line_is_never_read_as_a_frame)
         {CSV "1.5,100,false,Rx,0,0\n", "whole microseconds"},
         {CSV "250.000,100,false,Rx,0,0\n", "whole microseconds"},
         {CSV "1,1.00E+05,false,Rx,0,0\n", "a spreadsheet spoils"},
-        {CSV "1,100000,false,Rx,0,0\n", "over 7FF"},
+        {CSV "1,20000000,false,Rx,0,0\n", "more than 29 bits"},
         {CSV "1,100,false,Rx,0,2,82\n", "as many data bytes"},
     };
 

@@ -1,0 +1,6 @@
+#include "log_lines.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_lines(&busmaster_lines, data, size);
+}
