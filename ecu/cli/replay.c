@@ -1,17 +1,43 @@
+#include <string.h>
+
 #include "cli/replay_job.h"
 #include "cli/shared_options.h"
 #include "formats/nvm/nvm.h"
 #include "setup/map/notices.h"
 #include "views/summary_rows.h"
 
+/* An --input that names a heading makes no sense without its table, so say first what ails that. */
+static void blame_first_log(struct replay_job *job, struct problem *problem)
+{
+    struct log_entry entry;
+
+    if (g_str_has_prefix(problem->text, "--input") && strcmp(job->options.log.path, "-") != 0 &&
+        job->options.log.columns == NULL &&
+        (job->first_reader == NULL ||
+         log_read(job->first_reader, &entry, &job->first_problem) == LOG_FAILED)) {
+        *problem = job->first_problem;
+    }
+}
+
 static bool load_setup(struct replay_job *job, struct problem *problem)
 {
     struct setup_request request = setup_request_from(job->arguments);
 
+    job->options.log.columns = g_new0(struct table_column, TABLE_COLUMN_COUNT);
     job->first_reader = log_open(&job->options.log, &job->first_problem);
     job->first_is_waiting = true;
+    if (job->first_reader == NULL || !log_position(job->first_reader)->is_table) {
+        g_clear_pointer(&job->options.log.columns, g_free);
+        if (job->first_reader != NULL && job->options.log.time_column != NULL) {
+            return fail(problem, "--time names a column of a table of values, and the log is none");
+        }
+    } else if (job->options.bus != NULL) {
+        return fail(problem, "a table of values has no frames to play on a bus; leave out --on");
+    }
+    request.binding.columns = job->options.log.columns;
     job->setup = setup_load(&request, problem);
     if (job->setup == NULL) {
+        blame_first_log(job, problem);
         return false;
     }
     notice_unused_protection(&job->setup->bindings, &job->setup->node);
@@ -29,7 +55,7 @@ static bool choose_compared(struct replay_job *job, struct problem *problem)
         return !options->fail_on.mismatch ||
                fail(problem, "--fail-on mismatch needs the real fan; add --compare MESSAGE.SIGNAL");
     }
-    if (!compared_signal_parse(text, job->setup, &job->compared, problem)) {
+    if (!compared_signal_parse(text, job->setup, options->log.columns, &job->compared, problem)) {
         return by_map ? fail_at(problem, bindings->map.name, 0, "compare: %s", problem->text)
                       : fail_in(problem, "--compare", 0);
     }
@@ -148,6 +174,7 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
     }
     log_close(job.first_reader);
     id_statistics_free(&job.ids);
+    g_free(job.options.log.columns);
     report_free(job.report);
     junit_free(job.junit);
     g_free(job.settings);

@@ -130,7 +130,14 @@ static struct log_reader *open_log(struct replay_job *job, const char *path,
         return g_steal_pointer(&job->first_reader);
     }
     request.path = path;
-    return log_open(&request, problem);
+
+    struct log_reader *reader = log_open(&request, problem);
+
+    if (reader != NULL && request.columns != NULL && !log_position(reader)->is_table) {
+        fail_at(problem, path, 0, "it is no table of values, as the first log is; replay it apart");
+        g_clear_pointer(&reader, log_close);
+    }
+    return reader;
 }
 
 /* `number` goes on counting from loop to loop. */

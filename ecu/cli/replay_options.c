@@ -36,6 +36,8 @@ static const struct cli_option option_tail = {"--tail", "SECONDS",
 static const struct cli_option option_step_back = {
     "--step-back", "MEANING", "time that steps back is a restart, to continue from, or stale",
     false};
+static const struct cli_option option_time = {
+    "--time", "COLUMN", "in a table of values, the time is this column and not the first", false};
 static const struct cli_option option_nvm = {
     "--nvm", "FILE", "start from this fault memory, which is left unchanged", false};
 
@@ -49,25 +51,10 @@ const struct cli_option *const replay_file_options[] = {
 };
 
 const struct cli_option *const replay_option_list[] = {
-    &option_each,
-    &option_from,
-    &option_to,
-    &option_compare,
-    &option_fail_on,
-    &option_tolerance,
-    &option_report,
-    &option_csv,
-    &option_junit,
-    &option_out,
-    &option_on,
-    &option_speed,
-    &option_loop,
-    &option_tail,
-    &option_step_back,
-    LOG_OPTIONS,
-    &option_nvm,
-    &option_fault,
-    NULL,
+    &option_each,      &option_from,   &option_to,   &option_compare, &option_fail_on,
+    &option_tolerance, &option_report, &option_csv,  &option_junit,   &option_out,
+    &option_on,        &option_speed,  &option_loop, &option_tail,    &option_step_back,
+    LOG_OPTIONS,       &option_time,   &option_nvm,  &option_fault,   NULL,
 };
 
 /* Leaves *time_us as it is if the option was not given. */
@@ -190,8 +177,11 @@ bool replay_options_read(const struct arguments *arguments, struct replay_option
         .json = option_given(arguments, &option_json),
         .has_window = option_given(arguments, &option_from) || option_given(arguments, &option_to),
     };
-    return log_request_from(arguments, &options->log, problem) &&
-           read_time(arguments, &option_tail, &request->tail_us, problem) &&
+    if (!log_request_from(arguments, &options->log, problem)) {
+        return false;
+    }
+    options->log.time_column = option_value(arguments, &option_time);
+    return read_time(arguments, &option_tail, &request->tail_us, problem) &&
            read_time(arguments, &option_from, &request->from_us, problem) &&
            read_time(arguments, &option_to, &request->to_us, problem) &&
            read_step_back(arguments, &request->step_back, problem) &&

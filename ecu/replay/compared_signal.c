@@ -5,6 +5,7 @@
 #include "bench/step.h"
 #include "replay/comparison.h"
 #include "setup/map/any_signal.h"
+#include "setup/map/columns.h"
 #include "setup/map/signal_row.h"
 
 static bool parse_threshold(const char *text, struct compared_signal *compared,
@@ -38,13 +39,22 @@ static bool parse_threshold(const char *text, struct compared_signal *compared,
 }
 
 bool compared_signal_parse(const char *text, const struct setup *setup,
-                           struct compared_signal *compared, struct problem *problem)
+                           struct table_column *columns, struct compared_signal *compared,
+                           struct problem *problem)
 {
     size_t length = strcspn(text, "<>=!");
     g_autofree char *path = g_strstrip(g_strndup(text, length));
     struct dbc_place place;
 
     *compared = (struct compared_signal){.text = text, .on_orders = ORDER_BELOW | ORDER_ABOVE};
+    if (columns != NULL) {
+        static const struct input_info fan = {.name = "the real fan", .valid_max = 1};
+
+        column_choose(&columns[TABLE_SPARE_COLUMN], &fan, path);
+        compared->filter = column_message(TABLE_SPARE_COLUMN).filter;
+        compared->signal = column_signal(TABLE_SPARE_COLUMN);
+        return parse_threshold(text + length, compared, problem);
+    }
     if (!bindings_find_signal(&setup->bindings, &setup->node, path, &place, problem)) {
         return false;
     }

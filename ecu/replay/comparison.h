@@ -20,9 +20,11 @@ struct compared_signal {
     bool may_be_absent; /* a log without it is only warned of */
 };
 
-/* "MESSAGE.SIGNAL", or that with a threshold such as ">2". It borrows the text. */
+/* "MESSAGE.SIGNAL", or that with a threshold such as ">2". It borrows the text. `columns` is NULL
+ * unless the logs are tables, and then the text names a heading. */
 bool compared_signal_parse(const char *text, const struct setup *setup,
-                           struct compared_signal *compared, struct problem *problem);
+                           struct table_column *columns, struct compared_signal *compared,
+                           struct problem *problem);
 
 /* A moment at which the real fan switched. */
 struct fan_edge {

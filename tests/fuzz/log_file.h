@@ -8,7 +8,8 @@
 #include "log_lines.h"
 
 /* `magic` takes the place of the first bytes, so that every input reaches that format's reader. */
-static inline int fuzz_file(const char *magic, const uint8_t *data, size_t size)
+static inline int fuzz_file_with(struct table_column *columns, const char *magic,
+                                 const uint8_t *data, size_t size)
 {
     int file = memfd_create("log", 0);
     char path[32];
@@ -21,7 +22,8 @@ static inline int fuzz_file(const char *magic, const uint8_t *data, size_t size)
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     tell_user_nothing();
 
-    struct log_request request = {.path = path, .iface = size % 8 == 3 ? "1" : NULL};
+    struct log_request request = {
+        .path = path, .iface = size % 8 == 3 ? "1" : NULL, .columns = columns};
     struct log_reader *reader = log_open(&request, &problem);
 
     while (reader != NULL && log_read(reader, &entry, &problem) == LOG_FRAME) {
@@ -30,4 +32,9 @@ static inline int fuzz_file(const char *magic, const uint8_t *data, size_t size)
     log_close(reader);
     close(file);
     return 0;
+}
+
+static inline int fuzz_file(const char *magic, const uint8_t *data, size_t size)
+{
+    return fuzz_file_with(NULL, magic, data, size);
 }

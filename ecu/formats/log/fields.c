@@ -9,27 +9,29 @@ static bool is_padding(char character)
     return is_blank(character) || character == '"' || character == '\'';
 }
 
+struct word take_field(const char **at, char separator)
+{
+    const char *start = *at;
+    const char *end = start;
+    bool has_quotes = *skip_blanks(start) == '"'; /* in 12", it is a character like any other */
+
+    for (bool quoted = false; *end != '\0' && (quoted || *end != separator); end++) {
+        quoted ^= has_quotes && *end == '"';
+    }
+    *at = *end != '\0' ? end + 1 : NULL;
+    while (start < end && is_padding(*start)) {
+        start++;
+    }
+    while (start < end && is_padding(end[-1])) {
+        end--;
+    }
+    return (struct word){start, (size_t)(end - start)};
+}
+
 void split_fields(const char *line, char separator, struct fields *fields)
 {
-    fields->count = 0;
-    for (const char *at = line; fields->count < FIELDS_MAX; at++) {
-        const char *start = at;
-
-        for (bool quoted = false; *at != '\0' && (quoted || *at != separator); at++) {
-            quoted ^= *at == '"';
-        }
-        const char *end = at;
-
-        while (start < end && is_padding(*start)) {
-            start++;
-        }
-        while (start < end && is_padding(end[-1])) {
-            end--;
-        }
-        fields->words[fields->count++] = (struct word){start, (size_t)(end - start)};
-        if (*at == '\0') {
-            return;
-        }
+    for (fields->count = 0; line != NULL && fields->count < FIELDS_MAX;) {
+        fields->words[fields->count++] = take_field(&line, separator);
     }
 }
 

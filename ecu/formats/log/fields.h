@@ -16,6 +16,8 @@ struct fields {
     size_t count;
 };
 
+/* Leaves *at NULL after the last. */
+struct word take_field(const char **at, char separator);
 void split_fields(const char *line, char separator, struct fields *fields);
 
 /* A spreadsheet may add ".0". ".000" is not taken for that, because it could be thousands. */

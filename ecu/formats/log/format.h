@@ -39,7 +39,7 @@ struct line_format {
     enum line_kind (*read_line)(struct dialect *dialect, const char *line, struct log_entry *entry);
     /* Gives the last line's further entries, one a call, and then false. */
     bool (*read_more)(struct dialect *dialect, struct log_entry *entry);
-    void (*at_end)(struct dialect *dialect); /* for doubts that only the whole log raises */
+    void (*at_end)(struct dialect *dialect); /* for doubts about the whole log; a flaw fails it */
     void (*clear)(struct dialect *dialect);  /* frees the state, which may be NULL */
     int64_t unit_ns; /* of its stamps; 0 if it heeds the request's time_unit_ns itself */
 };

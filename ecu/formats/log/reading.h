@@ -17,6 +17,7 @@ struct log_position {
     const char *name; /* the path, or "standard input" */
     long line;        /* in a binary log, the frame's number */
     long bad_lines;
+    bool is_table; /* of decoded values: see table.h */
 };
 
 enum log_step {

@@ -20,4 +20,8 @@ struct log_request {
     bool strict;       /* a line that cannot be read is a problem, not a warning */
     enum log_stamps stamps;
     int64_t time_unit_ns; /* of the stamps in a text log; 0 for the format's own */
+
+    /* For a table of values. The columns can be filled in until the first read; NULL refuses it. */
+    const char *time_column; /* NULL for the first */
+    struct table_column *columns;
 };

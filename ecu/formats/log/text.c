@@ -6,6 +6,7 @@
 #include "formats/log/interpreter.h"
 #include "formats/log/scan.h"
 #include "formats/log/stamps.h"
+#include "formats/log/table.h"
 
 enum {
     LINES_BEFORE_FORMAT_MAX = 1000,
@@ -28,6 +29,26 @@ static bool starts_as_text(const uint8_t *bytes)
     return true;
 }
 
+/* The other formats are known by one line, and a table only by several. */
+static bool look_for_table(struct text *text, struct problem *problem)
+{
+    struct table_layout layout;
+
+    /* A live candump is not kept waiting. */
+    if (*skip_blanks(text->lines.next) == '(') {
+        return true;
+    }
+    if (!lines_look_ahead(&text->lines, TABLE_LINES_JUDGED, problem)) {
+        return false;
+    }
+    if (table_find_layout(text->lines.next, &layout)) {
+        text->reading->position.is_table = true;
+        text->interpreter.format = &table_lines;
+        table_start(&text->interpreter.dialect, &layout);
+    }
+    return true;
+}
+
 static bool open_text(void *state, struct log_reading *reading, struct problem *problem)
 {
     struct text *text = state;
@@ -40,7 +61,7 @@ static bool open_text(void *state, struct log_reading *reading, struct problem *
     }
     const char *advice = foreign_by_first_bytes(lines->next, (size_t)(lines->end - lines->next));
 
-    return advice == NULL || fail(problem, "%s", advice);
+    return advice == NULL ? look_for_table(text, problem) : fail(problem, "%s", advice);
 }
 
 static bool fail_as_unknown(const struct text *text, struct problem *problem)
@@ -105,18 +126,19 @@ static bool take_end(struct text *text, struct problem *problem)
         !log_skip_rest(reading, "the gzip file is cut off here", problem)) {
         return false;
     }
+    interpreter->dialect.flaw = NULL;
+    if (interpreter->format != NULL && interpreter->format->at_end != NULL) {
+        interpreter->format->at_end(&interpreter->dialect);
+    }
+    if (interpreter->dialect.flaw != NULL) {
+        return fail_at(problem, reading->position.name, 0, "%s", interpreter->dialect.flaw);
+    }
     if (!reading->has_frames && reading->skipped_count == 0) {
         return fail_at(problem, reading->position.name, 0, "it holds no frame: %s",
                        reading->position.line == 0 ? "it is empty"
                                                    : "only headers, events and blank lines");
     }
-    if (interpreter->format == NULL) {
-        return fail_as_unknown(text, problem);
-    }
-    if (interpreter->format->at_end != NULL) {
-        interpreter->format->at_end(&interpreter->dialect);
-    }
-    return true;
+    return interpreter->format != NULL || fail_as_unknown(text, problem);
 }
 
 static bool settle_stamps(struct text *text, int64_t first_us, struct problem *problem)

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/names.h"
 #include "base/units.h"
+#include "setup/map/columns.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/outputs.h"
 #include "setup/map/own_dbc.h"
@@ -24,6 +25,7 @@ struct binder {
     struct bindings *bindings;
     struct node_setup *node;
     struct map *map;
+    struct table_column *columns;
     struct assignment options[INPUTS_MAX]; /* each input's --input; empty for none */
     struct dbc_place chosen[INPUTS_MAX];
 };
@@ -110,6 +112,10 @@ static bool read_source(struct binder *binder, enum input input, const char *tex
         snprintf(label, label_bytes, "traffic");
         return input == INPUT_IGNITION || fail(problem, "only Ignition can follow the traffic");
     }
+    if (!looks_like_number(text) && binder->columns != NULL) {
+        column_choose(&binder->columns[input], info, text);
+        return true;
+    }
     if (!looks_like_number(text)) {
         return dbc_find_signal(&binder->bindings->dbcs, text, &binder->chosen[input], problem);
     }
@@ -193,11 +199,39 @@ static bool bind_signal(struct binder *binder, enum input input, struct dbc_plac
     return bound;
 }
 
+static bool bind_column(struct binder *binder, enum input input, struct problem *problem)
+{
+    struct table_column *column = &binder->columns[input];
+    struct com_message described = column_message(input);
+    struct com_message *message = table_message(&binder->node->table, &described, problem);
+    struct com_signal signal = column_signal(input);
+
+    if (message == NULL) {
+        return false;
+    }
+    if (column->input == NULL) {
+        column_choose(column, &binder->node->profile.inputs[input], "");
+    }
+    column->is_needed |= input == INPUT_COOLANT_TEMP;
+    g_snprintf(binder->bindings->input_names[input], sizeof binder->bindings->input_names[input],
+               "column %s", column->name);
+    binder->node->feeds[input].source = SOURCE_SIGNAL;
+    message_add_signal(message, &signal);
+    return true;
+}
+
 static bool bind_input(struct binder *binder, enum input input, struct problem *problem)
 {
     const struct ini_entry *stray = first_signal_key(&binder->map->rules[input]);
     struct dbc_place place = binder->chosen[input];
 
+    if (binder->columns != NULL && binder->node->feeds[input].source == SOURCE_NONE) {
+        return stray == NULL ? bind_column(binder, input, problem)
+                             : fail_at(problem, binder->map->name, stray->line,
+                                       "%s is for a signal of a DBC file, and the log is a table; "
+                                       "keep only \"from = HEADING\"",
+                                       stray->key);
+    }
     if (binder->node->feeds[input].source == SOURCE_NONE && place.signal == NULL &&
         !find_own_input(&binder->bindings->dbcs, binder->node->profile.inputs[input].name, &place,
                         problem)) {
@@ -295,8 +329,11 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
 bool bindings_load(const struct binding_request *request, const struct vehicle *vehicle,
                    struct bindings *bindings, struct node_setup *node, struct problem *problem)
 {
-    struct binder binder = {
-        .vehicle = vehicle, .bindings = bindings, .node = node, .map = &bindings->map};
+    struct binder binder = {.vehicle = vehicle,
+                            .bindings = bindings,
+                            .node = node,
+                            .map = &bindings->map,
+                            .columns = request->columns};
 
     memset(bindings, 0, sizeof *bindings);
     bindings->outputs = output_bindings_new();

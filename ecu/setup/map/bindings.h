@@ -5,15 +5,17 @@
 #include "base/list.h"
 #include "base/problem.h"
 #include "core/node/node.h"
+#include "formats/log/table_column.h"
 #include "setup/map/output_signal.h"
 #include "setup/profile/vehicle.h"
 
 struct binding_request {
     struct text_list dbc_files;
-    const char *map;          /* NAME or FILE; may be NULL */
-    struct text_list inputs;  /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
-    struct text_list outputs; /* MESSAGE.SIGNAL=SOURCE */
-    bool may_lack_coolant;    /* for a caller that only looks, and starts no node */
+    const char *map;              /* NAME or FILE; may be NULL */
+    struct text_list inputs;      /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
+    struct text_list outputs;     /* MESSAGE.SIGNAL=SOURCE */
+    bool may_lack_coolant;        /* for a caller that only looks, and starts no node */
+    struct table_column *columns; /* if set, the inputs come from a table, and this is filled in */
 };
 
 struct bindings {
