@@ -58,7 +58,6 @@ void obd_listener_start(struct obd_listener *listener, const struct message_tabl
         listener->usual = table->messages[i].filter;
         listener->heard = obd_reply_filter(&table->messages[i], alone);
     }
-    listener->announced_id = listener->usual.id;
 }
 
 static struct isotp_link *link_of(struct obd_listener *listener, uint32_t id)
@@ -81,7 +80,8 @@ static size_t length_of_pid(uint8_t pid)
     return pid < sizeof pid_lengths - 1 ? (size_t)(pid_lengths[pid] - '0') : 0;
 }
 
-/* Where the PIDs that can be told apart end; 0 if the lengths do not add up. */
+/* Where the PIDs that can be told apart end; 0 if there are none, or their lengths do not add up.
+ */
 static size_t readable_end(const struct message *reply, bool *has_coolant)
 {
     size_t at = 1;
@@ -90,7 +90,7 @@ static size_t readable_end(const struct message *reply, bool *has_coolant)
         *has_coolant |= reply->bytes[at] == COOLANT_PID;
         at += 1 + length_of_pid(reply->bytes[at]);
     }
-    return at <= reply->length ? at : 0;
+    return at > 1 && at <= reply->length ? at : 0;
 }
 
 /* The engine is the usual address; failing that, the lowest that knows the coolant temperature. */
@@ -124,7 +124,7 @@ static void queue_readings(struct obd_listener *listener, const struct message *
         memcpy(data + PID_BYTE, reply->bytes + at, length);
         at += length;
     }
-    if (end > 1 && end < reply->length && !listener->met_unknown_pid) {
+    if (end < reply->length && !listener->met_unknown_pid) {
         listener->met_unknown_pid = true;
         listener->notice = (struct rx_notice){NOTICE_UNKNOWN_PID, .taken = reply->bytes[end]};
     }
@@ -142,7 +142,7 @@ bool obd_listener_receive(struct obd_listener *listener, const struct frame *fra
                      ? readable_end(reply, &has_coolant)
                      : 0;
 
-    if ((is_usual || end > 1) && is_engine(listener, frame->id, has_coolant, now_us) && end > 1) {
+    if ((is_usual || end != 0) && is_engine(listener, frame->id, has_coolant, now_us) && end != 0) {
         bool first_is_read = is_usual && reply->length < FRAME_CLASSIC_BYTES;
 
         queue_readings(listener, reply, first_is_read ? 2 + length_of_pid(reply->bytes[1]) : 1,

@@ -1,5 +1,6 @@
 /* What the node makes of protected messages, of several sources, and of OBD-II replies. */
 #include <glib.h>
+#include <string.h>
 
 #include "support/frames.h"
 #include "support/texts.h"
@@ -291,6 +292,56 @@ TEST(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further)
     assert_int_equal(rx.message, 0);
 }
 
+static bool listens_to(struct obd_listener *listener, const char *text)
+{
+    struct frame frame = frame_from_text(text);
+
+    return obd_listener_receive(listener, &frame, 0);
+}
+
+TEST(the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_some)
+{
+    static struct obd_listener listener;
+    g_autofree struct message_table *table = g_new0(struct message_table, 1);
+    struct instant instant = instant_at(0);
+    struct frame frame;
+
+    table->messages[0] =
+        (struct com_message){.filter = id_filter_exact(0x7E8, false), .is_obd_reply = true};
+    memset(&listener, 1, sizeof listener);
+    obd_listener_start(&listener, table, true);
+    assert_false(listener.enabled);
+    table->message_count = 1;
+    obd_listener_start(&listener, table, true);
+    assert_false(listens_to(&listener, "100#03410582"));
+    assert_false(listens_to(&listener, "7E9#0241680000"));
+    assert_int_equal(listener.engine_rank, 0);
+    assert_false(listens_to(&listener, "7E8#03410582"));
+    assert_false(listens_to(&listener, "7E8#100841010A0B0C0D"));
+    assert_true(listens_to(&listener, "7E8#210582AAAAAAAAAA"));
+    assert_true(obd_listener_poll(&listener, &instant, &frame));
+    assert_string_equal(frame_to_text(&frame).text, "7E8#0641010A0B0C0D00");
+    assert_true(obd_listener_poll(&listener, &instant, &frame));
+    assert_false(obd_listener_poll(&listener, &instant, &frame));
+    assert_true(listens_to(&listener, "7E8#05410D200583"));
+    assert_true(obd_listener_poll(&listener, &instant, &frame));
+    assert_string_equal(frame_to_text(&frame).text, "7E8#0341058300000000");
+}
+
+TEST(a_responder_never_finishes_the_reply_of_the_one_whose_place_it_took)
+{
+    start_with_map("obd2");
+    heard_of(0, "7E9#10084110FFFF0D20");
+    heard_of(0, "7EA#00");
+    heard_of(0, "7EB#00");
+    heard_of(0, "7EC#00");
+    heard_of(0, "7ED#21059BAAAAAAAAAA");
+    assert_hears(500, NULL, "");
+    heard_of(500, "7ED#10084110FFFF0D20");
+    heard_of(500, "7ED#21059BAAAAAAAAAA");
+    assert_hears(600, NULL, "address:7ED,7E8,0 Veh=32 Coo=115");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -315,6 +366,9 @@ int main(void)
         cmocka_unit_test(
             no_other_address_stands_in_for_an_unusual_one_or_beside_the_nodes_own_replies),
         cmocka_unit_test(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further),
+        cmocka_unit_test(
+            the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_some),
+        cmocka_unit_test(a_responder_never_finishes_the_reply_of_the_one_whose_place_it_took),
     };
 
     tell_user_nothing();
