@@ -19,13 +19,24 @@ static void blame_first_log(struct replay_job *job, struct problem *problem)
     }
 }
 
+/* Under --each it is the first that opens, so that a missing one says nothing of the rest. */
+static void open_first_log(struct replay_job *job)
+{
+    struct replay_options *options = &job->options;
+
+    for (size_t i = 0; job->first_reader == NULL && i < (options->each ? options->logs.count : 1);
+         i++) {
+        job->waiting_path = options->log.path = options->logs.items[i];
+        job->first_reader = log_open(&options->log, &job->first_problem);
+    }
+}
+
 static bool load_setup(struct replay_job *job, struct problem *problem)
 {
     struct setup_request request = setup_request_from(job->arguments);
 
     job->options.log.columns = g_new0(struct table_column, TABLE_COLUMN_COUNT);
-    job->first_reader = log_open(&job->options.log, &job->first_problem);
-    job->first_is_waiting = true;
+    open_first_log(job);
     if (job->first_reader == NULL || !log_position(job->first_reader)->is_table) {
         g_clear_pointer(&job->options.log.columns, g_free);
         if (job->first_reader != NULL && job->options.log.time_column != NULL) {
@@ -56,8 +67,10 @@ static bool choose_compared(struct replay_job *job, struct problem *problem)
                fail(problem, "--fail-on mismatch needs the real fan; add --compare MESSAGE.SIGNAL");
     }
     if (!compared_signal_parse(text, job->setup, options->log.columns, &job->compared, problem)) {
-        return by_map ? fail_at(problem, bindings->map.name, 0, "compare: %s", problem->text)
-                      : fail_in(problem, "--compare", 0);
+        return by_map
+                   ? fail_at(problem, bindings->map.name, bindings->map.settings[MAP_COMPARE]->line,
+                             "compare: %s", problem->text)
+                   : fail_in(problem, "--compare", 0);
     }
     job->compared.may_be_absent = by_map && !options->fail_on.mismatch;
     return true;

@@ -124,8 +124,8 @@ static struct log_reader *open_log(struct replay_job *job, const char *path,
 {
     struct log_request request = job->options.log;
 
-    if (job->first_is_waiting) {
-        job->first_is_waiting = false;
+    if (path == job->waiting_path) {
+        job->waiting_path = NULL;
         *problem = job->first_problem;
         return g_steal_pointer(&job->first_reader);
     }
@@ -140,14 +140,12 @@ static struct log_reader *open_log(struct replay_job *job, const char *path,
     return reader;
 }
 
-/* `number` goes on counting from loop to loop. */
-static bool play_log(struct drive_run *run, size_t number, struct problem *problem)
+static bool play_log(struct drive_run *run, size_t place, bool is_again, struct problem *problem)
 {
-    size_t place = number % run->logs.count;
     const char *path = run->logs.items[place];
     struct replay_log log = {.reader = open_log(run->job, path, problem),
                              .more_follow = place + 1 < run->logs.count,
-                             .starts_loop = place == 0 && number > 0};
+                             .starts_loop = place == 0 && is_again};
     struct recorded_steps steps = {0};
     bool done = log.reader != NULL && load_steps(run, path, &steps, problem);
 
@@ -164,23 +162,24 @@ static bool play_log(struct drive_run *run, size_t number, struct problem *probl
 
 static bool play_logs(struct drive_run *run, struct problem *problem)
 {
-    int64_t loop_us = 0;
+    for (bool is_again = false;; is_again = true) {
+        int64_t began_us = is_again ? replay_now_us(run->replay) : 0;
 
-    for (size_t i = 0; i < run->logs.count || run->job->options.loops; i++) {
-        if (i > 0 && i % run->logs.count == 0) {
-            if (replay_now_us(run->replay) == loop_us) {
-                return fail_at(problem, run->name, 0, "no time passes in it, so it cannot --loop");
+        for (size_t place = 0; place < run->logs.count; place++) {
+            if (!play_log(run, place, is_again, problem)) {
+                return false;
             }
-            loop_us = replay_now_us(run->replay);
+            if (replay_is_over(run->replay)) {
+                break;
+            }
         }
-        if (!play_log(run, i, problem)) {
-            return false;
+        if (!run->job->options.loops || replay_is_over(run->replay)) {
+            return replay_finish(run->replay, run->name, problem);
         }
-        if (replay_is_over(run->replay)) {
-            break;
+        if (replay_now_us(run->replay) == began_us) {
+            return fail_at(problem, run->name, 0, "no time passes in it, so it cannot --loop");
         }
     }
-    return replay_finish(run->replay, run->name, problem);
 }
 
 static void print_result(const struct replay_job *job, struct summary_row row)

@@ -15,7 +15,7 @@ struct replay_job {
     struct id_statistics ids;
 
     /* The first log is opened before the setup is loaded, and waits here for its drive. */
-    bool first_is_waiting;
+    const char *waiting_path;        /* that very operand; NULL once it is taken */
     struct log_reader *first_reader; /* NULL after a problem */
     struct problem first_problem;
 

@@ -2,70 +2,79 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "bench/step.h"
 #include "replay/comparison.h"
+#include "scenario/comparison.h"
+#include "scenario/signals.h"
 #include "setup/map/any_signal.h"
 #include "setup/map/columns.h"
 #include "setup/map/signal_row.h"
 
-static bool parse_threshold(const char *text, struct compared_signal *compared,
-                            struct problem *problem)
+struct threshold {
+    const struct setup *setup; /* NULL for a table's column */
+    struct expectation *is_on;
+};
+
+static bool parse_cell(const void *context, const char *text, double *value,
+                       struct problem *problem)
 {
-    static const struct {
-        const char *sign;
-        unsigned orders;
-    } operators[] = {
-        {">=", ORDER_ABOVE | ORDER_EQUAL},
-        {"<=", ORDER_BELOW | ORDER_EQUAL},
-        {"!=", ORDER_BELOW | ORDER_ABOVE},
-        {"==", ORDER_EQUAL},
-        {">", ORDER_ABOVE},
-        {"<", ORDER_BELOW},
-        {"=", ORDER_EQUAL},
-    };
+    (void)context;
+    return parse_number(text, value, problem);
+}
 
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
-        if (g_str_has_prefix(text, operators[i].sign)) {
-            g_autofree char *number = g_strstrip(g_strdup(text + strlen(operators[i].sign)));
+/* As a scenario's "expect" has it, so for a signal with units and the names of values. */
+static bool read_threshold(void *context, struct lexer *lexer)
+{
+    struct threshold *threshold = context;
+    struct step_reader reader;
 
-            compared->on_orders = operators[i].orders;
-            return parse_number(number, &compared->threshold, problem) ||
-                   fail(problem, "%s; write the threshold in the signal's own unit, as in '>2'",
-                        problem->text);
-        }
+    if (threshold->setup == NULL) {
+        lexer->form = "HEADING>NUMBER";
+        return take_comparison(lexer, parse_cell, NULL, threshold->is_on) && lexer_need_end(lexer);
     }
-    return text[0] == '\0' ||
-           fail(problem, "\"%s\" is no threshold; write >, >=, <, <=, = or != and a number", text);
+    lexer->form = "MESSAGE.SIGNAL>VALUE";
+    step_reader_start(&reader, threshold->setup, true);
+
+    bool done = read_signal_condition(&reader, lexer, threshold->is_on) && lexer_need_end(lexer);
+
+    step_reader_clear(&reader);
+    g_clear_pointer(&threshold->is_on->path, g_free);
+    return done;
+}
+
+static bool choose_signal(const char *path, const struct setup *setup,
+                          struct compared_signal *compared, struct problem *problem)
+{
+    struct signal_binding binding = {
+        .rule = &(struct map_rule){0}, .quantity = QUANTITY_STATE, .is_state = true};
+
+    if (!bindings_find_signal(&setup->bindings, &setup->node, path, &binding.place, problem)) {
+        return false;
+    }
+    binding.j1939 = binding.place.message->j1939;
+    compared->filter =
+        bindings_describe_message(&setup->bindings, &setup->node, binding.place.message).filter;
+    return make_row(&binding, 1, 0, &compared->signal, problem);
 }
 
 bool compared_signal_parse(const char *text, const struct setup *setup,
                            struct table_column *columns, struct compared_signal *compared,
                            struct problem *problem)
 {
+    static const struct input_info fan = {.name = "the real fan", .valid_max = 1};
     size_t length = strcspn(text, "<>=!");
     g_autofree char *path = g_strstrip(g_strndup(text, length));
-    struct dbc_place place;
+    struct threshold threshold = {columns == NULL ? setup : NULL, &compared->is_on};
+    long line;
 
-    *compared = (struct compared_signal){.text = text, .on_orders = ORDER_BELOW | ORDER_ABOVE};
+    *compared =
+        (struct compared_signal){.text = text, .is_on.accepted_orders = ORDER_BELOW | ORDER_ABOVE};
     if (columns != NULL) {
-        static const struct input_info fan = {.name = "the real fan", .valid_max = 1};
-
         column_choose(&columns[TABLE_SPARE_COLUMN], &fan, path);
         compared->filter = column_message(TABLE_SPARE_COLUMN).filter;
         compared->signal = column_signal(TABLE_SPARE_COLUMN);
-        return parse_threshold(text + length, compared, problem);
-    }
-    if (!bindings_find_signal(&setup->bindings, &setup->node, path, &place, problem)) {
+    } else if (!choose_signal(path, setup, compared, problem)) {
         return false;
     }
-    struct signal_binding binding = {.place = place,
-                                     .rule = &(struct map_rule){0},
-                                     .quantity = QUANTITY_STATE,
-                                     .is_state = true,
-                                     .j1939 = place.message->j1939};
-
-    compared->filter =
-        bindings_describe_message(&setup->bindings, &setup->node, place.message).filter;
-    return make_row(&binding, 1, 0, &compared->signal, problem) &&
-           parse_threshold(text + length, compared, problem);
+    return text[length] == '\0' || lexer_read_lines(columns != NULL ? text + length : text,
+                                                    read_threshold, &threshold, &line, problem);
 }

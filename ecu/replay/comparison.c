@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "bench/step.h"
-
 /* A cyclic signal is no longer known after this many of its own gaps, and at least this long. */
 #define SILENT_GAPS 5
 #define SILENT_MIN_US (3 * US_PER_S)
@@ -156,15 +154,6 @@ static void take_real_edge(struct fan_comparison *comparison, bool on)
     comparison->real.edge_us = now_us;
 }
 
-static bool means_on(const struct compared_signal *compared, double value)
-{
-    unsigned order = value < compared->threshold   ? ORDER_BELOW
-                     : value > compared->threshold ? ORDER_ABOVE
-                                                   : ORDER_EQUAL;
-
-    return (compared->on_orders & order) != 0;
-}
-
 static void take_reading(struct fan_comparison *comparison, bool on)
 {
     int64_t now_us = comparison->now_us;
@@ -198,7 +187,7 @@ void comparison_take_frame(struct fan_comparison *comparison, int64_t time_us,
     if (sample.quality == SAMPLE_INVALID) {
         comparison->known_until_us = time_us;
     } else {
-        take_reading(comparison, means_on(comparison->compared, sample.value));
+        take_reading(comparison, expectation_accepts(&comparison->compared->is_on, sample.value));
     }
     show(comparison);
 }

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "bench/step.h"
 #include "replay/latest_inputs.h"
 #include "setup/setup.h"
 
@@ -15,8 +16,7 @@ struct compared_signal {
     const char *text; /* as it was typed */
     struct id_filter filter;
     struct com_signal signal;
-    unsigned on_orders; /* how a value stands to the threshold while the fan is on */
-    double threshold;
+    struct expectation is_on;
     bool may_be_absent; /* a log without it is only warned of */
 };
 

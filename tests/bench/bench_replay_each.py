@@ -1,7 +1,7 @@
 """1,000 short logs under replay --each, beside the same frames in one log
 
-Each log is 100 frames of a bus with 40 IDs: the shorter, the harder. The DBC is Ford's if FANECU_CORPUS names the
-corpus, and else a generated one of that size.
+Each log is 100 frames of a bus with 40 IDs: the shorter, the harder. The DBC is Ford's if
+FANECU_CORPUS names the corpus, and else a generated one of that size.
 """
 import os
 from pathlib import Path

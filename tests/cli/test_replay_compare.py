@@ -9,7 +9,7 @@ BO_ 256 Ecm: 1 Ecm
  SG_ FanStep : 0|4@1+ (1,0) [0|15] "" Vehicle
 BO_ 257 Unsent: 1 Ecm
  SG_ Fan : 0|1@1+ (1,0) [0|1] "" Vehicle
-VAL_ 256 FanStep 15 "Not available";
+VAL_ 256 FanStep 3 "Fast" 15 "Not available";
 """
 
 
@@ -51,7 +51,8 @@ def test_edges_lags_mismatches_and_estimates(car):
 
 
 @pytest.mark.parametrize("threshold, times", [
-    ("", [1]), (">2", [3]), (" >= 2", [2]), ("=2", [2, 3]), ("<2", [2]), ("!=1", [1, 2])])
+    ("", [1]), (">2", [3]), (" >= 2", [2]), ("=2", [2, 3]), ("<2", [2]), ("!=1", [1, 2]),
+    (">=fast", [3])])
 def test_a_threshold_says_when_the_real_fan_is_on(car, threshold, times):
     found = comparison(log_of(5, hill, int), *car, "--compare", "Ecm.FanStep" + threshold)
     assert [edge["time"] for edge in found["edges"]] == times
@@ -127,8 +128,8 @@ def test_a_map_names_the_signal_and_a_log_without_it_still_replays(car, tmp_path
 @pytest.mark.parametrize("options, cause", [
     (["--compare", "Ecm.FanStpe"], "did you mean"),
     (["--compare", "Unsent.Fan"], "never comes: no frame has ID 101"),
-    (["--compare", "Ecm.FanStep>high"], "write the threshold"),
-    (["--compare", "Ecm.FanStep!2"], "is no threshold"),
+    (["--compare", "Ecm.FanStep>high"], 'no value named "high"'),
+    (["--compare", "Ecm.FanStep=20"], "cannot carry 20"),
     (["--fail-on", "mismatch"], "add --compare"),
     (["--fail-on", "dtcs"], "did you mean dtc"),
     (["--tolerance", "2"], "--fail-on mismatch"),

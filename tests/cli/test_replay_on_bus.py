@@ -6,7 +6,8 @@ from harness import fanecu
 from logs import Replay, healthy, line
 from running import HOT, Running, SlcanClient
 
-LOG = healthy(500, 500.9) + line(501, "123#R2") + line(501, "6C0#FFFF") + healthy(501, 503, degc=110)
+LOG = (healthy(500, 500.9) + line(501, "123#R2") + line(501, "6C0#FFFF")
+       + healthy(501, 503, degc=110))
 
 
 def frames_of(lines):

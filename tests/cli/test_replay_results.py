@@ -36,6 +36,14 @@ def test_each_log_is_a_run_of_its_own_and_a_bad_one_fails_only_its_row(logs):
     assert bad["error"].startswith("bad.log:1:") and bad["error"] in result.stderr
 
 
+def test_a_missing_first_log_does_not_fail_the_tables_after_it(tmp_path):
+    (tmp_path / "trip.csv").write_text("Time,Water (degC),Fan\n0,90,0\n5,110,2\n10,110,2\n")
+    result = fanecu("replay", "missing.csv", "trip.csv", "--each", "--csv", "-", "--input",
+                    "CoolantTemp=Water", "--compare", "Fan>1", cwd=tmp_path, status=1)
+    assert [(row["result"], row["agreement"]) for row in rows_of(result.stdout)] == [
+        ("error", ""), ("ok", "1")]
+
+
 def test_the_table_has_a_row_for_each_and_names_stay_text(logs):
     text = logs(status=1).stdout
     assert [row.split()[0] for row in text.splitlines()[1:-1]] == ["ok", "ok", "error", "ok"]

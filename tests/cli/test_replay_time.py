@@ -137,14 +137,15 @@ def test_logs_out_of_order_are_not_joined_in_silence(tmp_path):
 def test_a_recordings_steps_go_on_through_its_parts_and_end_with_the_next_recording(tmp_path):
     def turning_s(*logs):
         last = fanecu("replay", *logs, "--json", cwd=tmp_path).stdout.splitlines()[-1]
-        summary = json.loads(last)["summary"]
-        return summary["turning_s"]
+        return json.loads(last)["summary"]["turning_s"]
 
     for name, start_s in ("a", 10), ("b", 20), ("c", 30):
         (tmp_path / name).write_text(healthy(start_s, start_s + 10, degc=120))
-    (tmp_path / "a.steps").write_text("start 10.000000\nat 24.000000 after 0\nfault Fan1 = failed\n")
+    (tmp_path / "a.steps").write_text(
+        "start 10.000000\nat 24.000000 after 0\nfault Fan1 = failed\n")
     assert turning_s("a", "b", "c") == 14
-    (tmp_path / "c.steps").write_text("start 30.000000\nat 33.000000 after 0\nfault Fan1 = failed\n")
+    (tmp_path / "c.steps").write_text(
+        "start 30.000000\nat 33.000000 after 0\nfault Fan1 = failed\n")
     assert turning_s("a", "b", "c") == 14 + 3
     assert "would overwrite" in fanecu("replay", "a", "b", "c", "--csv", "c.steps", cwd=tmp_path,
                                        status=2).stderr

@@ -11,6 +11,10 @@
 #include "views/report/figure.h"
 #include "views/report/tables.h"
 
+enum {
+    WARNINGS_KEPT = 100, /* by tell_user_keep */
+};
+
 /* The setup may be gone by the time that the page is written, so each run is drawn as it ends. */
 struct run {
     char *title;
@@ -121,6 +125,9 @@ static void write_warnings(FILE *stream, const GPtrArray *warnings)
         } else {
             write_note(stream, "Warning", g_strdup(text));
         }
+    }
+    if (warnings->len >= WARNINGS_KEPT) {
+        write_note(stream, "Warning", g_strdup("any further ones went only to the terminal"));
     }
     write_text(stream, "<li><b>Warning</b> <details><summary>Unreadable lines</summary>",
                skipped->str, "</details></li>\n");
