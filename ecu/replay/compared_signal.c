@@ -69,6 +69,7 @@ bool compared_signal_parse(const char *text, const struct setup *setup,
     *compared =
         (struct compared_signal){.text = text, .is_on.accepted_orders = ORDER_BELOW | ORDER_ABOVE};
     if (columns != NULL) {
+        compared->is_column = true;
         column_choose(&columns[TABLE_SPARE_COLUMN], &fan, path);
         compared->filter = column_message(TABLE_SPARE_COLUMN).filter;
         compared->signal = column_signal(TABLE_SPARE_COLUMN);

@@ -226,6 +226,9 @@ bool comparison_end(struct fan_comparison *comparison, int64_t time_us, struct p
     end_mismatch(comparison);
     comparison->known_until_us = comparison->now_us;
     show(comparison);
+    if (comparison->readings == 0 && compared->is_column) {
+        return fail(problem, "%s never comes: its column has no reading", compared->text);
+    }
     if (comparison->frames == 0) {
         return fail(problem,
                     "%s never comes: no frame has ID %0*X; \"fanecu decode\" shows what does",

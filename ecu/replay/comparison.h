@@ -17,6 +17,7 @@ struct compared_signal {
     struct id_filter filter;
     struct com_signal signal;
     struct expectation is_on;
+    bool is_column;
     bool may_be_absent; /* a log without it is only warned of */
 };
 

@@ -58,7 +58,10 @@ static void explain_absence(const struct setup *setup, const struct replay_stati
     const struct input_info *info = &setup->node.profile.inputs[input];
     const struct id_filter *filter = &input_row(&setup->node.table, input).message->filter;
 
-    if ((statistics->inputs_with_frames >> input & 1) != 0) {
+    if (is_fed_by_a_table(setup, input)) {
+        g_string_append_printf(text, "the table has no reading of %s; if it was not logged",
+                               info->name);
+    } else if ((statistics->inputs_with_frames >> input & 1) != 0) {
         explain_empty_frames(setup, input, text);
         g_string_append(text, "; failing that");
     } else {
@@ -183,6 +186,10 @@ bool check_some_input_came(const struct setup *setup, const struct replay_statis
     }
     if (wanted == INPUTS_MAX) {
         return true; /* constants feed everything */
+    }
+    if (is_fed_by_a_table(setup, wanted)) {
+        return fail(problem, "no row gives an input a reading; %s is expected in %s",
+                    setup->node.profile.inputs[wanted].name, setup->bindings.input_names[wanted]);
     }
     const struct id_filter *filter = &input_row(&setup->node.table, wanted).message->filter;
     g_autofree char *listed = id_statistics_describe(ids);

@@ -156,10 +156,16 @@ void explain_rejections(const struct rejections *rejections, const struct setup 
     const struct input_info *info = &setup->node.profile.inputs[input];
     const struct com_signal *row = input_row(&setup->node.table, input).signal;
     enum sample_cause cause = commonest_cause(rejections);
+    g_autofree char *values =
+        describe_span(rejections->min, rejections->max, unit_symbol(info->quantity));
 
-    if (causes[cause].cure == NULL) {
-        g_autofree char *values =
-            describe_span(rejections->min, rejections->max, unit_symbol(info->quantity));
+    if (is_fed_by_a_table(setup, input)) {
+        if (!some_were_valid && rejections->numbers > 0) {
+            g_string_append_printf(
+                text, "%s reads %s, and only %g to %g is valid; check the column and its unit",
+                info->name, values, info->valid_min, info->valid_max);
+        }
+    } else if (causes[cause].cure == NULL) {
         g_autofree char *blame = blame_dbc(rejections, info, row);
 
         blame = blame != NULL || some_were_valid ? blame : blame_other(rejections, info, row);

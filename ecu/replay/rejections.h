@@ -5,6 +5,12 @@
 
 #include "setup/setup.h"
 
+/* Its frames are then of our own making, and no message should speak of them or of a DBC file. */
+static inline bool is_fed_by_a_table(const struct setup *setup, enum input input)
+{
+    return setup->bindings.input_places[input].signal == NULL;
+}
+
 /* Starts from all zeroes. */
 struct rejections {
     long frames;

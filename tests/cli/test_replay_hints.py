@@ -98,3 +98,12 @@ def test_a_counter_that_jumps_is_only_counted(car):
     summary = Replay(log, *car(**PROTECTED)).summary
     assert (summary["inputs"]["CoolantTemp"]["counter_jumps"], summary["dtcs"]) == (2, {})
     assert "2 jumps of the counter" in fanecu("replay", "-", *car(**PROTECTED), input=log).stdout
+
+
+def test_a_tables_hints_speak_of_columns():
+    table = "Time,CoolantTemp,VehicleSpeed,Fan\n0,900,,\n5,400,,\n"
+    hints = Replay(table, "--set", "VehicleSpeed.timeout=1s").hints
+    assert "reads 400 to 900 degC" in hints and "no reading of VehicleSpeed" in hints
+    assert "DBC" not in hints and "frame" not in hints
+    assert "its column has no reading" in fanecu("replay", "-", "--compare", "Fan", input=table,
+                                                 status=2).stderr
