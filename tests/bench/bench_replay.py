@@ -71,7 +71,7 @@ def run(scratch):
     yield Figure("ten times the log takes", replay_s / tenth_s, at_most=11)
 
     memory_mb = peak_memory_mb(replay(log))
-    yield Figure("peak memory", memory_mb, "MB", at_most=8)
+    yield Figure("peak memory", memory_mb, "MB", at_most=10)
     yield Figure("peak memory, of that for a tenth of the log",
                  memory_mb / peak_memory_mb(replay(tenth)), at_most=1.1)
     yield Figure("peak memory with --report",

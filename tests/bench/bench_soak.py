@@ -29,6 +29,6 @@ def run(scratch):
                  stdout=subprocess.DEVNULL) as node:
         resident_mb = [feed(node) for _ in range(CLIENTS)]
         yield Figure("peak resident memory", node.status_count("VmHWM") * 1024 / 1e6, "MB",
-                     at_most=8)
+                     at_most=10)
     yield Figure("resident after ten million frames, to after one",
                  resident_mb[-1] / resident_mb[0], at_most=1.05)

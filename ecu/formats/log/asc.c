@@ -168,17 +168,78 @@ static enum line_kind read_fd(struct dialect *dialect, const char *at, struct lo
     return frame_unless(dialect, flaw ? flaw : read_fd_data(at, base_of(dialect), entry));
 }
 
+static inline const char *skip_spaces(const char *at)
+{
+    while (at[0] == ' ' && at[1] == ' ') {
+        at += 2;
+    }
+    return at + (*at == ' ');
+}
+
+/* A shortcut for nearly every line: " 1  6E0  Rx  d 2 AA BB", in hex. What it does not take goes
+ * the long way, which gives the same for all that it does take. */
+static bool read_usual_frame(const char *at, struct log_entry *entry)
+{
+    struct frame *frame = &entry->frame;
+    const char *channel = skip_spaces(at);
+    uint32_t id;
+
+    if (!is_digit(channel[0]) || channel[1] != ' ') {
+        return false;
+    }
+    at = skip_spaces(channel + 1);
+    bool may_be_name = !is_digit(*at);
+
+    if (take_hex(&at, &id) - 1 >= (may_be_name ? 2 : 8)) {
+        return false;
+    }
+    bool extended = take_character(&at, 'x');
+    const char *direction = skip_spaces(at);
+
+    if (direction == at || (direction[0] != 'R' && direction[0] != 'T') || direction[1] != 'x' ||
+        direction[2] != ' ') {
+        return false;
+    }
+    at = skip_spaces(direction + 2);
+    if (at[0] != 'd' || at[1] != ' ' || at[2] < '1' || at[2] > '8' || at[3] != ' ' ||
+        set_frame_id(frame, id, extended) != NULL) {
+        return false;
+    }
+    size_t length = (size_t)(at[2] - '0');
+
+    at += strlen("d 8");
+    for (size_t i = 0; i < length; i++, at += 3) {
+        unsigned byte =
+            at[0] == ' ' && at[1] != '\0' ? hex_value(at[1]) << 4 | hex_value(at[2]) : NOT_HEX;
+
+        if (byte > UINT8_MAX) {
+            return false;
+        }
+        frame->data[i] = (uint8_t)byte;
+    }
+    frame->type = FRAME_DATA;
+    frame->fd = false;
+    frame->length = (uint8_t)length;
+    memcpy(entry->iface, (char[]){*channel, '\0'}, 2);
+    return may_be_name ? *skip_blanks(at) == '\0' : *at == '\0' || is_blank(*at);
+}
+
 static enum line_kind read_asc_line(struct dialect *dialect, const char *line,
                                     struct log_entry *entry)
 {
-    const char *at = line;
+    const char *at = skip_blanks(line);
     uint32_t number;
 
-    if (!word_stamp(take_word(&at), &entry->time_us)) {
+    if (!take_stamp(&at, &entry->time_us) || (*at != '\0' && !is_blank(*at))) {
         return read_header(dialect, line);
     }
-    trend_add(&dialect->trend, entry->time_us);
+    if (dialect->stamps_are_gaps) {
+        trend_add(&dialect->trend, entry->time_us);
+    }
     entry->time_us = time_of_stamp(dialect, entry->time_us);
+    if (!dialect->decimal && read_usual_frame(at, entry)) {
+        return LINE_FRAME;
+    }
     entry->frame = (struct frame){0};
 
     bool fd_form = take_word_if(&at, "CANFD");

@@ -145,6 +145,7 @@ FILE *pcap_feed_open(struct pcap_feed *feed, struct source *source)
     feed->is_pcapng =
         source_peek(source, LOG_MAGIC_BYTES, &bytes, &feed->problem) >= LOG_MAGIC_BYTES &&
         starts_as_pcapng(bytes);
+    setvbuf(stream, feed->buffer, _IOFBF, sizeof feed->buffer);
     __fsetlocking(stream, FSETLOCKING_BYCALLER);
     return stream;
 }

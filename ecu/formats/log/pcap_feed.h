@@ -25,9 +25,10 @@ struct pcap_feed {
 
     bool is_pcapng; /* the rest is used only then */
     bool big_endian;
-    GArray *ifaces;    /* of struct capture_iface */
-    uint32_t iface;    /* of the packet that libpcap has just read */
-    size_t block_left; /* bytes of a block that is partly handed over */
+    GArray *ifaces;                     /* of struct capture_iface */
+    uint32_t iface;                     /* of the packet that libpcap has just read */
+    size_t block_left;                  /* bytes of a block that is partly handed over */
+    char buffer[SOURCE_PEEK_BYTES_MAX]; /* the stream's */
 };
 
 bool starts_as_pcapng(const uint8_t *bytes);
