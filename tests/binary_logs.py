@@ -151,7 +151,8 @@ class Mdf:
             body = zlib.compress(turned) if packed else b""
             fields = struct.pack("<2sBxIQQ", kind.encode(), columns > 0, columns, len(plain),
                                  len(body))
-            blocks.append(self.add("DZ", [], fields + body) if packed else self.add(kind, [], plain))
+            blocks.append(self.add("DZ", [], fields + body) if packed
+                          else self.add(kind, [], plain))
         if len(blocks) <= 1:
             return sum(blocks)
         after = 0
@@ -168,7 +169,8 @@ def mf4_records(frames, inline_bytes=0):
         size = len(frame.data)
         yield (struct.pack("<dIBB", frame.time_us * 1000, frame.id << 3 | (frame.id > 0x7FF),
                            frame.channel, size << 1 | (size > 8))
-               + (frame.data.ljust(inline_bytes, b"\0") if inline_bytes else struct.pack("<Q", offset)),
+               + (frame.data.ljust(inline_bytes, b"\0") if inline_bytes
+                  else struct.pack("<Q", offset)),
                b"" if inline_bytes else struct.pack("<I", size) + frame.data)
         offset += 4 + size
 
@@ -198,7 +200,8 @@ def unfinalised_mf4(frames):
     after = 0
     turns = []
     for index, some in enumerate(by_channel(frames)):
-        variable = mdf.add("CG", [after, 0, 0, 0, 0, 0], struct.pack("<QQH14x", 2 * index + 2, 0, 1))
+        variable = mdf.add("CG", [after, 0, 0, 0, 0, 0],
+                           struct.pack("<QQH14x", 2 * index + 2, 0, 1))
         after, data_bytes = mdf.frame_group(2 * index + 1, variable, 0)
         mdf.link(data_bytes, 5, variable)
         records = [bytes([2 * index + 1]) + record + bytes([2 * index + 2]) + payload

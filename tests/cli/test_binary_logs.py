@@ -55,7 +55,7 @@ def test_a_file_a_pipe_and_gzip_give_every_frame_in_order(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["BLF", "BLF, stored", "pcap", "pcapng", "MF4, unfinalised"])
-@pytest.mark.parametrize("lost_bytes", [9, 30, 1234, 20_002])
+@pytest.mark.parametrize("lost_bytes", [9, 30, 1234, 20_002])  # each inside a record
 def test_a_cut_off_file_gives_its_whole_frames_and_a_warning(name, lost_bytes):
     data = WRITERS[name](FRAMES)[:-lost_bytes]
     lines, warnings = raw(data)

@@ -135,6 +135,7 @@ def test_output_comes_while_the_pipe_is_still_open(command):
     with subprocess.Popen([FANECU, *command, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           bufsize=0) as process:
         process.stdin.write(healthy(0, 1, degc=115).encode())
-        came = select.select([process.stdout], [], [], 30)[0] and os.read(process.stdout.fileno(), 1)
+        ready = select.select([process.stdout], [], [], 30)[0]
+        came = ready and os.read(process.stdout.fileno(), 1)
         process.communicate()
     assert came

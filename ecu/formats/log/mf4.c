@@ -366,7 +366,7 @@ static bool add_cursors(struct mf4 *mf4, const struct mf4_data_group *data_group
 {
     const struct mf4_group *groups = (const void *)data_group->groups->data;
     size_t count = data_group->groups->len;
-    g_autofree bool *used = g_new0(bool, count);
+    bool *used = g_new0(bool, count);
     size_t can_count = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -379,6 +379,7 @@ static bool add_cursors(struct mf4 *mf4, const struct mf4_data_group *data_group
             done = add_cursor(mf4, data_group, &groups[i], problem);
         }
     }
+    g_free(used);
     return done;
 }
 

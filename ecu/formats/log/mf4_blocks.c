@@ -97,10 +97,9 @@ bool mf4_read_block(const struct mf4_file *file, uint64_t address, const char *k
 }
 
 /* Sets `size` to what came out, and *whole to whether zlib saw a sound end. */
-static bool inflate_to_file(struct mf4_supply *supply, z_stream *zlib, uint64_t limit_bytes,
-                            bool *whole, struct problem *problem)
+static bool inflate_to_file(struct mf4_supply *supply, z_stream *zlib, uint8_t packed[BUFFER_BYTES],
+                            uint64_t limit_bytes, bool *whole, struct problem *problem)
 {
-    uint8_t packed[BUFFER_BYTES];
     uint8_t plain[BUFFER_BYTES];
     uint64_t at = supply->start;
     uint64_t end = at + supply->size;
@@ -109,7 +108,7 @@ static bool inflate_to_file(struct mf4_supply *supply, z_stream *zlib, uint64_t 
     for (supply->size = 0; result == Z_OK && supply->size <= limit_bytes;) {
         if (zlib->avail_in == 0) {
             zlib->next_in = packed;
-            zlib->avail_in = (uInt)MIN(sizeof packed, end - at);
+            zlib->avail_in = (uInt)MIN(BUFFER_BYTES, end - at);
             if (!read_at(supply->descriptor, at, packed, zlib->avail_in, problem)) {
                 return false;
             }
@@ -136,6 +135,7 @@ static bool unzip(struct mf4_supply *supply, const struct mf4_block *block, bool
     uint64_t columns = block->fields[2] == ZIP_TRANSPOSED ? le32_at(block->fields + 4) : 0;
     uint64_t plain_bytes = le64_at(block->fields + 8);
     size_t field_bytes = MIN(supply->size, ZIP_FIELD_BYTES);
+    uint8_t packed[BUFFER_BYTES];
     z_stream zlib = {0};
     bool whole = false;
 
@@ -153,7 +153,7 @@ static bool unzip(struct mf4_supply *supply, const struct mf4_block *block, bool
     supply->size -= field_bytes;
 
     bool done = (inflateInit(&zlib) == Z_OK || fail_outside(problem, "cannot start zlib")) &&
-                inflate_to_file(supply, &zlib, plain_bytes, &whole, problem);
+                inflate_to_file(supply, &zlib, packed, plain_bytes, &whole, problem);
 
     inflateEnd(&zlib);
     supply->descriptor = supply->unzipped;
