@@ -11,7 +11,8 @@ from running import Feeder, Running, wait_until
 FORD = Path(os.environ.get("FANECU_CORPUS", "")) / "dbc/opendbc/ford_lincoln_base_pt.dbc"
 
 
-@pytest.mark.skipif(not FORD.exists(), reason="FANECU_CORPUS does not name the folder of real files")
+@pytest.mark.skipif(not FORD.exists(),
+                    reason="FANECU_CORPUS does not name the folder of real files")
 def test_the_fan_step_follows_the_coolant():
     ford = canmatrix.formats.loadp_flat(str(FORD))
 

@@ -276,7 +276,7 @@ TEST(no_other_address_stands_in_for_an_unusual_one_or_beside_the_nodes_own_repli
 TEST(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further)
 {
     struct com_signal row = {.slot = 3, .layout = {.length_bits = 8, .factor = 1}, .max = 255};
-    g_autofree struct message_table *table = g_new0(struct message_table, 1);
+    static struct message_table table[1];
     struct frame frame = frame_from_text("100#05");
     struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = &frame};
 
@@ -302,7 +302,7 @@ static bool listens_to(struct obd_listener *listener, const char *text)
 TEST(the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_some)
 {
     static struct obd_listener listener;
-    g_autofree struct message_table *table = g_new0(struct message_table, 1);
+    static struct message_table table[1];
     struct instant instant = instant_at(0);
     struct frame frame;
 
@@ -326,6 +326,13 @@ TEST(the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_s
     assert_true(listens_to(&listener, "7E8#05410D200583"));
     assert_true(obd_listener_poll(&listener, &instant, &frame));
     assert_string_equal(frame_to_text(&frame).text, "7E8#0341058300000000");
+}
+
+TEST(the_very_first_reply_may_have_several_frames)
+{
+    start_with_map("obd2");
+    assert_hears(0, "7E8#10084110FFFF0D20", "");
+    assert_hears(1, "7E8#21059BAAAAAAAAAA", "Veh=32 Coo=115");
 }
 
 TEST(a_responder_never_finishes_the_reply_of_the_one_whose_place_it_took)
@@ -368,6 +375,7 @@ int main(void)
         cmocka_unit_test(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further),
         cmocka_unit_test(
             the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_some),
+        cmocka_unit_test(the_very_first_reply_may_have_several_frames),
         cmocka_unit_test(a_responder_never_finishes_the_reply_of_the_one_whose_place_it_took),
     };
 

@@ -210,7 +210,7 @@ TEST(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too)
 TEST(pages_beyond_the_limit_are_left_out_and_that_is_said)
 {
     struct com_signal rows[TX_PAGES_MAX + 1];
-    g_autofree struct message_table *table = g_new0(struct message_table, 1);
+    static struct message_table table[1];
 
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         rows[i] = (struct com_signal){
