@@ -37,7 +37,7 @@ static void print_overview(FILE *stream)
           "  fanecu demo\n"
           "  fanecu run vcan0 --profile my-car.ini\n"
           "  fanecu replay --help\n\n"
-          "Exit status: 0 done, 1 a scenario failed, 2 bad usage or input, "
+          "Exit status: 0 done, 1 a test failed, 2 bad usage or input, "
           "3 the bus or the disk failed.\n",
           stream);
 }

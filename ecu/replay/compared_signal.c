@@ -31,7 +31,6 @@ static bool read_threshold(void *context, struct lexer *lexer)
         lexer->form = "HEADING>NUMBER";
         return take_comparison(lexer, parse_cell, NULL, threshold->is_on) && lexer_need_end(lexer);
     }
-    lexer->form = "MESSAGE.SIGNAL>VALUE";
     step_reader_start(&reader, threshold->setup, true);
 
     bool done = read_signal_condition(&reader, lexer, threshold->is_on) && lexer_need_end(lexer);

@@ -147,7 +147,7 @@ bool read_signal_condition(const struct step_reader *reader, struct lexer *lexer
 {
     struct watch watch;
 
-    lexer->form = "expect MESSAGE.SIGNAL = VALUE [+- TOLERANCE]";
+    lexer->form = "MESSAGE.SIGNAL = VALUE [+- TOLERANCE]";
     expectation->subject = SUBJECT_SIGNAL;
     return take_watch(reader, lexer, &watch, expectation) &&
            take_comparison(lexer, parse_signal_value, &watch, expectation) &&

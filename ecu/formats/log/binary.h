@@ -71,5 +71,9 @@ static inline enum log_step end_binary_log(struct log_reading *reading, const ch
                                            struct problem *problem)
 {
     flaw = flaw == NULL && source_was_cut_off(reading->source) ? CUT_OFF : flaw;
-    return flaw == NULL || log_skip_rest(reading, flaw, problem) ? LOG_END : LOG_FAILED;
+    if (flaw != NULL && !log_skip_rest(reading, flaw, problem)) {
+        return LOG_FAILED;
+    }
+    log_sum_up_skipped(reading);
+    return LOG_END;
 }

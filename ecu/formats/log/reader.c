@@ -82,7 +82,6 @@ static bool finish(struct log_reader *reader, struct problem *problem)
     if (!reading->has_frames) {
         return fail_at(problem, name, 0, "it holds no CAN frame");
     }
-    log_sum_up_skipped(reading);
     return reader->has_wanted_frames ||
            fail_at(problem, name, 0, "no frame is on \"%s\" (--iface); the log has%s",
                    reading->request.iface,
@@ -90,14 +89,13 @@ static bool finish(struct log_reader *reader, struct problem *problem)
 }
 
 /* Out of line, so that log_read need not set up its stack frame. */
-__attribute__((noinline)) static enum log_step check_step(struct log_reader *reader,
-                                                          enum log_step step,
-                                                          struct log_entry *entry,
-                                                          struct problem *problem)
+__attribute__((noinline)) static enum log_step
+read_and_check(struct log_reader *reader, struct log_entry *entry, struct problem *problem)
 {
     const char *iface = reader->reading.request.iface;
+    enum log_step step;
 
-    for (; step == LOG_FRAME; step = reader->format->read(reader->state, entry, problem)) {
+    while ((step = reader->format->read(reader->state, entry, problem)) == LOG_FRAME) {
         if (!reader->reading.has_frames && !log_take_first_frame(&reader->reading, problem)) {
             return LOG_FAILED;
         }
@@ -115,10 +113,8 @@ __attribute__((noinline)) static enum log_step check_step(struct log_reader *rea
 
 enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struct problem *problem)
 {
-    enum log_step step = reader->format->read(reader->state, entry, problem);
-
-    return step == LOG_FRAME && reader->takes_any_frame ? step
-                                                        : check_step(reader, step, entry, problem);
+    return reader->takes_any_frame ? reader->format->read(reader->state, entry, problem)
+                                   : read_and_check(reader, entry, problem);
 }
 
 const struct log_position *log_position(const struct log_reader *reader)

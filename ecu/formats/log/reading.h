@@ -59,4 +59,5 @@ bool log_skip(struct log_reading *reading, const char *flaw, struct problem *pro
 bool log_skip_rest(struct log_reading *reading, const char *flaw, struct problem *problem);
 bool log_take_first_frame(struct log_reading *reading, struct problem *problem);
 
+/* A format calls it before it gives LOG_END. */
 void log_sum_up_skipped(struct log_reading *reading);

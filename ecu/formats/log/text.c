@@ -138,6 +138,7 @@ static bool take_end(struct text *text, struct problem *problem)
                        reading->position.line == 0 ? "it is empty"
                                                    : "only headers, events and blank lines");
     }
+    log_sum_up_skipped(reading);
     return interpreter->format != NULL || fail_as_unknown(text, problem);
 }
 
