@@ -52,8 +52,9 @@ void print_for_markup(FILE *stream, const char *text)
 {
     g_autofree char *safe = defused_copy(text);
 
+    /* XML reads a plain tab in an attribute as a space. */
     for (const char *next = safe; *next != '\0'; next++) {
-        fprintf(stream, strchr("<>&\"'", *next) != NULL ? "&#%d;" : "%c", *next);
+        fprintf(stream, strchr("<>&\"'\t", *next) != NULL ? "&#%d;" : "%c", *next);
     }
 }
 

@@ -106,6 +106,16 @@ TEST(users_text_stays_text)
     free(markup);
 }
 
+TEST(a_tab_survives_in_an_attribute)
+{
+    char markup[16] = "";
+    FILE *stream = fmemopen(markup, sizeof markup, "w");
+
+    print_for_markup(stream, "a\tb");
+    fclose(stream);
+    assert_string_equal(markup, "a&#9;b");
+}
+
 TEST(a_cell_is_never_a_formula_or_two_cells)
 {
     const char *const cases[][2] = {
@@ -163,6 +173,7 @@ int main(void)
         cmocka_unit_test(what_is_not_one_plain_number_is_refused),
         cmocka_unit_test(any_common_encoding_becomes_utf_8),
         cmocka_unit_test(users_text_stays_text),
+        cmocka_unit_test(a_tab_survives_in_an_attribute),
         cmocka_unit_test(a_cell_is_never_a_formula_or_two_cells),
         cmocka_unit_test(only_a_name_that_is_near_is_suggested),
         cmocka_unit_test(names_match_whatever_their_case_and_gaps),
