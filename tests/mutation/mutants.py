@@ -36,6 +36,8 @@ STATEMENT = re.compile(
     r"^ +(?!return|break|continue)[(*]?[a-z_][\w.>\[\]-]*( [-+|&^]?= |\(|\+\+).*;$"
 )
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\])*"|^#include.*?$', re.S | re.M)
+# Neither makes any code: an assertion for the compiler, and which element's size is taken.
+COMPILE_TIME = re.compile(r"^_Static_assert\(.*?;$|(?<=sizeof )[\w>\[\]-]+\[0\]", re.S | re.M)
 INLINE_FUNCTION = re.compile(r"^static inline.*?^}", re.S | re.M)
 
 
@@ -63,6 +65,7 @@ def blank(text):
 def code_of(path):
     """The file with spaces for all that is not to be changed. Of a header, only functions are."""
     code = COMMENT_OR_STRING.sub(lambda match: blank(match[0]), path.read_text())
+    code = COMPILE_TIME.sub(lambda match: blank(match[0]), code)
     if path.suffix == ".c":
         return code
     kept = blank(code)

@@ -41,10 +41,13 @@ static bool is_routine(const struct control *control, enum input input, struct s
 bool control_take_sample(struct control *control, enum input input, struct sample *sample,
                          int64_t now_us)
 {
-    *sample = sample_checked(control->readings[input].info, *sample);
+    /* In place: copying a sample that has only just been written stalls the processor. */
+    if (sample->quality == SAMPLE_VALID) {
+        sample->quality = quality_of_value(control->readings[input].info, sample->value);
+    }
     bool routine = is_routine(control, input, *sample, now_us);
 
-    reading_take(&control->readings[input], *sample, now_us);
+    reading_take(&control->readings[input], sample, now_us);
     bool ends_after_run =
         sample->quality == SAMPLE_VALID &&
         fan_take_reading(&control->fan, control->setup.profile, input, sample->value);

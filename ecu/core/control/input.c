@@ -8,12 +8,12 @@
 
 /* clang-format off */
 const struct input_info builtin_inputs[] = {
-    [INPUT_COOLANT_TEMP]     = {"CoolantTemp",     0x0100, MAIN,     QUANTITY_DEGC,  -39, 149,   -INFINITY,    true,  0,        {0xC100, 0x0117, 0x0118, 0x0115}},
+    [INPUT_COOLANT_TEMP]     = {"CoolantTemp",     0x0100, MAIN,     QUANTITY_DEGC,  -39, 149,   -INFINITY,    true,  NAN,      {0xC100, 0x0117, 0x0118, 0x0115}},
     [INPUT_AC_REQUEST]       = {"AcRequest",       0x0101, MAIN,     QUANTITY_STATE, 0,   1,     0,            false, 0,        {0xC164, 0xC424, 0xC424, 0xC424}},
     [INPUT_VEHICLE_SPEED]    = {"VehicleSpeed",    0x0102, MAIN,     QUANTITY_KMH,   0,   300,   0,            false, 0,        {0xC121, 0x0500, 0x0500, 0x0500}},
-    [INPUT_AC_PRESSURE]      = {"AcPressure",      0x0103, OPTIONAL, QUANTITY_KPA,   0,   4000,  NAN,          true,  0,        {0x0530, 0x0530, 0x0530, 0x0530}},
-    [INPUT_IGNITION]         = {"Ignition",        0x0104, OPTIONAL, QUANTITY_STATE, 0,   3,     IGNITION_RUN, true,  0,        {0}},
-    [INPUT_ALDL_GROUNDED]    = {"AldlGrounded",    0x0105, OPTIONAL, QUANTITY_STATE, 0,   1,     0,            true,  0,        {0}},
+    [INPUT_AC_PRESSURE]      = {"AcPressure",      0x0103, OPTIONAL, QUANTITY_KPA,   0,   4000,  NAN,          true,  NAN,      {0x0530, 0x0530, 0x0530, 0x0530}},
+    [INPUT_IGNITION]         = {"Ignition",        0x0104, OPTIONAL, QUANTITY_STATE, 0,   3,     IGNITION_RUN, true,  NAN,      {0}},
+    [INPUT_ALDL_GROUNDED]    = {"AldlGrounded",    0x0105, OPTIONAL, QUANTITY_STATE, 0,   1,     0,            true,  NAN,      {0}},
     [INPUT_AC_CLUTCH]        = {"AcClutch",        0x0106, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, 1,        {0}},
     [INPUT_BLOWER_ON]        = {"BlowerOn",        0x0107, OPTIONAL, QUANTITY_STATE, 0,   1,     1,            false, 1,        {0}},
     [INPUT_ENGINE_SPEED]     = {"EngineSpeed",     0x0108, OPTIONAL, QUANTITY_RPM,   0,   10000, INFINITY,     false, INFINITY, {0}},
@@ -27,18 +27,23 @@ const size_t builtin_input_count = sizeof builtin_inputs / sizeof builtin_inputs
 
 _Static_assert(sizeof builtin_inputs / sizeof builtin_inputs[0] <= INPUTS_MAX, "raise INPUTS_MAX");
 
+enum sample_quality quality_of_value(const struct input_info *info, double value)
+{
+    if (value > info->valid_max) {
+        return SAMPLE_TOO_HIGH;
+    }
+    if (value < info->valid_min) {
+        return SAMPLE_TOO_LOW;
+    }
+    return isnan(value) || (info->quantity == QUANTITY_STATE && value != rint(value))
+               ? SAMPLE_INVALID
+               : SAMPLE_VALID;
+}
+
 struct sample sample_checked(const struct input_info *info, struct sample sample)
 {
-    if (sample.quality != SAMPLE_VALID) {
-        return sample;
-    }
-    if (sample.value > info->valid_max) {
-        sample.quality = SAMPLE_TOO_HIGH;
-    } else if (sample.value < info->valid_min) {
-        sample.quality = SAMPLE_TOO_LOW;
-    } else if (isnan(sample.value) ||
-               (info->quantity == QUANTITY_STATE && sample.value != rint(sample.value))) {
-        sample.quality = SAMPLE_INVALID;
+    if (sample.quality == SAMPLE_VALID) {
+        sample.quality = quality_of_value(info, sample.value);
     }
     return sample;
 }
@@ -53,16 +58,16 @@ struct reading reading_unseen(const struct input_info *info, int64_t timeout_us)
                             .actual = NAN};
 }
 
-void reading_take(struct reading *reading, struct sample sample, int64_t now_us)
+void reading_take(struct reading *reading, const struct sample *sample, int64_t now_us)
 {
     reading->heard_us = now_us;
-    reading->quality = sample.quality;
-    if (sample.quality != SAMPLE_INVALID) {
-        reading->actual = sample.value;
+    reading->quality = sample->quality;
+    if (sample->quality != SAMPLE_INVALID) {
+        reading->actual = sample->value;
     }
-    if (sample.quality == SAMPLE_VALID) {
+    if (sample->quality == SAMPLE_VALID) {
         reading->valid_us = now_us;
-        reading->value = sample.value;
+        reading->value = sample->value;
     }
 }
 

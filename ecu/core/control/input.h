@@ -90,6 +90,8 @@ enum {
 extern const struct input_info builtin_inputs[];
 extern const size_t builtin_input_count;
 
+enum sample_quality quality_of_value(const struct input_info *info, double value);
+
 /* Holds a sample that is valid so far against the input's valid range. */
 struct sample sample_checked(const struct input_info *info, struct sample sample);
 
@@ -104,7 +106,7 @@ struct reading {
 };
 
 struct reading reading_unseen(const struct input_info *info, int64_t timeout_us);
-void reading_take(struct reading *reading, struct sample sample, int64_t now_us);
+void reading_take(struct reading *reading, const struct sample *sample, int64_t now_us);
 
 /* No frame for a whole timeout, or none ever. */
 bool reading_is_lost(const struct reading *reading, struct instant *instant);

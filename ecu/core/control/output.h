@@ -58,16 +58,10 @@ extern const struct output_info output_infos[];
 extern const size_t output_count;
 
 /* The others say what the fan does, and why. */
-static inline bool shows_fault_memory(const struct output_info *info)
-{
-    return info->role == SHOWS_MIL || info->role == SHOWS_DTC_COUNT || info->role == SHOWS_DTC_CODE;
-}
+bool shows_fault_memory(const struct output_info *info);
 
 /* A flag with a label is shown beside the fan, as the MIL is. */
-static inline bool is_indicator(const struct output_info *info)
-{
-    return info->role == SHOWS_FLAG && info->label[0] != '\0';
-}
+bool is_indicator(const struct output_info *info);
 
 enum reason {
     REASON_COOLANT,

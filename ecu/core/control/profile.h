@@ -135,10 +135,7 @@ struct profile {
     uint8_t commanded_levels; /* one bit for each level that a scan tool can ask for */
 };
 
-static inline bool can_command(const struct profile *profile, enum fan_level level)
-{
-    return (profile->commanded_levels >> level & 1) != 0;
-}
+bool can_command(const struct profile *profile, enum fan_level level);
 
 /* A vehicle with curves has a PWM driver, and the reverse. */
 static inline bool has_pwm(const struct profile *profile)
@@ -147,7 +144,4 @@ static inline bool has_pwm(const struct profile *profile)
 }
 
 /* Whether the output has this role, and the vehicle has the part that it would show. */
-static inline bool shows_part(const struct profile *profile, size_t output, enum output_role role)
-{
-    return output_infos[output].role == role && profile->output_parts[output] != NO_PART;
-}
+bool shows_part(const struct profile *profile, size_t output, enum output_role role);

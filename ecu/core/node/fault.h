@@ -23,7 +23,4 @@ struct fault {
     enum tx_fault misbehaviour; /* of a message */
 };
 
-static inline bool same_target(const struct fault *one, const struct fault *other)
-{
-    return one->target == other->target && one->part == other->part;
-}
+bool same_target(const struct fault *one, const struct fault *other);

@@ -59,8 +59,9 @@ void harness_set_fault(struct harness *harness, const struct fault *fault)
 
 double harness_sense(const struct harness *harness, enum input input, double value)
 {
-    return input == INPUT_COOLANT_TEMP ? without_float_noise(value + harness->coolant_skew_degc)
-                                       : value;
+    bool skewed = input == INPUT_COOLANT_TEMP && harness->coolant_skew_degc != 0;
+
+    return skewed ? without_float_noise(value + harness->coolant_skew_degc) : value;
 }
 
 void harness_show(const struct harness *harness, int32_t outputs[OUTPUTS_MAX])

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/wiring/circuit.h"
+#include "core/wiring/parts.h"
 
 enum {
     FIRST_JUMPER = CIRCUIT_PARTS_MAX, /* as a branch's part */

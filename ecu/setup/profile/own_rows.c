@@ -246,7 +246,8 @@ bool check_own_inputs_used(struct profile_reader *reader)
 {
     const struct profile *profile = reader->profile;
 
-    for (enum input input = builtin_input_count; input < profile->input_count; input++) {
+    for (enum input input = (enum input)builtin_input_count; input < profile->input_count;
+         input++) {
         if (!input_is_followed(profile, input, reader->read_flags) &&
             (profile->input_dtcs[input].all & profile->forcing_codes) == 0) {
             reader->line = reader->vehicle->own_inputs[input].line;

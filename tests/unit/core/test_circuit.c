@@ -422,6 +422,25 @@ TEST(a_bypassed_motor_carries_no_current)
                              "Relay1.no, Relay2.nc, Right fan wire, Fan2, Fan ground");
 }
 
+TEST(a_jumper_comes_at_its_own_time)
+{
+    struct fixture *fixture = fixture_start("truck-7.4l");
+    int64_t time_us = fixture->now_us + 33 * US_PER_MS;
+
+    node_set_jumper(&fixture->node, time_us, NET_BATTERY, net(fixture, "fan.black"), true);
+    assert_int_equal(fixture->last_frames[0].time_us, time_us);
+}
+
+TEST(the_beeper_sounds_up_to_200_ohm)
+{
+    struct fixture *fixture = fixture_start(
+        fixture_profile("[failsafe]\ncodes = none\n[wiring]\nA = resistor a ground 200 ohm\n"
+                        "B = resistor a b 200.5 ohm\nC = resistor b ground\n"));
+
+    assert_true(beeps(fixture, "a", "ground"));
+    assert_false(beeps(fixture, "a", "b"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -449,6 +468,8 @@ int main(void)
         cmocka_unit_test(there_are_eight_jumpers),
         cmocka_unit_test(current_flows_only_on_whole_paths),
         cmocka_unit_test(a_bypassed_motor_carries_no_current),
+        cmocka_unit_test(a_jumper_comes_at_its_own_time),
+        cmocka_unit_test(the_beeper_sounds_up_to_200_ohm),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,10 @@
 #include "setup/profile/faults.h"
 #include "support/tester.h"
 
+#define PWM_CAR                                                                                    \
+    "[failsafe]\ncodes = none\n[wiring]\nF = fuse battery a\nM = motor a b as Fan1\n"              \
+    "D = driver b ground pwm as Driver1\n"
+
 #define assert_duty_at(fixture, input, value, duty)                                                \
     do {                                                                                           \
         fixture_hold(fixture, input, value);                                                       \
@@ -158,10 +162,7 @@ TEST(a_curve_that_asks_for_nothing_is_no_reason)
 {
     struct fixture *fixture = fixture_start(fixture_profile(
         "[calibration]\nstagger_time = 2 s\n"
-        "[curves]\ncoolant = CoolantTemp 0 % at 80 degC, 100 % at 90 degC when always\n"
-        "[failsafe]\ncodes = none\n"
-        "[wiring]\nF = fuse battery a\nM = motor a b as Fan1\n"
-        "D = driver b ground pwm as Driver1\n"));
+        "[curves]\ncoolant = CoolantTemp 0 % at 80 degC, 100 % at 90 degC when always\n" PWM_CAR));
 
     assert_output(fixture, "ReasonCoolant", 0);
     assert_duty_at(fixture, "CoolantTemp", 80.1, 1);
@@ -236,6 +237,41 @@ TEST(a_meter_reads_the_mean_voltage)
     assert_output(fixture, "Fan1Speed", 100);
 }
 
+TEST(a_start_at_1_percent_gets_the_minimum_duty_at_once)
+{
+    struct fixture *fixture = fixture_start(fixture_profile(
+        "[calibration]\nmin_on_time = 9 s\nmin_on_duty = 30 %\n"
+        "[curves]\ncoolant = CoolantTemp 0 % at 80 degC, 100 % at 90 degC when always\n" PWM_CAR));
+
+    assert_duty_at(fixture, "CoolantTemp", 80.1, 30);
+}
+
+TEST(a_scan_tool_that_asks_for_off_stops_even_1_percent)
+{
+    struct fixture *fixture = tester_start(
+        fixture_profile("[curves]\nac = VehicleSpeed 1 % at 0 km/h when always\n" PWM_CAR));
+
+    assert_output(fixture, "FanDuty", 1);
+    assert_reply(fixture, "10 03", "50 03 0032 01F4");
+    assert_reply(fixture, "2F 0200 03 00", "6F 0200 03 00");
+}
+
+TEST(an_after_run_can_wait_for_key_on_with_the_engine_running_and_for_a_second_input)
+{
+    const char *profile = fixture_profile(
+        "[calibration]\nafter_run_time = 1 min\n[after_run]\nwhen = always after key_on\n"
+        "until = AcPressure < 9 bar\nuntil = CoolantTemp < 80 degC\n"
+        "[curves]\nac = AcPressure 9 % at 1 bar when clutch_on\n" PWM_CAR);
+    struct fixture *fixture = fixture_start(profile);
+
+    assert_duty_at(fixture, "Ignition", IGNITION_OFF, 100);
+    assert_duty_at(fixture, "AcPressure", 500, 100);
+    assert_duty_at(fixture, "CoolantTemp", 70, 0);
+    fixture_hold(fixture, "EngineSpeed", 0);
+    fixture_hold(fixture, "Ignition", IGNITION_RUN);
+    assert_duty_at(fixture, "Ignition", IGNITION_OFF, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +290,10 @@ int main(void)
         cmocka_unit_test(a_pwm_driver_sees_its_wire_in_both_phases),
         cmocka_unit_test(a_measured_voltage_counts_only_while_the_driver_stands_still),
         cmocka_unit_test(a_meter_reads_the_mean_voltage),
+        cmocka_unit_test(a_start_at_1_percent_gets_the_minimum_duty_at_once),
+        cmocka_unit_test(a_scan_tool_that_asks_for_off_stops_even_1_percent),
+        cmocka_unit_test(
+            an_after_run_can_wait_for_key_on_with_the_engine_running_and_for_a_second_input),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

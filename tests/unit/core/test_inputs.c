@@ -62,8 +62,8 @@ TEST(an_unseen_or_stale_input_has_its_fallback)
         readings[input] = reading_unseen(&builtin_inputs[input], 1000);
         assert_true(reading_in_use(&readings[input], &instant) == cases[i].unseen);
         reading_take(&readings[input],
-                     (struct sample){.quality = SAMPLE_VALID, .value = cases[i].sent}, 0);
-        reading_take(&readings[input], (struct sample){.quality = SAMPLE_TOO_HIGH, .value = 99999},
+                     &(struct sample){.quality = SAMPLE_VALID, .value = cases[i].sent}, 0);
+        reading_take(&readings[input], &(struct sample){.quality = SAMPLE_TOO_HIGH, .value = 99999},
                      500);
         assert_true(reading_in_use(&readings[input], &instant) == cases[i].sent);
         instant.now_us = 1000;

@@ -247,7 +247,7 @@ TEST(an_output_shows_only_a_part_that_the_vehicle_has)
     assert_false(shows_part(profile, OUTPUT_RELAY2, SHOWS_RELAY));
     assert_false(is_indicator(&output_infos[OUTPUT_FAILSAFE]));
     assert_false(is_indicator(&output_infos[OUTPUT_RELAY1]));
-    assert_true(is_indicator(&(struct output_info){.role = SHOWS_FLAG, .label = "key"}));
+    assert_true(is_indicator(&(struct output_info){.role = SHOWS_FLAG, .label = "K"}));
 }
 
 static void assert_lists(struct id_list list, size_t count, const char *const *frames)
@@ -275,6 +275,24 @@ TEST(the_node_names_the_identifiers_that_it_uses)
     assert_lists(node_sent_ids(setup), 2, (const char *[]){"+6C1#", "-7E8#", NULL});
 }
 
+TEST(each_output_states_its_highest_value_and_what_it_is_about)
+{
+    int32_t highest_code = 0;
+
+    for (size_t i = 0; i < builtin_dtc_count; i++) {
+        highest_code = MAX(highest_code, builtin_dtcs[i].obd_code);
+    }
+    assert_int_equal(output_infos[OUTPUT_DTC_CODE].max, highest_code);
+    assert_int_equal(output_infos[OUTPUT_DTC_COUNT].max, builtin_dtc_count);
+    for (size_t i = 0; i < output_count; i++) {
+        const struct output_info *info = &output_infos[i];
+
+        assert_int_equal(info->max == 100, info->role == SHOWS_MOTOR || info->role == SHOWS_DUTY);
+        assert_int_equal(shows_fault_memory(info),
+                         i == OUTPUT_MIL || i == OUTPUT_DTC_COUNT || i == OUTPUT_DTC_CODE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +311,7 @@ int main(void)
         cmocka_unit_test(a_message_with_only_a_counter_goes_out_on_its_cycle),
         cmocka_unit_test(an_output_shows_only_a_part_that_the_vehicle_has),
         cmocka_unit_test(the_node_names_the_identifiers_that_it_uses),
+        cmocka_unit_test(each_output_states_its_highest_value_and_what_it_is_about),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* A profile's own inputs and codes, its delays and its ohms. */
+#include "core/node/identifiers.h"
 #include "formats/nvm/dtc_rows.h"
 #include "support/tester.h"
 
@@ -117,6 +118,69 @@ TEST(commanded_but_not_turning_sets_a_code_after_5_seconds)
     assert_active_codes(fixture, 0);
 }
 
+TEST(a_switch_that_holds_at_a_boot_waits_out_its_delay)
+{
+    struct fixture *fixture = fixture_start(CAR("[switches]\non = VehicleSpeed < 5 km/h for 2 s"));
+
+    node_restart(&fixture->node, fixture->now_us);
+    assert_change_after_ms(fixture, 2000, "FanLevel", 0, 2);
+}
+
+/* 12 inputs, 14 switches, 24 rules, 19 codes, and 8 of each line of the curves and the after-run.
+ */
+static const char *largest_profile(void)
+{
+    g_autoptr(GString) text = g_string_new(
+        "[calibration]\nafter_run_time = 1 min\n[failsafe]\ncodes = P0480 P0481 P1018\n[wiring]\n"
+        "F = fuse battery a\nM = motor a b as Fan1\nD = driver b ground pwm as Driver1\n"
+        "C = coil a c\nE = driver c ground when fan_high as Driver2\n");
+
+    for (int i = 0; i < 12; i++) {
+        g_string_append_printf(text, "[inputs]\nIn%d = 0 to 99 A, id 7%02d\n", i, i);
+    }
+    for (int i = 0; i < 14; i++) {
+        g_string_append_printf(text, "[switches]\ns%d = In%d > 50 A\n", i, i % 12);
+    }
+    for (int i = 0; i < 24; i++) {
+        g_string_append_printf(text, "[low]\nheat = s%d\n", i % 14);
+    }
+    for (int i = 0; i < 19; i++) {
+        g_string_append_printf(text, "[codes]\nP10%02d = s11 for 1 s\n", i);
+    }
+    for (int i = 0; i < 8; i++) {
+        g_string_append_printf(text, "[after_run]\nwhen = s%d\nuntil = In0 < 1%d A\n", i, i);
+        g_string_append_printf(text,
+                               "[curves]\nheat = In%d 1%% at 1A, 2%% at 2A, 3%% at 3A, 4%% at 4A, "
+                               "5%% at 5A, 6%% at 6A, 7%% at 7A, 80%% at 8A when s%d\n",
+                               i, i);
+    }
+    return fixture_profile(text->str);
+}
+
+TEST(a_profile_at_every_limit_works_to_its_last_line)
+{
+    struct fixture *fixture = tester_start(largest_profile());
+
+    assert_int_equal(node_received_ids(&fixture->setup->node).count, 24 + 4);
+    fixture_cycle_key(fixture, 4000);
+    fixture_hold(fixture, "In7", 60);
+    assert_output(fixture, "FanDuty", 80);
+    fixture_hold(fixture, "Ignition", IGNITION_OFF);
+    assert_output(fixture, "ReasonAfterRun", 1);
+    fixture_hold(fixture, "In0", 9);
+    assert_output(fixture, "ReasonAfterRun", 0);
+    fixture_hold(fixture, "In11", 60);
+    fixture_cycle_key(fixture, 4000);
+    assert_output(fixture, "DtcCount", 19);
+    assert_output(fixture, "Failsafe", 1);
+
+    /* With every built-in code too, and both of each control wire. */
+    for (enum dtc dtc = 0; dtc < builtin_dtc_count; dtc++) {
+        fault_memory_fail(&fixture->node.control.memory, &(struct dtc_failure){.dtc = dtc});
+    }
+    assert_reply(fixture, "19 01 04", "59 01 FF 00 001D");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +191,8 @@ int main(void)
         cmocka_unit_test(an_own_input_has_one_value_until_seen_and_another_while_stale),
         cmocka_unit_test(an_own_inputs_codes_set_and_may_force_the_fan),
         cmocka_unit_test(commanded_but_not_turning_sets_a_code_after_5_seconds),
+        cmocka_unit_test(a_switch_that_holds_at_a_boot_waits_out_its_delay),
+        cmocka_unit_test(a_profile_at_every_limit_works_to_its_last_line),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,6 +72,25 @@ TEST(a_message_misbehaves_until_a_restart_repairs_it)
     assert_int_equal(fixture->last_frames[0].frame.length, 8);
 }
 
+TEST(a_driver_that_follows_no_fan_command_is_released_too)
+{
+    struct fixture *fixture = fixture_start("gm-pwm");
+
+    fixture_hold(fixture, "AcRequest", 1);
+    assert_output(fixture, "AcClutchRelay", 1);
+    fixture_fault(fixture, "ECU", "unpowered");
+    assert_int_equal(fixture->node.harness.circuit.energised, 0);
+}
+
+TEST(a_part_and_a_message_with_one_number_are_two_targets)
+{
+    const struct fault part = {.target = TARGET_PART, .part = 1, .kind = FAULT_OPEN};
+
+    assert_true(same_target(&part, &(struct fault){.target = TARGET_PART, .part = 1}));
+    assert_false(same_target(&part, &(struct fault){.target = TARGET_PART, .part = 2}));
+    assert_false(same_target(&part, &(struct fault){.target = TARGET_MESSAGE, .part = 1}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +98,8 @@ int main(void)
         cmocka_unit_test(switches_work_their_fan_with_no_ecu),
         cmocka_unit_test(power_boots_the_ecu_with_its_fault_memory_and_counters_from_zero),
         cmocka_unit_test(a_message_misbehaves_until_a_restart_repairs_it),
+        cmocka_unit_test(a_driver_that_follows_no_fan_command_is_released_too),
+        cmocka_unit_test(a_part_and_a_message_with_one_number_are_two_targets),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

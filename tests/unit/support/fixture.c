@@ -41,6 +41,9 @@ static void poison_spare_slots(struct node_setup *setup)
     struct profile *profile = &setup->profile;
 
     setup->faults[setup->fault_count] = (struct fault){.kind = FAULT_SKEW, .skew_degc = 50};
+    if (profile->rule_count == PROFILE_RULES_MAX) {
+        return; /* the profile that fills every slot */
+    }
     profile->rules[profile->rule_count] = (struct rule){.level = FAN_HIGH};
     profile->senses[profile->sense_count] = (struct sense){FLAG_FAILSAFE, NET_BATTERY};
     profile->switches[profile->switch_count] = (struct threshold_switch){
