@@ -21,7 +21,7 @@ enum {
 };
 
 struct bus {
-    struct link link; /* first, so that a link is its bus */
+    struct link link;
     const struct link_kind *kind;
     int64_t heard_until_us;
     int64_t wake_due_us;
@@ -47,6 +47,7 @@ static void flush(struct bus *bus, int64_t now_us)
         tx_queue_expire(&bus->tx_queue, now_us);
     }
     while ((next = tx_queue_next(&bus->tx_queue, &instant)) != NULL) {
+        bus->link.now_us = instant.now_us;
         if (!bus->kind->send(&bus->link, next->due_us, &next->frame, 0)) {
             retry_later(bus, now_us);
             return;
@@ -76,7 +77,7 @@ void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum
     if (bus->link.request.listen_only) {
         return;
     }
-    int64_t now_us = clock_now_us();
+    int64_t now_us = bus->link.now_us = clock_now_us();
 
     if (bus->link.request.stepped && bus->tx_queue.count == 0) {
         if (bus->kind->send(&bus->link, clock_us, frame, LINK_PATIENCE_MS)) {
@@ -165,11 +166,6 @@ void bus_expect_wake(struct bus *bus, int64_t clock_us)
     bus->wake_due_us = clock_us;
 }
 
-static void deliver(struct link *link)
-{
-    bus_catch_up((struct bus *)link);
-}
-
 bool bus_is_pipe(const char *name)
 {
     return strcmp(name, "-") == 0;
@@ -221,7 +217,6 @@ struct bus *bus_open(struct ev_loop *loop, const struct bus_request *request,
 
     link->loop = loop;
     link->request = *request;
-    link->deliver = deliver;
     g_strlcpy(link->name, request->name, sizeof link->name);
     link->bus_state.interface = bus->kind == &link_socketcan ? link->name : "can0";
     rx_queue_init(&link->rx_queue, request->filters, request->filter_count);

@@ -39,8 +39,9 @@ void bus_flush(struct bus *bus);
 /* Hands over all that has arrived, without running the loop. */
 void bus_read_all(struct bus *bus);
 
-/* Call this before acting on the time: it returns the present, having first handed over whatever
- * arrived during a stall. Frames whose times of arrival are lost are spread over the stall. */
+/* Call this after each turn of the loop, and before acting on the time. It hands over the frames
+ * that have come, and returns the present. Those of a stall are spread over it, if they have no
+ * times of their own. */
 int64_t bus_catch_up(struct bus *bus);
 
 /* When the caller's own timer is due. To wake much later than that is a stall. */

@@ -1,4 +1,5 @@
-/* What bus.c and the kinds of bus share. A kind moves frames; bus.c sees to their timing. */
+/* What bus.c and the kinds of bus share. A kind moves frames, and its watchers fill the RX queue;
+ * bus.c sees to their timing. */
 #pragma once
 
 #include "base/problem.h"
@@ -22,10 +23,8 @@ struct link {
     struct bus_state bus_state;
     bool ended;
     struct problem failure; /* why it ended; empty if all is well */
+    int64_t now_us;         /* as of the call to `send` */
     void *own;              /* the kind's state */
-
-    /* A kind's watcher calls this last, having filled the RX queue or set `ended`. */
-    void (*deliver)(struct link *link);
 };
 
 struct link_kind {

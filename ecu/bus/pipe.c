@@ -117,7 +117,6 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
         link->ended = true;
     }
     read_up_to(link, 1);
-    link->deliver(link);
 }
 
 static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame,

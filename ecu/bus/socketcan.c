@@ -212,12 +212,9 @@ static void read_all(struct link *link)
 
 static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
 {
-    struct link *link = reader->data;
-
     (void)loop;
     (void)events;
-    read_all(link);
-    link->deliver(link);
+    read_all(reader->data);
 }
 
 /* Returns errno, or 0. */
@@ -236,7 +233,7 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
                        int patience_ms)
 {
     struct socketcan *can = link->own;
-    int64_t now_us = clock_now_us();
+    int64_t now_us = link->now_us;
 
     (void)clock_us;
     if (ev_is_active(&can->search_timer)) {

@@ -183,8 +183,9 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
 
     (void)loop;
     (void)events;
-    read_peer(link, (struct peer *)reader);
-    link->deliver(link);
+    if (rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES)) {
+        read_peer(link, (struct peer *)reader);
+    }
 }
 
 static void add_peer(struct link *link, int fd)
