@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/diagram/layout.h"
+#include "views/diagram/grid.h"
 
 /* Gives a column to each part that has its nets and their levels. It seeks the fewest crossings,
  * then short lines and few columns, then the profile's order. */

@@ -1,33 +1,7 @@
-/* Puts a circuit on a grid, as a service manual does: battery at the top, ground at the bottom.
- * A net is a horizontal line at one level, and a part stands in a column between its two nets. Row
- * N lies between levels N and N + 1. The same circuit always gets the same layout. */
 #pragma once
 
-#include "core/wiring/circuit.h"
+#include "views/diagram/grid.h"
 
-struct place {
-    uint8_t upper_net;
-    uint8_t lower_net;
-    uint8_t row;
-    uint8_t column;
-};
-
-struct layout {
-    struct place places[CIRCUIT_PARTS_MAX]; /* of the parts that are wired */
-    uint8_t levels[CIRCUIT_NETS_MAX];
-    uint8_t row_count;
-    uint8_t column_count;
-};
-
-static inline bool is_wired(const struct part *part)
-{
-    return part->kind != PART_SENSOR;
-}
-
-/* The battery and the ground get a mark at each part instead, which saves most crossings. */
-static inline bool is_drawn_as_line(size_t net)
-{
-    return net != NET_GROUND && net != NET_BATTERY;
-}
-
+/* As a service manual does it: battery at the top, ground at the bottom. The same circuit always
+ * gets the same layout. */
 struct layout lay_out(const struct circuit *circuit);
