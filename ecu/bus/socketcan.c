@@ -60,7 +60,7 @@ static uint32_t socket_count(int fd, size_t which)
 static bool set_filters(int fd, const GArray *wanted)
 {
     size_t count = wanted != NULL ? wanted->len : 1;
-    g_autofree struct can_filter *filters = g_new0(struct can_filter, count); /* zeroes match all */
+    struct can_filter *filters = g_new0(struct can_filter, count); /* zeroes match all */
 
     for (size_t i = 0; wanted != NULL && i < count; i++) {
         const struct id_filter *filter = &g_array_index(wanted, struct id_filter, i);
@@ -68,8 +68,11 @@ static bool set_filters(int fd, const GArray *wanted)
         filters[i].can_id = filter->id | (filter->extended ? CAN_EFF_FLAG : 0);
         filters[i].can_mask = filter->mask | CAN_EFF_FLAG | CAN_RTR_FLAG;
     }
-    return setsockopt(fd, SOL_CAN_RAW, CAN_RAW_FILTER, filters,
-                      (socklen_t)(count * sizeof *filters)) == 0;
+    int result =
+        setsockopt(fd, SOL_CAN_RAW, CAN_RAW_FILTER, filters, (socklen_t)(count * sizeof *filters));
+
+    g_free(filters);
+    return result == 0;
 }
 
 /* An unplugged adapter takes the socket's filters with it, so they are set each time. */

@@ -350,6 +350,7 @@ static void close_tcp(struct link *link)
         leave(link, tcp->peers->data);
     }
     while (tcp->peers != NULL) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed peer has left the list */
         remove_peer(link, tcp->peers->data);
     }
     ev_prepare_stop(link->loop, &tcp->idle);

@@ -151,7 +151,6 @@ static enum exit_status send_inputs(const struct arguments *arguments, struct pr
     const struct text_list words = operands(arguments);
     bool once = option_given(arguments, &option_once);
     g_autoptr(GString) line = g_string_new("");
-    g_autofree struct sender *sender = g_new0(struct sender, 1);
 
     if (strchr(words.items[0], '=') != NULL || (once && words.count == 1)) {
         fail(problem, "send needs the bus and then the inputs: fanecu send vcan0 CoolantTemp=110");
@@ -160,6 +159,7 @@ static enum exit_status send_inputs(const struct arguments *arguments, struct pr
     for (size_t i = 1; i < words.count; i++) {
         g_string_append_printf(line, "%s ", words.items[i]);
     }
+    struct sender *sender = g_new0(struct sender, 1);
     struct setup *setup = setup_load(&request, problem);
     bool done = setup != NULL;
 
@@ -170,6 +170,7 @@ static enum exit_status send_inputs(const struct arguments *arguments, struct pr
             read_line(sender, line->str, problem) && send_on(sender, words.items[0], once, problem);
     }
     g_clear_pointer(&sender->step, step_free);
+    g_free(sender);
     setup_free(setup);
     return exit_status_of(done, problem);
 }
