@@ -157,9 +157,6 @@ char *recorded_steps_path(const char *log_path)
 bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,
                          struct problem *problem)
 {
-    struct loader loader = {steps, &setup->node, setup->node.fault_count, .next.log_us = -1};
-    long line = 0;
-
     *steps = (struct recorded_steps){.path = recorded_steps_path(log_path), .start_log_us = -1};
     if (steps->path == NULL) {
         return true;
@@ -169,6 +166,9 @@ bool recorded_steps_load(const char *log_path, struct setup *setup, struct recor
     if (text == NULL) {
         return false;
     }
+    struct loader loader = {steps, &setup->node, setup->node.fault_count, .next.log_us = -1};
+    long line = 0;
+
     steps->timed = g_array_new(false, false, sizeof(struct timed_step));
     step_reader_start(&loader.reader, setup, false);
 

@@ -39,7 +39,7 @@ static void take_fresh_bytes(struct lines *lines, char *fresh)
     if (!lines->has_line_feeds) {
         fix_carriage_returns(lines, fresh);
     }
-    *lines->end = '\0';
+    memset(lines->end, 0, 1 + QUICK_OVERREAD_BYTES);
 }
 
 static bool read_more(struct lines *lines, struct problem *problem)
@@ -70,7 +70,7 @@ bool lines_open(struct lines *lines, struct source *source, struct problem *prob
     lines->source = source;
     lines->unconverted = g_string_new(NULL);
     lines->buffer =
-        g_malloc0(LINES_BUFFER_BYTES * UTF8_BYTES_PER_BYTE_MAX + 1 + QUICK_OVERREAD_BYTES);
+        g_malloc(LINES_BUFFER_BYTES * UTF8_BYTES_PER_BYTE_MAX + 1 + QUICK_OVERREAD_BYTES);
     lines->next = lines->buffer;
     lines->end = lines->buffer;
     if (!read_more(lines, problem)) {

@@ -45,6 +45,10 @@ static void show_progress(struct source *source, bool ended)
         g_get_monotonic_time() < source->progress_due_us) {
         return;
     }
+    if (!isatty(STDERR_FILENO)) {
+        source->progress_due_us = INT64_MAX;
+        return;
+    }
     if (source->read_bytes <= source->total_bytes) {
         fprintf(stderr, "%" PRId64 " %% read\r", source->read_bytes * 100 / source->total_bytes);
     } else {
@@ -105,8 +109,7 @@ struct source *source_open(const char *path, struct problem *problem)
     memset(source, 0, offsetof(struct source, packed)); /* the buffers may never be touched */
     source->descriptor = descriptor;
     source->total_bytes = fstat(descriptor, &status) == 0 ? status.st_size : 0;
-    source->progress_due_us =
-        isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_FIRST_US : INT64_MAX;
+    source->progress_due_us = g_get_monotonic_time() + PROGRESS_FIRST_US;
     if (!detect_gzip(source, problem)) {
         source_close(source);
         return NULL;
