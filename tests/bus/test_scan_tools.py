@@ -96,21 +96,21 @@ def test_scapy_uds_reads_provokes_clears_and_commands(car):
             return socket.sr1(uds.UDS() / request, timeout=PATIENCE_S, verbose=False)
 
         stored = uds.UDS_RDTCI(reportType="reportDTCByStatusMask", DTCStatusMask=0x0C)
-        # As bytes, since scapy's versions name the fields after the DID differently.
+        # As bytes, since scapy's versions split a DTC and what follows a DID differently.
+        freeze_frame = uds.UDS_RDTCI(bytes.fromhex("04 011800 01"))
         fan_low = uds.UDS_IOCBI(bytes.fromhex("0200 03 01"))
 
         assert ask(uds.UDS_RDBI(identifiers=[0xF190])).load == VIN.encode()
         assert ask(uds.UDS_RDBI(identifiers=[0x0100])).load == (1300).to_bytes(2, "big")
 
         car.send(SENSOR_OPEN)
-        assert ask(stored).DTCAndStatusRecord == bytes.fromhex("011800 AF")
-        frozen = ask(uds.UDS_RDTCI(reportType=4, DTCHighByte=0x01, DTCMiddleByte=0x18,
-                                   DTCSnapshotRecordNumber=1))
-        assert frozen.dataRecord.startswith(bytes.fromhex("011800 AF 01 06 0100 0000 0102 0370"))
+        assert bytes(ask(stored))[3:] == bytes.fromhex("011800 AF")
+        assert bytes(ask(freeze_frame)).startswith(
+            bytes.fromhex("59 04 011800 AF 01 06 0100 0000 0102 0370"))
 
         car.send(COOL)
         assert ask(uds.UDS_CDTCI(b"\xff\xff\xff")).service == 0x54
-        assert ask(stored).DTCAndStatusRecord == b""
+        assert bytes(ask(stored))[3:] == b""
 
         assert ask(fan_low).negativeResponseCode == 0x7F  # not in this session
         assert ask(uds.UDS_DSC(diagnosticSessionType="extendedDiagnosticSession")).service == 0x50
