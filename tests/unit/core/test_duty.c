@@ -272,6 +272,16 @@ TEST(an_after_run_can_wait_for_key_on_with_the_engine_running_and_for_a_second_i
     assert_duty_at(fixture, "Ignition", IGNITION_OFF, 0);
 }
 
+TEST(an_after_run_with_nothing_to_wait_for_lasts_its_whole_time)
+{
+    struct fixture *fixture = fixture_start(
+        fixture_profile("[calibration]\nafter_run_time = 1 min\n[after_run]\nwhen = always\n"
+                        "[curves]\nac = AcPressure 9 % at 1 bar when clutch_on\n" PWM_CAR));
+
+    assert_duty_at(fixture, "Ignition", IGNITION_OFF, 100);
+    assert_change_after_ms(fixture, 60000, "FanDuty", 100, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +304,7 @@ int main(void)
         cmocka_unit_test(a_scan_tool_that_asks_for_off_stops_even_1_percent),
         cmocka_unit_test(
             an_after_run_can_wait_for_key_on_with_the_engine_running_and_for_a_second_input),
+        cmocka_unit_test(an_after_run_with_nothing_to_wait_for_lasts_its_whole_time),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -213,6 +213,9 @@ TEST(a_skewed_sensor_shifts_the_coolant_reading_alone)
     assert_true(fixture->node.control.readings[INPUT_VEHICLE_SPEED].value == 50);
     fixture_hold(fixture, "CoolantTemp", 127.1);
     assert_output(fixture, "Relay1", 1);
+    fixture_fault(fixture, "Coolant sensor", "skew 1");
+    fixture_hold(fixture, "CoolantTemp", 120);
+    assert_true(fixture->node.control.readings[INPUT_COOLANT_TEMP].value == 121);
     fixture_fault(fixture, "Coolant sensor", "ok");
     fixture_hold(fixture, "CoolantTemp", 103.1);
     assert_true(fixture->node.control.readings[INPUT_COOLANT_TEMP].value == 103.1);

@@ -2,6 +2,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "core/node/identifiers.h"
 #include "support/frames.h"
 #include "support/texts.h"
 #include "support/unit.h"
@@ -88,6 +89,14 @@ TEST(nothing_is_checked_unless_a_map_says_so)
     start(setup_from_texts(CAR, COOLANT));
     assert_hears(0, "100#50050000", "Coo=80");
     assert_hears(1, "100#50050000", "Coo=80");
+}
+
+TEST(any_counter_may_come_first_after_a_boot)
+{
+    start(setup_from_texts(CAR, COOLANT COUNTED));
+    assert_hears(0, "100#50000000", "Coo=80");
+    node_restart(&node, US_PER_MS);
+    assert_hears(1, "100#50000000", "Coo=80");
 }
 
 TEST(a_checksum_is_checked_without_a_counter)
@@ -217,6 +226,7 @@ TEST(another_ecu_is_ignored_once_the_usual_one_has_said_anything)
 TEST(without_the_usual_one_the_engine_is_the_lowest_address_that_has_coolant)
 {
     start_with_map("obd2");
+    assert_hears(900, "7E8#", "");
     assert_hears(1000, "7E9#03410D01", "");
     assert_hears(1010, "7EB#03410D02", "");
     assert_hears(1020, "7EB#03410570", "");
@@ -271,6 +281,16 @@ TEST(no_other_address_stands_in_for_an_unusual_one_or_beside_the_nodes_own_repli
                            COOLANT));
     assert_hears(500, "7EA#05410D2005500000", "Coo=32");
     assert_int_equal(obd_reply_filter(&usual, false).mask, FRAME_EXTENDED_ID_MAX);
+}
+
+TEST(a_bus_is_asked_for_the_replies_of_other_addresses_too)
+{
+    struct frame other = frame_from_text("7EA#03410582");
+
+    start_with_map("obd2");
+    struct id_list received = node_received_ids(node.setup);
+
+    assert_true(id_list_matches(&received, &other));
 }
 
 TEST(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further)
@@ -354,6 +374,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_checksum_or_a_repeated_counter_spoils_every_signal_and_a_jump_none),
         cmocka_unit_test(nothing_is_checked_unless_a_map_says_so),
+        cmocka_unit_test(any_counter_may_come_first_after_a_boot),
         cmocka_unit_test(a_checksum_is_checked_without_a_counter),
         cmocka_unit_test(a_sample_says_why_it_is_not_valid),
         cmocka_unit_test(a_counter_counts_the_pages_that_feed_nothing_too),
@@ -372,6 +393,7 @@ int main(void)
         cmocka_unit_test(a_flood_of_replies_and_responders_overflows_nothing),
         cmocka_unit_test(
             no_other_address_stands_in_for_an_unusual_one_or_beside_the_nodes_own_replies),
+        cmocka_unit_test(a_bus_is_asked_for_the_replies_of_other_addresses_too),
         cmocka_unit_test(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further),
         cmocka_unit_test(
             the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_some),
