@@ -1,5 +1,6 @@
 #include "base/escape.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -58,6 +59,13 @@ void print_for_markup(FILE *stream, const char *text)
     }
 }
 
+void print_attribute(FILE *stream, const char *name, const char *value)
+{
+    fprintf(stream, " %s=\"", name);
+    print_for_markup(stream, value);
+    fputc('"', stream);
+}
+
 void print_for_spreadsheet(FILE *stream, const char *text)
 {
     g_autofree char *safe = defused_copy(text);
@@ -76,6 +84,11 @@ json_t *json_text(const char *text)
     g_autofree char *safe = defused_copy(text);
 
     return json_string(safe);
+}
+
+json_t *json_real_or_null(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
 }
 
 void print_json_line(FILE *stream, json_t *value)

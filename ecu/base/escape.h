@@ -12,6 +12,7 @@ void printf_for_terminal(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2,
 
 /* For HTML, SVG and XML, between tags or in a quoted attribute. */
 void print_for_markup(FILE *stream, const char *text);
+void print_attribute(FILE *stream, const char *name, const char *value);
 
 /* One CSV cell, quoted if it needs to be. A "'" goes before what a spreadsheet would take for a
  * formula, so print numbers yourself. */
@@ -19,6 +20,9 @@ void print_for_spreadsheet(FILE *stream, const char *text);
 
 /* Unlike json_string, it takes any bytes. */
 json_t *json_text(const char *text);
+
+/* JSON has no NaN or infinity. */
+json_t *json_real_or_null(double number);
 
 /* Prints the value on one line, and releases it. */
 void print_json_line(FILE *stream, json_t *value);

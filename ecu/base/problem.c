@@ -5,10 +5,6 @@
 
 #include "base/escape.h"
 
-enum {
-    KEPT_MAX = 100,
-};
-
 static bool silenced;
 static GPtrArray *kept_texts;
 
@@ -77,7 +73,7 @@ void tell_user(const char *format, ...)
     va_end(arguments);
     defuse_for_terminal(message.text);
     fprintf(stderr, "fanecu: %s\n", message.text);
-    if (kept_texts != NULL && kept_texts->len < KEPT_MAX) {
+    if (kept_texts != NULL && kept_texts->len < TOLD_KEPT_MAX) {
         g_ptr_array_add(kept_texts, g_strdup(message.text));
     }
 }

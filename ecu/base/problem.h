@@ -23,8 +23,12 @@ bool fail_in(struct problem *problem, const char *file, long line);
 /* Prints "fanecu: MESSAGE" on standard error, with anything that a terminal would obey defused. */
 void tell_user(const char *format, ...) PRINTF_LIKE(1);
 
-/* Until it is called with NULL, the list also gets a copy of each message, up to 100. Not for use
- * while another thread runs. */
+enum {
+    TOLD_KEPT_MAX = 100,
+};
+
+/* Until it is called with NULL, the list also gets a copy of each message, up to that many. Not for
+ * use while another thread runs. */
 void tell_user_keep(GPtrArray *texts);
 
 /* Silences tell_user, for fuzzers and for trials. */

@@ -28,11 +28,6 @@ static void add_candidates(struct log_evidence *evidence, const struct setup *se
     }
 }
 
-static json_t *json_number(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 static void print_candidate(FILE *map, const char *name, const struct candidate *candidate,
                             size_t rank, bool as_json)
 {
@@ -51,10 +46,11 @@ static void print_candidate(FILE *map, const char *name, const struct candidate 
     if (as_json) {
         json_t *object = guess_json(name, place);
 
-        json_object_update_new(
-            object, json_pack("{sIsososs}", "frames", (json_int_t)candidate->frames, "min",
-                              json_number(candidate->min), "max", json_number(candidate->max),
-                              "standing", standings[candidate->standing]));
+        json_object_update_new(object,
+                               json_pack("{sIsososs}", "frames", (json_int_t)candidate->frames,
+                                         "min", json_real_or_null(candidate->min), "max",
+                                         json_real_or_null(candidate->max), "standing",
+                                         standings[candidate->standing]));
         print_json_line(stdout, object);
     }
 }

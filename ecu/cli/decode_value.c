@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/escape.h"
 #include "formats/log/hex.h"
 
 /* A double holds 15 decimal digits for certain, and scaling can spoil the last of them. */
@@ -65,7 +66,7 @@ static char *put_double(char *out, double value, bool as_json)
     if (!as_json) {
         return out + snprintf(out, VALUE_TEXT_BYTES, "%.*g", DIGITS_PRINTED, value);
     }
-    json_auto_t *number = isfinite(value) ? json_real(value) : json_null();
+    json_auto_t *number = json_real_or_null(value);
 
     return out + json_dumpb(number, out, VALUE_TEXT_BYTES,
                             JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS_PRINTED));

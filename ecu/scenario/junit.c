@@ -25,13 +25,6 @@ struct junit *junit_new(void)
     return junit;
 }
 
-static void write_attribute(FILE *stream, const char *name, const char *value)
-{
-    fprintf(stream, " %s=\"", name);
-    print_for_markup(stream, value);
-    fputc('"', stream);
-}
-
 void junit_add(struct junit *junit, const struct junit_case *test_case)
 {
     FILE *stream = junit->cases;
@@ -39,9 +32,9 @@ void junit_add(struct junit *junit, const struct junit_case *test_case)
     junit->count++;
     junit->took_us += test_case->took_us;
     fputs("    <testcase", stream);
-    write_attribute(stream, "classname", test_case->classname);
-    write_attribute(stream, "name", test_case->name);
-    write_attribute(stream, "file", test_case->name);
+    print_attribute(stream, "classname", test_case->classname);
+    print_attribute(stream, "name", test_case->name);
+    print_attribute(stream, "file", test_case->name);
     fprintf(stream, " time=\"%.3f\"", in_seconds(test_case->took_us));
     if (test_case->failure_type == NULL) {
         fputs("/>\n", stream);
@@ -49,8 +42,8 @@ void junit_add(struct junit *junit, const struct junit_case *test_case)
     }
     junit->failures++;
     fputs(">\n      <failure", stream);
-    write_attribute(stream, "type", test_case->failure_type);
-    write_attribute(stream, "message", test_case->message);
+    print_attribute(stream, "type", test_case->failure_type);
+    print_attribute(stream, "message", test_case->message);
     fputc('>', stream);
     print_for_markup(stream, test_case->text);
     fputs("</failure>\n    </testcase>\n", stream);

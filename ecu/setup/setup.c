@@ -56,7 +56,7 @@ static bool load(struct setup *setup, const struct setup_request *request, struc
             return false;
         }
     }
-    setup->node.diag.enabled = !request->no_diag && !setup->bindings.map_turns_diag_off;
+    setup->node.diag.enabled = !request->no_diag && !setup->bindings.map.turns_diag_off;
     return settings_apply(&setup->settings, &setup->vehicle, &setup->node, request->settings,
                           problem);
 }

@@ -34,12 +34,13 @@ const char *mismatch_words(const struct fan_mismatch *mismatch)
     return mismatch->real_on ? "the real fan on, ours off" : "the real fan off, ours on";
 }
 
-static void add_estimate(GString *text, const struct fan_comparison *comparison, bool on)
+/* Returns whether there is one. */
+static bool add_estimate(GString *text, const struct fan_comparison *comparison, bool on)
 {
     struct threshold_estimate estimate = comparison_estimate(comparison, on);
 
     if (estimate.edge_count == 0) {
-        return;
+        return false;
     }
     g_string_append_printf(text, "%s %s at %g degC (%u edge%s",
                            text->len > 0 ? " and" : "the real fan switches", on ? "on" : "off",
@@ -48,16 +49,14 @@ static void add_estimate(GString *text, const struct fan_comparison *comparison,
         g_string_append_printf(text, ", %g to %g", estimate.min_degc, estimate.max_degc);
     }
     g_string_append_c(text, ')');
+    return true;
 }
 
 char *describe_estimates(const struct fan_comparison *comparison)
 {
     GString *text = g_string_new(NULL);
-
-    add_estimate(text, comparison, true);
-    add_estimate(text, comparison, false);
-    bool lacks_on = comparison_estimate(comparison, true).edge_count == 0;
-    bool lacks_off = comparison_estimate(comparison, false).edge_count == 0;
+    bool lacks_on = !add_estimate(text, comparison, true);
+    bool lacks_off = !add_estimate(text, comparison, false);
 
     if ((lacks_on || lacks_off) && comparison->edge_count > 0) {
         g_string_append_printf(text, "%sno %sedge is plainly the coolant's doing",

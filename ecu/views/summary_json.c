@@ -11,11 +11,6 @@ static json_t *seconds(int64_t time_us)
     return json_real(in_seconds(time_us));
 }
 
-static json_t *number_or_null(double value)
-{
-    return isnan(value) ? json_null() : json_real(value);
-}
-
 static json_t *causes_json(const struct rejections *rejections)
 {
     json_t *counts = json_object();
@@ -45,8 +40,8 @@ static json_t *inputs_json(const struct summary *summary)
                       json_text(summary->setup->bindings.input_names[input]), "frames",
                       (json_int_t)own->frames, "invalid_frames", (json_int_t)own->invalid.frames,
                       "invalid_causes", causes_json(&own->invalid), "counter_jumps",
-                      (json_int_t)own->counter_jumps, "min", number_or_null(own->min), "max",
-                      number_or_null(own->max), "longest_gap_s",
+                      (json_int_t)own->counter_jumps, "min", json_real_or_null(own->min), "max",
+                      json_real_or_null(own->max), "longest_gap_s",
                       own->frames > 1 ? seconds(own->longest_gap_us) : json_null()));
     }
     return inputs;
@@ -143,7 +138,7 @@ static json_t *comparison_json(const struct fan_comparison *comparison)
     }
     return json_pack(
         "{so so so sI so sI so so so}", "signal", json_text(comparison->compared->text),
-        "agreement", number_or_null(comparison_agreement(comparison)), "compared_s",
+        "agreement", json_real_or_null(comparison_agreement(comparison)), "compared_s",
         seconds(comparison->compared_us), "edge_count", (json_int_t)comparison->edge_count, "edges",
         edges, "mismatch_count", (json_int_t)comparison->mismatch_count, "mismatches", mismatches,
         "on_estimate", estimate_json(comparison, true), "off_estimate",

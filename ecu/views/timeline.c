@@ -89,8 +89,7 @@ json_t *input_values_json(const struct node_setup *setup, const struct input_val
     for (size_t input = 0; input < setup->profile.input_count; input++) {
         if (setup->feeds[input].source != SOURCE_NONE) {
             json_object_set_new(inputs, setup->profile.inputs[input].name,
-                                isfinite(values->of[input]) ? json_real(values->of[input])
-                                                            : json_null());
+                                json_real_or_null(values->of[input]));
         }
     }
     return inputs;
@@ -191,9 +190,4 @@ struct node_observer timeline_start_csv(struct timeline *timeline, const struct 
 {
     print_csv_heading(stream, setup);
     return start(timeline, setup, stream, print_csv);
-}
-
-void timeline_attach(struct timeline *timeline, struct node *node, FILE *stream, bool json)
-{
-    node_add_observer(node, timeline_start(timeline, node->setup, stream, json));
 }

@@ -22,6 +22,3 @@ struct node_observer timeline_start(struct timeline *timeline, const struct node
                                     FILE *stream, bool json);
 struct node_observer timeline_start_csv(struct timeline *timeline, const struct node_setup *setup,
                                         FILE *stream);
-
-/* Starts it as one of the node's observers, so it must live as long. */
-void timeline_attach(struct timeline *timeline, struct node *node, FILE *stream, bool json);

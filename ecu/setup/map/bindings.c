@@ -345,7 +345,6 @@ bool bindings_load(const struct binding_request *request, const struct vehicle *
     bool bound = bind_all(&binder, request, problem);
     const struct ini_entry *compare = bindings->map.settings[MAP_COMPARE];
 
-    bindings->map_turns_diag_off = bindings->map.turns_diag_off;
     bindings->compare = compare != NULL ? compare->value : NULL;
     return bound;
 }

@@ -20,8 +20,7 @@ struct binding_request {
 
 struct bindings {
     char input_names[INPUTS_MAX][160]; /* what feeds each, for people: "MESSAGE.SIGNAL" */
-    bool map_turns_diag_off;
-    const char *compare; /* the map's word on which signal is the real fan; or NULL */
+    const char *compare;               /* the map's word on which signal is the real fan; or NULL */
     struct dbc_set dbcs;
     struct dbc_set builtin; /* fanecu.dbc, which has the node's frames if `dbcs` lacks them */
     struct map map;

@@ -32,13 +32,12 @@ static void draft_translations(FILE *stream, const struct candidate *candidate)
          raw++) {
         const char *description = dbc_describe(signal, raw);
         double state = guess_state(signal, raw, candidate->input);
-        bool is_marked = raw_ranges_hold(&candidate->row.invalid, raw) ||
-                         raw_ranges_hold(&candidate->row.no_reading, raw);
+        bool marked = is_marked(&candidate->row, raw);
         bool is_unused =
             description == NULL && signal->value_count > 2 && !candidate->seen_states[raw];
 
-        if (isnan(state) || is_marked || is_unused) {
-            needed = needed || (description != NULL && !is_marked);
+        if (isnan(state) || marked || is_unused) {
+            needed = needed || (description != NULL && !marked);
         } else if (count++ < BINDING_TRANSLATIONS_MAX) {
             g_autofree char *remark = g_strdup(description != NULL ? description : "assumed");
 

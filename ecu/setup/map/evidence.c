@@ -105,7 +105,7 @@ static bool fits(const struct input_info *info, const struct candidate *candidat
                        ? guess_state(candidate->guess.place.signal, raw, candidate->input)
                        : com_signal_value_of(&candidate->row, raw);
 
-    return sample_checked(info, (struct sample){.value = value}).quality == SAMPLE_VALID;
+    return quality_of_value(info, value) == SAMPLE_VALID;
 }
 
 static double all_ones_of(const struct signal_layout *layout)

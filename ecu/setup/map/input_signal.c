@@ -50,9 +50,7 @@ int64_t input_timeout_us(const struct map_rule *rule, int64_t cycle_us)
 
 static bool is_out_of_range(const struct input_info *info, const struct com_signal *row, double raw)
 {
-    struct sample sample = {.value = com_signal_value_of(row, raw)};
-
-    return sample_checked(info, sample).quality != SAMPLE_VALID;
+    return quality_of_value(info, com_signal_value_of(row, raw)) != SAMPLE_VALID;
 }
 
 struct described_value describe_value(const struct dbc_signal *signal, size_t entry,

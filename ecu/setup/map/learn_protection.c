@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/dbc/meaning.h"
+#include "setup/map/message_rules.h"
 
 enum {
     SAMPLE_FRAMES_MAX = 512,
@@ -280,8 +281,7 @@ static bool can_hold(const struct dbc_signal *signal, const struct scheme *schem
     const struct signal_layout *layout = &signal->layout;
 
     return layout->length_bits == scheme->width_bits &&
-           (scheme->operation != CHECKSUM_CRC ||
-            layout->start_bit % 8 == (layout->big_endian ? 7 : 0));
+           (scheme->operation != CHECKSUM_CRC || fills_whole_bytes(layout));
 }
 
 /* The first scheme that fits beyond doubt, else the first that fits. */

@@ -88,7 +88,7 @@ bool parse_input_value(const char *text, const struct input_info *info, double *
     if (!parse_quantity(text, &quantity, value, problem)) {
         return false;
     }
-    if (sample_checked(info, (struct sample){.value = *value}).quality != SAMPLE_VALID) {
+    if (quality_of_value(info, *value) != SAMPLE_VALID) {
         return fail(problem, "%s is not a valid %s; give %s from %g to %g%s%s", text, info->name,
                     quantity == QUANTITY_STATE ? "a whole number" : "a value", info->valid_min,
                     info->valid_max, quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));

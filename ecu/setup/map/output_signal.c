@@ -35,11 +35,6 @@ static bool bind_constant(const struct output_writer *writer)
     return true;
 }
 
-static bool is_marked(const struct com_signal *row, double raw)
-{
-    return raw_ranges_hold(&row->invalid, raw) || raw_ranges_hold(&row->no_reading, raw);
-}
-
 /* A reading beyond the signal's reach must not turn into "error" or "not available". */
 static double unmarked_end(const struct com_signal *row, double end, double other_end)
 {

@@ -29,6 +29,11 @@ void signal_notice(struct dbc_place place, const char *format, ...)
               place.message->name, place.signal->name, text);
 }
 
+bool is_marked(const struct com_signal *row, double raw)
+{
+    return raw_ranges_hold(&row->invalid, raw) || raw_ranges_hold(&row->no_reading, raw);
+}
+
 bool unit_is_empty(const char *unit)
 {
     return unit[strspn(unit, " \t-")] == '\0';

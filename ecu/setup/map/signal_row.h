@@ -40,3 +40,6 @@ void signal_notice(struct dbc_place place, const char *format, ...) G_GNUC_PRINT
 
 /* A unit as DBC files write "none": "", "-"... */
 bool unit_is_empty(const char *unit);
+
+/* As an error, or as "no reading". */
+bool is_marked(const struct com_signal *row, double raw);

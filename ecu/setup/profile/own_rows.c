@@ -80,7 +80,7 @@ static bool read_value(struct input_reader *input, const char *text, double *val
     if (!parse_quantity(trim(whole), &input->info.quantity, value, problem)) {
         return false;
     }
-    if (sample_checked(&input->info, (struct sample){.value = *value}).quality == SAMPLE_VALID) {
+    if (quality_of_value(&input->info, *value) == SAMPLE_VALID) {
         return true;
     }
     return fail(problem, "%s must be %s from %.7g to %.7g %s", whole,

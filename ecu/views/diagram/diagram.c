@@ -170,13 +170,6 @@ static void measure_loose_parts(struct sheet *sheet)
     }
 }
 
-static void print_attribute(FILE *stream, const char *name, const char *value)
-{
-    fprintf(stream, " %s=\"", name);
-    print_for_markup(stream, value);
-    fputc('"', stream);
-}
-
 static void print_text(FILE *stream, const char *class, int x, int y, const char *text)
 {
     fprintf(stream, "<text class=\"%s\" x=\"%d\" y=\"%d\">", class, x, y);

@@ -10,7 +10,7 @@
 
 json_t *json_measure(double value)
 {
-    return isfinite(value) ? json_real(round(value * 1000) / 1000) : json_null();
+    return json_real_or_null(round(value * 1000) / 1000);
 }
 
 /* By signal: the names of the parts that the outputs of a role show, or else their labels. */

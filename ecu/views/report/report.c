@@ -11,10 +11,6 @@
 #include "views/report/figure.h"
 #include "views/report/tables.h"
 
-enum {
-    WARNINGS_KEPT = 100, /* by tell_user_keep */
-};
-
 /* The setup may be gone by the time that the page is written, so each run is drawn as it ends. */
 struct run {
     char *title;
@@ -126,7 +122,7 @@ static void write_warnings(FILE *stream, const GPtrArray *warnings)
             write_note(stream, "Warning", g_strdup(text));
         }
     }
-    if (warnings->len >= WARNINGS_KEPT) {
+    if (warnings->len >= TOLD_KEPT_MAX) {
         write_note(stream, "Warning", g_strdup("any further ones went only to the terminal"));
     }
     write_text(stream, "<li><b>Warning</b> <details><summary>Unreadable lines</summary>",

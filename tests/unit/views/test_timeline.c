@@ -12,7 +12,8 @@ static struct fixture *watched(const char *profile)
 {
     struct fixture *fixture = fixture_start(profile);
 
-    timeline_attach(&timeline, &fixture->node, open_memstream(&text, &text_size), false);
+    node_add_observer(&fixture->node, timeline_start(&timeline, fixture->node.setup,
+                                                     open_memstream(&text, &text_size), false));
     return fixture;
 }
 
