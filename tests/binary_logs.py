@@ -88,24 +88,26 @@ def pcap(frames, link_type=SOCKETCAN, order="<"):
     return b"".join(records)
 
 
+def pcapng_block(kind, body, order="<"):
+    size = struct.pack(order + "I", 12 + len(body) + -len(body) % 4)
+    return struct.pack(order + "I", kind) + size + body + bytes(-len(body) % 4) + size
+
+
+def packet_block(iface, time_us, data, order="<"):
+    return pcapng_block(6, struct.pack(order + "5I", iface, *divmod(time_us, 2**32), len(data),
+                                       len(data)) + data, order)
+
+
 def pcapng(frames, link_types=(SOCKETCAN, COOKED), order="<"):
     """Interface 0 is Ethernet, with one packet. The others are named for the channels."""
-    def block(kind, body):
-        size = struct.pack(order + "I", 12 + len(body) + -len(body) % 4)
-        return struct.pack(order + "I", kind) + size + body + bytes(-len(body) % 4) + size
-
-    def packet_block(iface, time_us, data):
-        return block(6, struct.pack(order + "5I", iface, *divmod(time_us, 2**32), len(data),
-                                    len(data)) + data)
-
     types = [ETHERNET, *link_types]
     return b"".join([
-        block(0x0A0D0D0A, struct.pack(order + "IHHq", 0x1A2B3C4D, 1, 0, -1)),
-        *(block(1, struct.pack(order + "HHIHH4s4x", kind, 0, 1000 + i, 2, 1, str(i).encode()))
-          for i, kind in enumerate(types)),
-        packet_block(0, 0, bytes(60)),
-        *(packet_block(frame.channel, frame.time_us, packet(frame, types[frame.channel], order))
-          for frame in frames)])
+        pcapng_block(0x0A0D0D0A, struct.pack(order + "IHHq", 0x1A2B3C4D, 1, 0, -1), order),
+        *(pcapng_block(1, struct.pack(order + "HHIHH4s4x", kind, 0, 1000 + i, 2, 1,
+                                      str(i).encode()), order) for i, kind in enumerate(types)),
+        packet_block(0, 0, bytes(60), order),
+        *(packet_block(frame.channel, frame.time_us, packet(frame, types[frame.channel], order),
+                       order) for frame in frames)])
 
 
 class Mdf:

@@ -1,6 +1,7 @@
 """BLF, MF4, pcap and pcapng: whole, piped, cut off, and with sizes and links that lie."""
 import gzip
 import os
+import select
 import struct
 import subprocess
 import zlib
@@ -8,9 +9,10 @@ import zlib
 import can
 import pytest
 
-from binary_logs import (COOKED, COOKED_2, Frame, blf, blf_frame, blf_object, blf_of_objects, pcap,
-                         pcapng, some_frames, sorted_mf4, unfinalised_mf4)
-from harness import fanecu
+from binary_logs import (COOKED, COOKED_2, SOCKETCAN, Frame, blf, blf_frame, blf_object,
+                         blf_of_objects, packet, packet_block, pcap, pcapng, pcapng_block,
+                         some_frames, sorted_mf4, unfinalised_mf4)
+from harness import FANECU, fanecu
 from logs import coolant
 
 FRAMES = some_frames(6000)
@@ -66,8 +68,9 @@ def test_a_cut_off_file_gives_its_whole_frames_and_a_warning(name, lost_bytes):
 
 
 @pytest.mark.parametrize("name", ["BLF", "pcap", "pcapng", "MF4, unfinalised"])
-def test_zeroes_after_a_power_loss_end_the_file(name):
-    lines, warnings = raw(WRITERS[name](FEW) + bytes(4096))
+@pytest.mark.parametrize("count", [9, 4096])
+def test_zeroes_after_a_power_loss_end_the_file(name, count):
+    lines, warnings = raw(WRITERS[name](FEW) + bytes(count))
     assert lines == expected(name, FEW) and warnings.count("the file is cut off") == 1
 
 
@@ -103,6 +106,42 @@ def test_what_wireshark_saves_is_read(kind):
 def test_packets_of_other_networks_are_counted():
     assert "1 of its packets are not CAN" in raw(pcapng(FEW))[1]
     assert "it holds no CAN frame" in raw(pcapng([]), status=2)[1]
+
+
+OTHER_BLOCKS = {
+    "a packet longer than a buffer": packet_block(0, 0, bytes(200_000)),
+    "an unknown block longer than a buffer": pcapng_block(0xBAD, bytes(200_000)),
+    "the shortest simple packets": pcapng_block(3, struct.pack("<I", 1) + bytes(1)) * 9000,
+    "an obsolete packet": pcapng_block(2, struct.pack("<HH4I", 0, 7, 0, 0, 60, 60) + bytes(60)),
+    "empty blocks": pcapng_block(0xBAD, b"") * 9000,
+    "new sections": pcapng([]) * 500,
+}
+
+
+@pytest.mark.parametrize("name", OTHER_BLOCKS)
+def test_pcapng_frames_keep_their_interface_past_other_blocks(name):
+    rest = pcapng(FEW[20:])[len(pcapng([])):]
+    assert raw(pcapng(FEW[:20]) + OTHER_BLOCKS[name] + rest)[0] == expected("pcapng", FEW)
+
+
+def test_a_pcapng_interface_may_come_late():
+    late = pcapng_block(1, struct.pack("<HHI", SOCKETCAN, 0, 0))
+    data = pcapng(FEW[:1]) + late + packet_block(3, FEW[1].time_us, packet(FEW[1], SOCKETCAN, "<"))
+    assert raw(data)[0] == [FEW[0].text(), FEW[1].text("can3")]
+
+
+@pytest.mark.parametrize("name", ["pcap", "pcapng"])
+def test_a_piped_capture_gives_each_frame_before_the_next_is_whole(name):
+    data = WRITERS[name](FEW)
+    with subprocess.Popen([FANECU, "decode", "-", "--raw"], bufsize=0, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        sent = 0
+        for count, text in enumerate(expected(name, FEW), 1):
+            end = len(WRITERS[name](FEW[:count])) + count % 20
+            process.stdin.write(data[sent:end])
+            sent = end
+            assert select.select([process.stdout], [], [], 60)[0]
+            assert process.stdout.readline().decode() == text + "\n"
 
 
 @pytest.mark.parametrize("write", [blf, pcapng, sorted_mf4])

@@ -26,12 +26,15 @@ struct capture {
     struct capture_iface only_iface; /* of a pcap file */
     bool cooked_is_swapped;
     long other_packets;
+    struct log_entry *entry; /* for the packet that is being read */
+    const char *flaw;        /* of that packet; NULL for a frame */
 };
 
-static const char not_can[] = "";
+static const char not_can[] = "not CAN";
+static const char zeroes[] = "zeroes"; /* as after a power loss */
 
-static const char *read_frame(uint32_t id, const uint8_t *bytes, size_t size,
-                              struct log_entry *entry)
+static inline const char *read_frame(uint32_t id, const uint8_t *bytes, size_t size,
+                                     struct log_entry *entry)
 {
     struct frame *frame = &entry->frame;
 
@@ -109,38 +112,43 @@ static enum log_step end_capture(struct capture *capture, int result, struct pro
         log_warn(reading, "%ld of its packets are not CAN, and are left out",
                  capture->other_packets);
     }
-    return end_binary_log(
-        reading, result != PCAP_ERROR_BREAK || capture->feed.ends_in_zeroes ? CUT_OFF : NULL,
-        problem);
+    return end_binary_log(reading, result != 0 || capture->feed.cut_off ? CUT_OFF : NULL, problem);
+}
+
+/* libpcap's callback. pcap_next_ex would be shorter, but it is slower. */
+static void take_packet(u_char *context, const struct pcap_pkthdr *header, const u_char *bytes)
+{
+    struct capture *capture = (void *)context;
+    const struct capture_iface *iface = pcap_feed_next_iface(&capture->feed);
+    struct log_entry *entry = capture->entry;
+
+    iface = iface != NULL ? iface : &capture->only_iface;
+    memcpy(entry->iface, iface->name, sizeof entry->iface);
+    capture->flaw = header->len == 0
+                        ? zeroes
+                        : read_packet(capture, iface->link_type, bytes, header->caplen, entry);
+    if ((uint64_t)header->ts.tv_sec < LOG_TIME_US_MAX / US_PER_S) {
+        entry->time_us = header->ts.tv_sec * US_PER_S + header->ts.tv_usec;
+    } else if (capture->flaw == NULL) {
+        capture->flaw = "its time is out of range";
+    }
 }
 
 static enum log_step read_capture(void *state, struct log_entry *entry, struct problem *problem)
 {
     struct capture *capture = state;
-    const struct pcap_feed *feed = &capture->feed;
-    struct pcap_pkthdr *header;
-    const uint8_t *bytes;
     int result;
 
-    while ((result = capture->library.next_ex(capture->pcap, &header, &bytes)) == 1 &&
-           header->len > 0) {
-        const struct capture_iface *iface =
-            feed->iface < feed->ifaces->len
-                ? &g_array_index(feed->ifaces, struct capture_iface, feed->iface)
-                : &capture->only_iface;
-
-        memcpy(entry->iface, iface->name, sizeof entry->iface);
-
-        const char *flaw = read_packet(capture, iface->link_type, bytes, header->caplen, entry);
-
+    capture->entry = entry;
+    while ((result = capture->library.dispatch(capture->pcap, 1, take_packet, state)) == 1 &&
+           capture->flaw != zeroes) {
         capture->reading->position.line++; /* so it is Wireshark's number */
-        if (flaw == NULL && (uint64_t)header->ts.tv_sec < LOG_TIME_US_MAX / US_PER_S) {
-            entry->time_us = header->ts.tv_sec * US_PER_S + header->ts.tv_usec;
+        if (capture->flaw == NULL) {
             return LOG_FRAME;
         }
-        if (flaw == not_can) {
+        if (capture->flaw == not_can) {
             capture->other_packets++;
-        } else if (!log_skip(capture->reading, flaw ? flaw : "its time is out of range", problem)) {
+        } else if (!log_skip(capture->reading, capture->flaw, problem)) {
             return LOG_FAILED;
         }
     }

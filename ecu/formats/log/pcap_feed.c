@@ -7,12 +7,12 @@
 enum block_type {
     BLOCK_INTERFACE = 1,
     BLOCK_OLD_PACKET = 2,
+    BLOCK_SIMPLE_PACKET = 3,
     BLOCK_PACKET = 6,
     BLOCK_SECTION = 0x0A0D0D0A,
 };
 
 enum {
-    BLOCK_BYTES_MIN = 12,
     INTERFACE_BYTES_MIN = 20,
     INTERFACES_MAX = 1024,
     OPTION_NAME = 2,
@@ -63,74 +63,110 @@ static bool take_interface(struct pcap_feed *feed, uint8_t *block, size_t size)
            fail(&feed->problem, "it has more interfaces than the limit of %d", INTERFACES_MAX);
 }
 
-static inline uint32_t iface_of(const struct pcap_feed *feed, const uint8_t *block)
+/* libpcap refuses a length that cannot be true, when it gets there. */
+static inline size_t block_bytes(const struct pcap_feed *feed, const uint8_t *block)
 {
-    uint32_t type = number_32(feed, block);
-
-    if (type == BLOCK_PACKET) {
-        return number_32(feed, block + 8);
-    }
-    return type == BLOCK_OLD_PACKET ? number_16(feed, block + 8) : 0;
+    return MAX(number_32(feed, block + 4), PCAPNG_BLOCK_BYTES_MIN);
 }
 
-/* One block, and any packets of the same interface that follow it. libpcap checks their lengths. */
-static size_t take_blocks(struct pcap_feed *feed, const uint8_t *bytes, size_t count)
+/* Takes those of the same length that follow too, so that the walk need not wait for each length.
+ * Returns where they end. */
+static uint8_t *take_packets(struct pcap_feed *feed, uint8_t *block, size_t size,
+                             const uint8_t *end)
 {
-    if (le32_at(bytes) == BLOCK_SECTION) {
-        feed->big_endian = bytes[8] == 0x1A;
+    uint64_t type_and_length = le64_at(block);
+    size_t count = feed->packet_count;
+
+    do {
+        feed->packet_ifaces[count++] = number_32(feed, block + 8);
+        block += size;
+    } while (size <= (size_t)(end - block) && le64_at(block) == type_and_length);
+    feed->packet_count = count;
+    return block;
+}
+
+/* The first block, of which `size` bytes are there, and the whole ones of its section that follow.
+ * Returns how many bytes they take, or -1. */
+static ssize_t take_blocks(struct pcap_feed *feed, uint8_t *bytes, size_t held, size_t size)
+{
+    uint8_t *block = bytes;
+    const uint8_t *end = bytes + held;
+
+    feed->next_packet = feed->packet_count = 0;
+    do {
+        uint32_t type = number_32(feed, block);
+
+        if (type == BLOCK_OLD_PACKET || type == BLOCK_SIMPLE_PACKET) {
+            feed->packet_ifaces[feed->packet_count++] =
+                type == BLOCK_OLD_PACKET ? number_16(feed, block + 8) : 0;
+        } else if (type == BLOCK_INTERFACE && size >= INTERFACE_BYTES_MIN &&
+                   !take_interface(feed, block, size)) {
+            return -1;
+        }
+        block = type == BLOCK_PACKET ? take_packets(feed, block, size, end) : block + size;
+    } while (end - block >= PCAPNG_BLOCK_BYTES_MIN && le64_at(block) != 0 &&
+             le32_at(block) != BLOCK_SECTION &&
+             (size = block_bytes(feed, block)) <= (size_t)(end - block));
+    return block - bytes;
+}
+
+/* Reads on until `count` bytes are held, or the file ends. */
+static bool fill(struct pcap_feed *feed, uint8_t *out, size_t room, size_t count, size_t *held)
+{
+    ssize_t fresh = 1;
+
+    while (*held < count && (fresh = source_read(feed->source, (char *)out + *held, room - *held,
+                                                 &feed->problem)) > 0) {
+        *held += (size_t)fresh;
+    }
+    return fresh >= 0;
+}
+
+/* Hands over whole blocks, or else the start of one. So libpcap has read every packet that was
+ * noted when it asks for the next block. */
+static ssize_t read_blocks(struct pcap_feed *feed, uint8_t *out, size_t room)
+{
+    size_t held = 0;
+
+    if (!fill(feed, out, room, PCAPNG_BLOCK_BYTES_MIN, &held)) {
+        return -1;
+    }
+    if (held < PCAPNG_BLOCK_BYTES_MIN || le64_at(out) == 0) {
+        feed->cut_off = held > 0;
+        return 0;
+    }
+    if (le32_at(out) == BLOCK_SECTION) {
+        feed->big_endian = out[8] == 0x1A;
         g_array_set_size(feed->ifaces, 0);
     }
-    uint64_t size = 0;
+    size_t size = block_bytes(feed, out);
 
-    feed->iface = iface_of(feed, bytes);
-    do {
-        size += MAX(number_32(feed, bytes + size + 4), BLOCK_BYTES_MIN);
-    } while (size + BLOCK_BYTES_MIN <= count && number_32(feed, bytes + size) == BLOCK_PACKET &&
-             iface_of(feed, bytes + size) == feed->iface);
-    return (size_t)MIN(size, SIZE_MAX);
-}
-
-static ssize_t read_pcapng(struct pcap_feed *feed, uint8_t *out, size_t room)
-{
-    const uint8_t *bytes;
-    ssize_t count = source_peek(feed->source, feed->block_left > 0 ? 1 : BLOCK_BYTES_MIN, &bytes,
-                                &feed->problem);
-    size_t interface_bytes = 0;
-
-    if (feed->block_left == 0 && count >= BLOCK_BYTES_MIN) {
-        if (le64_at(bytes) == 0) {
-            feed->ends_in_zeroes = true;
-            return 0;
-        }
-        if (number_32(feed, bytes) == BLOCK_INTERFACE) {
-            interface_bytes = MIN(number_32(feed, bytes + 4), room);
-        }
-        feed->block_left = take_blocks(feed, bytes, MIN((size_t)count, room));
-        count = source_peek(feed->source, interface_bytes, &bytes, &feed->problem);
-    } else if (feed->block_left == 0 && count > 0) {
-        feed->block_left = (size_t)count;
+    if (!fill(feed, out, room, MIN(size, room), &held)) {
+        return -1;
     }
-    if (count <= 0) {
-        return count;
-    }
-    size_t size = MIN(MIN((size_t)count, room), feed->block_left);
+    ssize_t taken = take_blocks(feed, out, held, MIN(size, held));
 
-    memcpy(out, bytes, size);
-    source_drop(feed->source, size);
-    feed->block_left -= size;
-    interface_bytes = MIN(interface_bytes, size);
-    return interface_bytes < INTERFACE_BYTES_MIN || take_interface(feed, out, interface_bytes)
-               ? (ssize_t)size
-               : -1;
+    feed->block_left = size - MIN(size, held);
+    if (taken >= 0) {
+        source_unread(feed->source, out + taken, held - (size_t)taken);
+    }
+    return taken;
 }
 
 static ssize_t read_feed(void *cookie, char *out, size_t room)
 {
     struct pcap_feed *feed = cookie;
-    ssize_t count = feed->is_pcapng
-                        ? read_pcapng(feed, (uint8_t *)out, MIN(room, SOURCE_PEEK_BYTES_MAX))
-                        : source_read(feed->source, out, room, &feed->problem);
+    ssize_t count;
 
+    room = MIN(room, sizeof feed->buffer);
+    if (!feed->is_pcapng) {
+        count = source_read(feed->source, out, room, &feed->problem);
+    } else if (feed->block_left == 0) {
+        count = read_blocks(feed, (uint8_t *)out, room);
+    } else {
+        count = source_read(feed->source, out, MIN(room, feed->block_left), &feed->problem);
+        feed->block_left -= (size_t)MAX(count, 0);
+    }
     feed->failed = count < 0;
     return count;
 }

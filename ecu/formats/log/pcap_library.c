@@ -14,7 +14,7 @@ bool load_pcap_library(struct pcap_library *library, struct problem *problem)
         .fopen_offline = dlsym(handle, "pcap_fopen_offline"),
         .datalink = dlsym(handle, "pcap_datalink"),
         .is_swapped = dlsym(handle, "pcap_is_swapped"),
-        .next_ex = dlsym(handle, "pcap_next_ex"),
+        .dispatch = dlsym(handle, "pcap_dispatch"),
         .geterr = dlsym(handle, "pcap_geterr"),
         .close = dlsym(handle, "pcap_close"),
     };

@@ -10,7 +10,7 @@ struct pcap_library {
     __typeof__(pcap_fopen_offline) *fopen_offline;
     __typeof__(pcap_datalink) *datalink;
     __typeof__(pcap_is_swapped) *is_swapped;
-    __typeof__(pcap_next_ex) *next_ex;
+    __typeof__(pcap_dispatch) *dispatch;
     __typeof__(pcap_geterr) *geterr;
     __typeof__(pcap_close) *close;
 };
