@@ -11,7 +11,7 @@ include(cmake/Embed.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET glib-2.0 jansson libmicrohttpd zlib)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET glib-2.0 jansson libisal libmicrohttpd zlib)
 pkg_check_modules(PCAP REQUIRED libpcap) # only its header: it is loaded when a capture is read
 find_library(EV_LIBRARY ev REQUIRED)
 

@@ -111,7 +111,8 @@ def pcapng(frames, link_types=(SOCKETCAN, COOKED), order="<"):
 
 
 class Mdf:
-    def __init__(self, unfinalised):
+    def __init__(self, unfinalised, deflate=zlib.compress):
+        self.deflate = deflate
         self.bytes = bytearray(struct.pack("<8s8s12xH30xH2x", b"UnFinMF " if unfinalised else
                                            b"MDF     ", b"4.11    ", 411, 5 * unfinalised))
         self.header = self.add("HD", [0] * 6, bytes(32))
@@ -150,7 +151,7 @@ class Mdf:
         for plain in pieces(data, block_bytes):
             whole = len(plain) // columns * columns if columns else 0
             turned = b"".join(plain[i:whole:columns] for i in range(columns)) + plain[whole:]
-            body = zlib.compress(turned) if packed else b""
+            body = self.deflate(turned) if packed else b""
             fields = struct.pack("<2sBxIQQ", kind.encode(), columns > 0, columns, len(plain),
                                  len(body))
             blocks.append(self.add("DZ", [], fields + body) if packed
@@ -182,9 +183,9 @@ def by_channel(frames):
             for channel in sorted({frame.channel for frame in frames})]
 
 
-def sorted_mf4(frames, packed=False, block_bytes=4 * 1024 * 1024, inline_bytes=0):
+def sorted_mf4(frames, packed=False, block_bytes=4 * 1024 * 1024, inline_bytes=0, **options):
     """A data group for each channel."""
-    mdf = Mdf(unfinalised=False)
+    mdf = Mdf(unfinalised=False, **options)
     after = 0
     for some in by_channel(frames):
         records, payloads = map(b"".join, zip(*mf4_records(some, inline_bytes)))
@@ -196,20 +197,22 @@ def sorted_mf4(frames, packed=False, block_bytes=4 * 1024 * 1024, inline_bytes=0
     return bytes(mdf.bytes)
 
 
-def unfinalised_mf4(frames):
-    """One data group, in which the channels take turns of 50 frames, as in a logger's buffers."""
+def unfinalised_mf4(frames, inline_bytes=0, id_bytes=1):
+    """One data group, in which the channels take turns of 50 frames, as in a logger's buffers. As a
+    logger does, it also declares a group that it never uses."""
     mdf = Mdf(unfinalised=True)
-    after = 0
+    after, _ = mdf.frame_group(0x7F, 0, 8)
     turns = []
     for index, some in enumerate(by_channel(frames)):
-        variable = mdf.add("CG", [after, 0, 0, 0, 0, 0],
-                           struct.pack("<QQH14x", 2 * index + 2, 0, 1))
-        after, data_bytes = mdf.frame_group(2 * index + 1, variable, 0)
+        ids = [(2 * index + n) << 8 * (id_bytes - 1) for n in (1, 2)]
+        frame_id, payload_id = (id.to_bytes(id_bytes, "little") for id in ids)
+        variable = mdf.add("CG", [after, 0, 0, 0, 0, 0], struct.pack("<QQH14x", ids[1], 0, 1))
+        after, data_bytes = mdf.frame_group(ids[0], variable, inline_bytes)
         mdf.link(data_bytes, 5, variable)
-        records = [bytes([2 * index + 1]) + record + bytes([2 * index + 2]) + payload
-                   for record, payload in mf4_records(some)]
+        records = [frame_id + record + (payload and payload_id + payload)
+                   for record, payload in mf4_records(some, inline_bytes)]
         turns += enumerate(map(b"".join, pieces(records, 50)))
-    data_group = mdf.add("DG", [0, after, 0, 0], bytes([1]) + bytes(7))
+    data_group = mdf.add("DG", [0, after, 0, 0], bytes([id_bytes]) + bytes(7))
     mdf.link(mdf.header, 0, data_group)
     mdf.link(data_group, 2, mdf.add("DT"))
     return bytes(mdf.bytes) + b"".join(turn for _, turn in sorted(turns, key=lambda turn: turn[0]))

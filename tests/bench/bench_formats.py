@@ -12,13 +12,20 @@ from harness import FANECU
 from measure import Cost, Figure, cost_of, least_cpu_s, peak_memory_mb
 
 FRAMES = 1_000_000
+ROUNDS = 21  # with fewer, the ratios that are near their target vary by a tenth
 MEMORY_MAX_MB = 10
+FIRST_INPUT_ID = 0x6E0
 
 
 def frames_of(log):
     rows = (line.replace("#", " ").split() for line in log.read_text().splitlines())
-    return [binary_logs.Frame(int(stamp[1:-1].replace(".", "")) - 1700000000 * 10**6, 1,
+    return [binary_logs.Frame(int(stamp[1:-1].replace(".", "")) % (1700000000 * 10**6), 1,
                               int(id, 16), bytes.fromhex(data)) for stamp, _, id, data in rows]
+
+
+def on_two_buses(frames):
+    return [frame._replace(channel=1 + frame.id % 2) if frame.id < FIRST_INPUT_ID else frame
+            for frame in frames]
 
 
 def asc(frames):
@@ -40,9 +47,13 @@ WRITERS = {
     "BLF": binary_logs.blf,
     "MF4, sorted": lambda frames: binary_logs.sorted_mf4(frames, inline_bytes=8),
     "MF4, unfinalised": binary_logs.unfinalised_mf4,
+    "MF4, unfinalised, 2 buses": lambda frames: binary_logs.unfinalised_mf4(on_two_buses(frames),
+                                                                            inline_bytes=8),
     "MF4, compressed": lambda frames: binary_logs.sorted_mf4(frames, packed=True),
     "pcap": binary_logs.pcap,
     "pcapng": binary_logs.pcapng,
+    "pcapng, 2 buses": lambda frames: binary_logs.pcapng(on_two_buses(frames),
+                                                         [binary_logs.SOCKETCAN] * 2),
     "table": table,
 }
 
@@ -69,40 +80,61 @@ def cost_of_inflating(streams):
     return Cost(time.process_time() - started, 0)
 
 
-def decode_figures():
+def decode_figure(drive, dbc):
+    decode_s, log2long_s = least_cpu_s(
+        lambda: cost_of([FANECU, "decode", "--json", "--dbc", dbc, drive]),
+        lambda: cost_of(["log2long"], stdin=drive), rounds=30)
+    return Figure("decode --json of the Mustang's drive, of log2long's time", decode_s / log2long_s,
+                  at_most=2)
+
+
+def compressed_drive_figure(drive, dbc, scratch):
+    """A car's data packs far better than random bytes, and so inflates faster."""
+    once = frames_of(drive)
+    lap_us = once[-1].time_us - once[0].time_us + 1000
+    frames = [frame._replace(time_us=frame.time_us + lap * lap_us)
+              for lap in range(FRAMES // len(once) + 1) for frame in once][:FRAMES]
+    candump, mf4 = scratch / "drive.log", scratch / "drive.mf4"
+    candump.write_text("".join(frame.text("can0") + "\n" for frame in frames))
+    mf4.write_bytes(WRITERS["MF4, compressed"](frames))
+    options = ["--dbc", dbc, "--map", "mustang"]
+    mf4_s, candump_s = least_cpu_s(lambda: cost_of([*replay(mf4), *options]),
+                                   lambda: cost_of([*replay(candump), *options]), rounds=ROUNDS)
+    return Figure("that drive as compressed MF4: replay, of its candump log's", mf4_s / candump_s,
+                  at_most=2)
+
+
+def real_drive_figures(scratch):
     corpus = Path(os.environ.get("FANECU_CORPUS", "/nonexistent"))
-    log = corpus / "vehicles/mustang/drive.log"
-    if not log.exists():
-        print("  decode is left out: FANECU_CORPUS names no folder")
+    drive = corpus / "vehicles/mustang/drive.log"
+    if not drive.exists():
+        print("  The real drive is left out: FANECU_CORPUS names no folder")
         return
     dbc = corpus / "dbc/opendbc/ford_lincoln_base_pt.dbc"
-    decode_s, log2long_s = least_cpu_s(
-        lambda: cost_of([FANECU, "decode", "--json", "--dbc", dbc, log]),
-        lambda: cost_of(["log2long"], stdin=log), rounds=30)
-    yield Figure("decode --json of the Mustang's drive, of log2long's time", decode_s / log2long_s,
-                 at_most=2)
+    yield decode_figure(drive, dbc)
+    yield compressed_drive_figure(drive, dbc, scratch)
 
 
 def speed_figures(name, log, candump):
     def ratio(peer):
-        ours_s, peer_s = least_cpu_s(lambda: cost_of(replay(log)), peer, rounds=7)
+        ours_s, peer_s = least_cpu_s(lambda: cost_of(replay(log)), peer, rounds=ROUNDS)
         return ours_s / peer_s
 
     if name == "ASC":
         yield Figure("ASC: asc2log takes, of replay's CPU time",
                      1 / ratio(lambda: cost_of(["asc2log"], stdin=log)), at_least=12)
     elif name != "BLF":
-        yield Figure(f"{name}: replay takes, of the candump log's",
+        yield Figure(f"{name}: replay, of the candump log's",
                      ratio(lambda: cost_of(replay(candump))),
                      at_most=None if name == "table" else 2)
     if name in ("BLF", "MF4, compressed"):
         streams = list((blf_containers if name == "BLF" else mf4_packed_blocks)(log.read_bytes()))
-        yield Figure(f"{name}: replay takes, of inflating it",
+        yield Figure(f"{name}: replay, of inflating it",
                      ratio(lambda: cost_of_inflating(streams)), at_most=2)
 
 
 def run(scratch):
-    yield from decode_figures()
+    yield from real_drive_figures(scratch)
     candump = write_log(scratch / "full.log", FRAMES)
     frames = frames_of(candump)
     full, tenth = scratch / "full", scratch / "tenth"

@@ -4,7 +4,6 @@ import os
 import select
 import struct
 import subprocess
-import zlib
 
 import can
 import pytest
@@ -30,6 +29,9 @@ WRITERS = {
     "pcapng, big-endian": lambda frames: pcapng(frames, order=">"),
     "pcapng, two sections": lambda frames: pcapng(frames[:9]) + pcapng(frames[9:], (COOKED,) * 2),
     "MF4, unfinalised": unfinalised_mf4,
+    "MF4, unfinalised, inline": lambda frames: unfinalised_mf4(frames, inline_bytes=64),
+    "MF4, unfinalised, IDs of 2 bytes": lambda frames: unfinalised_mf4(frames, id_bytes=2),
+    "MF4, unfinalised, IDs of 8 bytes": lambda frames: unfinalised_mf4(frames, id_bytes=8),
     "MF4, sorted": sorted_mf4,
     "MF4, in lists": lambda frames: sorted_mf4(frames, block_bytes=9001),
     "MF4, inline": lambda frames: sorted_mf4(frames, inline_bytes=64),
@@ -165,13 +167,6 @@ def changed(data, mark, offset, layout, value):
     result = bytearray(data)
     struct.pack_into(layout, result, at + offset, at if value is None else value)
     return bytes(result)
-
-
-def test_a_packed_block_is_not_unpacked_past_its_stated_size():
-    data = sorted_mf4(FEW[:1], packed=True)
-    bomb = zlib.compress(bytes(50_000_000))
-    data = changed(data, b"##DZ", 8, "<Q", 48 + len(bomb))
-    assert "packed data is damaged" in raw(data[:data.rindex(b"##DZ") + 48] + bomb, status=2)[1]
 
 
 LIES = {

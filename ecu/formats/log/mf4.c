@@ -3,32 +3,19 @@
  */
 #include <math.h>
 
-#include "formats/log/binary.h"
-#include "formats/log/mf4_layout.h"
+#include "formats/log/mf4_records.h"
 
 #define EXTENDED_FLAG UINT32_C(0x80000000)
 #define NO_TIME_US INT64_MIN
 
 enum {
     CURSORS_MAX = 64,
-    LENGTH_BYTES = 4, /* before variable data */
-    SMALL_IDS = 256,
-};
-
-/* Walks the records of one channel group. */
-struct records {
-    struct mf4_file *file;
-    struct mf4_stream stream;
-    const struct mf4_data_group *data_group;
-    const struct mf4_group *wanted; /* NULL for all */
-    const struct mf4_group
-        *by_id[SMALL_IDS + 1]; /* filled as they are met; the last is for the rest */
 };
 
 struct cursor {
-    struct records frames; /* its stream stands at the next one */
+    struct mf4_records frames; /* its stream stands at the next one */
     int64_t time_us;
-    struct records payloads;
+    struct mf4_records payloads;
     uint64_t payload_offset; /* of the next one */
 };
 
@@ -39,75 +26,6 @@ struct mf4 {
     struct cursor *cursors[CURSORS_MAX];
     size_t cursor_count;
 };
-
-static int compare_id(const void *id, const void *group)
-{
-    uint64_t ids[] = {*(const uint64_t *)id, ((const struct mf4_group *)group)->record_id};
-
-    return (ids[0] > ids[1]) - (ids[0] < ids[1]);
-}
-
-static inline const struct mf4_group *group_with_id(struct records *records, uint64_t id)
-{
-    const GArray *groups = records->data_group->groups;
-    const struct mf4_group **known = &records->by_id[MIN(id, SMALL_IDS)];
-
-    if (*known == NULL || id >= SMALL_IDS) {
-        *known = bsearch(&id, groups->data, groups->len, sizeof **known, compare_id);
-    }
-    return *known;
-}
-
-static inline bool skip_record(struct records *records, const struct mf4_group *group,
-                               struct problem *problem)
-{
-    struct mf4_stream *stream = &records->stream;
-
-    if (group->record_bytes != MF4_VARIABLE_SIZE) {
-        return mf4_skip(stream, group->record_bytes, problem);
-    }
-    uint64_t length = mf4_shown_bytes(stream) >= LENGTH_BYTES ? le32_at(stream->next) : 0;
-
-    return mf4_skip(stream, LENGTH_BYTES + length, problem);
-}
-
-/* Moves past the ID of the next wanted record, and gives its group; NULL at the end. */
-static inline bool find_record(struct records *records, const struct mf4_group **found,
-                               struct problem *problem)
-{
-    struct mf4_stream *stream = &records->stream;
-    unsigned id_bytes = records->data_group != NULL ? records->data_group->id_bytes : 0;
-
-    for (*found = NULL; mf4_peek(stream, id_bytes + LENGTH_BYTES, problem);) {
-        if (mf4_shown_bytes(stream) == 0) {
-            return true;
-        }
-        if (id_bytes == 0) {
-            *found = records->wanted;
-            return true;
-        }
-        if (mf4_shown_bytes(stream) < id_bytes) {
-            records->file->flaw_of_rest = CUT_OFF;
-            return true;
-        }
-        const struct mf4_group *group =
-            group_with_id(records, le64_at(stream->next) & UINT64_MAX >> (64 - 8 * id_bytes));
-
-        if (group == NULL) {
-            records->file->flaw_of_rest = "the file is cut off or damaged here";
-            return true;
-        }
-        stream->next += id_bytes;
-        if (group == records->wanted || records->wanted == NULL) {
-            *found = group;
-            return true;
-        }
-        if (!skip_record(records, group, problem)) {
-            break;
-        }
-    }
-    return false;
-}
 
 static inline uint64_t value_of(const struct mf4_group *group, enum mf4_member member,
                                 const uint8_t *record)
@@ -153,17 +71,18 @@ static inline bool advance(struct mf4 *mf4, size_t index, struct problem *proble
 {
     struct cursor *cursor = mf4->cursors[index];
     struct mf4_stream *stream = &cursor->frames.stream;
-    const struct mf4_group *group;
+    const struct mf4_group *group = cursor->frames.wanted;
+    bool found;
 
-    if (!find_record(&cursor->frames, &group, problem) ||
-        (group != NULL && !mf4_peek(stream, group->record_bytes, problem))) {
+    if (!mf4_find_record(&cursor->frames, &found, problem) ||
+        (found && !mf4_peek(stream, group->record_bytes, problem))) {
         return false;
     }
-    if (group != NULL && mf4_shown_bytes(stream) >= group->record_bytes) {
+    if (found && mf4_shown_bytes(stream) >= group->record_bytes) {
         cursor->time_us = time_us_of(group, stream->next);
         return true;
     }
-    mf4->file.flaw_of_rest = group != NULL ? CUT_OFF : mf4->file.flaw_of_rest;
+    mf4->file.flaw_of_rest = found ? CUT_OFF : mf4->file.flaw_of_rest;
     close_cursor(mf4, index);
     return true;
 }
@@ -176,26 +95,27 @@ struct payload {
 static bool find_payload(struct cursor *cursor, uint64_t offset, struct payload *payload,
                          struct problem *problem)
 {
-    struct records *records = &cursor->payloads;
+    struct mf4_records *records = &cursor->payloads;
     struct mf4_stream *stream = &records->stream;
-    const struct mf4_group *group;
+    bool found;
 
     offset = records->file->lacks_data_offsets ? cursor->payload_offset : offset;
     for (payload->bytes = NULL; cursor->payload_offset <= offset;) {
-        if (!find_record(records, &group, problem) ||
-            !mf4_peek(stream, LENGTH_BYTES + FRAME_FD_BYTES, problem)) {
+        if (!mf4_find_record(records, &found, problem) ||
+            !mf4_peek(stream, MF4_LENGTH_BYTES + FRAME_FD_BYTES, problem)) {
             return false;
         }
-        if (group == NULL || mf4_shown_bytes(stream) < LENGTH_BYTES) {
+        if (!found || mf4_shown_bytes(stream) < MF4_LENGTH_BYTES) {
             return true;
         }
-        uint64_t size = LENGTH_BYTES + (uint64_t)le32_at(stream->next);
+        uint64_t size = MF4_LENGTH_BYTES + (uint64_t)le32_at(stream->next);
         bool is_wanted = cursor->payload_offset == offset;
 
         cursor->payload_offset += size;
-        if (is_wanted && size <= LENGTH_BYTES + FRAME_FD_BYTES) {
+        if (is_wanted && size <= MF4_LENGTH_BYTES + FRAME_FD_BYTES) {
             if (size <= mf4_shown_bytes(stream)) {
-                *payload = (struct payload){stream->next + LENGTH_BYTES, size - LENGTH_BYTES};
+                *payload =
+                    (struct payload){stream->next + MF4_LENGTH_BYTES, size - MF4_LENGTH_BYTES};
                 stream->next += size;
             }
             return true;
@@ -305,27 +225,6 @@ static enum log_step read_mf4(void *state, struct log_entry *entry, struct probl
     return end_binary_log(mf4->reading, mf4->file.flaw_of_rest, problem);
 }
 
-static struct records records_of(struct mf4_file *file, const struct mf4_data_group *data_group,
-                                 const struct mf4_group *wanted)
-{
-    return (struct records){
-        file, mf4_stream_open(file, data_group->data_at), data_group, wanted, {0}};
-}
-
-/* They are the records of another channel group, or once sorted, blocks of their own. */
-static struct records payloads_of(struct mf4_file *file, const struct mf4_data_group *data_group,
-                                  const struct mf4_group *frames)
-{
-    for (size_t i = 0; i < data_group->groups->len; i++) {
-        const struct mf4_group *group = &g_array_index(data_group->groups, struct mf4_group, i);
-
-        if (group->address == frames->payloads_at) {
-            return records_of(file, data_group, group);
-        }
-    }
-    return (struct records){file, mf4_stream_open(file, frames->payloads_at), .wanted = frames};
-}
-
 static bool add_cursor(struct mf4 *mf4, const struct mf4_data_group *data_group,
                        const struct mf4_group *group, struct problem *problem)
 {
@@ -336,29 +235,11 @@ static bool add_cursor(struct mf4 *mf4, const struct mf4_data_group *data_group,
     struct cursor *cursor = g_new0(struct cursor, 1);
 
     mf4->cursors[mf4->cursor_count++] = cursor;
-    cursor->frames = records_of(&mf4->file, data_group, group);
+    cursor->frames = mf4_group_records(&mf4->file, data_group, group);
     if (group->type == FRAME_DATA && group->payloads_at != 0) {
-        cursor->payloads = payloads_of(&mf4->file, data_group, group);
+        cursor->payloads = mf4_payload_records(&mf4->file, data_group, group);
     }
     return advance(mf4, mf4->cursor_count - 1, problem);
-}
-
-/* A logger declares dozens of groups, and its counts cannot be trusted. One pass finds those in
- * use, where a cursor for each would make a pass of its own. */
-static bool find_used_groups(struct mf4 *mf4, const struct mf4_data_group *data_group, bool *used,
-                             struct problem *problem)
-{
-    const struct mf4_group *groups = (const void *)data_group->groups->data;
-    struct records records = records_of(&mf4->file, data_group, NULL);
-    const struct mf4_group *group;
-    bool done;
-
-    while ((done = find_record(&records, &group, problem)) && group != NULL &&
-           (done = skip_record(&records, group, problem))) {
-        used[group - groups] = true;
-    }
-    mf4_stream_close(&records.stream);
-    return done;
 }
 
 static bool add_cursors(struct mf4 *mf4, const struct mf4_data_group *data_group,
@@ -372,7 +253,9 @@ static bool add_cursors(struct mf4 *mf4, const struct mf4_data_group *data_group
     for (size_t i = 0; i < count; i++) {
         can_count += groups[i].is_can;
     }
-    bool done = can_count == 1 || find_used_groups(mf4, data_group, used, problem);
+    /* A logger declares dozens of groups, and its counts cannot be trusted. One pass finds those in
+     * use, where a cursor for each would make a pass of its own. */
+    bool done = can_count == 1 || mf4_find_used_groups(&mf4->file, data_group, used, problem);
 
     for (size_t i = 0; i < count && done; i++) {
         if (groups[i].is_can && (used[i] || can_count == 1)) {

@@ -1,4 +1,4 @@
-/* The blocks of an MDF 4 file, and the data that they hold as one stream of bytes.
+/* The blocks of an MDF 4 file.
  *
  * A block is "##XX", 4 spare bytes, its length (8), its count of links (8), the links (8 each) and
  * its fields. No length or link is trusted. */
@@ -10,10 +10,10 @@
 #include "base/problem.h"
 
 enum {
+    MF4_HEADER_BYTES = 24,
+    MF4_LINK_BYTES = 8,
     MF4_LINKS_SHOWN = 6,
     MF4_FIELD_BYTES_SHOWN = 64,
-    MF4_PEEK_BYTES_MAX = 16 * 1024,
-    MF4_OVERREAD_BYTES = 8, /* may be read past what a stream shows */
 };
 
 struct mf4_file {
@@ -39,38 +39,11 @@ struct mf4_block {
 bool mf4_read_block(const struct mf4_file *file, uint64_t address, const char *kinds,
                     struct mf4_block *block, struct problem *problem);
 
+bool mf4_holds(const struct mf4_file *file, uint64_t address, uint64_t count);
+
+/* All `count` bytes, or a problem. */
+bool mf4_read_at(int descriptor, uint64_t address, void *bytes, size_t count,
+                 struct problem *problem);
+
 /* Returns false. */
 bool mf4_fail_at(struct problem *problem, uint64_t address, const char *cause);
-
-struct mf4_stream {
-    const uint8_t *next;
-    const uint8_t *end;
-    struct mf4_supply *supply;
-};
-
-/* The data of the DT, SD or DZ block at that address, or of all that an HL or DL block lists. */
-struct mf4_stream mf4_stream_open(struct mf4_file *file, uint64_t address);
-void mf4_stream_close(struct mf4_stream *stream); /* takes one of zeroes too */
-
-/* For the two below. */
-bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct problem *problem);
-
-static inline size_t mf4_shown_bytes(const struct mf4_stream *stream)
-{
-    return (size_t)(stream->end - stream->next);
-}
-
-/* Shows `count` bytes or more; fewer only at the end. */
-static inline bool mf4_peek(struct mf4_stream *stream, size_t count, struct problem *problem)
-{
-    return mf4_shown_bytes(stream) >= count || mf4_stream_refill(stream, 0, problem);
-}
-
-static inline bool mf4_skip(struct mf4_stream *stream, uint64_t count, struct problem *problem)
-{
-    if (count > mf4_shown_bytes(stream)) {
-        return mf4_stream_refill(stream, count, problem);
-    }
-    stream->next += count;
-    return true;
-}

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 #include "core/can/frame.h"
-#include "formats/log/mf4_blocks.h"
+#include "formats/log/mf4_stream.h"
 
 #define MF4_VARIABLE_SIZE UINT64_MAX /* such a record starts with its length, in 4 bytes */
 
