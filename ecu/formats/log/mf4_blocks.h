@@ -22,6 +22,7 @@ struct mf4_file {
     bool lacks_data_length;   /* unfinalised: the last DT block runs to the end of the file */
     bool lacks_data_offsets;  /* unfinalised: variable data can only be taken in order */
     const char *flaw_of_rest; /* why some data ended early, or NULL */
+    unsigned open_streams;
 };
 
 /* Links and fields that the block does not have read as zeroes. */

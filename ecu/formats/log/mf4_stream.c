@@ -5,9 +5,15 @@
 #include "formats/log/binary.h"
 #include "formats/log/mf4_zip.h"
 
+/* To fill a buffer from a transposed block takes a read for each byte of a record, so a large one
+ * is faster. Only a few are, or a log of many buses would take megabytes. */
 enum {
-    BUFFER_BYTES = 96 * 1024,
+    LARGE_BUFFERS_MAX = 4,
+    LARGE_BUFFER_BYTES = 8 * MF4_PEEK_BYTES_MAX,
+    SMALL_BUFFER_BYTES = 2 * MF4_PEEK_BYTES_MAX,
 };
+
+_Static_assert((int)MF4_OVERREAD_BYTES >= (int)MF4_OVERWRITE_BYTES, "one margin serves both");
 
 struct mf4_supply {
     struct mf4_file *file;
@@ -21,7 +27,8 @@ struct mf4_supply {
     uint64_t done;
     bool is_zipped; /* then the data is in `unzipped` */
     struct mf4_unzipped unzipped;
-    uint8_t buffer[BUFFER_BYTES + MAX((int)MF4_OVERREAD_BYTES, (int)MF4_OVERWRITE_BYTES)];
+    size_t buffer_bytes;
+    uint8_t buffer[]; /* and MF4_OVERREAD_BYTES more */
 };
 
 static bool is_followed_by_block(const struct mf4_file *file, const struct mf4_block *block)
@@ -127,7 +134,7 @@ bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct
             return false;
         }
         uint64_t passed = MIN(skipped_bytes, supply->size - supply->done);
-        size_t count = MIN(BUFFER_BYTES - held, supply->size - supply->done - passed);
+        size_t count = MIN(supply->buffer_bytes - held, supply->size - supply->done - passed);
 
         if (supply->done == supply->size) {
             break;
@@ -149,8 +156,11 @@ bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct
 
 struct mf4_stream mf4_stream_open(struct mf4_file *file, uint64_t address)
 {
-    struct mf4_supply *supply = g_new0(struct mf4_supply, 1);
+    size_t buffer_bytes =
+        file->open_streams++ < LARGE_BUFFERS_MAX ? LARGE_BUFFER_BYTES : SMALL_BUFFER_BYTES;
+    struct mf4_supply *supply = g_malloc0(sizeof *supply + buffer_bytes + MF4_OVERREAD_BYTES);
 
+    supply->buffer_bytes = buffer_bytes;
     supply->file = file;
     supply->next_address = address;
     supply->budget_bytes = file->size;
@@ -160,8 +170,14 @@ struct mf4_stream mf4_stream_open(struct mf4_file *file, uint64_t address)
 
 void mf4_stream_close(struct mf4_stream *stream)
 {
-    if (stream->supply != NULL && stream->supply->unzipped.descriptor >= 0) {
-        close(stream->supply->unzipped.descriptor);
+    struct mf4_supply *supply = stream->supply;
+
+    if (supply == NULL) {
+        return;
     }
-    g_free(stream->supply);
+    if (supply->unzipped.descriptor >= 0) {
+        close(supply->unzipped.descriptor);
+    }
+    supply->file->open_streams--;
+    g_free(supply);
 }

@@ -11,7 +11,7 @@ enum {
     COLUMNS_MAX = 4096,
     TILE_COLUMNS = MF4_OVERWRITE_BYTES,
     TILE_ROWS = 16,
-    STRIP_BYTES = 300 * TILE_ROWS,
+    STRIP_BYTES = 400 * TILE_ROWS,
 };
 
 /* ISA-L inflates bus logs two to three times as fast as zlib, and in pieces, which libdeflate
@@ -19,7 +19,7 @@ enum {
 struct inflater {
     struct inflate_state state;
     uint8_t packed[64 * 1024];
-    uint8_t plain[256 * 1024];
+    uint8_t plain[128 * 1024];
 };
 
 /* Sets `size` to what came out, and *whole to whether that is all, and sound. */
