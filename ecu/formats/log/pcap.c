@@ -22,8 +22,7 @@ struct capture {
     struct pcap_feed feed;
     FILE *stream;
     struct pcap_library library;
-    pcap_t *pcap;                    /* owns the stream */
-    struct capture_iface only_iface; /* of a pcap file */
+    pcap_t *pcap; /* owns the stream */
     bool cooked_is_swapped;
     long other_packets;
     struct log_entry *entry; /* for the packet that is being read */
@@ -122,7 +121,6 @@ static void take_packet(u_char *context, const struct pcap_pkthdr *header, const
     const struct capture_iface *iface = pcap_feed_next_iface(&capture->feed);
     struct log_entry *entry = capture->entry;
 
-    iface = iface != NULL ? iface : &capture->only_iface;
     memcpy(entry->iface, iface->name, sizeof entry->iface);
     capture->flaw = header->len == 0
                         ? zeroes
@@ -169,8 +167,10 @@ static bool open_capture(void *state, struct log_reading *reading, struct proble
     if (capture->pcap == NULL) {
         return fail_to_read(capture, cause, problem);
     }
-    capture->only_iface =
-        (struct capture_iface){(unsigned)capture->library.datalink(capture->pcap), "can0"};
+    if (!capture->feed.is_pcapng) {
+        capture->feed.ifaces[0] =
+            (struct capture_iface){(unsigned)capture->library.datalink(capture->pcap), "can0"};
+    }
     /* In a pcap file, libpcap has seen the link type and swaps the ID itself. */
     capture->cooked_is_swapped =
         capture->feed.is_pcapng && capture->library.is_swapped(capture->pcap) == 1;
@@ -186,7 +186,6 @@ static void close_capture(void *state)
     } else {
         fclose(capture->stream);
     }
-    pcap_feed_clear(&capture->feed);
 }
 
 static bool starts_as_capture(const uint8_t *bytes)

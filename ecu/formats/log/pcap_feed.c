@@ -14,7 +14,6 @@ enum block_type {
 
 enum {
     INTERFACE_BYTES_MIN = 20,
-    INTERFACES_MAX = 1024,
     OPTION_NAME = 2,
     LINK_TYPE_PRIVATE = 147, /* libpcap leaves such packets as they are */
 };
@@ -38,7 +37,7 @@ static uint16_t number_16(const struct pcap_feed *feed, const uint8_t *at)
 static void name_interface(const struct pcap_feed *feed, const uint8_t *block, size_t size,
                            char name[LOG_IFACE_BYTES])
 {
-    snprintf(name, LOG_IFACE_BYTES, "can%u", feed->ifaces->len);
+    snprintf(name, LOG_IFACE_BYTES, "can%u", feed->iface_count);
     for (size_t at = 16, length; at + 4 <= size; at += 4 + (length + 3) / 4 * 4) {
         length = number_16(feed, block + at + 2);
         if (number_16(feed, block + at) == OPTION_NAME && length <= size - at - 4) {
@@ -53,14 +52,18 @@ static void name_interface(const struct pcap_feed *feed, const uint8_t *block, s
 
 static bool take_interface(struct pcap_feed *feed, uint8_t *block, size_t size)
 {
-    struct capture_iface iface = {.link_type = number_16(feed, block + 8)};
+    if (feed->iface_count == CAPTURE_IFACES_MAX) {
+        return fail(&feed->problem, "it has more interfaces than the limit of %d",
+                    CAPTURE_IFACES_MAX);
+    }
+    struct capture_iface *iface = &feed->ifaces[feed->iface_count];
 
-    name_interface(feed, block, size, iface.name);
-    g_array_append_val(feed->ifaces, iface);
+    iface->link_type = number_16(feed, block + 8);
+    name_interface(feed, block, size, iface->name);
+    feed->iface_count++;
     memset(block + 8, 0, 8); /* its link type, and its longest packet */
     block[feed->big_endian ? 9 : 8] = LINK_TYPE_PRIVATE;
-    return feed->ifaces->len <= INTERFACES_MAX ||
-           fail(&feed->problem, "it has more interfaces than the limit of %d", INTERFACES_MAX);
+    return true;
 }
 
 /* libpcap refuses a length that cannot be true, when it gets there. */
@@ -137,7 +140,7 @@ static ssize_t read_blocks(struct pcap_feed *feed, uint8_t *out, size_t room)
     }
     if (le32_at(out) == BLOCK_SECTION) {
         feed->big_endian = out[8] == 0x1A;
-        g_array_set_size(feed->ifaces, 0);
+        feed->iface_count = 0;
     }
     size_t size = block_bytes(feed, out);
 
@@ -177,16 +180,10 @@ FILE *pcap_feed_open(struct pcap_feed *feed, struct source *source)
     const uint8_t *bytes;
 
     feed->source = source;
-    feed->ifaces = g_array_new(false, false, sizeof(struct capture_iface));
     feed->is_pcapng =
         source_peek(source, LOG_MAGIC_BYTES, &bytes, &feed->problem) >= LOG_MAGIC_BYTES &&
         starts_as_pcapng(bytes);
     setvbuf(stream, feed->buffer, _IOFBF, sizeof feed->buffer);
     __fsetlocking(stream, FSETLOCKING_BYCALLER);
     return stream;
-}
-
-void pcap_feed_clear(struct pcap_feed *feed)
-{
-    g_array_unref(feed->ifaces);
 }

@@ -5,13 +5,13 @@
  * notes each packet's as it passes. */
 #pragma once
 
-#include <glib.h>
 #include <stdio.h>
 
 #include "formats/log/entry.h"
 #include "formats/log/source.h"
 
 enum {
+    CAPTURE_IFACES_MAX = 1024,
     PCAPNG_BLOCK_BYTES_MIN = 12,
 };
 
@@ -27,30 +27,28 @@ struct pcap_feed {
     bool failed;
     bool cut_off; /* a few bytes or zeroes stood where a block should start */
 
+    struct capture_iface ifaces[CAPTURE_IFACES_MAX]; /* a pcap file's one is the caller's to set */
+    char buffer[SOURCE_PEEK_BYTES_MAX];              /* the stream's */
+
     bool is_pcapng; /* the rest is used only then */
     bool big_endian;
-    GArray *ifaces;     /* of struct capture_iface */
+    unsigned iface_count;
     size_t block_left;  /* bytes of a block that is partly handed over */
     size_t next_packet; /* of those in the buffer */
     size_t packet_count;
     uint32_t packet_ifaces[SOURCE_PEEK_BYTES_MAX / PCAPNG_BLOCK_BYTES_MIN];
-    char buffer[SOURCE_PEEK_BYTES_MAX]; /* the stream's */
 };
 
 bool starts_as_pcapng(const uint8_t *bytes);
 
-/* The caller closes the stream, and then clears the feed. */
+/* The caller closes the stream. */
 FILE *pcap_feed_open(struct pcap_feed *feed, struct source *source);
-void pcap_feed_clear(struct pcap_feed *feed);
 
-/* Once for each packet that libpcap reads. NULL in a pcap file, which has one interface. */
+/* Once for each packet that libpcap reads, which refuses one of an unknown interface. */
 static inline const struct capture_iface *pcap_feed_next_iface(struct pcap_feed *feed)
 {
-    if (feed->next_packet == feed->packet_count) {
-        return NULL;
-    }
-    uint32_t number = feed->packet_ifaces[feed->next_packet++];
+    bool is_noted = feed->next_packet < feed->packet_count;
 
-    return number < feed->ifaces->len ? &g_array_index(feed->ifaces, struct capture_iface, number)
-                                      : NULL;
+    return &feed->ifaces[is_noted ? feed->packet_ifaces[feed->next_packet++] % CAPTURE_IFACES_MAX
+                                  : 0];
 }
