@@ -108,7 +108,7 @@ static bool find_payload(struct cursor *cursor, uint64_t offset, struct payload 
         if (!found || mf4_shown_bytes(stream) < MF4_LENGTH_BYTES) {
             return true;
         }
-        uint64_t size = MF4_LENGTH_BYTES + (uint64_t)le32_at(stream->next);
+        uint64_t size = mf4_variable_bytes(stream->next);
         bool is_wanted = cursor->payload_offset == offset;
 
         cursor->payload_offset += size;

@@ -14,6 +14,7 @@ enum {
     MF4_LINK_BYTES = 8,
     MF4_LINKS_SHOWN = 6,
     MF4_FIELD_BYTES_SHOWN = 64,
+    MF4_MARGIN_BYTES = 8, /* after data in a buffer, which is read and written 8 bytes at a time */
 };
 
 struct mf4_file {

@@ -62,11 +62,6 @@ static const struct mf4_group *meet_group(struct mf4_records *records, uint64_t 
     return group;
 }
 
-static inline uint64_t variable_bytes(const uint8_t *record)
-{
-    return MF4_LENGTH_BYTES + (uint64_t)le32_at(record);
-}
-
 /* Passes over the records that are shown whole and of a group that was met, and says if it has come
  * to a wanted one. An unsorted file is walked once for each group, so its speed rests on this loop.
  */
@@ -85,7 +80,7 @@ static inline bool skim(struct mf4_records *records)
             return true;
         }
         if (step == MF4_VARIABLE_SIZE) {
-            step = id_bytes + variable_bytes(at + id_bytes);
+            step = id_bytes + mf4_variable_bytes(at + id_bytes);
         }
         if (step == NOT_MET || step > (size_t)(end - at)) {
             break;
@@ -129,7 +124,7 @@ __attribute__((noinline)) static bool search_on(struct mf4_records *records, boo
         }
         uint64_t size = group->record_bytes;
 
-        if (!mf4_skip(stream, size != MF4_VARIABLE_SIZE ? size : variable_bytes(stream->next),
+        if (!mf4_skip(stream, size != MF4_VARIABLE_SIZE ? size : mf4_variable_bytes(stream->next),
                       problem)) {
             return false;
         }

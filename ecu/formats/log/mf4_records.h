@@ -33,6 +33,12 @@ struct mf4_records mf4_payload_records(struct mf4_file *file,
 bool mf4_find_used_groups(struct mf4_file *file, const struct mf4_data_group *data_group,
                           bool *used, struct problem *problem);
 
+/* Of variable data, with the length that it starts with. */
+static inline uint64_t mf4_variable_bytes(const uint8_t *record)
+{
+    return MF4_LENGTH_BYTES + (uint64_t)le32_at(record);
+}
+
 /* For the one below. */
 bool mf4_search_record(struct mf4_records *records, bool *found, struct problem *problem);
 

@@ -13,8 +13,6 @@ enum {
     SMALL_BUFFER_BYTES = 2 * MF4_PEEK_BYTES_MAX,
 };
 
-_Static_assert((int)MF4_OVERREAD_BYTES >= (int)MF4_OVERWRITE_BYTES, "one margin serves both");
-
 struct mf4_supply {
     struct mf4_file *file;
     uint64_t next_address; /* of a data block or a list; 0 for none */
@@ -28,7 +26,7 @@ struct mf4_supply {
     bool is_zipped; /* then the data is in `unzipped` */
     struct mf4_unzipped unzipped;
     size_t buffer_bytes;
-    uint8_t buffer[]; /* and MF4_OVERREAD_BYTES more */
+    uint8_t buffer[]; /* and MF4_MARGIN_BYTES more */
 };
 
 static bool is_followed_by_block(const struct mf4_file *file, const struct mf4_block *block)
@@ -79,7 +77,7 @@ static bool enter_block(struct mf4_supply *supply, uint64_t address, struct prob
     supply->done = 0;
     supply->is_zipped = strcmp(block.kind, "DZ") == 0;
     if (supply->is_zipped) {
-        if (!mf4_unzip(&supply->unzipped, file, &block, problem)) {
+        if (!mf4_unzip(&supply->unzipped, file, &block, size, problem)) {
             return false;
         }
         supply->size = supply->unzipped.size;
@@ -158,7 +156,7 @@ struct mf4_stream mf4_stream_open(struct mf4_file *file, uint64_t address)
 {
     size_t buffer_bytes =
         file->open_streams++ < LARGE_BUFFERS_MAX ? LARGE_BUFFER_BYTES : SMALL_BUFFER_BYTES;
-    struct mf4_supply *supply = g_malloc0(sizeof *supply + buffer_bytes + MF4_OVERREAD_BYTES);
+    struct mf4_supply *supply = g_malloc0(sizeof *supply + buffer_bytes + MF4_MARGIN_BYTES);
 
     supply->buffer_bytes = buffer_bytes;
     supply->file = file;

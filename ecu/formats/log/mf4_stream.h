@@ -5,12 +5,11 @@
 
 enum {
     MF4_PEEK_BYTES_MAX = 16 * 1024,
-    MF4_OVERREAD_BYTES = 8, /* may be read past what a stream shows */
 };
 
 struct mf4_stream {
     const uint8_t *next;
-    const uint8_t *end;
+    const uint8_t *end; /* MF4_MARGIN_BYTES past it may be read */
     struct mf4_supply *supply;
 };
 

@@ -9,7 +9,7 @@ enum {
     ZIP_TRANSPOSED = 1,
     UNZIPPED_BYTES_MAX = 1024 * 1024 * 1024,
     COLUMNS_MAX = 4096,
-    TILE_COLUMNS = MF4_OVERWRITE_BYTES,
+    TILE_COLUMNS = MF4_MARGIN_BYTES,
     TILE_ROWS = 16,
     STRIP_BYTES = 400 * TILE_ROWS,
 };
@@ -24,12 +24,13 @@ struct inflater {
 
 /* Sets `size` to what came out, and *whole to whether that is all, and sound. */
 static bool inflate_to_file(struct mf4_unzipped *unzipped, const struct mf4_file *file,
-                            const struct mf4_block *block, bool *whole, struct problem *problem)
+                            const struct mf4_block *block, uint64_t held_bytes, bool *whole,
+                            struct problem *problem)
 {
     g_autofree struct inflater *inflater = g_new(struct inflater, 1);
     struct inflate_state *state = &inflater->state;
     uint64_t plain_bytes = le64_at(block->fields + 8);
-    uint64_t end = block->fields_at + MIN(block->field_bytes, file->size - block->fields_at);
+    uint64_t end = block->fields_at + held_bytes;
     uint64_t at = MIN(block->fields_at + ZIP_FIELD_BYTES, end);
     bool sound;
     bool moved;
@@ -67,7 +68,7 @@ static bool inflate_to_file(struct mf4_unzipped *unzipped, const struct mf4_file
 }
 
 bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
-               const struct mf4_block *block, struct problem *problem)
+               const struct mf4_block *block, uint64_t held_bytes, struct problem *problem)
 {
     bool whole;
 
@@ -80,13 +81,13 @@ bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
                            "a packed block is over the limit of 1 GiB, or of 4096 bytes a record");
     }
     if ((unzipped->descriptor < 0 && (unzipped->descriptor = open_temporary_file(problem)) < 0) ||
-        !inflate_to_file(unzipped, file, block, &whole, problem)) {
+        !inflate_to_file(unzipped, file, block, held_bytes, &whole, problem)) {
         return false;
     }
     if (unzipped->columns > 0 && !whole) {
         unzipped->size = 0; /* no record is whole without all */
     }
-    return whole || !mf4_holds(file, block->fields_at, block->field_bytes) ||
+    return whole || held_bytes < block->field_bytes ||
            mf4_fail_at(problem, block->address, "the packed data is damaged");
 }
 
