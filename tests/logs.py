@@ -21,6 +21,12 @@ def healthy(start_s, end_s, degc=90, without=""):
     return "".join(line(tenth / 10, frame) for tenth in tenths for frame in frames)
 
 
+def decode_raw(data, *options, status=0, **more):
+    """The exit status, lines and messages of decode --raw, with those bytes as its input."""
+    result = fanecu("decode", "-", "--raw", *options, input=data, text=False, status=status, **more)
+    return result.returncode, result.stdout.decode().splitlines(), result.stderr.decode()
+
+
 class Replay:
     def __init__(self, log, *options):
         result = fanecu("replay", "-", "--json", *options, input=log)

@@ -12,7 +12,7 @@ from binary_logs import (COOKED, COOKED_2, SOCKETCAN, Frame, blf, blf_frame, blf
                          blf_of_objects, packet, packet_block, pcap, pcapng, pcapng_block,
                          some_frames, sorted_mf4, unfinalised_mf4)
 from harness import FANECU, fanecu
-from logs import coolant
+from logs import coolant, decode_raw
 
 FRAMES = some_frames(6000)
 FEW = FRAMES[:40]
@@ -44,9 +44,8 @@ def expected(name, frames):
     return [frame.text("can0" if one_iface else None) for frame in frames]
 
 
-def raw(data, *options, status=0, **more):
-    result = fanecu("decode", "-", "--raw", *options, input=data, text=False, status=status, **more)
-    return result.stdout.decode().splitlines(), result.stderr.decode()
+def raw(data, *options, **more):
+    return decode_raw(data, *options, **more)[1:]
 
 
 @pytest.mark.parametrize("name", WRITERS)

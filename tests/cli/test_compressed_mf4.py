@@ -7,14 +7,9 @@ import zlib
 import pytest
 
 from binary_logs import Frame, some_frames, sorted_mf4
-from harness import fanecu
+from logs import decode_raw
 
 FRAMES = some_frames(20_000)
-
-
-def decode(data, status=0):
-    result = fanecu("decode", "-", "--raw", input=data, text=False, status=status)
-    return result.returncode, result.stdout.decode().splitlines(), result.stderr.decode()
 
 
 def texts(frames):
@@ -43,7 +38,7 @@ DEFLATERS = {
 
 @pytest.mark.parametrize("name", DEFLATERS)
 def test_any_deflate_stream_is_read(name):
-    assert decode(sorted_mf4(FRAMES, packed=True, deflate=DEFLATERS[name]))[1] == texts(FRAMES)
+    assert decode_raw(sorted_mf4(FRAMES, packed=True, deflate=DEFLATERS[name]))[1] == texts(FRAMES)
 
 
 @pytest.mark.parametrize("inline_bytes", [*range(1, 12), 64, 4082])
@@ -53,7 +48,7 @@ def test_records_of_any_length_are_transposed_back(inline_bytes, block_bytes):
     frames = [Frame(700 * i, 1, i % 2000, chance.randbytes(min(inline_bytes, 8)))
               for i in range(300_000 // (14 + inline_bytes))]
     data = sorted_mf4(frames, packed=True, block_bytes=block_bytes, inline_bytes=inline_bytes)
-    assert decode(data)[1] == texts(frames)
+    assert decode_raw(data)[1] == texts(frames)
 
 
 def test_a_changed_bit_never_gives_a_wrong_frame():
@@ -65,7 +60,7 @@ def test_a_changed_bit_never_gives_a_wrong_frame():
     for at in places:
         damaged = bytearray(data)
         damaged[at] ^= 1 << at % 8
-        status, lines, message = decode(bytes(damaged), status=None)
+        status, lines, message = decode_raw(bytes(damaged), status=None)
         assert (status, lines) in [(0, texts(frames)), (2, [])]
         assert status == 0 or "packed data is damaged" in message
 
@@ -76,10 +71,10 @@ def test_a_cut_off_block_gives_the_frames_of_the_blocks_before_it():
     last = data.rindex(b"##DZ")
     data += bytes(-len(data) % 8)
     struct.pack_into("<Q", data, data.rindex(b"##DL") + 48, len(data))  # its third link to data
-    _, lines, warnings = decode(bytes(data + data[last:last + 200]))
+    _, lines, warnings = decode_raw(bytes(data + data[last:last + 200]))
     assert lines == texts(frames[:200]) and "the file is cut off" in warnings
 
 
 def test_a_block_is_not_unpacked_past_its_stated_size():
     data = sorted_mf4(FRAMES[:1], packed=True, deflate=lambda _: zlib.compress(bytes(50_000_000)))
-    assert "packed data is damaged" in decode(data, status=2)[2]
+    assert "packed data is damaged" in decode_raw(data, status=2)[2]
