@@ -1,6 +1,6 @@
 #include "scenario/play.h"
 
-#include "scenario/faults_in_force.h"
+#include "scenario/faults_line.h"
 
 /* How long an ECU may take to appear on the bus, and to come back from a reset. */
 #define START_UP_US (3 * US_PER_S)

@@ -123,17 +123,30 @@ def test_a_jumper_runs_the_fan_past_a_dead_relay_until_it_is_removed(play):
          "remove jumper relay.black_red to relay.red", "expect Fan1Speed = 0")
 
 
+def faults_line(text):
+    return next(line for line in text.splitlines() if line.startswith("  faults"))[12:]
+
+
 def test_a_failure_lists_the_faults_in_force_however_old_they_are(tmp_path):
     path = write_scenario(
         tmp_path, HEALTHY, "fault Fan1 = failed", "fault Coolant sensor = skew 0.1",
         "fault Relay1 = open", "fault FanDiagnostics = silent", "repair Relay1", "unplug Relay1",
         *["set CoolantTemp = 111", "set CoolantTemp = 112"] * 5, "expect Fan1Speed = 100")
     text = fanecu("test", path, "--report", tmp_path / "r.html", status=1).stdout
-    faults = next(line for line in text.splitlines() if line.startswith("  faults"))
-    assert set(faults[12:].split(", ")) == {
+    faults = faults_line(text)
+    assert set(faults.split(", ")) == {
         "Auxiliary fan motor = failed", "Coolant sensor = skew 0.1", "FanDiagnostics = silent",
         "Auxiliary fan relay unplugged"}
     assert "fault Fan1" not in text and faults in (tmp_path / "r.html").read_text()
+
+
+def test_a_failure_lists_a_fuse_that_a_short_blew_a_restbus_fault_and_the_ecu(tmp_path):
+    path = write_scenario(
+        tmp_path, "profile truck-7.4l", HEALTHY, "fault Pink/Black wire = short-to-ground",
+        "fault Speed = silent", "fault ECU = unpowered", "expect continuity across GAGES fuse")
+    assert set(faults_line(fanecu("test", path, status=1).stdout).split(", ")) == {
+        "Pink/Black wire = short-to-ground", "GAGES fuse blown by a short", "Speed = silent",
+        "ECU = unpowered"}
 
 
 @pytest.mark.parametrize("line, cause", [

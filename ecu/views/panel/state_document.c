@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/escape.h"
+#include "bench/faults_in_force.h"
 #include "core/wiring/meter.h"
 #include "setup/node_fault.h"
 #include "views/panel/explanation.h"
@@ -51,45 +52,19 @@ static json_t *sent_by_hand(const struct bench *bench)
     return values;
 }
 
-static void add_fault(json_t *list, const struct node_setup *node, struct fault fault,
-                      bool injected)
-{
-    if (fault.kind != FAULT_NONE || fault.misbehaviour != TX_HEALTHY) {
-        g_autofree char *how = fault_text(node, &fault);
-
-        json_array_append_new(list, json_pack("{s:o, s:s, s:b}", "part",
-                                              json_text(fault_target_name(node, &fault)), "fault",
-                                              how, "injected", injected));
-    }
-}
-
-/* Those that someone injected, and the fuses that a short has blown. */
 static json_t *faults(const struct bench *bench)
 {
-    const struct node *node = bench->node;
-    const struct circuit_state *state = &node->harness.circuit;
+    const struct node_setup *node = &bench->restbus_table->node;
+    g_autoptr(GArray) in_force = faults_in_force(bench);
     json_t *list = json_array();
 
-    for (uint8_t i = 0; i < state->circuit->part_count; i++) {
-        bool blown = state->faults[i] == FAULT_NONE && (state->blown & part_bit(i)) != 0;
-        struct fault fault = {.target = TARGET_PART,
-                              .part = i,
-                              .kind = blown ? FAULT_OPEN : state->faults[i],
-                              .skew_degc = node->harness.coolant_skew_degc};
+    for (size_t i = 0; i < in_force->len; i++) {
+        const struct fault_in_force *each = &g_array_index(in_force, struct fault_in_force, i);
+        g_autofree char *how = fault_text(node, &each->fault);
 
-        add_fault(list, node->setup, fault, !blown);
-    }
-    for (uint8_t i = 0; i < node->setup->table.message_count; i++) {
-        bool by_node = node->setup->table.messages[i].transmitter == SENT_BY_NODE;
-        struct fault fault = {.target = TARGET_MESSAGE,
-                              .part = i,
-                              .misbehaviour = (by_node ? &node->tx : &bench->restbus)->faults[i]};
-
-        add_fault(list, node->setup, fault, true);
-    }
-    if (node->unpowered) {
-        add_fault(list, node->setup, (struct fault){.target = TARGET_ECU, .kind = FAULT_OPEN},
-                  true);
+        json_array_append_new(list, json_pack("{s:o, s:s, s:b}", "part",
+                                              json_text(fault_target_name(node, &each->fault)),
+                                              "fault", how, "injected", each->injected));
     }
     return list;
 }

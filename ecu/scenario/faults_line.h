@@ -1,4 +1,4 @@
-/* All that is broken, unplugged or jumpered on a bench, however long ago that was done. */
+/* A failure's `faults` line: all that is broken, unplugged or jumpered on the bench. */
 #pragma once
 
 #include "bench/bench.h"

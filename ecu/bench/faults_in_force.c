@@ -1,0 +1,47 @@
+#include "bench/faults_in_force.h"
+
+static void add(GArray *faults, struct fault fault, bool injected)
+{
+    if (fault.kind != FAULT_NONE || fault.misbehaviour != TX_HEALTHY) {
+        g_array_append_vals(faults, &(struct fault_in_force){fault, injected}, 1);
+    }
+}
+
+static void add_parts(GArray *faults, const struct node *node)
+{
+    const struct circuit_state *state = &node->harness.circuit;
+
+    for (uint8_t part = 0; part < state->circuit->part_count; part++) {
+        bool blown = state->faults[part] == FAULT_NONE && (state->blown & part_bit(part)) != 0;
+
+        add(faults,
+            (struct fault){TARGET_PART, part, .kind = blown ? FAULT_OPEN : state->faults[part],
+                           .skew_degc = node->harness.coolant_skew_degc},
+            !blown);
+    }
+}
+
+GArray *faults_in_force(const struct bench *bench)
+{
+    const struct node *node = bench->node; /* NULL beside a device under test */
+    const struct message_table *table = &bench->restbus_table->node.table;
+    GArray *faults = g_array_new(false, false, sizeof(struct fault_in_force));
+
+    if (node != NULL) {
+        add_parts(faults, node);
+    }
+    for (uint8_t message = 0; message < table->message_count; message++) {
+        bool by_restbus = table->messages[message].transmitter == SENT_BY_RESTBUS;
+
+        if (by_restbus || node != NULL) {
+            const struct tx_scheduler *tx = by_restbus ? &bench->restbus : &node->tx;
+
+            add(faults,
+                (struct fault){TARGET_MESSAGE, message, .misbehaviour = tx->faults[message]}, true);
+        }
+    }
+    if (node != NULL && node->unpowered) {
+        add(faults, (struct fault){TARGET_ECU, .kind = FAULT_OPEN}, true);
+    }
+    return faults;
+}
