@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/diag/obd_ids.h"
+
 enum {
     OBD_FREEZE_FRAME = 0x02,
     OBD_CONFIRMED_CODES = 0x03,
@@ -237,8 +239,8 @@ static bool read_by_obd(const struct code_scan *scan)
 /* Whoever has named one ECU must not get, or clear, another's codes on the other IDs. */
 static bool is_worth_asking(const struct diag_setup *diag, enum addressing addressing)
 {
-    const bool moved[ADDRESSING_COUNT] = {diag->ids[ADDRESSING_11_BIT].reply != 0x7E8,
-                                          diag->ids[ADDRESSING_29_BIT].reply != 0x18DAF110};
+    const bool moved[ADDRESSING_COUNT] = {diag->ids[ADDRESSING_11_BIT].reply != OBD_ENGINE_ID,
+                                          diag->ids[ADDRESSING_29_BIT].reply != OBD_ENGINE_ID_29};
 
     return moved[addressing] || (!moved[ADDRESSING_11_BIT] && !moved[ADDRESSING_29_BIT]);
 }

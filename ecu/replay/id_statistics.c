@@ -1,5 +1,7 @@
 #include "replay/id_statistics.h"
 
+#include "core/diag/obd_ids.h"
+
 enum {
     IDS_COUNTED = 2048,
     IDS_KEPT = 512, /* from one log to the next */
@@ -93,11 +95,8 @@ void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, con
             continue;
         }
         *inputs |= count->role.inputs;
-        /* ISO 15765-4's IDs for a reply to the scan tool. */
-        if (!count->extended && (count->id & ~0x7U) == 0x7E8) {
-            *obd_map = "obd2";
-        } else if (count->extended && (count->id & ~0xFFU) == 0x18DAF100 && *obd_map == NULL) {
-            *obd_map = "obd2-29bit";
+        if (is_obd_reply_id(count->id, count->extended) && (!count->extended || *obd_map == NULL)) {
+            *obd_map = count->extended ? "obd2-29bit" : "obd2";
         }
     }
 }

@@ -6,6 +6,7 @@
 
 #include "base/assignment.h"
 #include "base/units.h"
+#include "core/diag/obd_ids.h"
 #include "core/node/identifiers.h"
 
 static struct setting *add(struct settings *settings, const char *stem, const char *ending)
@@ -59,8 +60,8 @@ static void list(struct settings *settings, const struct vehicle *vehicle, struc
 
 static void set_defaults(struct diag_setup *diag, const char *name)
 {
-    diag->ids[ADDRESSING_11_BIT] = (struct diag_ids){0x7DF, 0x7E0, 0x7E8};
-    diag->ids[ADDRESSING_29_BIT] = (struct diag_ids){0x18DB33F1, 0x18DA10F1, 0x18DAF110};
+    diag->ids[ADDRESSING_11_BIT] = (struct diag_ids){0x7DF, 0x7E0, OBD_ENGINE_ID};
+    diag->ids[ADDRESSING_29_BIT] = (struct diag_ids){0x18DB33F1, 0x18DA10F1, OBD_ENGINE_ID_29};
     /* Made up, with a right check digit, which some scan tools insist on. */
     g_strlcpy(diag->vin, "1G0FANEC4W0000001", sizeof diag->vin);
     for (size_t i = 0; i < CALIBRATION_ID_LENGTH && name[i] != '\0'; i++) {

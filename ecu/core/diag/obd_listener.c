@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-#define ENGINE_ID UINT32_C(0x7E8)
-#define ENGINE_ID_29 UINT32_C(0x18DAF110)
-#define ADDRESS_BITS UINT32_C(0x07)
-#define ADDRESS_BITS_29 UINT32_C(0xFF)
+#include "core/diag/obd_ids.h"
 
 #define HOLD_US (100 * US_PER_MS) /* twice the time that an ECU has for its reply */
 
@@ -26,25 +23,17 @@ static const char pid_lengths[] = "4422111111112111"
                                   "4112211112111221"
                                   "41125253";
 
-static struct id_filter all_replies(bool extended)
-{
-    return extended
-               ? (struct id_filter){ENGINE_ID_29, ~ADDRESS_BITS_29 & FRAME_EXTENDED_ID_MAX, true}
-               : (struct id_filter){ENGINE_ID, ~ADDRESS_BITS & FRAME_EXTENDED_ID_MAX, false};
-}
-
 bool is_obd_reading(const struct id_filter *filter, const struct com_signal *row)
 {
-    struct id_filter replies = all_replies(filter->extended);
     const struct signal_layout *pid = &row->multiplexors[0].layout;
 
-    return ((filter->id ^ replies.id) & replies.mask) == 0 && pid->length_bits == 8 &&
+    return is_obd_reply_id(filter->id, filter->extended) && pid->length_bits == 8 &&
            pid->start_bit / 8 == PID_BYTE;
 }
 
 struct id_filter obd_reply_filter(const struct com_message *message, bool alone)
 {
-    struct id_filter replies = all_replies(message->filter.extended);
+    struct id_filter replies = obd_replies(message->filter.extended);
 
     return alone && message->filter.id == replies.id ? replies : message->filter;
 }
