@@ -244,6 +244,13 @@ static int by_record_id(const void *one, const void *other)
     return (ids[0] > ids[1]) - (ids[0] < ids[1]);
 }
 
+const struct mf4_group *mf4_group_with_id(const GArray *groups, uint64_t record_id)
+{
+    struct mf4_group key = {.record_id = record_id};
+
+    return bsearch(&key, groups->data, groups->len, sizeof key, by_record_id);
+}
+
 static bool read_groups(struct walk *walk, uint64_t address, GArray *groups, bool *has_can)
 {
     for (struct mf4_block block; address != 0; address = block.links[NEXT]) {

@@ -57,3 +57,6 @@ struct mf4_data_group {
 
 /* The data groups that have CAN frames, as struct mf4_data_group. NULL after a problem. */
 GArray *mf4_read_layout(struct mf4_file *file, struct problem *problem);
+
+/* Among a data group's `groups`; or NULL. */
+const struct mf4_group *mf4_group_with_id(const GArray *groups, uint64_t record_id);

@@ -34,18 +34,10 @@ struct mf4_records mf4_payload_records(struct mf4_file *file,
                              frames);
 }
 
-static int compare_id(const void *id, const void *group)
-{
-    uint64_t ids[] = {*(const uint64_t *)id, ((const struct mf4_group *)group)->record_id};
-
-    return (ids[0] > ids[1]) - (ids[0] < ids[1]);
-}
-
 static const struct mf4_group *meet_group(struct mf4_records *records, uint64_t id)
 {
     const struct mf4_group *groups = (const void *)records->groups->data;
-    const struct mf4_group *group =
-        bsearch(&id, groups, records->groups->len, sizeof *groups, compare_id);
+    const struct mf4_group *group = mf4_group_with_id(records->groups, id);
 
     if (group == NULL) {
         return NULL;
