@@ -9,7 +9,8 @@
 enum {
     STALE_FRAMES_MAX = 8192,
     WARNINGS_MAX = 10,
-    STILL_FRAMES_MIN = 20, /* fewer may well share a time */
+    STILL_FRAMES_MIN = 20,     /* fewer may well share a time */
+    NEAR_PARTS_OF_A_TURN = 60, /* a second of a minute, or 24 minutes of a day */
 };
 
 const char *const step_back_names[STEP_BACK_GUESS] = {[STEP_BACK_RESTART] = "restart",
@@ -197,6 +198,27 @@ bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahe
     }
     return (has_own_clock || !take_as_stale(clock, stamp, lookahead)) &&
            step_back(clock, stamp, lookahead);
+}
+
+void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
+                           const struct lookahead *lookahead)
+{
+    int64_t period_us = lookahead_position(lookahead).clock_period_us;
+    int64_t reached_us = clock->now_us + clock->offset_us;
+
+    if (period_us > 0 && period_us == clock->period_us) {
+        int64_t turns_us = (reached_us - log_us + period_us / 2) / period_us * period_us;
+
+        if (turns_us > 0 &&
+            ABS(log_us + turns_us - reached_us) < period_us / NEAR_PARTS_OF_A_TURN) {
+            carry_on(clock, clock->now_us, reached_us - turns_us);
+            warn(clock, lookahead,
+                 "its clock, which starts again every %.0f s, is taken to run on from the log "
+                 "before; if it is another drive, add --each",
+                 in_seconds(period_us));
+        }
+    }
+    clock->period_us = period_us;
 }
 
 void log_clock_end(const struct log_clock *clock, const char *name, long frames)

@@ -31,6 +31,7 @@ struct log_clock {
     int64_t offset_us; /* the log's time less the node's */
     int64_t lost_us;   /* what starting again has taken off the log's time */
     int64_t last_log_us;
+    int64_t period_us; /* of the latest log's clock, if it loops */
     long steps_forward;
     long small_steps_back;
     long stale_to_come;
@@ -75,6 +76,11 @@ struct stamp {
 
 /* For the frame last read. Returns whether a new operation cycle starts with it. */
 bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead);
+
+/* For a log's first frame. Its reader counts the turns of a looping clock from zero, so those of
+ * the logs before are added here, if the stamp then falls near where they ended. */
+void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
+                           const struct lookahead *lookahead);
 
 /* Says what only the whole log shows. */
 void log_clock_end(const struct log_clock *clock, const char *name, long frames);

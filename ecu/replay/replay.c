@@ -248,6 +248,9 @@ static bool take_first_frame(struct replay *replay, struct replay_log log,
         replay->steps = step_player_of(is_relaunch ? NULL : steps);
     }
     replay->inputs_heard = 0;
+    if (!log.starts_loop) {
+        log_clock_carry_turns(&replay->clock, entry->time_us, &replay->log);
+    }
     if (!keep_time(replay, entry, log.starts_loop ? FIRST_OF_NEXT_LOOP : FIRST_OF_NEXT_LOG)) {
         return true;
     }

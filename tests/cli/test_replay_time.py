@@ -1,10 +1,12 @@
 """replay: stamps that step back, several logs as one drive, and windows."""
+import base64
 import json
 
 import pytest
 
+import binary_logs
 from harness import ROOT, fanecu
-from logs import Replay, coolant, healthy, line, sent_lines, time_of
+from logs import SAMPLES, Replay, coolant, healthy, line, sent_lines, time_of
 
 
 def fan_on_s(replay):
@@ -74,16 +76,49 @@ def asc_line(us, id, data):
     return f"{us / 1e6:11.6f} 1 {id:X} Rx d {len(data) // 2} {spaced(data)}\n"
 
 
+def busmaster_line(us, id, data):
+    minutes, rest = divmod(us // 100, 600_000)
+    return (f"00:{minutes:02}:{rest // 10_000:02}:{rest % 10_000:04} Rx 1 0x{id:X} s "
+            f"{len(data) // 2} {spaced(data)}\n")
+
+
+def text_log(header, write_line):
+    return lambda rows: header + "".join(write_line(*row) for row in rows)
+
+
+def binary_log(write, **options):
+    return lambda rows: write([binary_logs.Frame(us, 1, id, bytes.fromhex(data))
+                               for us, id, data in rows], **options)
+
+
+def heading_of(sample):
+    return (SAMPLES / sample).read_text().splitlines(keepends=True)[0]
+
+
 FORMATS = {
-    "candump": ("", lambda us, id, data: line(us / 1e6, f"{id:03X}#{data}")),
-    "screen": ("", lambda us, id, data:
-               f" ({us / 1e6:017.6f})  can0  {id:03X}   [{len(data) // 2}]  {spaced(data)}\n"),
-    "asc": ("base hex  timestamps absolute\n", asc_line),
-    "trc": (";$FILEVERSION=1.1\n", lambda us, id, data:
-            f"  1) {us / 1e3:11.1f}  Rx  {id:04X}  {len(data) // 2}  {spaced(data)}\n"),
-    "savvycan": ("Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\n",
-                 lambda us, id, data:
-                 f"{us},{id:08X},false,Rx,0,{len(data) // 2},{spaced(data).replace(' ', ',')}\n"),
+    "candump": text_log("", lambda us, id, data: line(us / 1e6, f"{id:03X}#{data}")),
+    "screen": text_log("", lambda us, id, data:
+                       f" ({us / 1e6:017.6f})  can0  {id:X}  [{len(data) // 2}]  {spaced(data)}\n"),
+    "asc": text_log("base hex  timestamps absolute\n", asc_line),
+    "trc": text_log(";$FILEVERSION=1.1\n", lambda us, id, data:
+                    f"  1) {us / 1e3:11.1f}  Rx  {id:04X}  {len(data) // 2}  {spaced(data)}\n"),
+    "savvycan": text_log(
+        heading_of("savvycan.csv"), lambda us, id, data:
+        f"{us},{id:08X},false,Rx,0,{len(data) // 2},{spaced(data).replace(' ', ',')}\n"),
+    "python-can": text_log(
+        heading_of("python-can.csv"), lambda us, id, data:
+        f"{us / 1e6},{id:#x},0,0,0,{len(data) // 2},"
+        f"{base64.b64encode(bytes.fromhex(data)).decode()}\n"),
+    "busmaster": text_log(heading_of("busmaster.txt"), busmaster_line),
+    "canhacker": text_log(heading_of("canhacker.trc"), lambda us, id, data:
+                          f"{us / 1e6 % 60:06.3f} {id:X} {len(data) // 2} {spaced(data)}\n"),
+    "canking": text_log(heading_of("canking.txt"), lambda us, id, data:
+                        f" 0    {id:08X}   {len(data) // 2}  {spaced(data)}   {us / 1e6:.6f} R\n"),
+    "blf": binary_log(binary_logs.blf),
+    "pcap": binary_log(binary_logs.pcap),
+    "pcapng": binary_log(binary_logs.pcapng),
+    "unfinalised mf4": binary_log(binary_logs.unfinalised_mf4),
+    "compressed mf4": binary_log(binary_logs.sorted_mf4, packed=True),
 }
 
 
@@ -92,10 +127,10 @@ def ten_parts(rows):
     return [rows[start:start + size] for start in range(0, len(rows), size)]
 
 
-def results(folder, texts, *options):
-    paths = [folder / f"{number}.log" for number in range(len(texts))]
-    for path, text in zip(paths, texts):
-        path.write_text(text)
+def results(folder, logs, *options):
+    paths = [folder / f"{number}.log" for number in range(len(logs))]
+    for path, log in zip(paths, logs):
+        path.write_bytes(log.encode() if isinstance(log, str) else log)
     return [fanecu("replay", *paths, *options, *output).stdout
             for output in (["--json"], ["--out", "-"])]
 
@@ -103,16 +138,53 @@ def results(folder, texts, *options):
 @pytest.mark.parametrize("from_zero", [False, True], ids=["one clock", "each from zero"])
 @pytest.mark.parametrize("kind", FORMATS)
 def test_ten_parts_give_the_very_result_of_the_whole(tmp_path, kind, from_zero):
-    header, write = FORMATS[kind]
-    rows = list(drive())
-    whole = results(tmp_path, [header + "".join(write(*row) for row in rows)])
-    parts = [header + "".join(write(us - from_zero * part[0][0], *rest) for us, *rest in part)
+    write, rows = FORMATS[kind], list(drive())
+    whole = results(tmp_path, [write(rows)])
+    parts = [write([(us - from_zero * part[0][0], *rest) for us, *rest in part])
              for part in ten_parts(rows)]
     assert len(parts) == 10 and whole[0].count("\n") > 8 and "U0121" in whole[0]
     assert results(tmp_path, parts) == whole
 
 
-def test_so_do_parts_whose_stamps_are_gaps(tmp_path):
+def time_of_day(seconds):
+    return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+LOOPING_CLOCKS = {
+    "canhacker": text_log(heading_of("canhacker.trc"), lambda seconds, degc:
+                          f"{seconds % 60}.900 6E0 2 {spaced(coolant(degc)[4:])}\n"
+                          f"{(seconds + 1) % 60}.400 6E1 1 00\n"),
+    "busmaster": text_log(heading_of("busmaster.txt"), lambda seconds, degc:
+                          f"{time_of_day(seconds)}:9000 Rx 1 0x6E0 s 2 "
+                          f"{spaced(coolant(degc)[4:])}\n"),
+    "table": text_log("Time,CoolantTemp (degC)\n", lambda seconds, degc:
+                      f"{time_of_day(seconds)},{degc}\n"),
+}
+
+
+@pytest.mark.parametrize("cut", [1, 4, 5, 6, 8], ids="cut {} s in".format)
+@pytest.mark.parametrize("kind", LOOPING_CLOCKS)
+def test_a_looping_clock_runs_on_through_the_parts(tmp_path, kind, cut):
+    """Midnight is 5 s in, and the coolant is hot from 9 s on."""
+    rows = [(86395 + second, 120 if second >= 9 else 90) for second in range(12)]
+    paths = [tmp_path / "a", tmp_path / "b"]
+    for path, part in zip(paths, (rows[:cut], rows[cut:])):
+        path.write_text(LOOPING_CLOCKS[kind](part))
+    result = fanecu("replay", *paths, "--set", "VehicleSpeed.timeout=1min",
+                    "--set", "AcRequest.timeout=1min", "--set", "CoolantTemp.timeout=1min")
+    assert "9.000 s  fan high" in result.stdout and "follow on" not in result.stderr
+    assert ("run on from the log before" in result.stderr) == (cut >= 5)
+
+
+def test_a_looping_clock_that_does_not_fit_the_log_before_only_follows_on(tmp_path):
+    paths = [tmp_path / "a", tmp_path / "b"]
+    for path, seconds in zip(paths, (range(55, 65), range(6, 9))):
+        path.write_text(LOOPING_CLOCKS["canhacker"]((second, 90) for second in seconds))
+    warnings = fanecu("replay", *paths).stderr
+    assert "taken to follow on" in warnings and "run on" not in warnings
+
+
+def test_parts_whose_stamps_are_gaps_give_the_result_of_the_whole(tmp_path):
     header, rows = "base hex  timestamps relative\n", list(drive())
     lines = [asc_line(us - before[0], *rest) for before, (us, *rest) in zip(rows[:1] + rows, rows)]
     assert (results(tmp_path, [header + "".join(part) for part in ten_parts(lines)])

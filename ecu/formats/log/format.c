@@ -14,6 +14,7 @@ int64_t time_of_looping_stamp(struct dialect *dialect, int64_t stamp_us, int64_t
         request->time_unit_ns != 0) {
         return time_of_stamp(dialect, stamp_us);
     }
+    dialect->reading->position.clock_period_us = period_us;
     if (dialect->clock_us > 0 && stamp_us < period_us &&
         stamp_us - last_us > period_us - US_PER_S) {
         return dialect->clock_us - period_us + stamp_us; /* a stale one, from before the turn */

@@ -17,7 +17,8 @@ struct log_position {
     const char *name; /* the path, or "standard input" */
     long line;        /* in a binary log, the frame's number */
     long bad_lines;
-    bool is_table; /* of decoded values: see table.h */
+    bool is_table;           /* of decoded values: see table.h */
+    int64_t clock_period_us; /* after which the stamps start again, such as a day; else 0 */
 };
 
 enum log_step {

@@ -28,6 +28,7 @@ static double clock_seconds(struct table_time *time, const struct cell_clock *cl
     }
     time->passed_s += wrapped || new_date ? clock->period_s : 0;
     time->last = *clock;
+    time->reading->position.clock_period_us = llround(clock->period_s * US_PER_S);
     return time->passed_s + clock->seconds;
 }
 
