@@ -238,17 +238,14 @@ static bool read_channels(struct walk *walk, uint64_t address, struct mf4_group 
 
 static int by_record_id(const void *one, const void *other)
 {
-    uint64_t ids[] = {((const struct mf4_group *)one)->record_id,
-                      ((const struct mf4_group *)other)->record_id};
+    uint64_t ids[] = {*(const uint64_t *)one, *(const uint64_t *)other};
 
     return (ids[0] > ids[1]) - (ids[0] < ids[1]);
 }
 
 const struct mf4_group *mf4_group_with_id(const GArray *groups, uint64_t record_id)
 {
-    struct mf4_group key = {.record_id = record_id};
-
-    return bsearch(&key, groups->data, groups->len, sizeof key, by_record_id);
+    return bsearch(&record_id, groups->data, groups->len, sizeof(struct mf4_group), by_record_id);
 }
 
 static bool read_groups(struct walk *walk, uint64_t address, GArray *groups, bool *has_can)

@@ -34,8 +34,8 @@ struct mf4_field {
 
 /* A channel group: the records of one kind. */
 struct mf4_group {
+    uint64_t record_id; /* first, so that a bare ID can be the key of a search */
     uint64_t address;
-    uint64_t record_id;
     uint64_t record_bytes; /* after the ID */
 
     bool is_can; /* the rest is set only then */
