@@ -6,6 +6,10 @@ from harness import ROOT, fanecu
 SAMPLES = ROOT / "tests" / "fuzz" / "seeds" / "logs"
 
 
+def heading_of(sample):
+    return (SAMPLES / sample).read_text().splitlines(keepends=True)[0]
+
+
 def coolant(degc):
     return f"6E0#{round((degc + 50) * 10):04X}"
 

@@ -6,13 +6,13 @@ import subprocess
 import pytest
 
 from harness import FANECU, fanecu
-from logs import SAMPLES, Replay, healthy
+from logs import Replay, heading_of, healthy
 
 CSV = "Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\n"
 ASC = "base hex  timestamps absolute\n"
 CANHACKER = "Time   ID     DLC Data                    Comment\n"
 BUSMASTER = "***BUSMASTER Ver 3.2.2***\n"
-CANKING = (SAMPLES / "canking.txt").read_text().splitlines(keepends=True)[0]
+CANKING = heading_of("canking.txt")
 
 
 def read(log, *options, status=0):

@@ -6,7 +6,7 @@ import pytest
 
 import binary_logs
 from harness import ROOT, fanecu
-from logs import SAMPLES, Replay, coolant, healthy, line, sent_lines, time_of
+from logs import Replay, coolant, heading_of, healthy, line, sent_lines, time_of
 
 
 def fan_on_s(replay):
@@ -76,9 +76,12 @@ def asc_line(us, id, data):
     return f"{us / 1e6:11.6f} 1 {id:X} Rx d {len(data) // 2} {spaced(data)}\n"
 
 
+def time_of_day(seconds):
+    return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
 def busmaster_line(us, id, data):
-    minutes, rest = divmod(us // 100, 600_000)
-    return (f"00:{minutes:02}:{rest // 10_000:02}:{rest % 10_000:04} Rx 1 0x{id:X} s "
+    return (f"{time_of_day(us // 10**6)}:{us // 100 % 10_000:04} Rx 1 0x{id:X} s "
             f"{len(data) // 2} {spaced(data)}\n")
 
 
@@ -91,14 +94,11 @@ def binary_log(write, **options):
                                for us, id, data in rows], **options)
 
 
-def heading_of(sample):
-    return (SAMPLES / sample).read_text().splitlines(keepends=True)[0]
-
-
 FORMATS = {
     "candump": text_log("", lambda us, id, data: line(us / 1e6, f"{id:03X}#{data}")),
-    "screen": text_log("", lambda us, id, data:
-                       f" ({us / 1e6:017.6f})  can0  {id:X}  [{len(data) // 2}]  {spaced(data)}\n"),
+    "screen": text_log(
+        "", lambda us, id, data:
+        f" ({us / 1e6:017.6f})  can0  {id:03X}   [{len(data) // 2}]  {spaced(data)}\n"),
     "asc": text_log("base hex  timestamps absolute\n", asc_line),
     "trc": text_log(";$FILEVERSION=1.1\n", lambda us, id, data:
                     f"  1) {us / 1e3:11.1f}  Rx  {id:04X}  {len(data) // 2}  {spaced(data)}\n"),
@@ -144,10 +144,6 @@ def test_ten_parts_give_the_very_result_of_the_whole(tmp_path, kind, from_zero):
              for part in ten_parts(rows)]
     assert len(parts) == 10 and whole[0].count("\n") > 8 and "U0121" in whole[0]
     assert results(tmp_path, parts) == whole
-
-
-def time_of_day(seconds):
-    return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
 LOOPING_CLOCKS = {
