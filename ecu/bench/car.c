@@ -27,7 +27,7 @@
 const struct car_control_info car_control_infos[CAR_CONTROL_COUNT] = {
     [CAR_KEY] = {"key", QUANTITY_STATE, 0, 1, 1},
     [CAR_SPEED] = {"speed", QUANTITY_KMH, 0, 200, 0},
-    [CAR_LOAD] = {"load", QUANTITY_STATE, 0, 100, 0},
+    [CAR_LOAD] = {"load", QUANTITY_PERCENT, 0, 100, 0},
     [CAR_AC] = {"ac", QUANTITY_STATE, 0, 1, 0},
     [CAR_AMBIENT] = {"ambient", QUANTITY_DEGC, -30, 50, DESIGN_AMBIENT_DEGC},
 };

@@ -111,12 +111,12 @@ static void record_launch(struct recorder *recorder, const struct node_setup *se
         fprintf(steps_stream(recorder), "memory \"%s\"\n", text);
     }
     for (size_t i = 0; i < setup->fault_count; i++) {
-        struct step *step = step_for_fault(setup, &setup->faults[i]);
+        g_autofree char *line = fault_line(setup, &setup->faults[i]);
 
-        if (step_bypasses_bus(step) && steps_stream(recorder) != NULL) {
-            fprintf(steps_stream(recorder), "%s\n", step->text);
+        if (step_kind_for(setup, &setup->faults[i]) == STEP_FAULT &&
+            steps_stream(recorder) != NULL) {
+            fprintf(steps_stream(recorder), "%s\n", line);
         }
-        step_free(step);
     }
 }
 

@@ -39,16 +39,13 @@ char *fault_text(const struct node_setup *node, const struct fault *fault)
     return g_strdup_printf("%s %.*f", word, decimals, skew);
 }
 
-struct step *step_for_fault(const struct node_setup *node, const struct fault *fault)
+char *fault_line(const struct node_setup *node, const struct fault *fault)
 {
     const char *name = fault_target_name(node, fault);
     const char *quote = strchr(name, '"') == NULL ? "\"" : "";
     g_autofree char *how = fault_text(node, fault);
-    struct step *step = step_new(step_kind_for(node, fault));
 
-    step->fault = *fault;
-    step->text = g_strdup_printf("fault %s%s%s = %s", quote, name, quote, how);
-    return step;
+    return g_strdup_printf("fault %s%s%s = %s", quote, name, quote, how);
 }
 
 void step_free(void *step)

@@ -116,14 +116,14 @@ struct step {
 };
 
 struct step *step_new(enum step_kind kind);
-struct step *step_for_fault(const struct node_setup *node, const struct fault *fault);
 void step_free(void *step);
 
 /* STEP_FAULT, or STEP_RESTBUS_FAULT. */
 enum step_kind step_kind_for(const struct node_setup *node, const struct fault *fault);
 
-/* "failed", "skew -25", "silent", "ok". The caller frees it. */
+/* "failed", "skew -25", "silent", "ok"; and the whole step. The caller frees them. */
 char *fault_text(const struct node_setup *node, const struct fault *fault);
+char *fault_line(const struct node_setup *node, const struct fault *fault);
 
 static inline struct stimulus *stimulus_at(const struct step *step, size_t index)
 {

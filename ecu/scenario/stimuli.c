@@ -65,13 +65,13 @@ static bool take_car_target(struct lexer *lexer, struct stimulus *stimulus)
         return true;
     }
     for (unsigned control = 0; control < CAR_CONTROL_COUNT; control++) {
-        if (control != CAR_KEY && lexer_take(lexer, car_control_infos[control].name)) {
+        if (lexer_take(lexer, car_control_infos[control].name)) {
             stimulus->target = TARGET_CAR_CONTROL;
             stimulus->which = control;
             return true;
         }
     }
-    return lexer_lacks(lexer, "speed, load, ac, ambient or coolant");
+    return lexer_lacks(lexer, "key, speed, load, ac, ambient or coolant");
 }
 
 static bool read_setting(struct step_reader *reader, struct lexer *lexer, struct stimulus *stimulus)

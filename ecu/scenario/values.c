@@ -155,18 +155,14 @@ bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)
     enum quantity quantity = info->quantity;
     double *value = &stimulus->value;
     struct lexer_text typed;
-    bool parsed;
 
     if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
         return false;
     }
-    if (quantity != QUANTITY_STATE) {
-        parsed = parse_quantity(typed.text, &quantity, value, lexer->problem);
-    } else if (info->max == 1) {
-        parsed = parse_state(typed.text, ON_OFF, value, lexer->problem);
-    } else {
-        parsed = parse_percent(typed.text, value, lexer->problem);
-    }
+    bool parsed = quantity == QUANTITY_STATE
+                      ? parse_state(typed.text, ON_OFF, value, lexer->problem)
+                      : parse_quantity(typed.text, &quantity, value, lexer->problem);
+
     return parsed && check_range(*value, info->min, info->max, info->name, lexer->problem);
 }
 

@@ -1,11 +1,11 @@
 /* What a client of the panel can send: a body, or a header's value. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "bench/car.h"
 #include "fuzz.h"
 #include "setup/setup.h"
-#include "views/panel/changes.h"
 #include "views/panel/guard.h"
+#include "views/panel/request_body.h"
 
 static void try_as_body(const uint8_t *data, size_t size)
 {
@@ -19,19 +19,14 @@ static void try_as_body(const uint8_t *data, size_t size)
     if (setup == NULL) {
         setup = setup_load(&(struct setup_request){0}, &problem);
     }
-    struct step *fault = read_fault_change(&setup->node, body, &problem);
-    struct step *car = read_car_change(body, &problem);
+    g_autofree char *fault = fault_line_of(&setup->node, body, &problem);
+    g_autofree char *car = car_line_of(&(struct car){0}, body, &problem);
 
-    for (size_t i = 0; car != NULL && i < car->stimuli->len; i++) {
-        const struct stimulus *control = stimulus_at(car, i);
-
-        if (!(control->value >= car_control_infos[control->which].min &&
-              control->value <= car_control_infos[control->which].max)) {
-            abort();
-        }
+    /* A client's text must not become a second step. */
+    if ((fault != NULL && strchr(fault, '\n') != NULL) ||
+        (car != NULL && strchr(car, '\n') != NULL)) {
+        abort();
     }
-    g_clear_pointer(&fault, step_free);
-    g_clear_pointer(&car, step_free);
     json_decref(body);
 }
 

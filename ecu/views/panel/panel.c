@@ -6,10 +6,11 @@
 
 #include "base/embedded.h"
 #include "bus/endpoint.h"
+#include "scenario/live_steps.h"
 #include "views/diagram/diagram.h"
-#include "views/panel/changes.h"
 #include "views/panel/documents.h"
 #include "views/panel/history.h"
+#include "views/panel/request_body.h"
 #include "views/panel/steps_route.h"
 
 struct panel {
@@ -66,15 +67,21 @@ static struct http_reply get_history(struct panel *panel, const struct http_requ
     return json_reply(history_json(panel->history, after));
 }
 
-/* The step is NULL after a problem. */
-static struct http_reply act(struct bench *bench, struct step *step, const struct problem *problem)
+/* It frees the line, which is NULL after a problem. */
+static struct http_reply act(struct bench *bench, char *line, struct problem *problem)
 {
-    if (step == NULL) {
+    long line_number;
+
+    bench_catch_up(bench);
+
+    g_autoptr(GPtrArray) steps =
+        line != NULL ? live_steps_read(bench, line, &line_number, problem) : NULL;
+
+    g_free(line);
+    if (steps == NULL) {
         return http_error(MHD_HTTP_BAD_REQUEST, problem->text);
     }
-    bench_catch_up(bench);
-    bench_act(bench, step);
-    step_free(step);
+    bench_act(bench, steps->pdata[0]);
     return present_state(bench);
 }
 
@@ -82,7 +89,7 @@ static struct http_reply post_fault(struct bench *bench, json_t *body)
 {
     struct problem problem = {0};
 
-    return act(bench, read_fault_change(&bench->setup->node, body, &problem), &problem);
+    return act(bench, fault_line_of(&bench->setup->node, body, &problem), &problem);
 }
 
 static struct http_reply post_car(struct bench *bench, json_t *body)
@@ -92,7 +99,7 @@ static struct http_reply post_car(struct bench *bench, json_t *body)
     if (bench->script == NULL) {
         return http_error(MHD_HTTP_NOT_FOUND, "only \"fanecu demo\" has a simulated car");
     }
-    return act(bench, read_car_change(body, &problem), &problem);
+    return act(bench, car_line_of(&bench->car, body, &problem), &problem);
 }
 
 /* Each has one of the two. */
