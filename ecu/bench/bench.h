@@ -1,10 +1,12 @@
-/* The bench: an ECU, with the restbus, the car and a scan tool around it, and a clock.
- * The ECU is our own node or a DUT on the bus. The clock is the port's, or without one virtual.
+/* The bench: a list of members on one clock and one bus. The restbus, the car and a scan tool are
+ * always on it; our node and a real bus may be. Without our node, the ECU is a DUT. Without a real
+ * bus to hold it back, the clock jumps from one deadline to the next.
  * Steps are the only way to act on it, and it judges nothing. */
 #pragma once
 
 #include "bench/bus_monitor.h"
 #include "bench/drive.h"
+#include "bench/member.h"
 #include "bench/port.h"
 #include "bench/restbus_table.h"
 #include "bench/tester.h"
@@ -12,7 +14,7 @@
 /* Any callback may be NULL. None may call back into the bench. */
 struct bench_observer {
     void *context;
-    /* Each frame that our node, the restbus or the scan tool sends, or that our node takes in. */
+    /* Each frame on the bench. */
     void (*frame)(void *context, int64_t time_us, const struct frame *frame, bool sent);
     void (*acting)(void *context, int64_t time_us, const struct step *step);
     void (*car_moved)(void *context, int64_t time_us);
@@ -24,6 +26,10 @@ struct ramp {
     double start_values[SLOTS_MAX];
 };
 
+enum {
+    BENCH_MEMBERS_MAX = 6,
+};
+
 /* Others may read all of it. */
 struct bench {
     const struct setup *setup;
@@ -31,6 +37,8 @@ struct bench {
     struct port *port; /* NULL in virtual time */
     int64_t now_us;    /* how far it has worked, which may trail the port's clock */
     GArray *observers;
+    const struct member *members[BENCH_MEMBERS_MAX]; /* in the order of their turns */
+    size_t member_count;
 
     struct restbus_table *restbus_table;
     struct tx_scheduler restbus;
@@ -41,8 +49,8 @@ struct bench {
     struct drive *script;     /* if set, it works the car's controls */
 
     struct bus_monitor monitor;
-    GArray *node_frames; /* sent, and not yet seen by the monitor */
-    size_t next_node_frame;
+    GArray *ecu_frames; /* sent, and not yet seen by the monitor */
+    size_t next_ecu_frame;
     struct tester tester;
     int64_t codes_due_us; /* when to ask a DUT for them; NEVER_US while nobody wants them */
     bool asking_for_codes;
@@ -71,7 +79,7 @@ void bench_remove_observer(struct bench *bench, const void *context);
 int64_t bench_deadline_us(const struct bench *bench);
 
 /* Lets one thing happen, and may sleep for it. Returns false once nothing more can, up to and
- * including `until_us`. At any one time the node goes first, then the bus, then the restbus. */
+ * including `until_us`. At any one time our node goes first, then the others in their order. */
 bool bench_turn(struct bench *bench, int64_t until_us);
 void bench_run_until(struct bench *bench, int64_t until_us);
 
@@ -90,7 +98,10 @@ void bench_start_script(struct bench *bench, struct drive *script, bool loops);
 void bench_feed_restbus(struct bench *bench,
                         void (*hand_over)(struct tx_scheduler *, size_t, double, int64_t));
 
-/* One frame, to the node and onto the bus. */
+/* Hands a frame to the observers, the monitor and the other members. */
+void bench_transmit(struct bench *bench, const struct transmission *sent);
+
+/* The same for a frame of the bench's own, now. */
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery);
 
 /* Runs one whole diagnostic exchange, and leaves its result in bench->tester. */

@@ -4,7 +4,7 @@
 #include "bench/step.h"
 #include "bench/watch.h"
 
-/* Where news of the ECU comes from: each output, and for a DUT the reading of codes. */
+/* Where evidence of the ECU comes from: each output, and for a DUT the reading of codes. */
 enum {
     CODES_CHANNEL = OUTPUTS_MAX,
     CHANNEL_COUNT,

@@ -1,4 +1,4 @@
-/* Where the news for an expectation comes from, and whether it is still coming. */
+/* Where the evidence for an expectation comes from, and whether it is still coming. */
 #pragma once
 
 #include "bench/bench.h"
@@ -6,7 +6,7 @@
 struct channel {
     bool exists;                       /* else the bench reads the subject itself */
     const struct com_message *message; /* NULL for a DUT's list of codes */
-    int64_t heard_us;                  /* when the latest news began; -1 before the first */
+    int64_t heard_us;                  /* when the latest evidence began; -1 before the first */
 };
 
 struct channel channel_of(const struct bench *bench, const struct expectation *expectation);

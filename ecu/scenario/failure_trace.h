@@ -24,7 +24,7 @@ struct failure_trace {
 
 void failure_trace_add_step(struct failure_trace *trace, int64_t time_us, const struct step *step);
 
-/* Leaves out what is no news, such as DtcCode showing the stored codes in turn. */
+/* Leaves out what tells nothing new, such as DtcCode showing the stored codes in turn. */
 void failure_trace_add_change(void *trace, int64_t time_us, const struct snapshot *before,
                               const struct snapshot *after);
 

@@ -1,0 +1,246 @@
+/* The bench's own members, and the order in which they take their turns. */
+#include <math.h>
+
+#include "bench/bench.h"
+
+#define CODES_PERIOD_US (100 * US_PER_MS)
+
+/* So that a DUT that has gone silent is noticed soon. */
+#define LONGEST_SLEEP_US (100 * US_PER_MS)
+
+static const struct member real_bus, our_node, simulated_car, restbus, scan_tool;
+
+static bool keep_real_time(struct bench *bench, int64_t *goal_us)
+{
+    struct port *port = bench->port;
+
+    if (*goal_us > port->present_us && bench->now_us >= port->present_us) {
+        port_pass_time(port, earlier_us(*goal_us, bench->now_us + LONGEST_SLEEP_US));
+        return false;
+    }
+    *goal_us = earlier_us(*goal_us, port->present_us);
+    return true;
+}
+
+static int64_t arrival_us(const struct bench *bench)
+{
+    return port_arrival_us(bench->port);
+}
+
+static void take_arrival(struct bench *bench)
+{
+    struct frame frame = port_take_arrival(bench->port);
+
+    bench_transmit(bench,
+                   &(struct transmission){&real_bus, bench->node != NULL ? FROM_PEER : FROM_ECU,
+                                          bench->now_us, &frame, DELIVER_IN_ORDER});
+}
+
+static void put_on_bus(struct bench *bench, const struct transmission *sent)
+{
+    port_send(bench->port, sent->time_us, sent->frame, sent->delivery);
+}
+
+static const struct member real_bus = {
+    .pace = keep_real_time, .deadline_us = arrival_us, .work = take_arrival, .receive = put_on_bus};
+
+static void on_node_sent(void *bench, int64_t time_us, const struct frame *frame,
+                         enum delivery delivery)
+{
+    bench_transmit(bench, &(struct transmission){&our_node, FROM_ECU, time_us, frame, delivery});
+}
+
+static void advance_node(struct bench *bench)
+{
+    node_advance(bench->node, bench->now_us);
+}
+
+static int64_t node_deadline_us(const struct bench *bench)
+{
+    return bench->node->deadline_us;
+}
+
+static void give_to_node(struct bench *bench, const struct transmission *sent)
+{
+    node_receive(bench->node, sent->time_us, sent->frame);
+}
+
+static const struct member our_node = {
+    .advance = advance_node, .deadline_us = node_deadline_us, .receive = give_to_node};
+
+void bench_feed_restbus(struct bench *bench,
+                        void (*hand_over)(struct tx_scheduler *, size_t, double, int64_t))
+{
+    for (enum input input = 0; bench->car_due_us != NEVER_US && input < INPUTS_MAX; input++) {
+        double value = car_input(&bench->car, input);
+
+        if ((bench->withheld_inputs >> input & 1U) == 0 && !isnan(value)) {
+            hand_over(&bench->restbus, input, value, bench->now_us);
+        }
+    }
+}
+
+static int64_t car_deadline_us(const struct bench *bench)
+{
+    return bench->car_due_us;
+}
+
+static void move_car(struct bench *bench)
+{
+    const int32_t *outputs =
+        bench->node != NULL ? bench->node->control.status.outputs : bench->monitor.seen.outputs;
+
+    if (bench->script != NULL) {
+        drive_step(bench->script, &bench->car, outputs);
+    }
+    car_step(&bench->car, outputs);
+    bench_feed_restbus(bench, tx_update);
+    bench->car_due_us += CAR_STEP_US;
+    BENCH_NOTIFY(bench, car_moved, bench->now_us)
+}
+
+static const struct member simulated_car = {.deadline_us = car_deadline_us, .work = move_car};
+
+static void move_ramp(struct bench *bench)
+{
+    const struct ramp *ramp = &bench->ramp;
+    double share =
+        fmin(1, (double)(bench->now_us - ramp->start_us) / (double)ramp->step->duration_us);
+
+    for (size_t i = 0; i < ramp->step->stimuli->len; i++) {
+        const struct stimulus *goal = stimulus_at(ramp->step, i);
+        double start = ramp->start_values[goal->which];
+
+        tx_update(&bench->restbus, goal->which, start + (goal->value - start) * share,
+                  bench->now_us);
+    }
+}
+
+static int64_t restbus_deadline_us(const struct bench *bench)
+{
+    return bench->restbus.deadline_us;
+}
+
+static void send_restbus_frames(struct bench *bench)
+{
+    struct frame frame;
+
+    if (bench->ramp.step != NULL) {
+        move_ramp(bench);
+    }
+    while (tx_poll(&bench->restbus, bench->now_us, &frame)) {
+        bench_send(bench, &frame, DELIVER_NEWEST);
+    }
+}
+
+static const struct member restbus = {.deadline_us = restbus_deadline_us,
+                                      .work = send_restbus_frames};
+
+static void ask_for_codes(struct bench *bench)
+{
+    static const struct message report_by_status = {.bytes = {0x19, 0x02, 0x0F}, .length = 3};
+
+    if (bench->tester.state != TESTER_WAITING) {
+        tester_ask(&bench->tester, ADDRESSING_11_BIT, false, &report_by_status, bench->now_us);
+        bench->asking_for_codes = true;
+    }
+    bench->codes_due_us = bench->now_us + CODES_PERIOD_US;
+}
+
+static int64_t scan_tool_deadline_us(const struct bench *bench)
+{
+    return earlier_us(bench->tester.deadline_us, bench->codes_due_us);
+}
+
+static void send_requests(struct bench *bench)
+{
+    struct frame frame;
+
+    if (bench->codes_due_us <= bench->now_us) {
+        ask_for_codes(bench);
+    }
+    while (tester_poll(&bench->tester, bench->now_us, &frame)) {
+        bench_send(bench, &frame, DELIVER_IN_ORDER);
+    }
+}
+
+static void take_reply(struct bench *bench, const struct transmission *sent)
+{
+    if (sent->origin != FROM_ECU) {
+        return;
+    }
+    tester_receive(&bench->tester, sent->frame, sent->time_us);
+    if (bench->asking_for_codes && bench->tester.state == TESTER_ANSWERED) {
+        bench->asking_for_codes = false;
+        if (bus_monitor_see_code_list(&bench->monitor, sent->time_us, &bench->tester.reply,
+                                      bench->restbus.values[INPUT_IGNITION] < IGNITION_RUN)) {
+            bench->monitor.heard_us[CODES_CHANNEL] = bench->tester.asked_us;
+        }
+    }
+}
+
+static const struct member scan_tool = {
+    .deadline_us = scan_tool_deadline_us, .work = send_requests, .receive = take_reply};
+
+static void await_tester(struct bench *bench)
+{
+    while (bench->tester.state == TESTER_WAITING) {
+        bench_turn(bench, NEVER_US);
+    }
+}
+
+void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
+               const struct message *request)
+{
+    await_tester(bench);
+    bench->asking_for_codes = false;
+    tester_ask(&bench->tester, addressing, functional, request, bench->now_us);
+    await_tester(bench);
+}
+
+static void join(struct bench *bench, const struct member *member)
+{
+    bench->members[bench->member_count++] = member;
+}
+
+void bench_start(struct bench *bench, const struct setup *setup, struct node *node,
+                 struct port *port)
+{
+    *bench = (struct bench){
+        .setup = setup,
+        .node = node,
+        .port = port,
+        .observers = g_array_new(false, false, sizeof(struct bench_observer)),
+        .ecu_frames = g_array_new(false, false, sizeof(struct frame)),
+        .restbus_table = restbus_table_new(setup, NULL),
+        .car_due_us = NEVER_US,
+        .codes_due_us = NEVER_US,
+    };
+    tx_start(&bench->restbus, &bench->restbus_table->node.table, SENT_BY_RESTBUS);
+    for (const struct fault *fault = setup->node.faults;
+         fault < setup->node.faults + setup->node.fault_count; fault++) {
+        if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
+            tx_set_fault(&bench->restbus, fault->part, fault->misbehaviour);
+        }
+    }
+    bus_monitor_start(&bench->monitor, setup);
+    tester_start(&bench->tester, &setup->node.diag);
+    if (port != NULL) {
+        join(bench, &real_bus);
+    }
+    if (node != NULL) {
+        node_add_observer(node, (struct node_observer){.context = bench, .sent = on_node_sent});
+        join(bench, &our_node);
+    }
+    join(bench, &simulated_car);
+    join(bench, &restbus);
+    join(bench, &scan_tool);
+}
+
+void bench_free(struct bench *bench)
+{
+    restbus_table_free(bench->restbus_table);
+    bus_monitor_free(&bench->monitor);
+    g_array_unref(bench->observers);
+    g_array_unref(bench->ecu_frames);
+}
