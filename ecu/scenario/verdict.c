@@ -16,8 +16,8 @@ struct trial {
     const struct expectation *expectations;
     size_t count;
     int64_t start_us;
-    int64_t news_from_us;  /* what was heard earlier is no evidence */
-    int64_t quiet_from_us; /* a message is absent if it stays away from then on */
+    int64_t evidence_from_us; /* what was heard earlier is no evidence */
+    int64_t quiet_from_us;    /* a message is absent if it stays away from then on */
 };
 
 typedef bool predicate(const struct trial *trial, const struct expectation *expectation);
@@ -32,12 +32,12 @@ static bool is_absence(const struct expectation *expectation)
     return expectation->subject == SUBJECT_PRESENT && expectation->value == 0;
 }
 
-static bool has_news(const struct trial *trial, const struct expectation *expectation)
+static bool has_evidence(const struct trial *trial, const struct expectation *expectation)
 {
     const struct bench *bench = trial->bench;
     struct channel channel = channel_of(bench, expectation);
 
-    if (!channel.exists || channel.heard_us >= trial->news_from_us) {
+    if (!channel.exists || channel.heard_us >= trial->evidence_from_us) {
         return true;
     }
     if (is_absence(expectation)) {
@@ -63,7 +63,7 @@ static bool is_known_now(const struct trial *trial, const struct expectation *ex
 
 static bool is_met(const struct trial *trial, const struct expectation *expectation)
 {
-    return expectation_is_met(trial->bench, expectation) && has_news(trial, expectation);
+    return expectation_is_met(trial->bench, expectation) && has_evidence(trial, expectation);
 }
 
 static bool all(const struct trial *trial, predicate *holds)
@@ -118,9 +118,9 @@ static bool check(const struct trial *trial, predicate *counts)
     return true;
 }
 
-static bool await_news(const struct trial *trial)
+static bool await_evidence(const struct trial *trial)
 {
-    while (!all(trial, has_news)) {
+    while (!all(trial, has_evidence)) {
         if (!check_for_silence(trial)) {
             return false;
         }
@@ -139,7 +139,7 @@ static bool await_sign_of_life(const struct trial *trial)
         struct trial one = {trial->verdict, trial->bench, each, 1, trial->start_us, end_us, end_us};
 
         if (!is_absence(each) && !is_being_sent(trial->bench, channel_of(trial->bench, each)) &&
-            !await_news(&one)) {
+            !await_evidence(&one)) {
             return false;
         }
     }
@@ -155,17 +155,17 @@ static struct trial begin_trial(struct verdict *verdict, const struct expectatio
                           .expectations = expectations,
                           .count = count,
                           .start_us = bench->now_us,
-                          .news_from_us = bench->now_us + 1};
+                          .evidence_from_us = bench->now_us + 1};
 
     if (has_dut(bench)) {
-        trial.news_from_us = later_us(verdict->acted_us + reaction_us, verdict->timed_us);
+        trial.evidence_from_us = later_us(verdict->acted_us + reaction_us, verdict->timed_us);
     }
-    trial.quiet_from_us = later_us(trial.start_us, trial.news_from_us);
+    trial.quiet_from_us = later_us(trial.start_us, trial.evidence_from_us);
     for (size_t i = 0; i < trial.count; i++) {
         const struct expectation *each = &trial.expectations[i];
 
         if (channel_of(bench, each).exists && channel_of(bench, each).message == NULL) {
-            bench->codes_due_us = later_us(trial.start_us, trial.news_from_us);
+            bench->codes_due_us = later_us(trial.start_us, trial.evidence_from_us);
         }
     }
     return trial;
@@ -180,7 +180,7 @@ static bool end_trial(const struct trial *trial, bool passed)
 static bool hold_until(struct trial *trial, int64_t end_us)
 {
     for (bool more = true; more;) {
-        if (!check(trial, has_news)) {
+        if (!check(trial, has_evidence)) {
             return false;
         }
         more = bench_turn(trial->bench, end_us - 1);
@@ -197,7 +197,7 @@ bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_
                                      step->expectations->len, REACTION_US);
     bool lasts = end_us > trial.start_us;
 
-    return end_trial(&trial, (!lasts || hold_until(&trial, end_us)) && await_news(&trial) &&
+    return end_trial(&trial, (!lasts || hold_until(&trial, end_us)) && await_evidence(&trial) &&
                                  check(&trial, always) && (!lasts || await_sign_of_life(&trial)));
 }
 
@@ -213,12 +213,12 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
 
         /* Its last frame may have come in time. */
         if (is_absence(each) && !expectation_is_met(trial.bench, each)) {
-            trial.quiet_from_us = trial.news_from_us = trial.bench->now_us + 1;
+            trial.quiet_from_us = trial.evidence_from_us = trial.bench->now_us + 1;
         }
     }
     /* What was true all along needs no frame in time, but it does need one. */
-    return end_trial(&trial,
-                     check(&trial, is_known_now) && await_news(&trial) && check(&trial, always));
+    return end_trial(&trial, check(&trial, is_known_now) && await_evidence(&trial) &&
+                                 check(&trial, always));
 }
 
 static bool await_any_frame(struct verdict *verdict, const struct query *query)

@@ -1,5 +1,5 @@
 /* Holds a step's expectations against the ECU, letting time pass as they need.
- * Nothing is judged on news from before it could have shown, and silence never passes. */
+ * Nothing is judged on evidence from before it could have shown, and silence never passes. */
 #pragma once
 
 #include "bench/bench.h"
