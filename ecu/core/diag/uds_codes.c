@@ -25,7 +25,7 @@ enum {
 struct entry {
     enum dtc dtc;
     uint32_t number;
-    struct dtc_record record;
+    uint8_t status;
 };
 
 struct entries {
@@ -41,29 +41,26 @@ static void add_entry(struct entries *entries, const struct control *control, en
 
     entry->dtc = dtc;
     entry->number = (uint32_t)control->setup.profile->dtcs[dtc].obd_code << 8 | type;
-    entry->record = record->failure_type == type
-                        ? *record
-                        : (struct dtc_record){.status = record->status & DTC_UNTESTED};
+    entry->status = record->failure_type == type ? record->status : record->status & DTC_UNTESTED;
 }
 
 /* The codes that the vehicle can set, and any that another left in the same fault memory. */
-static struct entries list_entries(const struct control *control)
+static void list_entries(const struct control *control, struct entries *entries)
 {
     dtc_set codes = control_watched_codes(control) | fault_memory_stored(&control->memory);
-    struct entries entries = {0};
 
+    entries->count = 0;
     for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         if ((codes & dtc_bit(dtc)) == 0) {
             continue;
         }
         if (dtc == DTC_P0480 || dtc == DTC_P0481) {
-            add_entry(&entries, control, dtc, FAILURE_SHORT_TO_BATTERY);
-            add_entry(&entries, control, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
+            add_entry(entries, control, dtc, FAILURE_SHORT_TO_BATTERY);
+            add_entry(entries, control, dtc, FAILURE_SHORT_TO_GROUND_OR_OPEN);
         } else {
-            add_entry(&entries, control, dtc, FAILURE_UNSPECIFIED);
+            add_entry(entries, control, dtc, FAILURE_UNSPECIFIED);
         }
     }
-    return entries;
 }
 
 static const struct entry *find_entry(const struct entries *entries, const uint8_t *code)
@@ -79,7 +76,7 @@ static const struct entry *find_entry(const struct entries *entries, const uint8
 static void put_entry(struct message *reply, const struct entry *entry)
 {
     message_put(reply, entry->number, CODE_BYTES);
-    message_put(reply, entry->record.status, 1);
+    message_put(reply, entry->status, 1);
 }
 
 static void put_count(struct message *reply, const struct entries *entries, uint8_t status_mask)
@@ -87,7 +84,7 @@ static void put_count(struct message *reply, const struct entries *entries, uint
     uint32_t count = 0;
 
     for (size_t i = 0; i < entries->count; i++) {
-        if ((entries->items[i].record.status & status_mask) != 0) {
+        if ((entries->items[i].status & status_mask) != 0) {
             count++;
         }
     }
@@ -109,7 +106,7 @@ static enum nrc report_list(struct exchange *exchange, const struct entries *ent
         return ACCEPTED;
     }
     for (size_t i = 0; i < entries->count; i++) {
-        if (all || (entries->items[i].record.status & exchange->request[2]) != 0) {
+        if (all || (entries->items[i].status & exchange->request[2]) != 0) {
             put_entry(exchange->reply, &entries->items[i]);
         }
     }
@@ -148,6 +145,15 @@ static enum nrc put_extended_data(struct message *reply, const struct dtc_record
     return nrc;
 }
 
+/* A control wire's one record may hold its other code. */
+static const struct dtc_record *record_of(const struct control *control, const struct entry *entry)
+{
+    static const struct dtc_record never_failed;
+    const struct dtc_record *record = &control->memory.records[entry->dtc];
+
+    return record->failure_type == (uint8_t)entry->number ? record : &never_failed;
+}
+
 static enum nrc report_one_code(struct exchange *exchange, const struct entries *entries,
                                 enum report report)
 {
@@ -160,16 +166,19 @@ static enum nrc report_one_code(struct exchange *exchange, const struct entries 
     if (entry == NULL) {
         return REQUEST_OUT_OF_RANGE;
     }
+    const struct dtc_record *record = record_of(exchange->control, entry);
+
     put_entry(exchange->reply, entry);
-    return report == SNAPSHOT ? put_snapshot(exchange->reply, &entry->record, wanted)
-                              : put_extended_data(exchange->reply, &entry->record, wanted);
+    return report == SNAPSHOT ? put_snapshot(exchange->reply, record, wanted)
+                              : put_extended_data(exchange->reply, record, wanted);
 }
 
 enum nrc uds_read_dtc_information(struct exchange *exchange)
 {
     enum report report = sub_function_of(exchange);
-    struct entries entries = list_entries(exchange->control);
+    struct entries entries;
 
+    list_entries(exchange->control, &entries);
     switch (report) {
     case COUNT_BY_STATUS:
     case LIST_BY_STATUS:
@@ -192,7 +201,9 @@ enum nrc uds_clear_codes(struct exchange *exchange)
         control_clear_codes(exchange->control, ALL_CODES);
         return ACCEPTED;
     }
-    struct entries entries = list_entries(exchange->control);
+    struct entries entries;
+
+    list_entries(exchange->control, &entries);
     const struct entry *entry = find_entry(&entries, exchange->request + 1);
 
     if (entry == NULL) {
@@ -200,7 +211,6 @@ enum nrc uds_clear_codes(struct exchange *exchange)
     }
     uint8_t held_type = exchange->control->memory.records[entry->dtc].failure_type;
 
-    /* A control wire's one record may hold its other code. */
     if (held_type == FAILURE_UNSPECIFIED || held_type == (uint8_t)entry->number) {
         control_clear_codes(exchange->control, dtc_bit(entry->dtc));
     }
