@@ -15,7 +15,8 @@ endif()
 
 if(FANECU_SANITIZE OR FANECU_FUZZ)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -fno-omit-frame-pointer)
+  # A report needs only line numbers, and the optimiser is slow on instrumented code.
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer -O1 -g1)
   add_link_options(${sanitizers})
 endif()
 if(FANECU_FUZZ)

@@ -39,14 +39,19 @@ set_tests_properties(scenarios PROPERTIES LABELS scenarios TIMEOUT 300)
 
 # Each of these folders is a pytest suite, and its own label. Debian's Python has the modules.
 set(FANECU_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the pytest suites")
-function(add_pytest_suite folder)
-  add_test(NAME ${folder}
-    COMMAND ${ARGN} env FANECU=$<TARGET_FILE:fanecu> ${FANECU_PYTHON} -B -m pytest -q tests/${folder}
+function(add_pytest name label paths)
+  add_test(NAME ${name}
+    COMMAND ${ARGN} env FANECU=$<TARGET_FILE:fanecu> ${FANECU_PYTHON} -B -m pytest -q ${paths}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${folder} PROPERTIES LABELS ${folder} TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900)
+endfunction()
+function(add_pytest_suite folder)
+  add_pytest(${folder} ${folder} tests/${folder} ${ARGN})
 endfunction()
 
-add_pytest_suite(cli)
+# The longest suite is cut in two, so that it keeps two cores busy.
+add_pytest(cli_a_to_p cli "tests/cli;--ignore-glob=*/test_[q-z]*.py")
+add_pytest(cli_q_to_z cli "tests/cli;--ignore-glob=*/test_[a-p]*.py")
 add_pytest_suite(corpus)
 add_pytest_suite(bus ${PROJECT_SOURCE_DIR}/scripts/can-guest)
 add_pytest_suite(browser)

@@ -8,5 +8,8 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("heavy") and os.environ.get("FANECU_HEAVY") != "1":
+    heavy = item.get_closest_marker("heavy") is not None
+    if heavy and os.environ.get("FANECU_HEAVY") != "1":
         pytest.skip("a heavy check: run scripts/test --heavy")
+    if not heavy and os.environ.get("FANECU_ONLY_HEAVY") == "1":
+        pytest.skip("only the heavy checks were asked for")

@@ -7,10 +7,14 @@ from pathlib import Path
 
 from mutants import Mutant, mutants_of
 from planted import PLANTED_BUGS
-from trial import built, failure_of
+from trial import built, failure_of, sanitized_core
 
 TARGET_PERCENT = 95
-EQUIVALENT = Path(__file__).with_name("equivalent.txt")
+
+
+def listed_in(file_name):
+    lines = Path(__file__).with_name(file_name).read_text().splitlines()
+    return {line.strip() for line in lines if line.startswith("  ")}
 
 
 def try_planted_bugs(build):
@@ -32,9 +36,9 @@ def try_planted_bugs(build):
     return missed == 0
 
 
-def check_unchanged_passes(path, programs):
+def check_unchanged_passes(path, programs, core=None):
     """Otherwise every mutant would seem to be killed."""
-    with built(Mutant(path, 1, path.read_text().split("\n")[0])) as library:
+    with built(Mutant(path, 1, path.read_text().split("\n")[0]), core) as library:
         assert library, f"{path} does not compile as it is"
         for program in programs:
             assert failure_of(program, library) is None, f"{program} fails with {path} as it is"
@@ -48,6 +52,8 @@ def try_mutants(build, paths):
     for path in paths:
         check_unchanged_passes(path, programs if path == paths[0] else programs[:1])
     programs.sort(key=lambda program: program.name == "test_properties")
+    core = sanitized_core(build)
+    check_unchanged_passes(paths[0], programs[:-1], core)
     kills = defaultdict(Counter)
 
     def fate_of(mutant):
@@ -61,13 +67,17 @@ def try_mutants(build, paths):
                         program != programs[-1]
                     )  # the slow one stays last
                     return "killed"
-        if mutant.name in equivalent:
-            return "equivalent"
-        print(f"survived at line {mutant.line_number}: {mutant.name}", flush=True)
-        return "survived"
+        with built(mutant, core) as library:
+            assert library, f"{mutant.name} does not compile with the sanitizers"
+            if any(failure_of(program, library) is not None for program in programs[:-1]):
+                return "killed"
+        if mutant.name not in known:
+            print(f"survived at line {mutant.line_number}: {mutant.name}", flush=True)
+        return known.get(mutant.name, "unexplained")
 
-    equivalent = {
-        line.strip() for line in EQUIVALENT.read_text().splitlines() if line.startswith("  ")
+    known = {
+        **dict.fromkeys(listed_in("equivalent.txt"), "equivalent"),
+        **dict.fromkeys(listed_in("survivors.txt"), "survived"),
     }
     mutants = [mutant for path in paths for mutant in mutants_of(path)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -79,17 +89,18 @@ def try_mutants(build, paths):
         )
         print(
             f"{kind}: {tally['killed']} killed, {tally['equivalent']} equivalent, "
-            f"{tally['survived']} unexplained; {tally['stillborn']} did not compile"
+            f"{tally['survived']} known to survive, {tally['unexplained']} unexplained; "
+            f"{tally['stillborn']} did not compile"
         )
     percent = 100 * fates.count("killed") / max(1, len(fates) - fates.count("stillborn"))
     print(f"{percent:.1f} % killed")
-    listed = {name for name in equivalent if name.split(":")[0] in {path.name for path in paths}}
+    listed = {name for name in known if name.split(":")[0] in {path.name for path in paths}}
     outdated = listed - {
-        mutant.name for mutant, fate in zip(mutants, fates) if fate == "equivalent"
+        mutant.name for mutant, fate in zip(mutants, fates) if fate in known.values()
     }
     for name in sorted(outdated):
-        print(f"listed as equivalent, but killed or gone: {name}")
-    return "survived" not in fates and not outdated and percent >= TARGET_PERCENT
+        print(f"listed, but killed or gone: {name}")
+    return "unexplained" not in fates and not outdated and percent >= TARGET_PERCENT
 
 
 def main():

@@ -14,6 +14,7 @@ COMPILE += [
     "-fsanitize=bounds-strict,shift,float-cast-overflow",
     "-fsanitize-undefined-trap-on-error",
 ]
+SANITIZE = ["-fsanitize=address,undefined", "-fno-builtin", "-ftrivial-auto-var-init=pattern"]
 # check_unchanged_passes shows that these are enough.
 CPU_LIMIT_S = 3
 PROPERTIES_CPU_LIMIT_S = 15
@@ -28,9 +29,27 @@ def sources_that_use(header):
     ]
 
 
+@functools.cache
+def sanitized_core(build):
+    """The object of each source. ASan guards a table only if it compiled the table's own file."""
+    objects = {}
+    for source in sorted(Path("ecu/core").rglob("*.c")):
+        objects[source] = build / "sanitized" / source.with_suffix(".o")
+        objects[source].parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run([*COMPILE, *SANITIZE, "-Iecu", "-c", "-o", objects[source], source],
+                       check=True)
+    return objects
+
+
+@functools.cache
+def asan_runtime():
+    return subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
+
+
 @contextmanager
-def built(mutant):
-    """Gives the library's path, or None if the mutant does not compile."""
+def built(mutant, core=None):
+    """Gives what to preload, or None if the mutant does not compile. With the objects of a
+    sanitized `core`, that is the whole core under ASan and UBSan."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         changed = scratch / mutant.path.relative_to("ecu")
@@ -54,17 +73,21 @@ def built(mutant):
                 ],
                 check=True,
             )
-        library = scratch / "mutant.so"
+        library = preloaded = scratch / "mutant.so"
+        if core:
+            others = [core[source] for source in core if source not in {mutant.path, *sources}]
+            sources = [*SANITIZE, "-Wl,-Bsymbolic", *sources, *others]
+            preloaded = f"{asan_runtime()}:{library}"
         result = subprocess.run(
             [*COMPILE, f"-I{scratch}", "-Iecu", "-o", library, *sources], capture_output=True
         )
-        yield library if result.returncode == 0 else None
+        yield preloaded if result.returncode == 0 else None
 
 
 def failure_of(program, library):
     """What the test program printed if it failed, else None."""
     limit_s = PROPERTIES_CPU_LIMIT_S if program.name == "test_properties" else CPU_LIMIT_S
-    environment = {**os.environ, "LD_PRELOAD": str(library)}
+    environment = {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": "detect_leaks=0"}
     with subprocess.Popen(
         [program], env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
