@@ -8,7 +8,7 @@
 
 #include "bus/line_splitter.h"
 #include "bus/link.h"
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 
 enum {
     BAD_LINES_TOLD = 5,

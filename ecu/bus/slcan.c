@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 
 static const struct line_effect refused = {.answer = "\a", .refused = true};
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "core/can/instant.h"
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 
 enum {
     /* python-can reads 1024 bytes at a time. It warns of each message that a read cuts in two, and

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "cli/code_scan.h"
 #include "cli/shared_options.h"
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 #include "setup/profile/rows.h"
 
 static const struct cli_option option_clear = {"--clear", NULL,

@@ -7,8 +7,8 @@
 #include "cli/log_options.h"
 #include "cli/shared_options.h"
 #include "formats/dbc/catalog.h"
-#include "formats/log/candump.h"
 #include "formats/log/reader.h"
+#include "formats/log/text/candump.h"
 #include "setup/map/own_dbc.h"
 
 static const struct cli_option option_signal = {"--signal", "NAME",

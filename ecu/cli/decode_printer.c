@@ -8,7 +8,7 @@
 
 #include "base/escape.h"
 #include "cli/decode_value.h"
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 
 enum {
     CELLS_MAX = 16384, /* then all are forgotten, so a flood of J1939 addresses takes no memory */

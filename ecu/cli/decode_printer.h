@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/dbc/dbc.h"
-#include "formats/log/entry.h"
+#include "formats/log/common/entry.h"
 
 enum print_style {
     PRINT_TEXT,

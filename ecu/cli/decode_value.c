@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 
 /* A double holds 15 decimal digits for certain, and scaling can spoil the last of them. */
 #define DIGITS_PRINTED 15

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "formats/log/request.h"
+#include "formats/log/common/request.h"
 
 extern const struct cli_option log_options[4];
 

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "cli/shared_options.h"
 #include "core/node/identifiers.h"
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 
 static bool stat_folder_of(const char *path, struct stat *status)
 {

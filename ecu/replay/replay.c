@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 #include "replay/hints.h"
 #include "replay/step_player.h"
 

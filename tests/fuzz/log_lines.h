@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/log/candump.h"
-#include "formats/log/format.h"
+#include "formats/log/text/candump.h"
+#include "formats/log/text/format.h"
 #include "fuzz.h"
 
 /* Whatever a format reads must be a frame that CAN has, and so survive being written and read. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/log/binary.h"
+#include "formats/log/binary/binary.h"
 #include "formats/log/text.h"
 
 /* Text takes whatever the others leave. */

@@ -3,7 +3,7 @@
  * on a terminal. */
 #pragma once
 
-#include "formats/log/reading.h"
+#include "formats/log/common/reading.h"
 
 struct log_reader;
 

@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "formats/log/foreign.h"
-#include "formats/log/interpreter.h"
-#include "formats/log/scan.h"
-#include "formats/log/stamps.h"
-#include "formats/log/table.h"
+#include "formats/log/tables/table.h"
+#include "formats/log/text/foreign.h"
+#include "formats/log/text/interpreter.h"
+#include "formats/log/text/scan.h"
+#include "formats/log/text/stamps.h"
 
 enum {
     LINES_BEFORE_FORMAT_MAX = 1000,

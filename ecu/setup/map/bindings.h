@@ -5,7 +5,7 @@
 #include "base/list.h"
 #include "base/problem.h"
 #include "core/node/node.h"
-#include "formats/log/table_column.h"
+#include "formats/log/tables/table_column.h"
 #include "setup/map/output_signal.h"
 #include "setup/profile/vehicle.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/log/table.h"
+#include "formats/log/tables/table.h"
 
 struct com_message column_message(size_t column)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/com/table.h"
-#include "formats/log/table_column.h"
+#include "formats/log/tables/table_column.h"
 
 /* The message in which the table's reader hands over that column's readings. */
 struct com_message column_message(size_t column);

@@ -5,7 +5,7 @@
 
 #include "base/names.h"
 #include "formats/dbc/j1939.h"
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 
 struct rule_reader {
     const char *map_name;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 
-#include "formats/log/hex.h"
+#include "formats/hex.h"
 #include "scenario/live_steps.h"
 #include "scenario/results.h"
 #include "views/panel/documents.h"

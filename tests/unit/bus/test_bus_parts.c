@@ -7,7 +7,7 @@
 #include "bus/rx_queue.h"
 #include "bus/slcan.h"
 #include "bus/tx_queue.h"
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 #include "support/frames.h"
 #include "support/unit.h"
 

@@ -1,6 +1,6 @@
 #include <glib.h>
 
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 #include "support/unit.h"
 
 static void assert_written_as(const char *text, const char *expected)

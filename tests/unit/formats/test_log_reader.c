@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/log/candump.h"
-#include "formats/log/quick.h"
 #include "formats/log/reader.h"
+#include "formats/log/text/candump.h"
+#include "formats/log/text/quick.h"
 #include "support/unit.h"
 
 #define ASC "base hex  timestamps absolute\n"

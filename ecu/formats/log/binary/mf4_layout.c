@@ -1,0 +1,344 @@
+#include "formats/log/binary/mf4_layout.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "formats/log/binary/binary.h"
+
+enum {
+    HEADER_AT = 64,
+    BLOCKS_MAX = 200000,
+    CHANNEL_GROUPS_MAX = 4096,
+    UNFINALISED_LAST_DT = 0x04,
+    UNFINALISED_OFFSETS = 0x40,
+    GROUP_IS_VARIABLE = 0x01,
+};
+
+/* Which link of a block is which. In a chain, the first always leads to the next. */
+enum {
+    NEXT = 0,
+    HD_FIRST_GROUP = 0,
+    DG_FIRST_GROUP = 1,
+    DG_DATA = 2,
+    CG_FIRST_CHANNEL = 1,
+    CN_MEMBERS = 1,
+    CN_NAME = 2,
+    CN_CONVERSION = 4,
+    CN_DATA = 5,
+};
+
+enum {
+    CHANNEL_VARIABLE = 1,
+    CHANNEL_MASTER = 2,
+    CHANNEL_VIRTUAL = 6
+};
+enum {
+    DATA_UNSIGNED = 0,
+    DATA_SIGNED = 2,
+    DATA_FLOAT = 4
+}; /* all little-endian */
+enum {
+    CONVERSION_NONE = 0,
+    CONVERSION_LINEAR = 1
+};
+
+struct walk {
+    struct mf4_file *file;
+    long blocks;
+    long groups;
+    struct problem *problem;
+};
+
+struct conversion {
+    bool is_linear;
+    double offset;
+    double factor;
+};
+
+static bool visit(struct walk *walk, uint64_t address, const char *kinds, struct mf4_block *block)
+{
+    return mf4_read_block(walk->file, address, kinds, block, walk->problem) &&
+           (++walk->blocks <= BLOCKS_MAX ||
+            mf4_fail_at(walk->problem, address,
+                        "its description is linked in a loop, or over the limit of 200000 blocks"));
+}
+
+static double double_at(const uint8_t *at)
+{
+    uint64_t bits = le64_at(at);
+    double value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static bool read_conversion(struct walk *walk, uint64_t address, struct conversion *conversion)
+{
+    struct mf4_block block = {0};
+
+    if (address != 0 && !visit(walk, address, "CC", &block)) {
+        return false;
+    }
+    *conversion = (struct conversion){block.fields[0] == CONVERSION_NONE, 0, 1};
+    if (block.fields[0] == CONVERSION_LINEAR) {
+        *conversion =
+            (struct conversion){true, double_at(block.fields + 24), double_at(block.fields + 32)};
+    }
+    return true;
+}
+
+/* Returns a flaw, or NULL. */
+static const char *place_member(struct mf4_group *group, enum mf4_member member,
+                                const struct mf4_block *channel, struct conversion conversion)
+{
+    struct mf4_field *field = &group->fields[member];
+    unsigned data_type = channel->fields[2];
+    uint32_t bits = le32_at(channel->fields + 8);
+
+    if (member == MF4_DATA_LENGTH && !conversion.is_linear) {
+        return NULL; /* it is the DLC again, through a table */
+    }
+    if (channel->fields[0] == CHANNEL_VIRTUAL) {
+        *field = (struct mf4_field){true, .constant = (uint32_t)fmin(fabs(conversion.offset), 1e9)};
+        return conversion.factor == 0 ? NULL : "a frame's virtual member is not a constant";
+    }
+    *field = (struct mf4_field){true, channel->fields[3], le32_at(channel->fields + 4),
+                                .mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX};
+    if (field->byte + (field->shift + (uint64_t)bits + 7) / 8 > group->record_bytes) {
+        return "a channel lies outside its record";
+    }
+    if (member == MF4_DATA_BYTES && channel->fields[0] != CHANNEL_VARIABLE) {
+        group->inline_bytes = bits / 8;
+        return NULL;
+    }
+    if (bits == 0 || field->shift + (uint64_t)bits > 64) {
+        return "a frame's member has no bits, or more than 64";
+    }
+    if (member == MF4_DATA_BYTES) {
+        group->payloads_at = channel->links[CN_DATA];
+        return NULL;
+    }
+    if (member == MF4_TIME) {
+        group->time_float_bits = data_type == DATA_FLOAT ? bits : 0;
+        group->time_factor_us = conversion.factor * 1e6;
+        group->time_offset_us = conversion.offset * 1e6;
+        if (!conversion.is_linear) {
+            return "the time's conversion is not linear";
+        }
+    }
+    return data_type == DATA_UNSIGNED || data_type == DATA_SIGNED ||
+                   (member == MF4_TIME && data_type == DATA_FLOAT && (bits == 32 || bits == 64)) ||
+                   field->shift + bits <= 8
+               ? NULL
+               : "a frame's member is not a little-endian number";
+}
+
+static enum mf4_member member_named(const char *name)
+{
+    static const char *const names[MF4_MEMBER_COUNT] = {
+        [MF4_BUS_CHANNEL] = "BusChannel",
+        [MF4_ID] = "ID",
+        [MF4_IDE] = "IDE",
+        [MF4_EDL] = "EDL",
+        [MF4_BRS] = "BRS",
+        [MF4_ESI] = "ESI",
+        [MF4_DLC] = "DLC",
+        [MF4_DATA_LENGTH] = "DataLength",
+        [MF4_DATA_BYTES] = "DataBytes",
+    };
+    const char *dot = strrchr(name, '.');
+    enum mf4_member member = MF4_BUS_CHANNEL;
+
+    while (member < MF4_MEMBER_COUNT && strcmp(dot ? dot + 1 : name, names[member]) != 0) {
+        member++;
+    }
+    return member;
+}
+
+static bool names_a_frame(const char *name, struct mf4_group *group)
+{
+    static const char *const names[] = {[FRAME_DATA] = "CAN_DataFrame",
+                                        [FRAME_REMOTE] = "CAN_RemoteFrame",
+                                        [FRAME_ERROR] = "CAN_ErrorFrame"};
+
+    for (enum frame_type type = 0; type < G_N_ELEMENTS(names); type++) {
+        if (g_str_has_prefix(name, names[type])) {
+            group->is_can = true;
+            group->type = type;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_member(struct walk *walk, const struct mf4_block *channel, enum mf4_member member,
+                        struct mf4_group *group)
+{
+    struct conversion conversion;
+
+    if (member == MF4_MEMBER_COUNT) {
+        return true;
+    }
+    if (!read_conversion(walk, channel->links[CN_CONVERSION], &conversion)) {
+        return false;
+    }
+    const char *flaw = place_member(group, member, channel, conversion);
+
+    return flaw == NULL || mf4_fail_at(walk->problem, channel->address, flaw);
+}
+
+static bool read_members(struct walk *walk, uint64_t address, struct mf4_group *group)
+{
+    for (struct mf4_block channel, name; address != 0; address = channel.links[NEXT]) {
+        if (!visit(walk, address, "CN", &channel) ||
+            !visit(walk, channel.links[CN_NAME], "TX", &name) ||
+            !read_member(walk, &channel, member_named((const char *)name.fields), group)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A frame's members hang below its channel, or stand beside the time under their full names. */
+static bool read_channels(struct walk *walk, uint64_t address, struct mf4_group *group)
+{
+    struct mf4_block master = {0};
+
+    for (struct mf4_block channel, name; address != 0; address = channel.links[NEXT]) {
+        if (!visit(walk, address, "CN", &channel) ||
+            !visit(walk, channel.links[CN_NAME], "TX", &name)) {
+            return false;
+        }
+        const char *text = (const char *)name.fields;
+
+        if (channel.fields[0] == CHANNEL_MASTER) {
+            master = channel;
+        } else if (names_a_frame(text, group) &&
+                   !(strchr(text, '.') ? read_member(walk, &channel, member_named(text), group)
+                                       : read_members(walk, channel.links[CN_MEMBERS], group))) {
+            return false;
+        }
+    }
+    if (!group->is_can) {
+        return true;
+    }
+    const struct mf4_field *fields = group->fields;
+    bool has_length = fields[MF4_DLC].present || fields[MF4_DATA_LENGTH].present;
+
+    if (master.address == 0 || (group->type != FRAME_ERROR && !fields[MF4_ID].present) ||
+        (group->type == FRAME_DATA && !(has_length && fields[MF4_DATA_BYTES].present))) {
+        return mf4_fail_at(walk->problem, group->address, "frames lack a time, ID, length or data");
+    }
+    if (group->record_bytes > MF4_PEEK_BYTES_MAX) {
+        return mf4_fail_at(walk->problem, group->address,
+                           "a frame's record is over the limit of 16384 bytes");
+    }
+    return read_member(walk, &master, MF4_TIME, group);
+}
+
+static int by_record_id(const void *one, const void *other)
+{
+    uint64_t ids[] = {*(const uint64_t *)one, *(const uint64_t *)other};
+
+    return (ids[0] > ids[1]) - (ids[0] < ids[1]);
+}
+
+const struct mf4_group *mf4_group_with_id(const GArray *groups, uint64_t record_id)
+{
+    return bsearch(&record_id, groups->data, groups->len, sizeof(struct mf4_group), by_record_id);
+}
+
+static bool read_groups(struct walk *walk, uint64_t address, GArray *groups, bool *has_can)
+{
+    for (struct mf4_block block; address != 0; address = block.links[NEXT]) {
+        if (!visit(walk, address, "CG", &block)) {
+            return false;
+        }
+        struct mf4_group group = {
+            .address = address,
+            .record_id = le64_at(block.fields),
+            .record_bytes = (uint64_t)le32_at(block.fields + 24) + le32_at(block.fields + 28),
+        };
+
+        if ((le16_at(block.fields + 16) & GROUP_IS_VARIABLE) != 0) {
+            group.record_bytes = MF4_VARIABLE_SIZE;
+        } else if (!read_channels(walk, block.links[CG_FIRST_CHANNEL], &group)) {
+            return false;
+        }
+        if (walk->groups + groups->len >= CHANNEL_GROUPS_MAX) {
+            return mf4_fail_at(
+                walk->problem, address,
+                "its channel groups are linked in a loop, or over the limit of 4096");
+        }
+        *has_can = *has_can || group.is_can;
+        g_array_append_val(groups, group);
+    }
+    g_array_sort(groups, by_record_id);
+    return true;
+}
+
+static bool read_data_group(struct walk *walk, const struct mf4_block *block, GArray *data_groups)
+{
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct mf4_group));
+    unsigned id_bytes = block->fields[0];
+    bool has_can = false;
+
+    if (!read_groups(walk, block->links[DG_FIRST_GROUP], groups, &has_can)) {
+        return false;
+    }
+    if (!has_can) {
+        return true;
+    }
+    if (id_bytes > 8 || (id_bytes == 0 && groups->len > 1)) {
+        return mf4_fail_at(walk->problem, block->address, "record IDs have an impossible size");
+    }
+    struct mf4_data_group data_group = {block->links[DG_DATA], id_bytes, g_array_ref(groups)};
+
+    walk->groups += groups->len;
+    g_array_append_val(data_groups, data_group);
+    return true;
+}
+
+static void clear_data_group(void *data_group)
+{
+    g_array_unref(((struct mf4_data_group *)data_group)->groups);
+}
+
+static bool read_identification(struct mf4_file *file, struct problem *problem)
+{
+    uint8_t bytes[HEADER_AT];
+
+    if (pread(file->descriptor, bytes, sizeof bytes, 0) != sizeof bytes) {
+        return fail(problem, "this MDF file is cut off in its header");
+    }
+    file->lacks_data_length = (bytes[60] & UNFINALISED_LAST_DT) != 0;
+    file->lacks_data_offsets = (bytes[60] & UNFINALISED_OFFSETS) != 0;
+    return bytes[8] == '4' ||
+           fail(problem,
+                "it is MDF %.4s, and only version 4 has a standard for CAN frames; export "
+                "the frames as MF4, BLF or ASC",
+                (const char *)bytes + 8);
+}
+
+GArray *mf4_read_layout(struct mf4_file *file, struct problem *problem)
+{
+    g_autoptr(GArray) data_groups = g_array_new(false, false, sizeof(struct mf4_data_group));
+    struct walk walk = {.file = file, .problem = problem};
+    struct mf4_block block;
+
+    g_array_set_clear_func(data_groups, clear_data_group);
+    if (!read_identification(file, problem) || !visit(&walk, HEADER_AT, "HD", &block)) {
+        return NULL;
+    }
+    for (uint64_t at = block.links[HD_FIRST_GROUP]; at != 0; at = block.links[NEXT]) {
+        if (!visit(&walk, at, "DG", &block) || !read_data_group(&walk, &block, data_groups)) {
+            return NULL;
+        }
+    }
+    if (data_groups->len == 0) {
+        fail(problem, "this MF4 file has no CAN_DataFrame channel, so it is no CAN bus log; if it "
+                      "holds decoded signals, export them as CSV");
+        return NULL;
+    }
+    return g_steal_pointer(&data_groups);
+}

@@ -1,0 +1,64 @@
+/* What the reader asks of each kind of log, and what it gives them to work with. */
+#pragma once
+
+#include <glib.h>
+
+#include "formats/log/common/entry.h"
+#include "formats/log/common/request.h"
+#include "formats/log/common/source.h"
+
+enum {
+    LOG_MAGIC_BYTES = 8,
+    LOG_FLAW_BYTES = 320,
+};
+
+/* How far the reading has got. */
+struct log_position {
+    const char *name; /* the path, or "standard input" */
+    long line;        /* in a binary log, the frame's number */
+    long bad_lines;
+    bool is_table;           /* of decoded values: see table.h */
+    int64_t clock_period_us; /* after which the stamps start again, such as a day; else 0 */
+};
+
+enum log_step {
+    LOG_FRAME, /* remote and error frames too */
+    LOG_END,
+    LOG_FAILED, /* with a problem; so ends a log that held no readable frame */
+};
+
+struct log_reading {
+    struct log_request request;
+    struct log_position position;
+    struct source *source;
+    const char *piece; /* what a position counts: "line" or "frame" */
+
+    /* Nothing is said until a frame is read, so that a file of the wrong kind gets one error. */
+    bool has_frames;
+    GPtrArray *held_warnings;
+    long skipped_count;
+    long first_skipped_line;
+    char first_flaw[LOG_FLAW_BYTES];
+};
+
+struct log_format {
+    const char *piece;
+    /* By at least LOG_MAGIC_BYTES, padded with zeroes if the file is shorter. */
+    bool (*starts)(const uint8_t *bytes);
+    size_t state_bytes; /* the state starts as zeroes */
+    bool (*open)(void *state, struct log_reading *reading, struct problem *problem);
+    enum log_step (*read)(void *state, struct log_entry *entry, struct problem *problem);
+    void (*close)(void *state); /* after a failed open too */
+};
+
+/* Says what was guessed or assumed, after the log's name. */
+void log_warn(struct log_reading *reading, const char *format, ...) PRINTF_LIKE(2);
+
+/* These return false under --strict, once there is both a frame and a flaw. log_skip counts the
+ * piece at the position as unreadable; log_skip_rest is for a file that is cut off after it. */
+bool log_skip(struct log_reading *reading, const char *flaw, struct problem *problem);
+bool log_skip_rest(struct log_reading *reading, const char *flaw, struct problem *problem);
+bool log_take_first_frame(struct log_reading *reading, struct problem *problem);
+
+/* A format calls it before it gives LOG_END. */
+void log_sum_up_skipped(struct log_reading *reading);
