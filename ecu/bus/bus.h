@@ -1,11 +1,11 @@
 /* One CAN bus in a libev loop: a SocketCAN interface, "-" for a pipe of candump lines, or
  * "tcp:[HOST:]PORT" and "socketcand:[HOST:]PORT" for clients of slcan and socketcand. Once open it
  * never blocks unless it is stepped, and it recovers from bus errors by itself, telling the user of
- * each once. Times are readings of bus/clock.h. */
+ * each once. Times are readings of bus/real_clock.h. */
 #pragma once
 
 #include "base/problem.h"
-#include "bus/clock.h"
+#include "bus/real_clock.h"
 #include "bus/request.h"
 #include "core/node/node.h"
 

@@ -45,7 +45,7 @@ static bool is_brief_congestion(const struct bus_state *state, enum bus_error er
            state->last_us - state->first_us < QUIET_US;
 }
 
-static bool is_news(const struct bus_state *state, enum bus_error error)
+static bool is_worth_reporting(const struct bus_state *state, enum bus_error error)
 {
     if (is_brief_congestion(state, error) && state->congestion_told) {
         return false;
@@ -66,7 +66,7 @@ void bus_state_note(struct bus_state *state, enum bus_error error, int64_t now_u
     if (error >= BUS_ERROR_DOWN) {
         state->away_us = now_us;
     }
-    if (is_news(state, error)) {
+    if (is_worth_reporting(state, error)) {
         state->told = error;
         tell(state->interface, error);
     }

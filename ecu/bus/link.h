@@ -4,7 +4,7 @@
 
 #include "base/problem.h"
 #include "bus/bus_state.h"
-#include "bus/clock.h"
+#include "bus/real_clock.h"
 #include "bus/request.h"
 #include "bus/rx_queue.h"
 

@@ -31,17 +31,17 @@ static void add_candidates(struct log_evidence *evidence, const struct setup *se
 static void print_candidate(FILE *map, const char *name, const struct candidate *candidate,
                             size_t rank, bool as_json)
 {
-    static const char *const standings[] = {[STANDING_ABSENT] = "absent",
-                                            [STANDING_IMPLAUSIBLE] = "implausible",
-                                            [STANDING_CONSTANT] = "constant",
-                                            [STANDING_VARYING] = "varying"};
+    static const char *const ratings[] = {[RATING_ABSENT] = "absent",
+                                          [RATING_IMPLAUSIBLE] = "implausible",
+                                          [RATING_CONSTANT] = "constant",
+                                          [RATING_VARYING] = "varying"};
     struct dbc_place place = candidate->guess.place;
     g_autofree char *from = guess_source(place);
     g_autofree char *values =
         g_strdup_printf("%g to %g %s", candidate->min, candidate->max, place.signal->unit);
 
     print_map_comment(map, "%-14s %-50s %7zu  %-11s  %s", rank == 0 ? name : "", from,
-                      candidate->frames, standings[candidate->standing],
+                      candidate->frames, ratings[candidate->rating],
                       isnan(candidate->min) ? "" : values);
     if (as_json) {
         json_t *object = guess_json(name, place);
@@ -50,7 +50,7 @@ static void print_candidate(FILE *map, const char *name, const struct candidate 
                                json_pack("{sIsososs}", "frames", (json_int_t)candidate->frames,
                                          "min", json_real_or_null(candidate->min), "max",
                                          json_real_or_null(candidate->max), "standing",
-                                         standings[candidate->standing]));
+                                         ratings[candidate->rating]));
         print_json_line(stdout, object);
     }
 }

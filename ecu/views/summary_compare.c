@@ -93,12 +93,12 @@ static void print_edges(FILE *stream, const struct fan_comparison *comparison)
 static void print_mismatches(FILE *stream, const struct fan_comparison *comparison)
 {
     for (size_t i = 0; i < MIN(comparison->mismatches->len, LINES_MAX); i++) {
-        const struct fan_mismatch *spell =
+        const struct fan_mismatch *mismatch =
             &g_array_index(comparison->mismatches, struct fan_mismatch, i);
 
         fprintf(stream, "%-7s %9.3f s  %s, for %s\n", i == 0 ? "Differ:" : "",
-                in_seconds(spell->from_us), mismatch_words(spell),
-                duration_text(spell->duration_us).text);
+                in_seconds(mismatch->from_us), mismatch_words(mismatch),
+                duration_text(mismatch->duration_us).text);
     }
     print_rest(stream, comparison->mismatch_count);
 }

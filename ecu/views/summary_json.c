@@ -129,12 +129,12 @@ static json_t *comparison_json(const struct fan_comparison *comparison)
                       input_values_json(comparison->latest.setup, &edge->inputs)));
     }
     for (size_t i = 0; i < comparison->mismatches->len; i++) {
-        const struct fan_mismatch *spell =
+        const struct fan_mismatch *mismatch =
             &g_array_index(comparison->mismatches, struct fan_mismatch, i);
 
-        json_array_append_new(mismatches,
-                              json_pack("{so so sb}", "time", seconds(spell->from_us), "duration_s",
-                                        seconds(spell->duration_us), "real_on", spell->real_on));
+        json_array_append_new(
+            mismatches, json_pack("{so so sb}", "time", seconds(mismatch->from_us), "duration_s",
+                                  seconds(mismatch->duration_us), "real_on", mismatch->real_on));
     }
     return json_pack(
         "{so so so sI so sI so so so}", "signal", json_text(comparison->compared->text),

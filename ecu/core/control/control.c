@@ -108,10 +108,10 @@ static dtc_set run_monitors(struct control *control, flag_set flags, struct inst
 {
     const struct profile *profile = control->setup.profile;
     struct evidence evidence = gather_evidence(control, flags, instant);
-    struct verdicts news = monitors_step(&control->monitors, &evidence, instant);
+    struct verdicts verdicts = monitors_step(&control->monitors, &evidence, instant);
 
-    for (enum dtc dtc = 0; (news.failed | news.passed) >> dtc != 0; dtc++) {
-        if ((news.failed & dtc_bit(dtc)) != 0) {
+    for (enum dtc dtc = 0; (verdicts.failed | verdicts.passed) >> dtc != 0; dtc++) {
+        if ((verdicts.failed & dtc_bit(dtc)) != 0) {
             struct dtc_failure failure = {
                 .dtc = dtc,
                 .type = failure_type_of(profile, &evidence, dtc),
@@ -120,11 +120,11 @@ static dtc_set run_monitors(struct control *control, flag_set flags, struct inst
             };
 
             fault_memory_fail(&control->memory, &failure);
-        } else if ((news.passed & dtc_bit(dtc)) != 0) {
+        } else if ((verdicts.passed & dtc_bit(dtc)) != 0) {
             fault_memory_pass(&control->memory, dtc);
         }
     }
-    return news.failed;
+    return verdicts.failed;
 }
 
 static void follow_operation_cycle(struct control *control, flag_set flags)

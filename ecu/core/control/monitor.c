@@ -188,24 +188,24 @@ static struct verdicts give_verdicts(struct monitors *monitors, const struct fin
                                      struct instant *instant)
 {
     struct verdicts *given = &monitors->given;
-    struct verdicts news = {.failed = time_faults(monitors, findings, instant) & monitors->watched &
-                                      ~given->failed};
+    struct verdicts verdicts = {.failed = time_faults(monitors, findings, instant) &
+                                          monitors->watched & ~given->failed};
 
-    monitors->active |= news.failed;
-    given->failed |= news.failed;
-    given->passed &= ~news.failed;
+    monitors->active |= verdicts.failed;
+    given->failed |= verdicts.failed;
+    given->passed &= ~verdicts.failed;
 
     dtc_set unproven = monitors->watched & ~given->passed;
 
     for (enum dtc dtc = 0; unproven >> dtc != 0; dtc++) {
         if ((unproven & dtc_bit(dtc)) != 0 && has_passed(monitors, dtc, findings, instant)) {
-            news.passed |= dtc_bit(dtc);
+            verdicts.passed |= dtc_bit(dtc);
         }
     }
-    monitors->active &= ~news.passed;
-    given->failed &= ~news.passed;
-    given->passed |= news.passed;
-    return news;
+    monitors->active &= ~verdicts.passed;
+    given->failed &= ~verdicts.passed;
+    given->passed |= verdicts.passed;
+    return verdicts;
 }
 
 /* Like time spent invalid, a suspicion outlasts a short break. */

@@ -13,7 +13,7 @@ struct evidence {
     struct pins pins;
 };
 
-/* News for the fault memory. Each verdict is given once. */
+/* Test results for the fault memory. Each verdict is given once. */
 struct verdicts {
     dtc_set failed;
     dtc_set passed;

@@ -175,7 +175,7 @@ static bool is_key_never_on(const struct candidate *candidate)
     return candidate->input == INPUT_IGNITION;
 }
 
-static enum standing standing_of(const struct candidate *candidate, const struct input_info *info)
+static enum rating rating_of(const struct candidate *candidate, const struct input_info *info)
 {
     bool constant = candidate->min == candidate->max;
     /* Bits that nobody fills in: no temperature or pressure rests at its very lowest. */
@@ -183,12 +183,12 @@ static enum standing standing_of(const struct candidate *candidate, const struct
                     (info->quantity == QUANTITY_DEGC || info->quantity == QUANTITY_KPA);
 
     if (candidate->frames == 0) {
-        return STANDING_ABSENT;
+        return RATING_ABSENT;
     }
     if (candidate->bad_frames * 2 > candidate->frames || unfilled || is_key_never_on(candidate)) {
-        return STANDING_IMPLAUSIBLE;
+        return RATING_IMPLAUSIBLE;
     }
-    return constant ? STANDING_CONSTANT : STANDING_VARYING;
+    return constant ? RATING_CONSTANT : RATING_VARYING;
 }
 
 static int compare_candidates(const void *a, const void *b)
@@ -197,10 +197,10 @@ static int compare_candidates(const void *a, const void *b)
     int ranks[2];
 
     for (size_t i = 0; i < 2; i++) {
-        enum standing standing = both[i]->standing;
+        enum rating rating = both[i]->rating;
 
-        ranks[i] = (int)MIN(standing, STANDING_CONSTANT) * 1000 + both[i]->guess.score -
-                   (standing == STANDING_CONSTANT ? CONSTANT_PENALTY : 0);
+        ranks[i] = (int)MIN(rating, RATING_CONSTANT) * 1000 + both[i]->guess.score -
+                   (rating == RATING_CONSTANT ? CONSTANT_PENALTY : 0);
     }
     return ranks[1] - ranks[0];
 }
@@ -235,7 +235,7 @@ static void settle_signs(GArray *candidates)
 
         if (has_other_sign(other)) {
             bool is_better = stated->bad_frames > stated->all_ones && other->bad_frames == 0 &&
-                             other->standing == STANDING_VARYING;
+                             other->rating == RATING_VARYING;
 
             g_array_remove_index(candidates, is_better ? i - 1 : i);
         }
@@ -251,7 +251,7 @@ static void rank_candidates(struct log_evidence *evidence, const struct profile 
 
             note_silence(candidate, end_us);
             judge_all_ones(candidate, &profile->inputs[input]);
-            candidate->standing = standing_of(candidate, &profile->inputs[input]);
+            candidate->rating = rating_of(candidate, &profile->inputs[input]);
         }
         if (count_for(evidence, input) > 0) {
             settle_signs(evidence->candidates[input]);
@@ -289,9 +289,9 @@ static bool is_borne_out(const struct candidate *candidate)
     double max_raw = (candidate->max - candidate->layout.offset) / candidate->layout.factor;
 
     if (!candidate->guess.by_unit_only) {
-        return candidate->standing >= STANDING_CONSTANT;
+        return candidate->rating >= RATING_CONSTANT;
     }
-    return candidate->standing == STANDING_VARYING &&
+    return candidate->rating == RATING_VARYING &&
            (candidate->input != INPUT_COOLANT_TEMP ||
             com_signal_value_of(&candidate->row, max_raw) >= WARM_ENGINE_DEGC);
 }

@@ -12,11 +12,11 @@ enum {
 };
 
 /* From the worst to the best. */
-enum standing {
-    STANDING_ABSENT,      /* no frame gave it a value */
-    STANDING_IMPLAUSIBLE, /* most of its values cannot be the input's */
-    STANDING_CONSTANT,
-    STANDING_VARYING,
+enum rating {
+    RATING_ABSENT,      /* no frame gave it a value */
+    RATING_IMPLAUSIBLE, /* most of its values cannot be the input's */
+    RATING_CONSTANT,
+    RATING_VARYING,
 };
 
 struct candidate {
@@ -36,7 +36,7 @@ struct candidate {
     bool seen_states[STATES_MAX];
     int64_t heard_us;
     int64_t longest_silence_us; /* from the log's start to its end */
-    enum standing standing;
+    enum rating rating;
 };
 
 static inline bool has_other_sign(const struct candidate *candidate)

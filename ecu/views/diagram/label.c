@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "views/diagram/words.h"
+#include "views/diagram/phrases.h"
 
 enum {
     NAME_FONT_PX = 12,

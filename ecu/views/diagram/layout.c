@@ -3,7 +3,7 @@
 #include <glib.h>
 
 #include "core/wiring/solver.h"
-#include "views/diagram/columns.h"
+#include "views/diagram/column_choice.h"
 
 /* The voltages if every part were the same resistor. They fall from the battery to the ground,
  * whichever way round the profile names a part's nets. */

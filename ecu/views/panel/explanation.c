@@ -4,7 +4,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "views/diagram/words.h"
+#include "views/diagram/phrases.h"
 
 struct scene {
     const struct vehicle *vehicle;

@@ -50,12 +50,12 @@ static void write_mismatches(FILE *stream, const struct fan_comparison *comparis
           "<tr><th>Time, s</th><th>Mismatch</th><th>For</th></tr>\n",
           stream);
     for (size_t i = 0; i < MIN(comparison->mismatches->len, ROWS_MAX); i++) {
-        const struct fan_mismatch *spell =
+        const struct fan_mismatch *mismatch =
             &g_array_index(comparison->mismatches, struct fan_mismatch, i);
 
-        open_timed_row(stream, spell->from_us);
-        fprintf(stream, "<td>%s</td><td>%s</td></tr>\n", mismatch_words(spell),
-                duration_text(spell->duration_us).text);
+        open_timed_row(stream, mismatch->from_us);
+        fprintf(stream, "<td>%s</td><td>%s</td></tr>\n", mismatch_words(mismatch),
+                duration_text(mismatch->duration_us).text);
     }
     close_table(stream, comparison->mismatch_count, 3);
 }

@@ -100,10 +100,10 @@ static void write_lane(const struct time_axis *axis, const char *name, const cha
     draw_lane(axis, (struct strip){name, style, trace, LANE_HEIGHT_PX, false}, 1);
 }
 
-static void write_fan_lanes(const struct time_axis *axis, const struct history *history)
+static void write_fan_lanes(const struct time_axis *axis, const struct run_traces *traces)
 {
-    const struct profile *profile = &history->setup->profile;
-    const struct trace *outputs = history->outputs;
+    const struct profile *profile = &traces->setup->profile;
+    const struct trace *outputs = traces->outputs;
 
     if (has_pwm(profile)) {
         fputs("<h3>Duty, % <span>as commanded</span></h3>\n", axis->stream);
@@ -128,36 +128,36 @@ static void write_fan_lanes(const struct time_axis *axis, const struct history *
     }
 }
 
-static void write_compared_lanes(const struct time_axis *axis, const struct history *history,
+static void write_compared_lanes(const struct time_axis *axis, const struct run_traces *traces,
                                  const char *compared)
 {
     if (compared != NULL) {
         fputs("<h3>The log's fan <span>", axis->stream);
         print_for_markup(axis->stream, compared);
         fputs("</span></h3>\n", axis->stream);
-        write_lane(axis, "Real fan", "real", &history->real_fan);
-        write_lane(axis, "Mismatch", "code", &history->mismatch);
+        write_lane(axis, "Real fan", "real", &traces->real_fan);
+        write_lane(axis, "Mismatch", "code", &traces->mismatch);
     }
 }
 
-static void write_reason_lanes(const struct time_axis *axis, const struct history *history)
+static void write_reason_lanes(const struct time_axis *axis, const struct run_traces *traces)
 {
     const char *caption = "<h3>Reasons for the fan</h3>\n";
 
     for (size_t i = 0; i < output_count; i++) {
         uint8_t reason = output_infos[i].which;
 
-        if (output_infos[i].role == SHOWS_REASON && history->totals.outputs[i].count > 0) {
+        if (output_infos[i].role == SHOWS_REASON && traces->totals.outputs[i].count > 0) {
             fputs(caption, axis->stream);
             caption = "";
             write_lane(axis, reason_lanes[reason].name, reason_lanes[reason].style,
-                       &history->outputs[i]);
+                       &traces->outputs[i]);
         }
     }
 }
 
 /* Any other input that matters enough to have a DTC, or is the profile's own. */
-static void write_monitored_inputs(const struct time_axis *axis, const struct history *history,
+static void write_monitored_inputs(const struct time_axis *axis, const struct run_traces *traces,
                                    const struct setup *setup)
 {
     const struct profile *profile = &setup->node.profile;
@@ -169,56 +169,55 @@ static void write_monitored_inputs(const struct time_axis *axis, const struct hi
         for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
             drawn |= curves[i].input == input;
         }
-        if (!drawn && !isnan(history->inputs[input].whole.high)) {
+        if (!drawn && !isnan(traces->inputs[input].whole.high)) {
             const char *unit = unit_symbol(profile->inputs[input].quantity);
             g_autofree char *caption = g_markup_printf_escaped(
                 "%s%s%s", profile->inputs[input].name, unit[0] != '\0' ? ", " : "", unit);
 
-            write_curve(axis, &(struct curve){input, caption, "speed", 84}, &history->inputs[input],
+            write_curve(axis, &(struct curve){input, caption, "speed", 84}, &traces->inputs[input],
                         setup);
         }
     }
 }
 
-static void write_code_lanes(const struct time_axis *axis, const struct history *history)
+static void write_code_lanes(const struct time_axis *axis, const struct run_traces *traces)
 {
     const char *caption = "<h3>Trouble codes <span>while active</span></h3>\n";
 
     for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
-        if (history->totals.codes[dtc].count > 0) {
+        if (traces->totals.codes[dtc].count > 0) {
             fputs(caption, axis->stream);
             caption = "";
-            write_lane(axis, history->setup->profile.dtcs[dtc].name, "code",
-                       &history->active_codes[dtc]);
+            write_lane(axis, traces->setup->profile.dtcs[dtc].name, "code",
+                       &traces->active_codes[dtc]);
         }
     }
 }
 
-void write_figure(FILE *stream, const struct history *history, const struct setup *setup,
+void write_figure(FILE *stream, const struct run_traces *traces, const struct setup *setup,
                   const char *compared)
 {
-    struct time_axis axis =
-        time_axis_over(stream, history->totals.from_us, history->totals.until_us);
+    struct time_axis axis = time_axis_over(stream, traces->totals.from_us, traces->totals.until_us);
 
     fputs("<figure>\n", stream);
     draw_time_axis(&axis);
     for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
-        const struct trace *trace = &history->inputs[curves[i].input];
+        const struct trace *trace = &traces->inputs[curves[i].input];
 
         if (curves[i].input == INPUT_COOLANT_TEMP || !isnan(trace->whole.high)) {
             write_curve(&axis, &curves[i], trace, setup);
         }
     }
-    write_monitored_inputs(&axis, history, setup);
+    write_monitored_inputs(&axis, traces, setup);
     fputs("<h3>Switches</h3>\n", stream);
-    if (history->key_on.whole.low == 0) {
-        write_lane(&axis, "Key on", "relay", &history->key_on);
+    if (traces->key_on.whole.low == 0) {
+        write_lane(&axis, "Key on", "relay", &traces->key_on);
     }
-    write_lane(&axis, "AcRequest", "ac", &history->ac_request);
-    write_fan_lanes(&axis, history);
-    write_compared_lanes(&axis, history, compared);
-    write_reason_lanes(&axis, history);
-    write_code_lanes(&axis, history);
+    write_lane(&axis, "AcRequest", "ac", &traces->ac_request);
+    write_fan_lanes(&axis, traces);
+    write_compared_lanes(&axis, traces, compared);
+    write_reason_lanes(&axis, traces);
+    write_code_lanes(&axis, traces);
     draw_time_axis(&axis);
     fputs("</figure>\n", stream);
 }

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "setup/setup.h"
-#include "views/report/history.h"
+#include "views/report/run_traces.h"
 
 /* `compared` names the real fan's signal, and may be NULL. */
-void write_figure(FILE *stream, const struct history *history, const struct setup *setup,
+void write_figure(FILE *stream, const struct run_traces *traces, const struct setup *setup,
                   const char *compared);

@@ -23,7 +23,7 @@ struct report {
     char *title;
     GPtrArray *runs;
     const struct setup *setup;
-    struct history history;
+    struct run_traces traces;
 };
 
 static const char *const badges[] = {
@@ -70,10 +70,10 @@ struct node_observer report_begin_replay(struct report *report, const struct set
 {
     report->setup = setup;
     if (comparison != NULL) {
-        comparison->moved = history_take_real_fan;
-        comparison->context = &report->history;
+        comparison->moved = run_traces_take_real_fan;
+        comparison->context = &report->traces;
     }
-    return history_start(&report->history, &setup->node, from_us);
+    return run_traces_start(&report->traces, &setup->node, from_us);
 }
 
 /* Nothing is written for a text that is NULL or empty. */
@@ -149,7 +149,7 @@ static void write_notes(FILE *stream, const struct summary *summary, const GPtrA
 static void write_run(FILE *stream, struct report *report, const char *remarks,
                       const struct summary *summary, const GPtrArray *warnings)
 {
-    struct history *history = &report->history;
+    struct run_traces *traces = &report->traces;
     const struct vehicle *vehicle = &report->setup->vehicle;
     const struct fan_comparison *comparison = summary != NULL ? summary->comparison : NULL;
 
@@ -159,20 +159,20 @@ static void write_run(FILE *stream, struct report *report, const char *remarks,
     fputs("</p>\n", stream);
     write_text(stream, "<pre>", remarks, "</pre>\n");
     fputs("<ul class=\"notes\">", stream);
-    write_note(stream, "Faults", describe_launch_faults(history->setup));
-    write_note(stream, "Stalled", describe_stall(&history->setup->profile, &history->totals));
+    write_note(stream, "Faults", describe_launch_faults(traces->setup));
+    write_note(stream, "Stalled", describe_stall(&traces->setup->profile, &traces->totals));
     if (summary != NULL) {
         write_notes(stream, summary, warnings);
     }
     fputs("</ul>\n", stream);
-    write_headlines(stream, history, summary);
-    write_figure(stream, history, report->setup,
+    write_headlines(stream, traces, summary);
+    write_figure(stream, traces, report->setup,
                  comparison != NULL ? comparison->compared->text : NULL);
-    write_tables(stream, history);
+    write_tables(stream, traces);
     if (comparison != NULL) {
         write_comparison(stream, comparison);
     }
-    event_table_write(&history->events, stream, summary != NULL);
+    event_table_write(&traces->events, stream, summary != NULL);
 }
 
 void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
@@ -180,7 +180,7 @@ void report_end_run(struct report *report, int64_t end_us, enum run_verdict verd
 {
     FILE *stream = judge_run(report, verdict);
 
-    history_end(&report->history, end_us);
+    run_traces_end(&report->traces, end_us);
     write_run(stream, report, remarks, NULL, NULL);
     fclose(stream);
 }
@@ -195,7 +195,7 @@ void report_end_replay(struct report *report, struct summary_row row, bool is_ju
     FILE *stream = judge_run(report, failed ? RUN_FAILED : is_judged ? RUN_PASSED : RUN_NOT_JUDGED);
 
     if (row.summary != NULL) {
-        history_end(&report->history, row.summary->statistics->totals.until_us);
+        run_traces_end(&report->traces, row.summary->statistics->totals.until_us);
         write_run(stream, report, row.summary->failure, row.summary, warnings);
     } else {
         write_text(stream, "<pre>", row.error, "</pre>\n");
@@ -261,7 +261,7 @@ void report_free(struct report *report)
     if (report == NULL) {
         return;
     }
-    event_table_clear(&report->history.events);
+    event_table_clear(&report->traces.events);
     g_ptr_array_unref(report->runs);
     g_free(report->title);
     g_free(report);

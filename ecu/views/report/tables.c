@@ -20,10 +20,10 @@ static void write_share(FILE *stream, const char *name, const struct totals *tot
             percent_of_run(totals, on_time));
 }
 
-void write_headlines(FILE *stream, const struct history *history, const struct summary *summary)
+void write_headlines(FILE *stream, const struct run_traces *traces, const struct summary *summary)
 {
-    const struct totals *totals = &history->totals;
-    float peak_degc = history->inputs[INPUT_COOLANT_TEMP].whole.high;
+    const struct totals *totals = &traces->totals;
+    float peak_degc = traces->inputs[INPUT_COOLANT_TEMP].whole.high;
     int code_count = 0;
 
     for (size_t dtc = 0; dtc < DTCS_MAX; dtc++) {
@@ -40,7 +40,7 @@ void write_headlines(FILE *stream, const struct history *history, const struct s
     fputs("</dd></div>\n", stream);
     write_share(stream, "Fan commanded", totals, &totals->outputs[OUTPUT_FAN_LEVEL], false);
     write_share(stream, "Fan turning", totals, &totals->turning,
-                has_stalled(&history->setup->profile, totals));
+                has_stalled(&traces->setup->profile, totals));
     if (summary != NULL && summary->comparison != NULL) {
         g_autofree char *agreement = describe_agreement(summary->comparison);
 
@@ -114,11 +114,11 @@ static void write_codes(FILE *stream, const struct totals *totals, const struct 
     fputs(any ? "</table>\n" : "<tr><td colspan=\"4\">None set.</td></tr></table>\n", stream);
 }
 
-void write_tables(FILE *stream, const struct history *history)
+void write_tables(FILE *stream, const struct run_traces *traces)
 {
     fputs("<div class=\"tables\">\n", stream);
-    write_reasons(stream, &history->totals);
-    write_relays(stream, &history->totals, &history->setup->profile);
-    write_codes(stream, &history->totals, &history->setup->profile);
+    write_reasons(stream, &traces->totals);
+    write_relays(stream, &traces->totals, &traces->setup->profile);
+    write_codes(stream, &traces->totals, &traces->setup->profile);
     fputs("</div>\n", stream);
 }

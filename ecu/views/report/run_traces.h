@@ -6,7 +6,7 @@
 #include "views/report/trace.h"
 
 /* Time zero of each trace is totals.from_us. */
-struct history {
+struct run_traces {
     const struct node_setup *setup;
     struct totals totals;
     struct trace inputs[INPUTS_MAX]; /* valid values, until they are stale */
@@ -22,11 +22,11 @@ struct history {
     struct event_table events;
 };
 
-/* Returns the observer that fills it. The history is all zeroes, or has been used. */
-struct node_observer history_start(struct history *history, const struct node_setup *setup,
-                                   int64_t from_us);
+/* Returns the observer that fills it. The traces are all zeroes, or have been used. */
+struct node_observer run_traces_start(struct run_traces *traces, const struct node_setup *setup,
+                                      int64_t from_us);
 
-/* A fan_comparison's `moved`, with the history as its context. */
-void history_take_real_fan(void *context, int64_t time_us, double real, bool differs);
+/* A fan_comparison's `moved`, with the traces as its context. */
+void run_traces_take_real_fan(void *context, int64_t time_us, double real, bool differs);
 
-void history_end(struct history *history, int64_t time_us);
+void run_traces_end(struct run_traces *traces, int64_t time_us);

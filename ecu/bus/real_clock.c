@@ -1,4 +1,4 @@
-#include "bus/clock.h"
+#include "bus/real_clock.h"
 
 #include "base/units.h"
 #include "core/can/instant.h"

@@ -1,4 +1,4 @@
-#include "views/diagram/words.h"
+#include "views/diagram/phrases.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A local search. It starts with a column for each strand, which is always valid, tries random
  * moves, and puts up with less and less of a change for the worse (threshold accepting). */
-#include "views/diagram/columns.h"
+#include "views/diagram/column_choice.h"
 
 #include <glib.h>
 #include <limits.h>
