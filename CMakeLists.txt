@@ -11,8 +11,7 @@ include(cmake/Embed.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET glib-2.0 jansson libisal libmicrohttpd zlib)
-pkg_check_modules(PCAP REQUIRED libpcap) # only its header: it is loaded when a capture is read
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET glib-2.0 jansson libmicrohttpd zlib)
 find_library(EV_LIBRARY ev REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ecu/core/*.c)
@@ -29,8 +28,7 @@ embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded_files})
 add_library(fanecu_host ${host_sources} ${PROJECT_BINARY_DIR}/embedded_files.c)
 target_compile_definitions(fanecu_host PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
   FANECU_VERSION="${PROJECT_VERSION}" FANECU_DEFAULT_PROFILE="l29")
-target_link_libraries(fanecu_host PUBLIC fanecu_core PkgConfig::LIBS ${EV_LIBRARY} Threads::Threads
-  ${CMAKE_DL_LIBS})
+target_link_libraries(fanecu_host PUBLIC fanecu_core PkgConfig::LIBS ${EV_LIBRARY} Threads::Threads)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS ecu/cli/*.c)
 add_executable(fanecu ${cli_sources})

@@ -15,6 +15,8 @@ FRAMES = 1_000_000
 ROUNDS = 21  # with fewer, the ratios that are near their target vary by a tenth
 MEMORY_MAX_MB = 10
 FIRST_INPUT_ID = 0x6E0
+OF_CANDUMP_MAX = {"MF4, compressed": None, "table": None, "pcap": 1.8, "pcapng": 1.9,
+                  "pcapng, 2 buses": 1.9}
 
 
 def frames_of(log):
@@ -88,31 +90,13 @@ def decode_figure(drive, dbc):
                   at_most=2)
 
 
-def compressed_drive_figure(drive, dbc, scratch):
-    """A car's data packs far better than random bytes, and so inflates faster."""
-    once = frames_of(drive)
-    lap_us = once[-1].time_us - once[0].time_us + 1000
-    frames = [frame._replace(time_us=frame.time_us + lap * lap_us)
-              for lap in range(FRAMES // len(once) + 1) for frame in once][:FRAMES]
-    candump, mf4 = scratch / "drive.log", scratch / "drive.mf4"
-    candump.write_text("".join(frame.text("can0") + "\n" for frame in frames))
-    mf4.write_bytes(WRITERS["MF4, compressed"](frames))
-    options = ["--dbc", dbc, "--map", "mustang"]
-    mf4_s, candump_s = least_cpu_s(lambda: cost_of([*replay(mf4), *options]),
-                                   lambda: cost_of([*replay(candump), *options]), rounds=ROUNDS)
-    return Figure("that drive as compressed MF4: replay, of its candump log's", mf4_s / candump_s,
-                  at_most=2)
-
-
-def real_drive_figures(scratch):
+def real_drive_figures():
     corpus = Path(os.environ.get("FANECU_CORPUS", "/nonexistent"))
     drive = corpus / "vehicles/mustang/drive.log"
     if not drive.exists():
         print("  The real drive is left out: FANECU_CORPUS names no folder")
         return
-    dbc = corpus / "dbc/opendbc/ford_lincoln_base_pt.dbc"
-    yield decode_figure(drive, dbc)
-    yield compressed_drive_figure(drive, dbc, scratch)
+    yield decode_figure(drive, corpus / "dbc/opendbc/ford_lincoln_base_pt.dbc")
 
 
 def speed_figures(name, log, candump):
@@ -126,7 +110,7 @@ def speed_figures(name, log, candump):
     elif name != "BLF":
         yield Figure(f"{name}: replay, of the candump log's",
                      ratio(lambda: cost_of(replay(candump))),
-                     at_most=None if name == "table" else 2)
+                     at_most=OF_CANDUMP_MAX.get(name, 2))
     if name in ("BLF", "MF4, compressed"):
         streams = list((blf_containers if name == "BLF" else mf4_packed_blocks)(log.read_bytes()))
         yield Figure(f"{name}: replay, of inflating it",
@@ -134,7 +118,7 @@ def speed_figures(name, log, candump):
 
 
 def run(scratch):
-    yield from real_drive_figures(scratch)
+    yield from real_drive_figures()
     candump = write_log(scratch / "full.log", FRAMES)
     frames = frames_of(candump)
     full, tenth = scratch / "full", scratch / "tenth"

@@ -1,7 +1,8 @@
 """From an input frame to the changed relay frame, beside a bare C echo program.
 
 One client asks the two in turn. The coolant swings between 90 and 110 degC on a vehicle with no
-timer, so each frame switches the relay and has the circuit solved.
+timer, so each frame switches the relay and has the circuit solved. The figures on vcan have no
+target, since they mostly come from an emulated processor.
 """
 import statistics
 
@@ -23,7 +24,7 @@ def latency(bus, label):
     for name, percentile, limit in (("median", 50, 1.5), ("99th percentile", 99, 2)):
         our_us, their_us = ours[percentile - 1], theirs[percentile - 1]
         yield Figure(f"{label}: {name}, {our_us:.0f} us against {their_us:.0f} us",
-                     our_us / their_us, at_most=limit)
+                     our_us / their_us, at_most=limit if bus.startswith("tcp:") else None)
 
 
 def run(scratch):

@@ -1,4 +1,4 @@
-/* pcap and pcapng, with the feed that stands before libpcap. */
+/* pcap and pcapng: their blocks, options and packets. */
 #include "log_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -34,6 +34,16 @@ static inline uint64_t le64_at(const uint8_t *at)
     return le64toh(value);
 }
 
+static inline uint16_t be16_at(const uint8_t *at)
+{
+    return GUINT16_SWAP_LE_BE(le16_at(at));
+}
+
+static inline uint32_t be32_at(const uint8_t *at)
+{
+    return GUINT32_SWAP_LE_BE(le32_at(at));
+}
+
 static inline void name_channel(char iface[LOG_IFACE_BYTES], uint32_t number)
 {
     if (number < 10) {

@@ -14,7 +14,7 @@ enum {
     MF4_LINK_BYTES = 8,
     MF4_LINKS_SHOWN = 6,
     MF4_FIELD_BYTES_SHOWN = 64,
-    MF4_MARGIN_BYTES = 8, /* after data in a buffer, which is read and written 8 bytes at a time */
+    MF4_MARGIN_BYTES = 8, /* after data in a buffer, which is read 8 bytes at a time */
 };
 
 struct mf4_file {
@@ -23,7 +23,6 @@ struct mf4_file {
     bool lacks_data_length;   /* unfinalised: the last DT block runs to the end of the file */
     bool lacks_data_offsets;  /* unfinalised: variable data can only be taken in order */
     const char *flaw_of_rest; /* why some data ended early, or NULL */
-    unsigned open_streams;
 };
 
 /* Links and fields that the block does not have read as zeroes. */

@@ -5,12 +5,8 @@
 #include "formats/log/binary/binary.h"
 #include "formats/log/binary/mf4_zip.h"
 
-/* To fill a buffer from a transposed block takes a read for each byte of a record, so a large one
- * is faster. Only a few are, or a log of many buses would take megabytes. */
 enum {
-    LARGE_BUFFERS_MAX = 4,
-    LARGE_BUFFER_BYTES = 8 * MF4_PEEK_BYTES_MAX,
-    SMALL_BUFFER_BYTES = 2 * MF4_PEEK_BYTES_MAX,
+    BUFFER_BYTES = 2 * MF4_PEEK_BYTES_MAX,
 };
 
 struct mf4_supply {
@@ -25,8 +21,7 @@ struct mf4_supply {
     uint64_t done;
     bool is_zipped; /* then the data is in `unzipped` */
     struct mf4_unzipped unzipped;
-    size_t buffer_bytes;
-    uint8_t buffer[]; /* and MF4_MARGIN_BYTES more */
+    uint8_t buffer[BUFFER_BYTES + MF4_MARGIN_BYTES];
 };
 
 static bool is_followed_by_block(const struct mf4_file *file, const struct mf4_block *block)
@@ -132,7 +127,7 @@ bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct
             return false;
         }
         uint64_t passed = MIN(skipped_bytes, supply->size - supply->done);
-        size_t count = MIN(supply->buffer_bytes - held, supply->size - supply->done - passed);
+        size_t count = MIN(BUFFER_BYTES - held, supply->size - supply->done - passed);
 
         if (supply->done == supply->size) {
             break;
@@ -154,11 +149,8 @@ bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct
 
 struct mf4_stream mf4_stream_open(struct mf4_file *file, uint64_t address)
 {
-    size_t buffer_bytes =
-        file->open_streams++ < LARGE_BUFFERS_MAX ? LARGE_BUFFER_BYTES : SMALL_BUFFER_BYTES;
-    struct mf4_supply *supply = g_malloc0(sizeof *supply + buffer_bytes + MF4_MARGIN_BYTES);
+    struct mf4_supply *supply = g_new0(struct mf4_supply, 1);
 
-    supply->buffer_bytes = buffer_bytes;
     supply->file = file;
     supply->next_address = address;
     supply->budget_bytes = file->size;
@@ -176,6 +168,5 @@ void mf4_stream_close(struct mf4_stream *stream)
     if (supply->unzipped.descriptor >= 0) {
         close(supply->unzipped.descriptor);
     }
-    supply->file->open_streams--;
     g_free(supply);
 }

@@ -1,6 +1,6 @@
 #include "formats/log/binary/mf4_zip.h"
 
-#include <isa-l/igzip_lib.h>
+#include <zlib.h>
 
 #include "formats/log/binary/binary.h"
 
@@ -9,17 +9,8 @@ enum {
     ZIP_TRANSPOSED = 1,
     UNZIPPED_BYTES_MAX = 1024 * 1024 * 1024,
     COLUMNS_MAX = 4096,
-    TILE_COLUMNS = MF4_MARGIN_BYTES,
-    TILE_ROWS = 16,
-    STRIP_BYTES = 400 * TILE_ROWS,
-};
-
-/* ISA-L inflates bus logs two to three times as fast as zlib, and in pieces, which libdeflate
- * cannot. */
-struct inflater {
-    struct inflate_state state;
-    uint8_t packed[64 * 1024];
-    uint8_t plain[128 * 1024];
+    PIECE_BYTES = 64 * 1024,
+    STRIP_BYTES = 4096,
 };
 
 /* Sets `size` to what came out, and *whole to whether that is all, and sound. */
@@ -27,44 +18,37 @@ static bool inflate_to_file(struct mf4_unzipped *unzipped, const struct mf4_file
                             const struct mf4_block *block, uint64_t held_bytes, bool *whole,
                             struct problem *problem)
 {
-    g_autofree struct inflater *inflater = g_new(struct inflater, 1);
-    struct inflate_state *state = &inflater->state;
+    uint8_t packed[PIECE_BYTES];
+    uint8_t plain[PIECE_BYTES];
     uint64_t plain_bytes = le64_at(block->fields + 8);
     uint64_t end = block->fields_at + held_bytes;
     uint64_t at = MIN(block->fields_at + ZIP_FIELD_BYTES, end);
-    bool sound;
-    bool moved;
+    z_stream zlib = {0};
+    int result = inflateInit(&zlib);
+    bool done = result == Z_OK || fail_outside(problem, "cannot start zlib");
 
-    isal_inflate_init(state);
-    state->crc_flag = ISAL_ZLIB;
-    unzipped->size = 0;
-    do {
-        if (state->avail_in == 0) {
-            state->next_in = inflater->packed;
-            state->avail_in = (uint32_t)MIN(sizeof inflater->packed, end - at);
-            if (!mf4_read_at(file->descriptor, at, state->next_in, state->avail_in, problem)) {
-                return false;
+    for (unzipped->size = 0; done && result == Z_OK && unzipped->size <= plain_bytes;) {
+        if (zlib.avail_in == 0) {
+            zlib.next_in = packed;
+            zlib.avail_in = (uInt)MIN(sizeof packed, end - at);
+            if (!mf4_read_at(file->descriptor, at, packed, zlib.avail_in, problem)) {
+                done = false;
+                break;
             }
-            at += state->avail_in;
+            at += zlib.avail_in;
         }
-        uint32_t offered = state->avail_in;
+        zlib.next_out = plain;
+        zlib.avail_out = sizeof plain;
+        result = inflate(&zlib, Z_NO_FLUSH);
 
-        state->next_out = inflater->plain;
-        state->avail_out = sizeof inflater->plain;
-        sound = isal_inflate(state) == ISAL_DECOMP_OK;
+        size_t count = sizeof plain - zlib.avail_out;
 
-        size_t count = sizeof inflater->plain - state->avail_out;
-
-        if (!write_temporary_file(unzipped->descriptor, unzipped->size, inflater->plain, count,
-                                  problem)) {
-            return false;
-        }
+        done = write_temporary_file(unzipped->descriptor, unzipped->size, plain, count, problem);
         unzipped->size += count;
-        moved = count > 0 || state->avail_in < offered;
-    } while (sound && moved && state->block_state != ISAL_BLOCK_FINISH &&
-             unzipped->size <= plain_bytes);
-    *whole = sound && state->block_state == ISAL_BLOCK_FINISH && unzipped->size == plain_bytes;
-    return true;
+    }
+    inflateEnd(&zlib);
+    *whole = result == Z_STREAM_END && unzipped->size == plain_bytes;
+    return done;
 }
 
 bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
@@ -91,25 +75,6 @@ bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
            mf4_fail_at(problem, block->address, "the packed data is damaged");
 }
 
-/* Gives each row a byte of each strip. The tile's fixed size lets the compiler use vectors. */
-static void spread_strips(uint8_t strips[TILE_COLUMNS][STRIP_BYTES], size_t rows, uint8_t *out,
-                          size_t row_bytes)
-{
-    for (size_t first = 0; first < rows; first += TILE_ROWS) {
-        uint8_t tile[TILE_ROWS][TILE_COLUMNS];
-
-        for (size_t row = 0; row < TILE_ROWS; row++) {
-#pragma GCC unroll 8
-            for (size_t column = 0; column < TILE_COLUMNS; column++) {
-                tile[row][column] = strips[column][first + row];
-            }
-        }
-        for (size_t row = 0; row < MIN(TILE_ROWS, rows - first); row++) {
-            memcpy(out + (first + row) * row_bytes, tile[row], TILE_COLUMNS);
-        }
-    }
-}
-
 /* Transposed, a block has every record's first byte, then every second one, and so on. What is left
  * over after the last whole record stays as it was. */
 bool mf4_read_unzipped(const struct mf4_unzipped *unzipped, uint64_t from, uint8_t *out,
@@ -121,20 +86,19 @@ bool mf4_read_unzipped(const struct mf4_unzipped *unzipped, uint64_t from, uint8
     if (from >= records * columns || *count == 0) {
         return mf4_read_at(unzipped->descriptor, from, out, *count, problem);
     }
-    size_t wanted = MIN(*count, records * columns - from);
-    size_t row_bytes = MIN(columns, wanted);
+    size_t wanted = (size_t)MIN(*count, records * columns - from);
+    size_t row_bytes = (size_t)MIN(columns, wanted);
     size_t rows = MIN(wanted / row_bytes, STRIP_BYTES);
-    uint8_t strips[TILE_COLUMNS][STRIP_BYTES] = {0};
+    uint8_t strip[STRIP_BYTES];
 
-    /* Backwards, since the last tile spills into the start of the next row. */
-    for (size_t i = row_bytes; i-- > 0;) {
+    for (size_t i = 0; i < row_bytes; i++) {
         uint64_t address = (from + i) % columns * records + (from + i) / columns;
 
-        if (!mf4_read_at(unzipped->descriptor, address, strips[i % TILE_COLUMNS], rows, problem)) {
+        if (!mf4_read_at(unzipped->descriptor, address, strip, rows, problem)) {
             return false;
         }
-        if (i % TILE_COLUMNS == 0) {
-            spread_strips(strips, rows, out + i, row_bytes);
+        for (size_t row = 0; row < rows; row++) {
+            out[row * row_bytes + i] = strip[row];
         }
     }
     *count = rows * row_bytes;

@@ -16,6 +16,6 @@ struct mf4_unzipped {
 bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
                const struct mf4_block *block, uint64_t held_bytes, struct problem *problem);
 
-/* May lower *count, but not to 0, and may spoil MF4_MARGIN_BYTES after it. */
+/* May lower *count, but not to 0. */
 bool mf4_read_unzipped(const struct mf4_unzipped *unzipped, uint64_t from, uint8_t *out,
                        size_t *count, struct problem *problem);

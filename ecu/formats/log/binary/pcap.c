@@ -3,10 +3,15 @@
 #include <linux/can.h>
 #include <linux/if_ether.h>
 
-#include "core/can/instant.h"
 #include "formats/log/binary/binary.h"
-#include "formats/log/binary/pcap_feed.h"
-#include "formats/log/binary/pcap_library.h"
+#include "formats/log/binary/pcap_packets.h"
+
+/* From tcpdump's list of link-layer header types. */
+enum {
+    LINKTYPE_LINUX_SLL = 113,
+    LINKTYPE_CAN_SOCKETCAN = 227,
+    LINKTYPE_LINUX_SLL2 = 276,
+};
 
 enum {
     FRAME_HEADER_BYTES = 8,
@@ -19,18 +24,11 @@ enum {
 
 struct capture {
     struct log_reading *reading;
-    struct pcap_feed feed;
-    FILE *stream;
-    struct pcap_library library;
-    pcap_t *pcap; /* owns the stream */
-    bool cooked_is_swapped;
+    struct pcap_packets packets;
     long other_packets;
-    struct log_entry *entry; /* for the packet that is being read */
-    const char *flaw;        /* of that packet; NULL for a frame */
 };
 
 static const char not_can[] = "not CAN";
-static const char zeroes[] = "zeroes"; /* as after a power loss */
 
 static inline const char *read_frame(uint32_t id, const uint8_t *bytes, size_t size,
                                      struct log_entry *entry)
@@ -54,25 +52,29 @@ static inline const char *read_frame(uint32_t id, const uint8_t *bytes, size_t s
 }
 
 /* Returns a flaw, not_can, or NULL. */
-static const char *read_packet(const struct capture *capture, unsigned link_type,
-                               const uint8_t *bytes, size_t size, struct log_entry *entry)
+static const char *read_packet(const struct capture *capture, const struct pcap_packet *packet,
+                               struct log_entry *entry)
 {
     static const char too_short[] = "its packet is too short for a frame";
-    uint32_t id;
+    unsigned link_type = packet->iface->link_type;
+    const uint8_t *bytes = packet->bytes;
+    size_t size = packet->size;
 
-    if (link_type == DLT_CAN_SOCKETCAN) {
+    memcpy(entry->iface, packet->iface->name, sizeof entry->iface);
+    if (link_type == LINKTYPE_CAN_SOCKETCAN) {
         if (size < FRAME_HEADER_BYTES) {
             return too_short;
         }
         entry->frame.fd = size == CANFD_MTU || (bytes[5] & (FD_FLAG | UNUSED_FLAGS)) == FD_FLAG;
-        return read_frame(GUINT32_SWAP_LE_BE(le32_at(bytes)), bytes, size, entry);
+        return read_frame(be32_at(bytes), bytes, size, entry);
     }
-    size_t cooked_bytes = link_type == DLT_LINUX_SLL ? COOKED_BYTES : COOKED_2_BYTES;
+    size_t cooked_bytes = link_type == LINKTYPE_LINUX_SLL ? COOKED_BYTES : COOKED_2_BYTES;
 
-    if ((link_type != DLT_LINUX_SLL && link_type != DLT_LINUX_SLL2) || size < cooked_bytes) {
+    if ((link_type != LINKTYPE_LINUX_SLL && link_type != LINKTYPE_LINUX_SLL2) ||
+        size < cooked_bytes) {
         return not_can;
     }
-    const uint8_t *protocol = link_type == DLT_LINUX_SLL ? bytes + 14 : bytes;
+    const uint8_t *protocol = link_type == LINKTYPE_LINUX_SLL ? bytes + 14 : bytes;
 
     if (protocol[0] != 0 || (protocol[1] != ETH_P_CAN && protocol[1] != ETH_P_CANFD)) {
         return not_can;
@@ -80,124 +82,62 @@ static const char *read_packet(const struct capture *capture, unsigned link_type
     if (size < cooked_bytes + FRAME_HEADER_BYTES) {
         return too_short;
     }
-    if (link_type == DLT_LINUX_SLL2) {
-        name_channel(entry->iface, GUINT32_SWAP_LE_BE(le32_at(bytes + 4)));
+    if (link_type == LINKTYPE_LINUX_SLL2) {
+        name_channel(entry->iface, be32_at(bytes + 4));
     }
-    memcpy(&id, bytes + cooked_bytes, sizeof id); /* in the capturing machine's order */
+    const uint8_t *frame = bytes + cooked_bytes; /* its ID is in the capturing machine's order */
+
     entry->frame.fd = protocol[1] == ETH_P_CANFD;
-    return read_frame(capture->cooked_is_swapped ? GUINT32_SWAP_LE_BE(id) : id,
-                      bytes + cooked_bytes, size - cooked_bytes, entry);
+    return read_frame(capture->packets.big_endian ? be32_at(frame) : le32_at(frame), frame,
+                      size - cooked_bytes, entry);
 }
 
-static bool fail_to_read(const struct capture *capture, const char *cause, struct problem *problem)
+static enum log_step end_capture(const struct capture *capture, struct problem *problem)
 {
-    if (capture->feed.failed) {
-        *problem = capture->feed.problem;
-        return false;
-    }
-    return fail(problem, "this capture cannot be read: %s", cause);
-}
-
-static enum log_step end_capture(struct capture *capture, int result, struct problem *problem)
-{
-    struct log_reading *reading = capture->reading;
-
-    if (result == PCAP_ERROR && !feof(capture->stream)) {
-        fail_to_read(capture, capture->library.geterr(capture->pcap), problem);
-        fail_in(problem, reading->position.name, 0);
-        return LOG_FAILED;
-    }
     if (capture->other_packets > 0) {
-        log_warn(reading, "%ld of its packets are not CAN, and are left out",
+        log_warn(capture->reading, "%ld of its packets are not CAN, and are left out",
                  capture->other_packets);
     }
-    return end_binary_log(reading, result != 0 || capture->feed.cut_off ? CUT_OFF : NULL, problem);
-}
-
-/* libpcap's callback. pcap_next_ex would be shorter, but it is slower. */
-static void take_packet(u_char *context, const struct pcap_pkthdr *header, const u_char *bytes)
-{
-    struct capture *capture = (void *)context;
-    const struct capture_iface *iface = pcap_feed_next_iface(&capture->feed);
-    struct log_entry *entry = capture->entry;
-
-    memcpy(entry->iface, iface->name, sizeof entry->iface);
-    capture->flaw = header->len == 0
-                        ? zeroes
-                        : read_packet(capture, iface->link_type, bytes, header->caplen, entry);
-    if ((uint64_t)header->ts.tv_sec < LOG_TIME_US_MAX / US_PER_S) {
-        entry->time_us = header->ts.tv_sec * US_PER_S + header->ts.tv_usec;
-    } else if (capture->flaw == NULL) {
-        capture->flaw = "its time is out of range";
-    }
+    return end_binary_log(capture->reading, capture->packets.cut_off ? CUT_OFF : NULL, problem);
 }
 
 static enum log_step read_capture(void *state, struct log_entry *entry, struct problem *problem)
 {
     struct capture *capture = state;
-    int result;
+    struct pcap_packet packet;
 
-    capture->entry = entry;
-    while ((result = capture->library.dispatch(capture->pcap, 1, take_packet, state)) == 1 &&
-           capture->flaw != zeroes) {
+    while (pcap_next_packet(&capture->packets, &packet, problem)) {
+        if (packet.iface == NULL) {
+            return end_capture(capture, problem);
+        }
+        const char *flaw = read_packet(capture, &packet, entry);
+
         capture->reading->position.line++; /* so it is Wireshark's number */
-        if (capture->flaw == NULL) {
+        entry->time_us = packet.time_us;
+        if (flaw == NULL && packet.time_us != PCAP_NO_TIME_US) {
             return LOG_FRAME;
         }
-        if (capture->flaw == not_can) {
+        if (flaw == not_can) {
             capture->other_packets++;
-        } else if (!log_skip(capture->reading, capture->flaw, problem)) {
+        } else if (!log_skip(capture->reading, flaw ? flaw : "its time is out of range", problem)) {
             return LOG_FAILED;
         }
     }
-    return end_capture(capture, result, problem);
+    fail_in(problem, capture->reading->position.name, 0);
+    return LOG_FAILED;
 }
 
 static bool open_capture(void *state, struct log_reading *reading, struct problem *problem)
 {
     struct capture *capture = state;
-    char cause[PCAP_ERRBUF_SIZE];
 
     capture->reading = reading;
-    capture->stream = pcap_feed_open(&capture->feed, reading->source);
-    if (!load_pcap_library(&capture->library, problem)) {
-        return false;
-    }
-    capture->pcap = capture->library.fopen_offline(capture->stream, cause);
-    if (capture->pcap == NULL) {
-        return fail_to_read(capture, cause, problem);
-    }
-    if (!capture->feed.is_pcapng) {
-        capture->feed.ifaces[0] =
-            (struct capture_iface){(unsigned)capture->library.datalink(capture->pcap), "can0"};
-    }
-    /* In a pcap file, libpcap has seen the link type and swaps the ID itself. */
-    capture->cooked_is_swapped =
-        capture->feed.is_pcapng && capture->library.is_swapped(capture->pcap) == 1;
-    return true;
+    return pcap_packets_open(&capture->packets, reading->source, problem);
 }
 
 static void close_capture(void *state)
 {
-    struct capture *capture = state;
-
-    if (capture->pcap != NULL) {
-        capture->library.close(capture->pcap);
-    } else {
-        fclose(capture->stream);
-    }
-}
-
-static bool starts_as_capture(const uint8_t *bytes)
-{
-    static const uint32_t magics[] = {0xA1B2C3D4, 0xD4C3B2A1, 0xA1B23C4D, 0x4D3CB2A1};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(magics); i++) {
-        if (le32_at(bytes) == magics[i]) {
-            return true;
-        }
-    }
-    return starts_as_pcapng(bytes);
+    (void)state; /* it holds nothing but its own memory */
 }
 
 const struct log_format pcap_format = {

@@ -220,15 +220,6 @@ void source_drop(struct source *source, size_t count)
     source->peeked_from += count;
 }
 
-void source_unread(struct source *source, const void *bytes, size_t count)
-{
-    if (source->peeked_from == source->peeked_to) {
-        source->peeked_from = source->peeked_to = count;
-    }
-    source->peeked_from -= count;
-    memcpy(source->peeked + source->peeked_from, bytes, count);
-}
-
 int open_temporary_file(struct problem *problem)
 {
     g_autoptr(GError) error = NULL;

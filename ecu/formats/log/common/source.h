@@ -19,9 +19,6 @@ struct source *source_open(const char *path, struct problem *problem);
 /* Waits only until there is something. Returns 0 at the end, and -1 after a problem. */
 ssize_t source_read(struct source *source, char *bytes, size_t room, struct problem *problem);
 
-/* Gives back the last bytes that source_read gave, SOURCE_PEEK_BYTES_MAX at most. */
-void source_unread(struct source *source, const void *bytes, size_t count);
-
 /* Shows what comes next, until the next call: `count` bytes or more, and fewer only at the end.
  * Returns how many, or -1 after a problem. source_drop moves past bytes that were shown. */
 ssize_t source_peek(struct source *source, size_t count, const uint8_t **bytes,
