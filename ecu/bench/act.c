@@ -72,12 +72,13 @@ static void turn_key(struct bench *bench, bool on)
 
 static void request(struct bench *bench, const struct query *query)
 {
-    struct message message = {.length = query->request.count};
+    uint8_t bytes[TESTER_BYTES_MAX];
 
-    for (size_t i = 0; i < message.length; i++) {
-        message.bytes[i] = (uint8_t)query->request.bytes[i];
+    for (size_t i = 0; i < query->request.count; i++) {
+        bytes[i] = (uint8_t)query->request.bytes[i];
     }
-    bench_ask(bench, query->addressing, query->functional, &message);
+    bench_ask(bench, query->addressing, query->functional,
+              (struct payload){bytes, query->request.count});
 }
 
 void bench_act(struct bench *bench, const struct step *step)

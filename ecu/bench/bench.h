@@ -9,7 +9,7 @@
 #include "bench/member.h"
 #include "bench/port.h"
 #include "bench/restbus_table.h"
-#include "bench/tester.h"
+#include "bench/scan_tool/tester.h"
 
 /* Any callback may be NULL. None may call back into the bench. */
 struct bench_observer {
@@ -106,4 +106,4 @@ void bench_send(struct bench *bench, const struct frame *frame, enum delivery de
 
 /* Runs one whole diagnostic exchange, and leaves its result in bench->tester. */
 void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
-               const struct message *request);
+               struct payload request);

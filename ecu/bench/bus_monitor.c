@@ -5,11 +5,6 @@
 
 #include "setup/profile/rows.h"
 
-enum {
-    CODE_LIST_HEADER_BYTES = 3, /* 59 02, and the status bits that the ECU supports */
-    CODE_RECORD_BYTES = 4,      /* the code, its failure type, its status */
-};
-
 void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup)
 {
     *monitor = (struct bus_monitor){
@@ -162,28 +157,22 @@ void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set
     }
 }
 
-bool bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
-                               const struct message *reply, bool key_off)
+void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
+                               const struct code_list *list, bool key_off)
 {
     /* "Failed" outlives a key cycle, where "active" ends with it. */
     const unsigned failing_now = DTC_FAILED | DTC_FAILED_THIS_CYCLE;
+    const unsigned supported = list->supported_status | DTC_FAILED;
     dtc_set active_codes = 0;
     dtc_set stored_codes = 0;
 
-    if (reply->length % CODE_RECORD_BYTES != CODE_LIST_HEADER_BYTES ||
-        read_big_endian(reply->bytes, 2) != 0x5902) {
-        return false;
-    }
-    unsigned supported = reply->bytes[2] | DTC_FAILED;
+    for (size_t i = 0; i < list->count; i++) {
+        struct listed_code listed = code_list_at(list, i);
+        dtc_set code = dtc_bit(dtc_with_code(&monitor->setup->node.profile, listed.obd_code));
 
-    for (size_t at = CODE_LIST_HEADER_BYTES; at < reply->length; at += CODE_RECORD_BYTES) {
-        dtc_set code = dtc_bit(
-            dtc_with_code(&monitor->setup->node.profile, read_big_endian(reply->bytes + at, 2)));
-        unsigned status = reply->bytes[at + CODE_RECORD_BYTES - 1];
-
-        active_codes |= !key_off && (~status & failing_now & supported) == 0 ? code : 0;
-        stored_codes |= (status & DTC_STORED) != 0 ? code : 0;
+        active_codes |=
+            !key_off && (failing_now & supported & ~(unsigned)listed.status) == 0 ? code : 0;
+        stored_codes |= (listed.status & DTC_STORED) != 0 ? code : 0;
     }
     bus_monitor_see_codes(monitor, time_us, active_codes, stored_codes);
-    return true;
 }

@@ -1,6 +1,7 @@
 /* What the bench knows of the ECU, from its frames and its lists of codes. */
 #pragma once
 
+#include "bench/scan_tool/code_list.h"
 #include "bench/step.h"
 #include "bench/watch.h"
 
@@ -54,7 +55,5 @@ void bus_monitor_see_restbus_frame(struct bus_monitor *monitor, int64_t time_us,
                                    const struct frame *frame);
 void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set active_codes,
                            dtc_set stored_codes);
-
-/* Returns whether it was a reply to ReadDTCInformation by status mask. */
-bool bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
-                               const struct message *reply, bool key_off);
+void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
+                               const struct code_list *list, bool key_off);

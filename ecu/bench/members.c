@@ -2,13 +2,12 @@
 #include <math.h>
 
 #include "bench/bench.h"
-
-#define CODES_PERIOD_US (100 * US_PER_MS)
+#include "bench/scan_tool/scan_tool.h"
 
 /* So that a DUT that has gone silent is noticed soon. */
 #define LONGEST_SLEEP_US (100 * US_PER_MS)
 
-static const struct member real_bus, our_node, simulated_car, restbus, scan_tool;
+static const struct member real_bus, our_node, simulated_car, restbus;
 
 static bool keep_real_time(struct bench *bench, int64_t *goal_us)
 {
@@ -135,68 +134,6 @@ static void send_restbus_frames(struct bench *bench)
 
 static const struct member restbus = {.deadline_us = restbus_deadline_us,
                                       .work = send_restbus_frames};
-
-static void ask_for_codes(struct bench *bench)
-{
-    static const struct message report_by_status = {.bytes = {0x19, 0x02, 0x0F}, .length = 3};
-
-    if (bench->tester.state != TESTER_WAITING) {
-        tester_ask(&bench->tester, ADDRESSING_11_BIT, false, &report_by_status, bench->now_us);
-        bench->asking_for_codes = true;
-    }
-    bench->codes_due_us = bench->now_us + CODES_PERIOD_US;
-}
-
-static int64_t scan_tool_deadline_us(const struct bench *bench)
-{
-    return earlier_us(bench->tester.deadline_us, bench->codes_due_us);
-}
-
-static void send_requests(struct bench *bench)
-{
-    struct frame frame;
-
-    if (bench->codes_due_us <= bench->now_us) {
-        ask_for_codes(bench);
-    }
-    while (tester_poll(&bench->tester, bench->now_us, &frame)) {
-        bench_send(bench, &frame, DELIVER_IN_ORDER);
-    }
-}
-
-static void take_reply(struct bench *bench, const struct transmission *sent)
-{
-    if (sent->origin != FROM_ECU) {
-        return;
-    }
-    tester_receive(&bench->tester, sent->frame, sent->time_us);
-    if (bench->asking_for_codes && bench->tester.state == TESTER_ANSWERED) {
-        bench->asking_for_codes = false;
-        if (bus_monitor_see_code_list(&bench->monitor, sent->time_us, &bench->tester.reply,
-                                      bench->restbus.values[INPUT_IGNITION] < IGNITION_RUN)) {
-            bench->monitor.heard_us[CODES_CHANNEL] = bench->tester.asked_us;
-        }
-    }
-}
-
-static const struct member scan_tool = {
-    .deadline_us = scan_tool_deadline_us, .work = send_requests, .receive = take_reply};
-
-static void await_tester(struct bench *bench)
-{
-    while (bench->tester.state == TESTER_WAITING) {
-        bench_turn(bench, NEVER_US);
-    }
-}
-
-void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
-               const struct message *request)
-{
-    await_tester(bench);
-    bench->asking_for_codes = false;
-    tester_ask(&bench->tester, addressing, functional, request, bench->now_us);
-    await_tester(bench);
-}
 
 static void join(struct bench *bench, const struct member *member)
 {

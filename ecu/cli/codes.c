@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "cli/code_scan.h"
+#include "bench/scan_tool/code_scan.h"
 #include "cli/shared_options.h"
 #include "formats/hex.h"
 #include "setup/profile/rows.h"

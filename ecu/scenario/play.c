@@ -12,25 +12,21 @@ static void await_first_frame(struct bench *bench, int64_t from_us)
     }
 }
 
-static bool ecu_agrees(struct bench *bench, const struct message *request)
+static bool ecu_agrees(struct bench *bench, struct payload request)
 {
     bench_ask(bench, ADDRESSING_11_BIT, false, request);
-    return bench->tester.state == TESTER_ANSWERED &&
-           bench->tester.reply.bytes[0] == request->bytes[0] + 0x40;
+    return tester_positive_reply(&bench->tester).length != 0;
 }
 
 /* The clear comes second: before the reset, inputs that nobody sends would set their codes again.
  */
 static bool reset_ecu(struct bench *bench)
 {
-    static const struct message hard_reset = {.bytes = {0x11, 0x01}, .length = 2};
-    static const struct message clear_all = {.bytes = {0x14, 0xFF, 0xFF, 0xFF}, .length = 4};
-
-    if (!ecu_agrees(bench, &hard_reset)) {
+    if (!ecu_agrees(bench, PAYLOAD(ECU_RESET, 0x01))) {
         return false;
     }
     await_first_frame(bench, bench->now_us + RESET_US);
-    return ecu_agrees(bench, &clear_all);
+    return ecu_agrees(bench, UDS_CLEAR_REQUEST);
 }
 
 /* From the start, since a frame that an action brings about may come before the step that judges

@@ -122,7 +122,7 @@ char *describe_reading(const struct bench *bench, const struct expectation *expe
 
 bool reply_matches(const struct tester *tester, const struct byte_pattern *expected)
 {
-    const struct message *reply = &tester->reply;
+    const struct payload *reply = &tester->reply;
 
     if (expected->count == 0) {
         return tester->state == TESTER_UNANSWERED;
@@ -146,7 +146,7 @@ char *describe_reply(const struct tester *tester)
     }
     if (tester->state == TESTER_BROKEN_OFF) {
         return g_strdup_printf("a reply that was never finished, or is over %d bytes long",
-                               MESSAGE_BYTES_MAX);
+                               TESTER_BYTES_MAX);
     }
     GString *bytes = g_string_new("");
 

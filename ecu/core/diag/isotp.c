@@ -17,7 +17,6 @@ enum {
 };
 
 enum {
-    FIRST_FRAME_LENGTH_MAX = 0xFFF,
     FLOW_CONTROL_BYTES = 3,
     SINGLE_FRAME_BYTES_MAX = 7,
     WAITS_MAX = 16,
@@ -38,25 +37,27 @@ static size_t single_header_bytes(const struct frame *frame)
     return frame->length > FRAME_CLASSIC_BYTES ? 2 : 1;
 }
 
-bool isotp_read_single(const struct frame *frame, struct message *message)
+void isotp_start(struct isotp_link *link, uint8_t *buffer, size_t buffer_bytes)
+{
+    *link = (struct isotp_link){0};
+    link->receiver.buffer = buffer;
+    link->receiver.buffer_bytes = buffer_bytes;
+}
+
+struct payload isotp_read_single(const struct frame *frame)
 {
     size_t header = single_header_bytes(frame);
     size_t length = read_big_endian(frame->data, header);
 
     /* Any other type of frame reads as a length that is too great. */
-    if (length == 0 || header + length > frame->length) {
-        return false;
-    }
-    memcpy(message->bytes, frame->data + header, length);
-    message->length = length;
-    return true;
+    return (struct payload){frame->data + header, header + length > frame->length ? 0 : length};
 }
 
 static void take_payload(struct isotp_receiver *receiver, const uint8_t *bytes, size_t count,
                          int64_t now_us)
 {
-    memcpy(receiver->message.bytes + receiver->message.length, bytes, count);
-    receiver->message.length += count;
+    memcpy(receiver->buffer + receiver->received_bytes, bytes, count);
+    receiver->received_bytes += count;
     receiver->missing_bytes -= count;
     receiver->sequence++;
     receiver->expires_us = now_us + TIMEOUT_US;
@@ -68,11 +69,11 @@ static uint32_t announced_length(const struct frame *frame)
     if (frame->length < FRAME_CLASSIC_BYTES) {
         return 0;
     }
-    uint32_t length = read_big_endian(frame->data, 2) & FIRST_FRAME_LENGTH_MAX;
+    uint32_t length = read_big_endian(frame->data, 2) & ISOTP_BYTES_MAX;
 
     if (length == 0) {
         length = read_big_endian(frame->data + 2, 4);
-        return length > FIRST_FRAME_LENGTH_MAX ? length : 0;
+        return length > ISOTP_BYTES_MAX ? length : 0;
     }
     return length + single_header_bytes(frame) > frame->length ? length : 0;
 }
@@ -81,10 +82,13 @@ static void take_first(struct isotp_receiver *receiver, const struct frame *fram
 {
     uint32_t length = announced_length(frame);
 
-    if (length > MESSAGE_BYTES_MAX) {
-        *receiver = (struct isotp_receiver){.flow_control_due = FLOW_OVERFLOW};
+    if (length > receiver->buffer_bytes) {
+        receiver->missing_bytes = 0;
+        receiver->flow_control_due = FLOW_OVERFLOW;
     } else if (length != 0) {
-        *receiver = (struct isotp_receiver){.flow_control_due = FLOW_CONTINUE,
+        *receiver = (struct isotp_receiver){.buffer = receiver->buffer,
+                                            .buffer_bytes = receiver->buffer_bytes,
+                                            .flow_control_due = FLOW_CONTINUE,
                                             .missing_bytes = length,
                                             .frame_bytes = frame->length};
         take_payload(receiver, frame->data + 2, frame->length - 2U, now_us);
@@ -136,33 +140,28 @@ static void take_flow_control(struct isotp_sender *sender, const struct frame *f
     }
 }
 
-const struct message *isotp_receive(struct isotp_link *link, const struct frame *frame,
-                                    int64_t now_us)
+struct payload isotp_receive(struct isotp_link *link, const struct frame *frame, int64_t now_us)
 {
     struct isotp_receiver *receiver = &link->receiver;
+    struct payload single = isotp_read_single(frame);
+    unsigned type = frame->data[0] & TYPE_BITS;
 
-    if (isotp_read_single(frame, &receiver->message)) {
+    if (single.length != 0) {
         receiver->missing_bytes = 0;
-        return &receiver->message;
-    }
-    switch (frame->data[0] & TYPE_BITS) {
-    case FIRST_FRAME:
+    } else if (type == FIRST_FRAME) {
         take_first(receiver, frame, now_us);
-        return NULL;
-    case CONSECUTIVE_FRAME:
-        return take_consecutive(receiver, frame, now_us) ? &receiver->message : NULL;
-    case FLOW_CONTROL:
+    } else if (type == FLOW_CONTROL) {
         take_flow_control(&link->sender, frame, now_us);
-        return NULL;
-    default:
-        return NULL;
+    } else if (type == CONSECUTIVE_FRAME && take_consecutive(receiver, frame, now_us)) {
+        return (struct payload){receiver->buffer, receiver->received_bytes};
     }
+    return single;
 }
 
-void isotp_send(struct isotp_link *link, const struct message *message)
+void isotp_send(struct isotp_link *link, struct payload message)
 {
     link->sender = (struct isotp_sender){
-        .state = SENDER_STARTING, .message = *message, .last_consecutive_us = -NEVER_US};
+        .state = SENDER_STARTING, .message = message, .last_consecutive_us = -NEVER_US};
 }
 
 static void start_frame(struct frame *frame, const uint8_t *header, size_t header_bytes)

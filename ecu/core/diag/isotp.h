@@ -6,8 +6,14 @@
 #include "core/can/instant.h"
 #include "core/diag/message.h"
 
+enum {
+    ISOTP_BYTES_MAX = 0xFFF, /* what the 12 bits of a first frame can announce */
+};
+
 struct isotp_receiver {
-    struct message message;
+    uint8_t *buffer;
+    size_t buffer_bytes;
+    size_t received_bytes;
     size_t missing_bytes; /* 0 unless a reception is under way */
     uint8_t frame_bytes;  /* of the first frame, which the others must match */
     uint8_t sequence;
@@ -24,7 +30,7 @@ enum isotp_sender_state {
 
 struct isotp_sender {
     enum isotp_sender_state state;
-    struct message message;
+    struct payload message;
     size_t sent_bytes;
     uint8_t sequence;
     uint8_t block_left; /* 0 for no limit */
@@ -34,21 +40,23 @@ struct isotp_sender {
     int64_t expires_us;
 };
 
-/* Starts from all zeroes. */
 struct isotp_link {
     struct isotp_receiver receiver;
     struct isotp_sender sender;
 };
 
-/* Whether the frame is a whole message, as a functional request must be. If so, sets *message. */
-bool isotp_read_single(const struct frame *frame, struct message *message);
+/* Messages are put together in `buffer`, and one that is longer is refused. */
+void isotp_start(struct isotp_link *link, uint8_t *buffer, size_t buffer_bytes);
 
-/* Takes a physically addressed frame. Returns the message that it completes, or NULL. */
-const struct message *isotp_receive(struct isotp_link *link, const struct frame *frame,
-                                    int64_t now_us);
+/* The whole message that the frame holds, as a functional request must; or none. */
+struct payload isotp_read_single(const struct frame *frame);
 
-/* Gives up any message that is still being sent. */
-void isotp_send(struct isotp_link *link, const struct message *message);
+/* Takes a physically addressed frame. Returns the message that it completes, or none. That lies in
+ * the frame or in the buffer. */
+struct payload isotp_receive(struct isotp_link *link, const struct frame *frame, int64_t now_us);
+
+/* Gives up any message that is still being sent. The bytes must stay until they have been. */
+void isotp_send(struct isotp_link *link, struct payload message);
 
 /* Runs the timers. Returns whether a frame is due, and then fills in its length and data. */
 bool isotp_poll(struct isotp_link *link, struct instant *instant, struct frame *frame);

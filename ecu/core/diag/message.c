@@ -23,9 +23,18 @@ void message_put(struct message *message, uint32_t number, size_t width)
     }
 }
 
-void message_put_rounded(struct message *message, double value, uint32_t max, size_t width)
+void message_put_scaled(struct message *message, const struct scaling *scaling, double value)
 {
-    message_put(message, (uint32_t)round(fmin(fmax(value, 0), max)), width);
+    double steps = (value + scaling->offset) * scaling->steps_per_unit;
+    uint32_t max = UINT32_MAX >> (32 - 8 * scaling->width);
+
+    message_put(message, (uint32_t)round(fmin(fmax(steps, 0), max)), scaling->width);
+}
+
+double read_scaled(const uint8_t *bytes, const struct scaling *scaling)
+{
+    return (read_big_endian(bytes, scaling->width) - scaling->offset * scaling->steps_per_unit) /
+           scaling->steps_per_unit;
 }
 
 void message_put_text(struct message *message, const char *text, size_t width)

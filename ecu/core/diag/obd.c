@@ -1,27 +1,5 @@
 #include "core/diag/obd.h"
 
-enum mode {
-    MODE_LIVE_DATA = 0x01,
-    MODE_FREEZE_FRAME = 0x02,
-    MODE_CONFIRMED_CODES = 0x03,
-    MODE_CLEAR = 0x04,
-    MODE_PENDING_CODES = 0x07,
-    MODE_VEHICLE_INFO = 0x09,
-    MODE_PERMANENT_CODES = 0x0A,
-};
-
-enum pid {
-    PID_SUPPORTED = 0x00,
-    PID_MONITOR_STATUS = 0x01,
-    PID_FREEZE_CODE = 0x02,
-    PID_COOLANT = 0x05,
-    PID_ENGINE_SPEED = 0x0C,
-    PID_VEHICLE_SPEED = 0x0D,
-    PID_INTAKE_AIR = 0x0F,
-    PID_OBD_STANDARD = 0x1C,
-    PID_RUN_TIME = 0x1F,
-};
-
 enum info_type {
     INFO_VIN = 0x02,
     INFO_CALIBRATION_ID = 0x04,
@@ -36,6 +14,14 @@ enum {
     STANDARD_OBD_II = 0x01,
     ECU_ACRONYM_BYTES = 4,
     ECU_TEXT_BYTES = 16,
+};
+
+const struct scaling obd_frozen_pids[FROZEN_VALUE_COUNT] = {
+    [FROZEN_COOLANT] = {PID_COOLANT, 1, 40, 1},
+    [FROZEN_VEHICLE_SPEED] = {PID_VEHICLE_SPEED, 1, 0, 1},
+    [FROZEN_ENGINE_SPEED] = {PID_ENGINE_SPEED, 2, 0, 4},
+    [FROZEN_INTAKE_AIR] = {PID_INTAKE_AIR, 1, 40, 1},
+    [FROZEN_RUN_TIME] = {PID_RUN_TIME, 2, 0, 1},
 };
 
 /* The PID's place in the bitmap that PID 00 returns. */
@@ -62,21 +48,10 @@ static uint32_t reading_pids(const struct control *control)
 
 static void put_reading(struct message *reply, unsigned pid, const struct freeze_frame *car)
 {
-    switch (pid) {
-    case PID_COOLANT:
-        message_put_rounded(reply, car->coolant_degc + 40, UINT8_MAX, 1);
-        break;
-    case PID_ENGINE_SPEED:
-        message_put_rounded(reply, car->engine_rpm * 4, UINT16_MAX, 2);
-        break;
-    case PID_VEHICLE_SPEED:
-        message_put_rounded(reply, car->speed_kmh, UINT8_MAX, 1);
-        break;
-    case PID_INTAKE_AIR:
-        message_put_rounded(reply, car->intake_degc + 40, UINT8_MAX, 1);
-        break;
-    default:
-        message_put_rounded(reply, car->run_time_s, UINT16_MAX, 2);
+    for (enum frozen_value which = 0; which < FROZEN_VALUE_COUNT; which++) {
+        if (obd_frozen_pids[which].id == pid) {
+            message_put_scaled(reply, &obd_frozen_pids[which], frozen_value_of(car, which));
+        }
     }
 }
 
@@ -156,7 +131,7 @@ static void put_vehicle_info(struct exchange *exchange, uint8_t type)
 }
 
 /* Returns whether any of the PIDs is supported. */
-static bool answer_pids(struct exchange *exchange, enum mode mode)
+static bool answer_pids(struct exchange *exchange, enum obd_mode mode)
 {
     const uint8_t *request = exchange->request;
     size_t stride = mode == MODE_FREEZE_FRAME ? 2 : 1;
@@ -189,7 +164,7 @@ static void put_codes(struct exchange *exchange, dtc_set codes)
 }
 
 /* Returns whether the mode is supported. */
-static bool answer_codes(struct exchange *exchange, enum mode mode)
+static bool answer_codes(struct exchange *exchange, enum obd_mode mode)
 {
     const struct fault_memory *memory = &exchange->control->memory;
 
@@ -213,7 +188,7 @@ static bool answer_codes(struct exchange *exchange, enum mode mode)
 
 void obd_answer(struct exchange *exchange)
 {
-    enum mode mode = exchange->request[0];
+    enum obd_mode mode = exchange->request[0];
     bool answered;
 
     message_put(exchange->reply, mode | POSITIVE_RESPONSE, 1);

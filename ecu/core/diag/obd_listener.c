@@ -59,7 +59,8 @@ static struct isotp_link *link_of(struct obd_listener *listener, uint32_t id)
     size_t oldest = listener->next_responder++ % OBD_RESPONDERS_MAX;
 
     listener->responders[oldest].id = id;
-    listener->responders[oldest].link = (struct isotp_link){0};
+    isotp_start(&listener->responders[oldest].link, listener->responders[oldest].reply,
+                MESSAGE_BYTES_MAX);
     return &listener->responders[oldest].link;
 }
 
@@ -71,15 +72,15 @@ static size_t length_of_pid(uint8_t pid)
 
 /* Where the PIDs that can be told apart end; 0 if there are none, or their lengths do not add up.
  */
-static size_t readable_end(const struct message *reply, bool *has_coolant)
+static size_t readable_end(struct payload reply, bool *has_coolant)
 {
     size_t at = 1;
 
-    while (at < reply->length && length_of_pid(reply->bytes[at]) > 0) {
-        *has_coolant |= reply->bytes[at] == COOLANT_PID;
-        at += 1 + length_of_pid(reply->bytes[at]);
+    while (at < reply.length && length_of_pid(reply.bytes[at]) > 0) {
+        *has_coolant |= reply.bytes[at] == COOLANT_PID;
+        at += 1 + length_of_pid(reply.bytes[at]);
     }
-    return at > 1 && at <= reply->length ? at : 0;
+    return at > 1 && at <= reply.length ? at : 0;
 }
 
 /* The engine is the usual address; failing that, the lowest that knows the coolant temperature. */
@@ -100,22 +101,22 @@ static bool is_engine(struct obd_listener *listener, uint32_t id, bool has_coola
     return id == listener->engine_id;
 }
 
-static void queue_readings(struct obd_listener *listener, const struct message *reply, size_t start,
+static void queue_readings(struct obd_listener *listener, struct payload reply, size_t start,
                            size_t end)
 {
     for (size_t at = start; at < end && listener->reading_count < OBD_READINGS_MAX;) {
         uint8_t *data = listener->readings[listener->reading_count++];
-        size_t length = 1 + length_of_pid(reply->bytes[at]);
+        size_t length = 1 + length_of_pid(reply.bytes[at]);
 
         memset(data, 0, FRAME_CLASSIC_BYTES);
         data[0] = (uint8_t)(1 + length);
         data[1] = CURRENT_DATA_REPLY;
-        memcpy(data + PID_BYTE, reply->bytes + at, length);
+        memcpy(data + PID_BYTE, reply.bytes + at, length);
         at += length;
     }
-    if (end < reply->length && !listener->met_unknown_pid) {
+    if (end < reply.length && !listener->met_unknown_pid) {
         listener->met_unknown_pid = true;
-        listener->notice = (struct rx_notice){NOTICE_UNKNOWN_PID, .taken = reply->bytes[end]};
+        listener->notice = (struct rx_notice){NOTICE_UNKNOWN_PID, .taken = reply.bytes[end]};
     }
 }
 
@@ -124,18 +125,17 @@ bool obd_listener_receive(struct obd_listener *listener, const struct frame *fra
     if (!listener->enabled || !id_filter_matches(&listener->heard, frame) || frame->length == 0) {
         return false;
     }
-    const struct message *reply = isotp_receive(link_of(listener, frame->id), frame, now_us);
+    struct payload reply = isotp_receive(link_of(listener, frame->id), frame, now_us);
     bool is_usual = frame->id == listener->usual.id;
     bool has_coolant = false;
-    size_t end = reply != NULL && reply->bytes[0] == CURRENT_DATA_REPLY
+    size_t end = reply.length != 0 && reply.bytes[0] == CURRENT_DATA_REPLY
                      ? readable_end(reply, &has_coolant)
                      : 0;
 
     if ((is_usual || end != 0) && is_engine(listener, frame->id, has_coolant, now_us) && end != 0) {
-        bool first_is_read = is_usual && reply->length < FRAME_CLASSIC_BYTES;
+        bool first_is_read = is_usual && reply.length < FRAME_CLASSIC_BYTES;
 
-        queue_readings(listener, reply, first_is_read ? 2 + length_of_pid(reply->bytes[1]) : 1,
-                       end);
+        queue_readings(listener, reply, first_is_read ? 2 + length_of_pid(reply.bytes[1]) : 1, end);
     }
     return listener->reading_count > 0 || listener->notice.kind != NOTICE_NONE;
 }

@@ -26,6 +26,7 @@ struct obd_listener {
     struct {
         uint32_t id;
         struct isotp_link link;
+        uint8_t reply[MESSAGE_BYTES_MAX];
     } responders[OBD_RESPONDERS_MAX];
     uint8_t next_responder;
 

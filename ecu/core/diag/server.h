@@ -25,15 +25,21 @@ struct diag_setup {
     char calibration_id[CALIBRATION_ID_LENGTH + 1];
 };
 
+struct diag_connection {
+    struct isotp_link link;
+    uint8_t request[MESSAGE_BYTES_MAX];
+    struct message reply;
+    bool tester_uses_fd; /* if so, it hears no classic frame */
+};
+
 struct diag_server {
     const struct diag_setup *setup;
-    struct isotp_link links[ADDRESSING_COUNT];
-    bool tester_uses_fd[ADDRESSING_COUNT]; /* if so, it hears no classic frame */
+    struct diag_connection connections[ADDRESSING_COUNT];
     struct uds_state uds;
     int64_t last_active_us;
 };
 
-/* The setup must outlive the server. */
+/* The setup must outlive the server, which must not move. */
 void diag_start(struct diag_server *server, const struct diag_setup *setup);
 
 /* Takes any frame. Returns whether it was addressed to the server; a request acts at once. */

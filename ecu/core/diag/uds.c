@@ -3,17 +3,6 @@
 #include "core/diag/uds_codes.h"
 #include "core/diag/uds_data.h"
 
-enum service {
-    DIAGNOSTIC_SESSION_CONTROL = 0x10,
-    ECU_RESET = 0x11,
-    CLEAR_DIAGNOSTIC_INFORMATION = 0x14,
-    READ_DTC_INFORMATION = 0x19,
-    READ_DATA_BY_IDENTIFIER = 0x22,
-    IO_CONTROL_BY_IDENTIFIER = 0x2F,
-    TESTER_PRESENT = 0x3E,
-    NEGATIVE_RESPONSE = 0x7F,
-};
-
 enum {
     P2_MS = 50,
     P2_EXTENDED_10_MS = 500,
@@ -64,7 +53,7 @@ static enum nrc reset_ecu(struct exchange *exchange)
     return nrc;
 }
 
-static enum nrc serve_sub_function(struct exchange *exchange, enum service service)
+static enum nrc serve_sub_function(struct exchange *exchange, enum uds_service service)
 {
     if (exchange->request_bytes < 2) {
         return INCORRECT_LENGTH;
@@ -82,7 +71,7 @@ static enum nrc serve_sub_function(struct exchange *exchange, enum service servi
     }
 }
 
-static enum nrc serve(struct exchange *exchange, enum service service)
+static enum nrc serve(struct exchange *exchange, enum uds_service service)
 {
     switch (service) {
     case DIAGNOSTIC_SESSION_CONTROL:
@@ -118,7 +107,7 @@ static bool means_not_for_us(enum nrc nrc)
 void uds_answer(struct exchange *exchange)
 {
     struct message *reply = exchange->reply;
-    enum service service = exchange->request[0];
+    enum uds_service service = exchange->request[0];
 
     message_put(reply, service | POSITIVE_RESPONSE, 1);
     enum nrc nrc = serve(exchange, service);

@@ -21,30 +21,26 @@ enum control_option {
 enum {
     DID_BYTES = 2,
     CONTROL_REQUEST_BYTES = 4, /* before any state */
-    FREEZE_FRAME_DIDS = 6,
 };
 
-struct encoding {
-    double offset;
-    double steps_per_unit;
-    uint16_t never_seen;
-    uint8_t width;
-};
-
-static const struct encoding encodings[QUANTITY_COUNT] = {
-    [QUANTITY_STATE] = {0, 1, UINT8_MAX, 1}, [QUANTITY_DEGC] = {40, 10, UINT16_MAX, 2},
-    [QUANTITY_KMH] = {0, 10, UINT16_MAX, 2}, [QUANTITY_KPA] = {0, 1, UINT16_MAX, 2},
-    [QUANTITY_RPM] = {0, 1, UINT16_MAX, 2},  [QUANTITY_VOLTS] = {0, 1000, UINT16_MAX, 2},
-};
-
-static void put_input(struct message *reply, const struct input_info *input, double value)
+static struct scaling scaling_of(const struct input_info *input)
 {
-    const struct encoding *encoding = &encodings[input->quantity];
-    double steps =
-        isnan(value) ? encoding->never_seen : (value + encoding->offset) * encoding->steps_per_unit;
+    static const struct scaling scalings[QUANTITY_COUNT] = {
+        [QUANTITY_STATE] = {0, 1, 0, 1}, [QUANTITY_DEGC] = {0, 2, 40, 10},
+        [QUANTITY_KMH] = {0, 2, 0, 10},  [QUANTITY_KPA] = {0, 2, 0, 1},
+        [QUANTITY_RPM] = {0, 2, 0, 1},   [QUANTITY_VOLTS] = {0, 2, 0, 1000},
+    };
+    struct scaling scaling = scalings[input->quantity];
 
-    message_put(reply, input->did, DID_BYTES);
-    message_put_rounded(reply, steps, encoding->never_seen, encoding->width);
+    scaling.id = input->did;
+    return scaling;
+}
+
+/* One that was never seen reads as all ones. */
+static void put_reading(struct message *reply, struct scaling scaling, double value)
+{
+    message_put(reply, scaling.id, DID_BYTES);
+    message_put_scaled(reply, &scaling, isnan(value) ? INFINITY : value);
 }
 
 static void put_number(struct message *reply, uint32_t did, uint32_t number, size_t width)
@@ -62,15 +58,31 @@ static void put_own_input(struct message *reply, const struct reading *reading)
     put_number(reply, reading->info->did, (uint32_t)steps, sizeof steps);
 }
 
+struct scaling uds_frozen_did(enum frozen_value which)
+{
+    static const enum input inputs[] = {
+        [FROZEN_COOLANT] = INPUT_COOLANT_TEMP,
+        [FROZEN_VEHICLE_SPEED] = INPUT_VEHICLE_SPEED,
+        [FROZEN_ENGINE_SPEED] = INPUT_ENGINE_SPEED,
+        [FROZEN_INTAKE_AIR] = INPUT_INTAKE_AIR_TEMP,
+    };
+
+    switch (which) {
+    case FROZEN_FAN_LEVEL:
+        return (struct scaling){DID_FAN_LEVEL, 1, 0, 1};
+    case FROZEN_RUN_TIME:
+        return (struct scaling){DID_RUN_TIME, 4, 0, 1};
+    default:
+        return scaling_of(&builtin_inputs[inputs[which]]);
+    }
+}
+
 void uds_put_freeze_frame(struct message *reply, const struct freeze_frame *car)
 {
-    message_put(reply, FREEZE_FRAME_DIDS, 1);
-    put_input(reply, &builtin_inputs[INPUT_COOLANT_TEMP], car->coolant_degc);
-    put_input(reply, &builtin_inputs[INPUT_VEHICLE_SPEED], car->speed_kmh);
-    put_input(reply, &builtin_inputs[INPUT_ENGINE_SPEED], car->engine_rpm);
-    put_input(reply, &builtin_inputs[INPUT_INTAKE_AIR_TEMP], car->intake_degc);
-    put_number(reply, DID_FAN_LEVEL, car->fan_level, 1);
-    put_number(reply, DID_RUN_TIME, car->run_time_s, 4);
+    message_put(reply, FROZEN_VALUE_COUNT, 1);
+    for (enum frozen_value which = 0; which < FROZEN_VALUE_COUNT; which++) {
+        put_reading(reply, uds_frozen_did(which), frozen_value_of(car, which));
+    }
 }
 
 /* An identifier that we lack adds nothing. */
@@ -86,7 +98,7 @@ static void put_did(struct exchange *exchange, uint32_t did)
             continue;
         }
         if (i < builtin_input_count || reading->info->quantity == QUANTITY_STATE) {
-            put_input(reply, reading->info, reading->value);
+            put_reading(reply, scaling_of(reading->info), reading->value);
         } else {
             put_own_input(reply, reading);
         }

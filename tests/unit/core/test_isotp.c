@@ -14,7 +14,9 @@ static int64_t wake_us;
 
 static void reset(void)
 {
-    connection = (struct isotp_link){0};
+    static uint8_t buffer[MESSAGE_BYTES_MAX];
+
+    isotp_start(&connection, buffer, sizeof buffer);
     now_us = 0;
 }
 
@@ -42,9 +44,9 @@ static struct hex give(const char *data)
 
     memset(frame.data, 0x30, sizeof frame.data);
     frame.length = (uint8_t)hex_to_bytes(data, frame.data);
-    const struct message *message = isotp_receive(&connection, &frame, now_us);
+    struct payload message = isotp_receive(&connection, &frame, now_us);
 
-    return message != NULL ? hex_of(message->bytes, message->length) : (struct hex){"none"};
+    return message.length != 0 ? hex_of(message.bytes, message.length) : (struct hex){"none"};
 }
 
 #define assert_answer(data, frames)                                                                \
@@ -56,12 +58,13 @@ static struct hex give(const char *data)
 /* Sends the bytes 01, 02, 03... and returns the opening frame. */
 static struct hex send_count(size_t length)
 {
-    struct message message = {0};
+    static struct message message;
 
+    message.length = 0;
     for (uint32_t byte = 1; byte <= length; byte++) {
         message_put(&message, byte, 1);
     }
-    isotp_send(&connection, &message);
+    isotp_send(&connection, (struct payload){message.bytes, message.length});
     return after_us(0);
 }
 

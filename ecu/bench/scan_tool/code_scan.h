@@ -3,21 +3,11 @@
 #pragma once
 
 #include "bench/bench.h"
+#include "core/diag/frozen.h"
 
-enum {
-    FROZEN_VALUE_COUNT = 6,
-};
-
-/* A value that a freeze frame may hold. */
 struct frozen_info {
     const char *name;
     enum quantity quantity;
-    double offset;
-    struct frozen_encoding {
-        uint16_t id; /* 0 if there is none */
-        uint8_t bytes;
-        double steps_per_unit;
-    } pid, did;
 };
 
 extern const struct frozen_info frozen_infos[FROZEN_VALUE_COUNT];

@@ -1,61 +1,39 @@
-#include "cli/code_scan.h"
+#include "bench/scan_tool/code_scan.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "core/diag/obd.h"
 #include "core/diag/obd_ids.h"
+#include "core/diag/uds_data.h"
 
 enum {
-    OBD_FREEZE_FRAME = 0x02,
-    OBD_CONFIRMED_CODES = 0x03,
-    OBD_CLEAR = 0x04,
-    OBD_PENDING_CODES = 0x07,
-    UDS_CLEAR = 0x14,
-    UDS_READ_DTC_INFORMATION = 0x19,
-    NEGATIVE_RESPONSE = 0x7F,
-
-    PID_SUPPORTED = 0x00,
-    PID_FREEZE_CODE = 0x02,
-    LIST_BY_STATUS = 0x02,
     SNAPSHOT = 0x04,
-
-    LIST_HEADER_BYTES = 3,
-    LIST_RECORD_BYTES = 4,
     SNAPSHOT_HEADER_BYTES = 6,
     PID_HEADER_BYTES = 3,
 };
 
-/* The PIDs are SAE J1979's. The DIDs are our own, in the order of our snapshot record. */
 const struct frozen_info frozen_infos[FROZEN_VALUE_COUNT] = {
-    {"CoolantTemp", QUANTITY_DEGC, -40, {0x05, 1, 1}, {0x0100, 2, 10}},
-    {"VehicleSpeed", QUANTITY_KMH, 0, {0x0D, 1, 1}, {0x0102, 2, 10}},
-    {"EngineSpeed", QUANTITY_RPM, 0, {0x0C, 2, 4}, {0x0108, 2, 1}},
-    {"IntakeAirTemp", QUANTITY_DEGC, -40, {0x0F, 1, 1}, {0x0109, 2, 10}},
-    {"FanLevel", QUANTITY_STATE, 0, {0}, {0x0200, 1, 1}},
-    {"RunTime", QUANTITY_SECONDS, 0, {0x1F, 2, 1}, {0x0300, 4, 1}},
+    [FROZEN_COOLANT] = {"CoolantTemp", QUANTITY_DEGC},
+    [FROZEN_VEHICLE_SPEED] = {"VehicleSpeed", QUANTITY_KMH},
+    [FROZEN_ENGINE_SPEED] = {"EngineSpeed", QUANTITY_RPM},
+    [FROZEN_INTAKE_AIR] = {"IntakeAirTemp", QUANTITY_DEGC},
+    [FROZEN_FAN_LEVEL] = {"FanLevel", QUANTITY_STATE},
+    [FROZEN_RUN_TIME] = {"RunTime", QUANTITY_SECONDS},
 };
 
-#define REQUEST(...)                                                                               \
-    (&(const struct message){.bytes = {__VA_ARGS__}, .length = sizeof(uint8_t[]){__VA_ARGS__}})
-
-/* Returns the positive response, or NULL. */
-static const struct message *ask(const struct code_scan *scan, bool functional,
-                                 const struct message *request)
+/* Returns the positive response, or none. */
+static struct payload ask(const struct code_scan *scan, bool functional, struct payload request)
 {
-    const struct tester *tester = &scan->bench->tester;
-
     bench_ask(scan->bench, scan->addressing, functional, request);
-    return tester->state == TESTER_ANSWERED &&
-                   tester->reply.bytes[0] == (request->bytes[0] | POSITIVE_RESPONSE)
-               ? &tester->reply
-               : NULL;
+    return tester_positive_reply(&scan->bench->tester);
 }
 
 /* For a request that the ECU has met with something other than a usable reply. */
 static bool explain_failure(const struct code_scan *scan, const char *what, struct problem *problem)
 {
     const struct tester *tester = &scan->bench->tester;
-    const struct message *reply = &tester->reply;
+    struct payload reply = tester->reply;
 
     if (tester->state == TESTER_UNANSWERED) {
         return fail_outside(problem, "the ECU did not answer the request to %s", what);
@@ -64,14 +42,14 @@ static bool explain_failure(const struct code_scan *scan, const char *what, stru
         return fail_outside(problem,
                             "cannot %s: the reply broke off, or is over %d bytes; check that no "
                             "other scan tool is on the bus",
-                            what, MESSAGE_BYTES_MAX);
+                            what, TESTER_BYTES_MAX);
     }
-    if (reply->length < 3 || reply->bytes[0] != NEGATIVE_RESPONSE) {
+    if (reply.length < 3 || reply.bytes[0] != NEGATIVE_RESPONSE) {
         return fail_outside(problem, "cannot %s: the reply (%02X, %zu bytes) is malformed", what,
-                            reply->bytes[0], reply->length);
+                            reply.bytes[0], reply.length);
     }
-    return fail_outside(problem, "the ECU refuses to %s, with NRC %02X%s", what, reply->bytes[2],
-                        reply->bytes[2] == CONDITIONS_NOT_CORRECT
+    return fail_outside(problem, "the ECU refuses to %s, with NRC %02X%s", what, reply.bytes[2],
+                        reply.bytes[2] == CONDITIONS_NOT_CORRECT
                             ? " (conditions not correct); try with the key on and the engine off"
                             : "");
 }
@@ -86,24 +64,15 @@ static struct scanned_code *find_code(const struct code_scan *scan, uint32_t obd
     return NULL;
 }
 
-static void add_code(const struct code_scan *scan, const uint8_t *obd_code, uint8_t failure_type,
-                     uint8_t status)
+static void add_code(const struct code_scan *scan, struct listed_code listed)
 {
-    struct scanned_code code = {.obd_code = (uint16_t)read_big_endian(obd_code, 2),
-                                .failure_type = failure_type,
-                                .status = status};
+    struct scanned_code code = {
+        .obd_code = listed.obd_code, .failure_type = listed.failure_type, .status = listed.status};
 
     for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
         code.frozen[i] = NAN;
     }
     g_array_append_val(scan->codes, code);
-}
-
-static double decode(const struct frozen_info *info, const struct frozen_encoding *encoding,
-                     const uint8_t *bytes)
-{
-    return (read_big_endian(bytes, encoding->bytes) + info->offset * encoding->steps_per_unit) /
-           encoding->steps_per_unit;
 }
 
 /* A snapshot does not tell how long its values are, so only one in our own layout can be read. */
@@ -114,15 +83,15 @@ static bool decode_snapshot(struct scanned_code *code)
     size_t at = 2; /* past the record's number and its count */
 
     for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
-        const struct frozen_info *info = &frozen_infos[i];
+        struct scaling did = uds_frozen_did(i);
         const uint8_t *value = snapshot->bytes + at + 2;
-        bool never_seen = info->did.bytes == 2 && read_big_endian(value, 2) == UINT16_MAX;
+        bool never_seen = did.width == 2 && read_big_endian(value, 2) == UINT16_MAX;
 
-        if (read_big_endian(snapshot->bytes + at, 2) != info->did.id) {
+        if (read_big_endian(snapshot->bytes + at, 2) != did.id) {
             return false;
         }
-        frozen[i] = never_seen ? NAN : decode(info, &info->did, value);
-        at += 2U + info->did.bytes;
+        frozen[i] = never_seen ? NAN : read_scaled(value, &did);
+        at += 2U + did.width;
     }
     if (at == snapshot->length) {
         memcpy(code->frozen, frozen, sizeof frozen);
@@ -133,13 +102,13 @@ static bool decode_snapshot(struct scanned_code *code)
 /* Returns whether it has given the code its frozen values. */
 static bool read_snapshot(const struct code_scan *scan, struct scanned_code *code)
 {
-    const struct message *reply =
+    struct payload reply =
         ask(scan, false,
-            REQUEST(UDS_READ_DTC_INFORMATION, SNAPSHOT, (uint8_t)(code->obd_code >> 8),
+            PAYLOAD(READ_DTC_INFORMATION, SNAPSHOT, (uint8_t)(code->obd_code >> 8),
                     (uint8_t)code->obd_code, code->failure_type, 0xFF));
 
-    for (size_t at = SNAPSHOT_HEADER_BYTES; reply != NULL && at < reply->length; at++) {
-        message_put(&code->snapshot, reply->bytes[at], 1);
+    for (size_t at = SNAPSHOT_HEADER_BYTES; at < reply.length; at++) {
+        message_put(&code->snapshot, reply.bytes[at], 1);
     }
     if (!decode_snapshot(code)) {
         return false;
@@ -151,10 +120,10 @@ static bool read_snapshot(const struct code_scan *scan, struct scanned_code *cod
 /* The PID's data in freeze frame 0, or NULL. */
 static const uint8_t *ask_frozen_pid(const struct code_scan *scan, uint16_t pid, size_t bytes)
 {
-    const struct message *reply = ask(scan, true, REQUEST(OBD_FREEZE_FRAME, (uint8_t)pid, 0));
+    struct payload reply = ask(scan, true, PAYLOAD(MODE_FREEZE_FRAME, (uint8_t)pid, 0));
 
-    return reply != NULL && reply->length >= PID_HEADER_BYTES + bytes && reply->bytes[1] == pid
-               ? reply->bytes + PID_HEADER_BYTES
+    return reply.length >= PID_HEADER_BYTES + bytes && reply.bytes[1] == pid
+               ? reply.bytes + PID_HEADER_BYTES
                : NULL;
 }
 
@@ -171,27 +140,25 @@ static void read_obd_freeze_frame(const struct code_scan *scan)
     uint32_t supported = data != NULL ? read_big_endian(data, 4) : UINT32_MAX;
 
     for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
-        const struct frozen_info *info = &frozen_infos[i];
+        const struct scaling *pid = &obd_frozen_pids[i];
 
-        if (info->pid.id != 0 && (supported >> (32 - info->pid.id) & 1U) != 0 &&
-            (data = ask_frozen_pid(scan, info->pid.id, info->pid.bytes)) != NULL) {
-            code->frozen[i] = decode(info, &info->pid, data);
+        if (pid->id != 0 && (supported >> (32 - pid->id) & 1U) != 0 &&
+            (data = ask_frozen_pid(scan, pid->id, pid->width)) != NULL) {
+            code->frozen[i] = read_scaled(data, pid);
         }
     }
 }
 
 static bool read_by_uds(const struct code_scan *scan)
 {
-    const struct message *reply = ask(scan, false,
-                                      REQUEST(UDS_READ_DTC_INFORMATION, LIST_BY_STATUS,
-                                              DTC_FAILED | DTC_FAILED_THIS_CYCLE | DTC_STORED));
+    struct code_list list;
     bool all_decoded = true;
 
-    if (reply == NULL || reply->length % LIST_RECORD_BYTES != LIST_HEADER_BYTES) {
+    if (!code_list_from_uds(ask(scan, false, UDS_LIST_REQUEST), &list)) {
         return false;
     }
-    for (size_t at = LIST_HEADER_BYTES; at < reply->length; at += LIST_RECORD_BYTES) {
-        add_code(scan, reply->bytes + at, reply->bytes[at + 2], reply->bytes[at + 3]);
+    for (size_t i = 0; i < list.count; i++) {
+        add_code(scan, code_list_at(&list, i));
     }
     for (size_t i = 0; i < scan->codes->len && scan->bench->tester.state != TESTER_UNANSWERED;
          i++) {
@@ -205,18 +172,19 @@ static bool read_by_uds(const struct code_scan *scan)
 
 static bool read_obd_list(const struct code_scan *scan, uint8_t mode, uint8_t status)
 {
-    const struct message *reply = ask(scan, true, REQUEST(mode));
+    struct payload reply = ask(scan, true, PAYLOAD(mode));
 
-    if (reply == NULL || reply->length < 2 || reply->length < 2U + 2U * reply->bytes[1]) {
+    if (reply.length < 2 || reply.length < 2U + 2U * reply.bytes[1]) {
         return false;
     }
-    for (size_t i = 1; i <= reply->bytes[1]; i++) {
-        struct scanned_code *known = find_code(scan, read_big_endian(reply->bytes + 2 * i, 2));
+    for (size_t i = 1; i <= reply.bytes[1]; i++) {
+        uint16_t obd_code = (uint16_t)read_big_endian(reply.bytes + 2 * i, 2);
+        struct scanned_code *known = find_code(scan, obd_code);
 
         if (known != NULL) {
             known->status |= status;
         } else {
-            add_code(scan, reply->bytes + 2 * i, FAILURE_UNSPECIFIED, status);
+            add_code(scan, (struct listed_code){obd_code, FAILURE_UNSPECIFIED, status});
         }
     }
     return true;
@@ -224,10 +192,10 @@ static bool read_obd_list(const struct code_scan *scan, uint8_t mode, uint8_t st
 
 static bool read_by_obd(const struct code_scan *scan)
 {
-    if (!read_obd_list(scan, OBD_CONFIRMED_CODES, DTC_CONFIRMED)) {
+    if (!read_obd_list(scan, MODE_CONFIRMED_CODES, DTC_CONFIRMED)) {
         return false;
     }
-    if (!read_obd_list(scan, OBD_PENDING_CODES, DTC_PENDING)) {
+    if (!read_obd_list(scan, MODE_PENDING_CODES, DTC_PENDING)) {
         tell_user("the ECU does not list its pending codes (mode 07)");
     }
     if (scan->codes->len > 0) {
@@ -285,15 +253,14 @@ bool code_scan_read(struct code_scan *scan, struct problem *problem)
 
 bool code_scan_clear(struct code_scan *scan, struct problem *problem)
 {
-    const struct message *request =
-        scan->by_uds ? REQUEST(UDS_CLEAR, 0xFF, 0xFF, 0xFF) : REQUEST(OBD_CLEAR);
+    struct payload request = scan->by_uds ? UDS_CLEAR_REQUEST : PAYLOAD(MODE_CLEAR);
 
-    if (ask(scan, false, request) != NULL) {
+    if (ask(scan, false, request).length != 0) {
         return true;
     }
     /* The last resort, since every OBD-II ECU on the bus obeys it. */
     if (!scan->by_uds && scan->bench->tester.state == TESTER_UNANSWERED &&
-        ask(scan, true, request) != NULL) {
+        ask(scan, true, request).length != 0) {
         tell_user("the ECU takes the clear only as a broadcast, which other ECUs obey too");
         return true;
     }

@@ -6,6 +6,10 @@
 
 #define TESTER_PATIENCE_US US_PER_S
 
+enum {
+    TESTER_BYTES_MAX = 512, /* of a request, and of a reply */
+};
+
 enum tester_state {
     TESTER_UNANSWERED,
     TESTER_WAITING,
@@ -16,10 +20,12 @@ enum tester_state {
 struct tester {
     const struct diag_setup *setup;
     enum tester_state state;
-    struct message reply;
-    int64_t deadline_us; /* when tester_poll next has work */
+    struct payload reply; /* until the next request */
+    int64_t deadline_us;  /* when tester_poll next has work */
 
     struct isotp_link isotp;
+    uint8_t request_bytes[TESTER_BYTES_MAX];
+    uint8_t reply_bytes[TESTER_BYTES_MAX];
     enum addressing addressing;
     bool functional; /* until the request has gone out */
     bool reply_began;
@@ -29,10 +35,13 @@ struct tester {
 
 void tester_start(struct tester *tester, const struct diag_setup *setup);
 void tester_ask(struct tester *tester, enum addressing addressing, bool functional,
-                const struct message *request, int64_t now_us);
+                struct payload request, int64_t now_us);
 
 /* Takes any frame. "Response pending" is no reply, but buys the ECU time. */
 void tester_receive(struct tester *tester, const struct frame *frame, int64_t now_us);
+
+/* The reply, if there was one and it is positive; or none. */
+struct payload tester_positive_reply(const struct tester *tester);
 
 /* Returns whether *frame is to be sent now. Call it until it returns false. */
 bool tester_poll(struct tester *tester, int64_t now_us, struct frame *frame);

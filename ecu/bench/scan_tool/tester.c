@@ -1,11 +1,12 @@
-#include "bench/tester.h"
+#include "bench/scan_tool/tester.h"
+
+#include <string.h>
 
 #define PENDING_PATIENCE_US (5 * US_PER_S) /* P2* */
 #define LONGEST_EXCHANGE_US (60 * US_PER_S)
 
 enum {
     FLOW_CONTROL_TYPE = 3,
-    NEGATIVE_REPLY = 0x7F,
     RESPONSE_PENDING = 0x78,
 };
 
@@ -22,7 +23,7 @@ static void be_patient(struct tester *tester, int64_t now_us, int64_t patience_u
 }
 
 void tester_ask(struct tester *tester, enum addressing addressing, bool functional,
-                const struct message *request, int64_t now_us)
+                struct payload request, int64_t now_us)
 {
     *tester = (struct tester){.setup = tester->setup,
                               .state = TESTER_WAITING,
@@ -31,13 +32,15 @@ void tester_ask(struct tester *tester, enum addressing addressing, bool function
                               .functional = functional,
                               .asked_us = now_us,
                               .gives_up_us = now_us + TESTER_PATIENCE_US};
-    isotp_send(&tester->isotp, request);
+    memcpy(tester->request_bytes, request.bytes, request.length);
+    isotp_start(&tester->isotp, tester->reply_bytes, TESTER_BYTES_MAX);
+    isotp_send(&tester->isotp, (struct payload){tester->request_bytes, request.length});
 }
 
-static bool is_pending(const struct message *reply)
+static bool is_pending(struct payload reply)
 {
-    return reply->length == 3 && reply->bytes[0] == NEGATIVE_REPLY &&
-           reply->bytes[2] == RESPONSE_PENDING;
+    return reply.length == 3 && reply.bytes[0] == NEGATIVE_RESPONSE &&
+           reply.bytes[2] == RESPONSE_PENDING;
 }
 
 void tester_receive(struct tester *tester, const struct frame *frame, int64_t now_us)
@@ -48,17 +51,26 @@ void tester_receive(struct tester *tester, const struct frame *frame, int64_t no
     if (tester->state != TESTER_WAITING || !id_filter_matches(&replies, frame)) {
         return;
     }
-    const struct message *reply = isotp_receive(&tester->isotp, frame, now_us);
+    struct payload reply = isotp_receive(&tester->isotp, frame, now_us);
 
-    if (reply != NULL && !is_pending(reply)) {
+    if (reply.length != 0 && !is_pending(reply)) {
         tester->state = TESTER_ANSWERED;
-        tester->reply = *reply;
+        tester->reply =
+            (struct payload){memmove(tester->reply_bytes, reply.bytes, reply.length), reply.length};
         tester->deadline_us = NEVER_US;
         return;
     }
     tester->reply_began |= frame->length > 0 && frame->data[0] >> 4 != FLOW_CONTROL_TYPE;
     tester->deadline_us = now_us;
-    be_patient(tester, now_us, reply != NULL ? PENDING_PATIENCE_US : TESTER_PATIENCE_US);
+    be_patient(tester, now_us, reply.length != 0 ? PENDING_PATIENCE_US : TESTER_PATIENCE_US);
+}
+
+struct payload tester_positive_reply(const struct tester *tester)
+{
+    return tester->state == TESTER_ANSWERED &&
+                   tester->reply.bytes[0] == (tester->request_bytes[0] | POSITIVE_RESPONSE)
+               ? tester->reply
+               : (struct payload){0};
 }
 
 bool tester_poll(struct tester *tester, int64_t now_us, struct frame *frame)
