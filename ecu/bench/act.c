@@ -91,7 +91,8 @@ void bench_act(struct bench *bench, const struct step *step)
         break;
     case STEP_RAMP:
         bench->ramp = (struct ramp){.step = step, .start_us = bench->now_us};
-        memcpy(bench->ramp.start_values, bench->restbus.values, sizeof bench->ramp.start_values);
+        memcpy(bench->ramp.start_values, bench->restbus.values,
+               bench->restbus.slot_count * sizeof *bench->restbus.values);
         break;
     case STEP_STOP:
         for (size_t i = 0; i < step->stimuli->len; i++) {

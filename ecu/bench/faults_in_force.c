@@ -37,7 +37,9 @@ GArray *faults_in_force(const struct bench *bench)
             const struct tx_scheduler *tx = by_restbus ? &bench->restbus : &node->tx;
 
             add(faults,
-                (struct fault){TARGET_MESSAGE, message, .misbehaviour = tx->faults[message]}, true);
+                (struct fault){TARGET_MESSAGE, message,
+                               .misbehaviour = tx->messages[message].fault},
+                true);
         }
     }
     if (node != NULL && node->unpowered) {

@@ -54,7 +54,8 @@ struct live *live_open(const struct live_request *request, struct problem *probl
     signal(SIGPIPE, SIG_IGN);
     live->timeline =
         async_writer_open(is_on_pipe(live) ? STDERR_FILENO : STDOUT_FILENO, when_full(live));
-    node_start(&live->node, &setup->node, &live->launch_memory);
+    live->node_storage = g_malloc(node_storage_bytes(&setup->node));
+    node_start(&live->node, &setup->node, live->node_storage, &live->launch_memory);
     bench_start(&live->bench, setup, &live->node, &live->port);
     bench_add_observer(&live->bench, (struct bench_observer){live, .car_moved = on_car_moved});
     return live;
@@ -131,6 +132,7 @@ bool live_close(struct live *live, struct problem *problem)
     sound &= recorder_close(&live->recorder, live->port.signalled, problem);
     sound &= close_timeline(live, problem);
     bench_free(&live->bench);
+    g_free(live->node_storage);
     g_free(live);
     return sound;
 }

@@ -20,6 +20,7 @@ struct live {
     struct live_request request;
     struct port port;
     struct node node;
+    void *node_storage;
     struct nvm *nvm;
     struct fault_memory launch_memory;
     struct recorder recorder;

@@ -3,6 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/scan_tool/scan_tool.h"
+#include "setup/map/table_builder.h"
 
 /* So that a DUT that has gone silent is noticed soon. */
 #define LONGEST_SLEEP_US (100 * US_PER_MS)
@@ -153,7 +154,7 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .car_due_us = NEVER_US,
         .codes_due_us = NEVER_US,
     };
-    tx_start(&bench->restbus, &bench->restbus_table->node.table, SENT_BY_RESTBUS);
+    tx_open(&bench->restbus, &bench->restbus_table->node.table, SENT_BY_RESTBUS);
     for (const struct fault *fault = setup->node.faults;
          fault < setup->node.faults + setup->node.fault_count; fault++) {
         if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
@@ -176,6 +177,7 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
 
 void bench_free(struct bench *bench)
 {
+    tx_close(&bench->restbus);
     restbus_table_free(bench->restbus_table);
     bus_monitor_free(&bench->monitor);
     g_array_unref(bench->observers);

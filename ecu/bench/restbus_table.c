@@ -16,12 +16,7 @@ struct restbus_table *restbus_table_new(const struct setup *setup, const struct 
         table->bindings = setup->bindings;
     }
     table->bindings.free_signals = g_ptr_array_copy(table->bindings.free_signals, NULL, NULL);
-    for (size_t i = 0; i < table->node.table.message_count; i++) {
-        struct com_message *message = &table->node.table.messages[i];
-
-        message->signals =
-            g_memdup2(message->signals, message->signal_count * sizeof *message->signals);
-    }
+    table->node.table = table_copy(&table->node.table);
     return table;
 }
 
@@ -46,8 +41,8 @@ bool restbus_table_slot(struct restbus_table *table, struct tx_scheduler *restbu
     }
     *slot = added;
     table->places[added] = place;
-    return tx_add_rows(restbus) ||
-           fail(problem, "the restbus sends %d different frames at most", TX_PAGES_MAX);
+    tx_catch_up(restbus);
+    return true;
 }
 
 char *restbus_table_name(const struct restbus_table *table, size_t slot)

@@ -26,11 +26,12 @@ struct replay {
     unsigned inputs_heard; /* in this log */
     char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
     struct node own_node;
+    max_align_t node_storage[];
 };
 
 struct replay *replay_new(const struct replay_request *request)
 {
-    struct replay *replay = g_new(struct replay, 1);
+    struct replay *replay = g_malloc(sizeof *replay + node_storage_bytes(&request->setup->node));
 
     /* The node is large, and starts itself. */
     memset(replay, 0, offsetof(struct replay, own_node));
@@ -77,7 +78,7 @@ static void start(struct replay *replay, int64_t log_us, const char *iface)
     if (request->live != NULL) {
         port_start_clock(&request->live->port);
     } else {
-        node_start(node, &request->setup->node, request->memory);
+        node_start(node, &request->setup->node, replay->node_storage, request->memory);
     }
     replay_statistics_attach(replay->statistics, node, request->from_us);
     for (size_t i = 0; i < request->observer_count; i++) {

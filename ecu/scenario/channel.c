@@ -52,10 +52,14 @@ struct channel channel_of(const struct bench *bench, const struct expectation *e
 static const struct tx_page *next_page_sent(const struct tx_scheduler *tx, size_t message,
                                             const struct tx_page *page)
 {
-    for (page = page != NULL ? page + 1 : tx->pages; page < tx->pages + tx->page_count; page++) {
-        if (page->message == message && page->cycle_due_us != NEVER_US &&
-            tx->faults[message] != TX_SILENT && tx->faults[message] != TX_SHORT) {
-            return page;
+    if (message >= tx->message_count || tx->messages[message].fault == TX_SILENT ||
+        tx->messages[message].fault == TX_SHORT) {
+        return NULL;
+    }
+    for (uint32_t at = page != NULL ? page->next : tx->messages[message].first_page; at != TX_NONE;
+         at = tx->pages[at].next) {
+        if (tx->pages[at].cycle_due_us != NEVER_US) {
+            return &tx->pages[at];
         }
     }
     return NULL;
@@ -88,7 +92,9 @@ static bool holds_what_was_seen(const struct bench *bench, const struct watch *w
 
     for (const struct tx_page *page = NULL;
          tx != NULL && (page = next_page_sent(tx, place, page)) != NULL;) {
-        if (!page->outdated && watch_raw_in(watch, &page->frame) == watch->raw) {
+        struct frame frame = tx_page_frame(tx, page);
+
+        if (!page->outdated && watch_raw_in(watch, &frame) == watch->raw) {
             return true;
         }
     }

@@ -164,13 +164,14 @@ void scenario_play(const struct scenario *scenario, const struct setup *setup, s
     int64_t started_clock_us = clock_now_us();
     struct bench bench;
     struct node node;
+    g_autofree void *storage = g_malloc(node_storage_bytes(&setup->node));
 
     if (port != NULL) {
         prepare_dut(setup, scenario->steps, port);
         bench_start(&bench, setup, NULL, port);
         bus_monitor_observe_dut(&bench.monitor, observer);
     } else {
-        node_start(&node, &setup->node, NULL);
+        node_start(&node, &setup->node, storage, NULL);
         bench_start(&bench, setup, &node, NULL);
         if (observer != NULL) {
             node_add_observer(&node, *observer);

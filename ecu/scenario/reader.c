@@ -1,12 +1,13 @@
 #include "scenario/reader.h"
 
 #include "scenario/values.h"
+#include "setup/map/table_builder.h"
 #include "setup/profile/faults.h"
 
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
 {
     *reader = (struct step_reader){setup, on_bus, .table = restbus_table_new(setup, NULL)};
-    tx_start(&reader->restbus, &reader->table->node.table, SENT_BY_RESTBUS);
+    tx_open(&reader->restbus, &reader->table->node.table, SENT_BY_RESTBUS);
 }
 
 void step_reader_follow(struct step_reader *reader, const struct bench *bench)
@@ -14,9 +15,8 @@ void step_reader_follow(struct step_reader *reader, const struct bench *bench)
     *reader = (struct step_reader){.setup = bench->setup,
                                    .on_bus = bench->node == NULL,
                                    .driving = bench->car_due_us != NEVER_US,
-                                   .table = restbus_table_new(bench->setup, bench->restbus_table),
-                                   .restbus = bench->restbus};
-    reader->restbus.table = &reader->table->node.table;
+                                   .table = restbus_table_new(bench->setup, bench->restbus_table)};
+    reader->restbus = tx_copy(&bench->restbus, &reader->table->node.table);
     if (bench->node != NULL) {
         reader->circuit = bench->node->harness.circuit;
     }
@@ -24,6 +24,7 @@ void step_reader_follow(struct step_reader *reader, const struct bench *bench)
 
 void step_reader_clear(struct step_reader *reader)
 {
+    tx_close(&reader->restbus);
     g_clear_pointer(&reader->table, restbus_table_free);
 }
 

@@ -56,9 +56,10 @@ static char *why_output(const struct profile *profile, bool has_dut,
 
 static dtc_set watched_codes(const struct node_setup *setup)
 {
+    g_autofree void *storage = g_malloc(node_storage_bytes(setup));
     struct node node;
 
-    node_start(&node, setup, NULL);
+    node_start(&node, setup, storage, NULL);
     return control_watched_codes(&node.control);
 }
 

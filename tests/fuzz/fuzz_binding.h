@@ -24,7 +24,9 @@ static inline void run_binding(struct binding_request binding)
     if (setup == NULL) {
         return;
     }
-    node_start(&node, &setup->node, NULL);
+    g_autofree void *storage = g_malloc(node_storage_bytes(&setup->node));
+
+    node_start(&node, &setup->node, storage, NULL);
     for (size_t i = 0; i < setup->node.table.message_count; i++) {
         node_receive(&node, (int64_t)i, &setup->node.table.messages[i].start);
     }

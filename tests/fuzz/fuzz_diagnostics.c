@@ -20,17 +20,19 @@ static void check_reply(void *context, int64_t time_us, const struct frame *fram
 static void start_node(struct node *node)
 {
     static struct setup *setup;
+    static void *storage;
     struct fault_memory memory;
     struct problem problem;
 
     if (setup == NULL) {
         setup = setup_load(&(struct setup_request){.profile = "gm-3relay"}, &problem);
+        storage = g_malloc(node_storage_bytes(&setup->node));
     }
     fault_memory_init(&memory);
     for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         fault_memory_fail(&memory, &(struct dtc_failure){.dtc = dtc, .forces_fan = dtc % 2});
     }
-    node_start(node, &setup->node, &memory);
+    node_start(node, &setup->node, storage, &memory);
     node_add_observer(node, (struct node_observer){.sent = check_reply});
 }
 

@@ -1,5 +1,83 @@
 #include "core/com/table.h"
 
+#include <string.h>
+
+enum {
+    KEY_EXTENDED_BIT = 29,
+    KEY_SIDE_BIT = 30,
+    KEY_MASK_BIT = 32, /* the mask is on top, so that filters with the same one are neighbours */
+};
+
+static uint64_t key_of(uint32_t mask, enum transmitter transmitter, bool extended, uint32_t id)
+{
+    return (uint64_t)mask << KEY_MASK_BIT | (uint64_t)transmitter << KEY_SIDE_BIT |
+           (uint64_t)extended << KEY_EXTENDED_BIT | (id & mask);
+}
+
+static uint32_t mask_of(const struct table_key *entry)
+{
+    return (uint32_t)(entry->key >> KEY_MASK_BIT);
+}
+
+/* The first that is not below `key`. */
+static size_t search_keys(const struct message_table *table, uint64_t key)
+{
+    size_t low = 0;
+
+    for (size_t high = table->message_count; low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (table->keys[middle].key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+struct com_message *table_append(struct message_table *table, const struct com_message *message)
+{
+    const struct id_filter *filter = &message->filter;
+    uint64_t key = key_of(filter->mask, message->transmitter, filter->extended, filter->id);
+    struct table_key *entry = &table->keys[search_keys(table, key + 1)];
+    size_t place = table->message_count++;
+
+    memmove(entry + 1, entry, (size_t)(table->keys + place - entry) * sizeof *entry);
+    *entry = (struct table_key){key, (uint16_t)place};
+    for (size_t i = 0; i < place; i++) {
+        struct com_message *earlier = &table->messages[i];
+
+        earlier->overlaps_later |=
+            ((earlier->filter.id ^ filter->id) & earlier->filter.mask & filter->mask) == 0;
+    }
+    table->messages[place] = *message;
+    return &table->messages[place];
+}
+
+size_t table_match(const struct message_table *table, enum transmitter transmitter,
+                   const struct frame *frame, size_t start)
+{
+    const struct table_key *keys = table->keys;
+    size_t count = table->message_count;
+    size_t first = count;
+
+    for (size_t group = 0; group < count && frame->type == FRAME_DATA;) {
+        uint32_t mask = mask_of(&keys[group]);
+        uint64_t key = key_of(mask, transmitter, frame->extended, frame->id);
+
+        for (size_t at = search_keys(table, key); at < count && keys[at].key == key; at++) {
+            if (keys[at].message >= start && keys[at].message < first) {
+                first = keys[at].message;
+            }
+        }
+        group = mask == mask_of(&keys[count - 1])
+                    ? count
+                    : search_keys(table, ((uint64_t)mask + 1) << KEY_MASK_BIT);
+    }
+    return first;
+}
+
 struct table_row table_find(const struct message_table *table, enum transmitter transmitter,
                             size_t slot)
 {
@@ -14,6 +92,33 @@ struct table_row table_find(const struct message_table *table, enum transmitter 
         }
     }
     return (struct table_row){0};
+}
+
+struct rx_state rx_state_in(struct arena *arena, const struct message_table *table)
+{
+    struct rx_state state = {.message_count = table->message_count};
+
+    /* Only a message that can have several senders needs its slots followed. */
+    for (size_t i = 0; i < table->message_count; i++) {
+        const struct com_message *message = &table->messages[i];
+
+        for (size_t row = 0; message->source_mask != 0 && row < message->signal_count; row++) {
+            size_t slot = message->signals[row].slot;
+
+            if (slot != SLOT_CONSTANT && slot >= state.slot_count) {
+                state.slot_count = slot + 1;
+            }
+        }
+    }
+    ARENA_TAKE(arena, state.messages, state.message_count);
+    ARENA_TAKE(arena, state.slots, state.slot_count);
+    return state;
+}
+
+void rx_state_clear(struct rx_state *state)
+{
+    memset(state->messages, 0, state->message_count * sizeof *state->messages);
+    memset(state->slots, 0, state->slot_count * sizeof *state->slots);
 }
 
 /* Another source's counter runs apart, so it is not held against this one. */
@@ -52,20 +157,6 @@ static bool follows_source(struct reception *rx, const struct com_message *messa
     return true;
 }
 
-/* The first entry from `start` on that the frame belongs to; the table's count if there is none. */
-static size_t find_message(const struct reception *rx, size_t start)
-{
-    const struct com_message *message = rx->table->messages + start;
-    size_t index = start;
-
-    while (index < rx->table->message_count &&
-           (!id_filter_matches(&message->filter, rx->frame) || message->transmitter != rx->from)) {
-        message++;
-        index++;
-    }
-    return index;
-}
-
 static bool read_next_signal(struct reception *rx, const struct com_message *message)
 {
     static const enum sample_cause causes[] = {[INTEGRITY_COUNTER_REPEATED] = CAUSE_COUNTER,
@@ -100,7 +191,7 @@ bool reception_next(struct reception *rx)
             }
             start = rx->message + 1;
         }
-        size_t found = find_message(rx, start);
+        size_t found = table_match(rx->table, rx->from, rx->frame, start);
 
         if (found == rx->table->message_count) {
             return false;

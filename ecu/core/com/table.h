@@ -2,6 +2,7 @@
  * a message and the other receives it, and both do so from the same rows. */
 #pragma once
 
+#include "core/can/arena.h"
 #include "core/com/com_signal.h"
 #include "core/com/protection.h"
 
@@ -35,10 +36,27 @@ struct com_message {
     size_t signal_count;
 };
 
-struct message_table {
-    struct com_message messages[MESSAGES_MAX];
-    uint8_t message_count;
+/* A message's side and filter as one number, by which a frame finds it. */
+struct table_key {
+    uint64_t key;
+    uint16_t message;
 };
+
+/* Whoever fills it owns the arrays. */
+struct message_table {
+    struct com_message *messages;
+    struct table_key *keys; /* one for each message, in rising order */
+    size_t message_count;
+    size_t slot_count; /* every row's slot is below it, or is SLOT_CONSTANT */
+};
+
+/* Both arrays must have room for one more. Returns the table's copy. */
+struct com_message *table_append(struct message_table *table, const struct com_message *message);
+
+/* The place of that side's first message from `start` on that the frame belongs to; the table's
+ * count if there is none. It costs a binary search for each kind of mask. */
+size_t table_match(const struct message_table *table, enum transmitter transmitter,
+                   const struct frame *frame, size_t start);
 
 struct table_row {
     const struct com_message *message;
@@ -49,19 +67,29 @@ struct table_row {
 struct table_row table_find(const struct message_table *table, enum transmitter transmitter,
                             size_t slot);
 
-/* What a receiver remembers from frame to frame. It starts as zeroes. */
-struct rx_state {
-    struct {
-        struct counter_state counter;
-        uint32_t source; /* whose counter that is */
-        bool had_rival;
-    } messages[MESSAGES_MAX];
-    struct {
-        uint32_t source;
-        bool has_source;
-        int64_t held_until_us;
-    } slots[SLOTS_MAX];
+struct rx_message {
+    struct counter_state counter;
+    uint32_t source; /* whose counter that is */
+    bool had_rival;
 };
+
+struct rx_slot {
+    uint32_t source;
+    bool has_source;
+    int64_t held_until_us;
+};
+
+/* What a receiver remembers from frame to frame. */
+struct rx_state {
+    struct rx_message *messages;
+    struct rx_slot *slots;
+    size_t message_count;
+    size_t slot_count;
+};
+
+/* With room for this table. Clear it before its first frame. */
+struct rx_state rx_state_in(struct arena *arena, const struct message_table *table);
+void rx_state_clear(struct rx_state *state);
 
 /* A choice that a receiver made by itself, and that its user should hear of. Each comes once. */
 struct rx_notice {
@@ -71,7 +99,7 @@ struct rx_notice {
         NOTICE_OTHER_ADDRESS, /* OBD replies are read from the ID `taken`, as `other` is silent */
         NOTICE_UNKNOWN_PID,   /* a reply could not be split up behind the PID `taken` */
     } kind;
-    uint8_t slot;
+    uint16_t slot;
     uint32_t taken;
     uint32_t other;
 };
@@ -84,7 +112,7 @@ struct reception {
     struct rx_state *state; /* with NULL, every source counts and no counter is checked */
     int64_t now_us;
 
-    uint8_t slot;
+    uint16_t slot;
     struct sample sample;
     size_t message; /* its place in the table */
     struct rx_notice notice;

@@ -11,163 +11,335 @@ static int64_t due_us_of(const struct tx_page *page)
     return earlier_us(page->cycle_due_us, page->extra_due_us);
 }
 
-static void find_deadline(struct tx_scheduler *tx)
+static void book(struct tx_scheduler *tx, const struct tx_page *page)
 {
-    tx->deadline_us = NEVER_US;
-    for (size_t i = 0; i < tx->page_count; i++) {
-        tx->deadline_us = earlier_us(tx->deadline_us, due_us_of(&tx->pages[i]));
-    }
+    due_queue_move(&tx->queue, (uint32_t)(page - tx->pages), due_us_of(page));
+    tx->deadline_us = due_queue_first_us(&tx->queue);
 }
 
-/* A NULL signal asks for any page of the message. Returns false if there is no room. */
-static bool provide_page(struct tx_scheduler *tx, uint8_t message, const struct com_signal *signal)
+static const struct com_message *message_of(const struct tx_scheduler *tx,
+                                            const struct tx_page *page)
 {
-    for (size_t i = 0; i < tx->page_count; i++) {
-        if (tx->pages[i].message == message &&
-            (signal == NULL || com_signal_is_selected(signal, &tx->pages[i].start))) {
+    return &tx->table->messages[page->message];
+}
+
+/* With its multiplexors set, and no signal written. */
+static struct frame start_of(const struct tx_scheduler *tx, const struct tx_page *page)
+{
+    const struct com_message *message = message_of(tx, page);
+    struct frame start = message->start;
+
+    if (page->selector != TX_NONE) {
+        com_signal_select(&message->signals[page->selector], &start);
+    }
+    return start;
+}
+
+static bool holds_row(const struct tx_scheduler *tx, const struct tx_page *page,
+                      const struct com_signal *row)
+{
+    if (row->multiplexor_count == 0) {
+        return true;
+    }
+    struct frame start = start_of(tx, page);
+
+    return com_signal_is_selected(row, &start);
+}
+
+static bool carries(const struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
+{
+    const struct com_message *message = message_of(tx, page);
+
+    for (size_t row = 0; row < message->signal_count; row++) {
+        if (message->signals[row].slot == slot && holds_row(tx, page, &message->signals[row])) {
             return true;
         }
     }
-    if (tx->page_count == TX_PAGES_MAX) {
-        return false;
-    }
-    struct tx_page *page = &tx->pages[tx->page_count++];
-
-    *page = (struct tx_page){.message = message,
-                             .start = tx->table->messages[message].start,
-                             .cycle_due_us = tx->transmitter == SENT_BY_NODE ? 0 : NEVER_US,
-                             .extra_due_us = NEVER_US};
-    if (signal != NULL) {
-        com_signal_select(signal, &page->start);
-    }
-    return true;
+    return false;
 }
 
-static bool provide_pages(struct tx_scheduler *tx, uint8_t index)
+/* A walk over the pages that carry one slot. */
+struct carriers {
+    size_t slot;
+    uint32_t next_link;
+    uint32_t next_page;
+};
+
+static struct carriers carriers_of(const struct tx_scheduler *tx, size_t slot)
+{
+    return (struct carriers){slot, tx->first_links[slot], TX_NONE};
+}
+
+/* NULL after the last. */
+static struct tx_page *next_carrier(const struct tx_scheduler *tx, struct carriers *walk)
+{
+    while (walk->next_page != TX_NONE || walk->next_link != TX_NONE) {
+        if (walk->next_page == TX_NONE) {
+            walk->next_page = tx->messages[tx->links[walk->next_link].message].first_page;
+            walk->next_link = tx->links[walk->next_link].next;
+        }
+        struct tx_page *page = &tx->pages[walk->next_page];
+
+        walk->next_page = page->next;
+        if (carries(tx, page, walk->slot)) {
+            return page;
+        }
+    }
+    return NULL;
+}
+
+static void outdate(struct tx_scheduler *tx, struct tx_page *page)
+{
+    page->outdated = true;
+    if (!page->is_listed) {
+        page->is_listed = true;
+        page->next_changed = tx->first_changed;
+        tx->first_changed = (uint32_t)(page - tx->pages);
+    }
+}
+
+/* A `selector` of TX_NONE asks for any page of the message. */
+static void provide_page(struct tx_scheduler *tx, uint16_t index, uint32_t selector)
 {
     const struct com_message *message = &tx->table->messages[index];
-    bool fits = true;
+    uint32_t *end = &tx->messages[index].first_page;
+
+    for (; *end != TX_NONE; end = &tx->pages[*end].next) {
+        if (selector == TX_NONE || holds_row(tx, &tx->pages[*end], &message->signals[selector])) {
+            return;
+        }
+    }
+    *end = tx->page_count++;
+    tx->pages[*end] =
+        (struct tx_page){.cycle_due_us = tx->transmitter == SENT_BY_NODE ? 0 : NEVER_US,
+                         .extra_due_us = NEVER_US,
+                         .payload_at = tx->payload_bytes,
+                         .selector = selector,
+                         .next = TX_NONE,
+                         .message = index};
+    tx->payload_bytes += 2U * message->start.length;
+}
+
+static void provide_pages(struct tx_scheduler *tx, uint16_t index)
+{
+    const struct com_message *message = &tx->table->messages[index];
 
     /* The most deeply multiplexed go first, because the others ride along on their pages. */
     for (int depth = BINDING_MULTIPLEXORS_MAX; depth > 0; depth--) {
-        for (size_t row = 0; row < message->signal_count; row++) {
+        for (uint32_t row = 0; row < message->signal_count; row++) {
             if (message->signals[row].multiplexor_count == depth) {
-                fits &= provide_page(tx, index, &message->signals[row]);
+                provide_page(tx, index, row);
             }
         }
     }
-    return provide_page(tx, index, NULL) && fits;
+    provide_page(tx, index, TX_NONE);
 }
 
-bool tx_add_rows(struct tx_scheduler *tx)
+/* Backwards, so that each slot's list is in the table's order. */
+static void link_slots(struct tx_scheduler *tx)
 {
-    bool fits = true;
+    uint32_t count = 0;
 
-    for (uint8_t message = 0; message < tx->table->message_count; message++) {
-        if (tx->table->messages[message].transmitter == tx->transmitter) {
-            fits &= provide_pages(tx, message);
+    for (size_t slot = 0; slot < tx->slot_count; slot++) {
+        tx->first_links[slot] = TX_NONE;
+    }
+    for (size_t index = tx->message_count; index-- > 0;) {
+        const struct com_message *message = &tx->table->messages[index];
+
+        for (size_t row = 0; message->transmitter == tx->transmitter && row < message->signal_count;
+             row++) {
+            size_t slot = message->signals[row].slot;
+
+            if (slot != SLOT_CONSTANT && (tx->first_links[slot] == TX_NONE ||
+                                          tx->links[tx->first_links[slot]].message != index)) {
+                tx->links[count] = (struct tx_link){tx->first_links[slot], (uint16_t)index};
+                tx->first_links[slot] = count++;
+            }
         }
     }
+}
+
+/* At most: each multiplexed row may need one of its own. */
+static size_t pages_needed(const struct com_message *message)
+{
+    size_t count = 1;
+
+    for (size_t row = 0; row < message->signal_count; row++) {
+        count += message->signals[row].multiplexor_count > 0;
+    }
+    return count;
+}
+
+/* Returns the bytes that the arrays take. */
+static size_t lay_out(struct tx_scheduler *tx, void *storage)
+{
+    const struct message_table *table = tx->table;
+    struct arena arena = {.storage = storage};
+    size_t rows = 0;
+    size_t pages = 0;
+    size_t payload_bytes = 0;
+
+    for (size_t i = 0; i < table->message_count; i++) {
+        const struct com_message *message = &table->messages[i];
+
+        if (message->transmitter == tx->transmitter) {
+            rows += message->signal_count;
+            pages += pages_needed(message);
+            payload_bytes += pages_needed(message) * 2 * message->start.length;
+        }
+    }
+    tx->storage = storage;
+    tx->slot_count = table->slot_count;
+    tx->message_count = table->message_count;
+    ARENA_TAKE(&arena, tx->values, tx->slot_count);
+    ARENA_TAKE(&arena, tx->first_links, tx->slot_count);
+    ARENA_TAKE(&arena, tx->links, rows);
+    ARENA_TAKE(&arena, tx->messages, tx->message_count);
+    ARENA_TAKE(&arena, tx->pages, pages);
+    ARENA_TAKE(&arena, tx->payloads, payload_bytes);
+    tx->queue = due_queue_in(&arena, pages);
+    return arena.used_bytes;
+}
+
+size_t tx_storage_bytes(const struct message_table *table, enum transmitter transmitter)
+{
+    return lay_out(&(struct tx_scheduler){.table = table, .transmitter = transmitter}, NULL);
+}
+
+void tx_move(struct tx_scheduler *tx, void *storage)
+{
+    const struct tx_scheduler old = *tx;
+
+    memset(storage, 0, lay_out(tx, storage));
+    for (size_t slot = 0; slot < tx->slot_count; slot++) {
+        tx->values[slot] = slot < old.slot_count ? old.values[slot] : NAN;
+    }
+    if (old.page_count > 0) {
+        memcpy(tx->pages, old.pages, old.page_count * sizeof *old.pages);
+        memcpy(tx->payloads, old.payloads, old.payload_bytes);
+    }
+    for (size_t i = 0; i < tx->message_count; i++) {
+        tx->messages[i] =
+            i < old.message_count ? old.messages[i] : (struct tx_message){.first_page = TX_NONE};
+        if (tx->table->messages[i].transmitter == tx->transmitter) {
+            provide_pages(tx, (uint16_t)i);
+        }
+    }
+    link_slots(tx);
     for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
-        const struct com_message *message = &tx->table->messages[page->message];
-
-        page->outdated = page->cycle_due_us != NEVER_US;
-        for (size_t row = 0; row < message->signal_count; row++) {
-            page->carries[message->signals[row].slot] |=
-                com_signal_is_selected(&message->signals[row], &page->start);
+        page->outdated = false;
+        if (page->cycle_due_us != NEVER_US) {
+            outdate(tx, page);
         }
+        due_queue_add(&tx->queue, due_us_of(page));
     }
-    find_deadline(tx);
-    return fits;
+    tx->deadline_us = due_queue_first_us(&tx->queue);
 }
 
 void tx_start(struct tx_scheduler *tx, const struct message_table *table,
-              enum transmitter transmitter)
+              enum transmitter transmitter, void *storage)
 {
-    *tx = (struct tx_scheduler){.table = table, .transmitter = transmitter};
-    for (size_t slot = 0; slot < SLOTS_MAX; slot++) {
-        tx->values[slot] = NAN;
-    }
-    tx_add_rows(tx);
+    *tx =
+        (struct tx_scheduler){.table = table, .transmitter = transmitter, .first_changed = TX_NONE};
+    tx_move(tx, storage);
 }
 
 void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault)
 {
-    tx->faults[message] = fault;
+    if (message < tx->message_count) {
+        tx->messages[message].fault = fault;
+    }
 }
 
 void tx_reset_counters(struct tx_scheduler *tx)
 {
-    memset(tx->counters, 0, sizeof tx->counters);
+    for (size_t i = 0; i < tx->message_count; i++) {
+        tx->messages[i].counter = (struct counter_state){0};
+    }
+}
+
+struct frame tx_page_frame(const struct tx_scheduler *tx, const struct tx_page *page)
+{
+    struct frame frame = message_of(tx, page)->start;
+
+    memcpy(frame.data, tx->payloads + page->payload_at, frame.length);
+    return frame;
 }
 
 /* Values come second: two slots may be bound to one signal, and only one of them sent. */
 static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
 {
-    const struct com_message *message = &tx->table->messages[page->message];
+    const struct com_message *message = message_of(tx, page);
 
     if (!page->outdated) {
         return;
     }
-    page->frame = page->start;
+    const struct frame start = start_of(tx, page);
+    struct frame frame = start;
+
     for (int with_values = 0; with_values <= 1; with_values++) {
         for (size_t row = 0; row < message->signal_count; row++) {
             const struct com_signal *signal = &message->signals[row];
-            double value = tx->values[signal->slot];
+            double value = signal->slot != SLOT_CONSTANT ? tx->values[signal->slot] : NAN;
             bool has_value = !isnan(value);
 
-            if (has_value == with_values && com_signal_is_selected(signal, &page->start)) {
-                com_signal_write(signal, value, &page->frame);
+            if (has_value == with_values && com_signal_is_selected(signal, &start)) {
+                com_signal_write(signal, value, &frame);
             }
         }
     }
+    memcpy(tx->payloads + page->payload_at, frame.data, frame.length);
     page->outdated = false;
 }
 
 static bool starts_on_first_value(const struct tx_scheduler *tx, const struct tx_page *page)
 {
     return page->cycle_due_us == NEVER_US ||
-           (tx->transmitter == SENT_BY_RESTBUS && !tx->table->messages[page->message].cyclic_only);
+           (tx->transmitter == SENT_BY_RESTBUS && !message_of(tx, page)->cyclic_only);
 }
 
 void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
 {
+    struct carriers walk = carriers_of(tx, slot);
     double before = tx->values[slot];
 
     tx->values[slot] = value;
-    for (size_t i = 0; value != before && i < tx->page_count; i++) {
-        struct tx_page *page = &tx->pages[i];
-
-        page->outdated |= page->carries[slot];
-        if (page->carries[slot] && isnan(before) && starts_on_first_value(tx, page)) {
+    for (struct tx_page *page; value != before && (page = next_carrier(tx, &walk)) != NULL;) {
+        outdate(tx, page);
+        if (isnan(before) && starts_on_first_value(tx, page)) {
             page->cycle_due_us = earlier_us(page->cycle_due_us, now_us);
-            tx->deadline_us = earlier_us(tx->deadline_us, now_us);
+            book(tx, page);
         }
     }
 }
 
 static void send_if_changed(struct tx_scheduler *tx, struct tx_page *page, int64_t now_us)
 {
-    if (tx->table->messages[page->message].cyclic_only) {
+    const struct com_message *message = message_of(tx, page);
+    const uint8_t *payload = tx->payloads + page->payload_at;
+
+    if (message->cyclic_only) {
         return;
     }
     write_page(tx, page);
-    page->extra_due_us = memcmp(page->frame.data, page->sent_payload, page->frame.length) != 0
-                             ? later_us(now_us, page->extra_allowed_us)
-                             : NEVER_US;
-    find_deadline(tx);
+    page->extra_due_us =
+        memcmp(payload, payload + message->start.length, message->start.length) != 0
+            ? later_us(now_us, page->extra_allowed_us)
+            : NEVER_US;
+    book(tx, page);
 }
 
 /* The slot takes its bits back from the rows that only borrow them. */
 static void displace_others(struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
 {
-    const struct com_message *message = &tx->table->messages[page->message];
+    const struct com_message *message = message_of(tx, page);
     const struct com_signal *end = message->signals + message->signal_count;
 
     for (const struct com_signal *own = message->signals; own < end; own++) {
         for (const struct com_signal *other = own + 1; own->slot == slot && other < end; other++) {
-            if (isnan(other->idle_raw) && other->slot != slot && page->carries[other->slot] &&
-                other->layout.start_bit == own->layout.start_bit) {
+            if (isnan(other->idle_raw) && other->slot != slot && other->slot != SLOT_CONSTANT &&
+                other->layout.start_bit == own->layout.start_bit &&
+                carries(tx, page, other->slot)) {
                 tx_update(tx, other->slot, NAN, NEVER_US);
             }
         }
@@ -176,57 +348,66 @@ static void displace_others(struct tx_scheduler *tx, const struct tx_page *page,
 
 void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
 {
+    struct carriers walk = carriers_of(tx, slot);
+
     tx_update(tx, slot, value, now_us);
-    for (size_t i = 0; i < tx->page_count; i++) {
-        if (tx->pages[i].carries[slot]) {
-            displace_others(tx, &tx->pages[i], slot);
-            send_if_changed(tx, &tx->pages[i], now_us);
-        }
+    for (struct tx_page *page; (page = next_carrier(tx, &walk)) != NULL;) {
+        displace_others(tx, page, slot);
+        send_if_changed(tx, page, now_us);
     }
 }
 
 void tx_send_changes(struct tx_scheduler *tx, int64_t now_us)
 {
-    for (size_t i = 0; i < tx->page_count; i++) {
-        if (tx->pages[i].outdated) {
-            send_if_changed(tx, &tx->pages[i], now_us);
+    while (tx->first_changed != TX_NONE) {
+        struct tx_page *page = &tx->pages[tx->first_changed];
+
+        tx->first_changed = page->next_changed;
+        page->is_listed = false;
+        if (page->outdated) {
+            send_if_changed(tx, page, now_us);
         }
     }
 }
 
+/* The lowest such slot; SLOTS_MAX if there is none. */
 static size_t other_value_on(const struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
 {
-    size_t other = 0;
+    const struct com_message *message = message_of(tx, page);
+    size_t lowest = SLOTS_MAX;
 
-    while (other < SLOTS_MAX &&
-           (other == slot || !page->carries[other] || isnan(tx->values[other]))) {
-        other++;
+    for (size_t i = 0; i < message->signal_count; i++) {
+        const struct com_signal *row = &message->signals[i];
+
+        if (row->slot < lowest && row->slot != slot && row->slot != SLOT_CONSTANT &&
+            !isnan(tx->values[row->slot]) && holds_row(tx, page, row)) {
+            lowest = row->slot;
+        }
     }
-    return other;
+    return lowest;
 }
 
 void tx_stop(struct tx_scheduler *tx, size_t slot)
 {
-    tx_update(tx, slot, NAN, NEVER_US);
-    for (size_t i = 0; i < tx->page_count; i++) {
-        struct tx_page *page = &tx->pages[i];
+    struct carriers walk = carriers_of(tx, slot);
 
-        if (page->carries[slot] && other_value_on(tx, page, slot) == SLOTS_MAX) {
+    tx_update(tx, slot, NAN, NEVER_US);
+    for (struct tx_page *page; (page = next_carrier(tx, &walk)) != NULL;) {
+        if (other_value_on(tx, page, slot) == SLOTS_MAX) {
             page->cycle_due_us = NEVER_US;
             page->extra_due_us = NEVER_US;
+            book(tx, page);
         }
     }
-    find_deadline(tx);
 }
 
 size_t tx_companion(const struct tx_scheduler *tx, size_t slot)
 {
+    struct carriers walk = carriers_of(tx, slot);
     size_t other = SLOTS_MAX;
 
-    for (size_t i = 0; other == SLOTS_MAX && i < tx->page_count; i++) {
-        if (tx->pages[i].carries[slot]) {
-            other = other_value_on(tx, &tx->pages[i], slot);
-        }
+    for (struct tx_page *page; other == SLOTS_MAX && (page = next_carrier(tx, &walk)) != NULL;) {
+        other = other_value_on(tx, page, slot);
     }
     return other;
 }
@@ -235,12 +416,12 @@ static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame
 {
     const struct protection *protection = &tx->table->messages[message].protection;
     const struct signal_layout *checksum = &protection->checksum;
-    enum tx_fault fault = tx->faults[message];
+    enum tx_fault fault = tx->messages[message].fault;
 
     if (fault != TX_STUCK_COUNTER) {
-        protection_count(protection, &tx->counters[message]);
+        protection_count(protection, &tx->messages[message].counter);
     }
-    protection_fill(protection, tx->counters[message].value, frame);
+    protection_fill(protection, tx->messages[message].counter.value, frame);
     if (fault == TX_BAD_CHECKSUM) {
         signal_write_bits(checksum, frame->data, ~signal_read_bits(checksum, frame->data));
     } else if (fault == TX_SHORT && frame->length > 0) {
@@ -252,12 +433,8 @@ static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame
 /* The page that is due first, with its next time booked. */
 static struct tx_page *take_due_page(struct tx_scheduler *tx, int64_t now_us)
 {
-    struct tx_page *page = tx->pages;
-
-    while (due_us_of(page) != tx->deadline_us) {
-        page++;
-    }
-    int64_t cycle_us = tx->table->messages[page->message].cycle_us;
+    struct tx_page *page = &tx->pages[tx->queue.entries[0].item];
+    int64_t cycle_us = message_of(tx, page)->cycle_us;
 
     if (page->cycle_due_us <= now_us) {
         page->cycle_due_us = (now_us / cycle_us + 1) * cycle_us;
@@ -265,7 +442,7 @@ static struct tx_page *take_due_page(struct tx_scheduler *tx, int64_t now_us)
         page->extra_allowed_us = now_us + (tx->transmitter == SENT_BY_NODE ? NODE_EXTRA_GAP_US : 0);
     }
     page->extra_due_us = NEVER_US;
-    find_deadline(tx);
+    book(tx, page);
     return page;
 }
 
@@ -275,9 +452,9 @@ bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
         struct tx_page *page = take_due_page(tx, now_us);
 
         write_page(tx, page);
-        memcpy(page->sent_payload, page->frame.data, sizeof page->sent_payload);
-        if (tx->faults[page->message] != TX_SILENT) {
-            *frame = page->frame;
+        *frame = tx_page_frame(tx, page);
+        memcpy(tx->payloads + page->payload_at + frame->length, frame->data, frame->length);
+        if (tx->messages[page->message].fault != TX_SILENT) {
             protect(tx, page->message, frame);
             return true;
         }

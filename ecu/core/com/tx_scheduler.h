@@ -2,12 +2,11 @@
  * payload changes. The node has one, and so has the restbus. It has no clock. */
 #pragma once
 
-#include "core/can/instant.h"
+#include "core/com/due_queue.h"
 #include "core/com/table.h"
 
-enum {
-    TX_PAGES_MAX = 64,
-};
+/* Ends a list of pages or of links. */
+#define TX_NONE UINT32_MAX
 
 /* How a message misbehaves, to provoke its receivers. */
 enum tx_fault {
@@ -21,38 +20,66 @@ enum tx_fault {
 
 /* One cyclic frame: a message, or one page of a multiplexed message. */
 struct tx_page {
-    uint8_t message;
-    bool carries[SLOTS_MAX];
-    bool outdated;      /* a value has changed since the frame was written */
-    struct frame start; /* with its multiplexors set */
-    struct frame frame; /* with no counter or checksum */
-    uint8_t sent_payload[FRAME_FD_BYTES];
     int64_t cycle_due_us; /* NEVER_US while none of its slots has a value */
-    int64_t extra_due_us; /* NEVER_US while it has no news */
+    int64_t extra_due_us; /* NEVER_US while its payload is the one that was last sent */
     int64_t extra_allowed_us;
+    uint32_t payload_at;   /* its payload with no counter or checksum, then the one last sent */
+    uint32_t selector;     /* the row whose multiplexors it sets; TX_NONE for none */
+    uint32_t next;         /* the next page of its message */
+    uint32_t next_changed; /* while is_listed */
+    uint16_t message;
+    bool outdated; /* a value has changed since the payload was written */
+    bool is_listed;
 };
 
+struct tx_message {
+    struct counter_state counter;
+    enum tx_fault fault;
+    uint32_t first_page; /* TX_NONE for a message of the other side */
+};
+
+/* One of the messages that have a row for some slot. */
+struct tx_link {
+    uint32_t next;
+    uint16_t message;
+};
+
+/* No call but tx_start and tx_move looks at more messages than those that it bears on. */
 struct tx_scheduler {
     const struct message_table *table;
     enum transmitter transmitter;
-    int64_t deadline_us;      /* when tx_poll next has a frame */
-    double values[SLOTS_MAX]; /* NAN for one that is not being sent */
-    struct counter_state counters[MESSAGES_MAX];
-    enum tx_fault faults[MESSAGES_MAX];
-    uint8_t page_count;
-    struct tx_page pages[TX_PAGES_MAX];
+    int64_t deadline_us; /* when tx_poll next has a frame */
+
+    void *storage;  /* the caller's; it holds all of the arrays */
+    double *values; /* of each slot; NAN for one that is not being sent */
+    uint32_t *first_links;
+    size_t slot_count;
+    struct tx_link *links;
+    struct tx_message *messages;
+    size_t message_count;
+    struct tx_page *pages;
+    uint32_t page_count;
+    uint32_t first_changed; /* of the pages that tx_send_changes has yet to look at */
+    struct due_queue queue;
+    uint8_t *payloads;
+    uint32_t payload_bytes;
 };
 
-/* The table must outlive it. The node's messages start at once; one of the restbus is silent until
- * one of its slots has a value. */
+size_t tx_storage_bytes(const struct message_table *table, enum transmitter transmitter);
+
+/* The table and the storage must outlive it. The node's messages start at once; one of the restbus
+ * is silent until one of its slots has a value. */
 void tx_start(struct tx_scheduler *tx, const struct message_table *table,
-              enum transmitter transmitter);
+              enum transmitter transmitter, void *storage);
 
-/* Takes in the messages and rows that the table has gained. Returns false if they need more than
- * TX_PAGES_MAX pages, and then leaves some out. */
-bool tx_add_rows(struct tx_scheduler *tx);
+/* Goes on in other storage, with the messages and rows that the table has gained. The old storage
+ * is only read. */
+void tx_move(struct tx_scheduler *tx, void *storage);
 
-/* From the next frame of the message at that place in the table. */
+/* The page's frame as it was last written, with no counter or checksum. */
+struct frame tx_page_frame(const struct tx_scheduler *tx, const struct tx_page *page);
+
+/* From the next frame of the message at that place in the table, if it has that many. */
 void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault);
 
 /* As after a loss of power: each counter's next value is 0. */

@@ -44,7 +44,7 @@ static void boot(struct node *node, const struct fault_memory *memory)
             take_value(node, input, setup->feeds[input].constant);
         }
     }
-    node->rx = (struct rx_state){0};
+    rx_state_clear(&node->rx);
     obd_listener_start(&node->obd_listener, &setup->table, !setup->diag.enabled);
     diag_start(&node->diag, &setup->diag);
     node->traffic_until_us = node->now_us + KEY_OFF_SILENCE_US;
@@ -76,7 +76,7 @@ static void wire_up(struct node *node)
 {
     harness_start(&node->harness, &node->setup->profile);
     node->unpowered = false;
-    for (size_t message = 0; message < MESSAGES_MAX; message++) {
+    for (size_t message = 0; message < node->tx.message_count; message++) {
         tx_set_fault(&node->tx, message, TX_HEALTHY);
     }
     for (size_t i = 0; i < node->setup->fault_count; i++) {
@@ -84,15 +84,39 @@ static void wire_up(struct node *node)
     }
 }
 
-void node_start(struct node *node, const struct node_setup *setup,
+/* The storage of the parts that lay out their own. */
+struct shares {
+    struct rx_state rx;
+    void *tx;
+};
+
+static struct shares share_out(struct arena *arena, const struct node_setup *setup)
+{
+    struct shares shares = {.rx = rx_state_in(arena, &setup->table)};
+
+    shares.tx = arena_take(arena, tx_storage_bytes(&setup->table, SENT_BY_NODE), 1);
+    return shares;
+}
+
+size_t node_storage_bytes(const struct node_setup *setup)
+{
+    struct arena arena = {0};
+
+    share_out(&arena, setup);
+    return arena.used_bytes;
+}
+
+void node_start(struct node *node, const struct node_setup *setup, void *storage,
                 const struct fault_memory *memory)
 {
+    struct shares shares = share_out(&(struct arena){.storage = storage}, setup);
     struct fault_memory empty;
 
     fault_memory_init(&empty);
     /* No real status is like this one, so the first is always news. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
-    tx_start(&node->tx, &setup->table, SENT_BY_NODE);
+    node->rx = shares.rx;
+    tx_start(&node->tx, &setup->table, SENT_BY_NODE, shares.tx);
     for (size_t input = 0; input < setup->profile.input_count; input++) {
         node->sends_input[input] = table_find(&setup->table, SENT_BY_NODE, input).signal != NULL;
         node->sends_inputs |= node->sends_input[input];

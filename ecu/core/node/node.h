@@ -82,9 +82,11 @@ struct node {
     struct harness harness;
 };
 
-/* The setup must outlive the node. `memory` may be NULL for an empty one. Nothing is sent yet:
- * the first deadline is time zero. */
-void node_start(struct node *node, const struct node_setup *setup,
+size_t node_storage_bytes(const struct node_setup *setup);
+
+/* The setup and the storage, aligned as by malloc, must outlive the node. `memory` may be NULL for
+ * an empty one. Nothing is sent yet: the first deadline is time zero. */
+void node_start(struct node *node, const struct node_setup *setup, void *storage,
                 const struct fault_memory *memory);
 void node_add_observer(struct node *node, struct node_observer observer);
 

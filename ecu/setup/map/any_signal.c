@@ -88,10 +88,7 @@ bool bindings_add_signal(struct bindings *bindings, struct node_setup *node, str
     }
     row.slot = *slot;
     message_add_signal(entry, &row);
-    if (!check_page_count(&node->table, problem)) {
-        entry->signal_count--;
-        return false;
-    }
+    node->table.slot_count++;
     g_ptr_array_add(bindings->free_signals, (gpointer)place.signal);
     return true;
 }

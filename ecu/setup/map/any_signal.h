@@ -17,6 +17,6 @@ struct com_message bindings_describe_message(const struct bindings *bindings,
                                              const struct dbc_message *message);
 
 /* Lets the restbus send the signal, in the DBC's unit, from a slot of its own. Asking again gives
- * the same slot. A scheduler that has started needs tx_add_rows afterwards. */
+ * the same slot. A scheduler that has started needs tx_catch_up afterwards. */
 bool bindings_add_signal(struct bindings *bindings, struct node_setup *node, struct dbc_place place,
                          uint8_t *slot, struct problem *problem);

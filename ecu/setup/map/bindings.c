@@ -322,8 +322,7 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
                              "--map (\"fanecu check --dbc FILE\" lists the likely signals)");
     }
     return bound && check_own_inputs_fed(binder->vehicle, node, problem) &&
-           outputs_bind(&outputs, bindings->outputs, node, problem) &&
-           check_page_count(&node->table, problem);
+           outputs_bind(&outputs, bindings->outputs, node, problem);
 }
 
 bool bindings_load(const struct binding_request *request, const struct vehicle *vehicle,
@@ -339,6 +338,7 @@ bool bindings_load(const struct binding_request *request, const struct vehicle *
     bindings->outputs = output_bindings_new();
     bindings->message_rules = g_array_new(FALSE, FALSE, sizeof(struct message_rule));
     bindings->free_signals = g_ptr_array_new();
+    node->table.slot_count = SLOT_FIRST_FREE;
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         node->feeds[input] = (struct feed){.timeout_us = NEVER_US};
     }

@@ -2,15 +2,14 @@
 
 #include <string.h>
 
-#include "core/com/tx_scheduler.h"
-
 struct com_message *table_message(struct message_table *table, const struct com_message *described,
                                   struct problem *problem)
 {
     const struct id_filter *filter = &described->filter;
-    struct com_message *entry = table->messages;
 
-    for (; entry < table->messages + table->message_count; entry++) {
+    for (size_t i = 0; i < table->message_count; i++) {
+        struct com_message *entry = &table->messages[i];
+
         if (entry->transmitter == described->transmitter && entry->filter.id == filter->id &&
             entry->filter.mask == filter->mask && entry->filter.extended == filter->extended) {
             return entry;
@@ -20,13 +19,9 @@ struct com_message *table_message(struct message_table *table, const struct com_
         fail(problem, "%s is over the limit of %d messages", described->name, MESSAGES_MAX);
         return NULL;
     }
-    for (struct com_message *earlier = table->messages; earlier < entry; earlier++) {
-        earlier->overlaps_later |=
-            ((earlier->filter.id ^ filter->id) & earlier->filter.mask & filter->mask) == 0;
-    }
-    table->message_count++;
-    *entry = *described;
-    return entry;
+    table->messages = g_renew(struct com_message, table->messages, table->message_count + 1);
+    table->keys = g_renew(struct table_key, table->keys, table->message_count + 1);
+    return table_append(table, described);
 }
 
 struct com_message *table_entry_for(const struct message_table *table, enum transmitter transmitter,
@@ -50,20 +45,19 @@ void message_add_signal(struct com_message *message, const struct com_signal *si
     message->signals[message->signal_count++] = *signal;
 }
 
-bool check_page_count(const struct message_table *table, struct problem *problem)
+struct message_table table_copy(const struct message_table *table)
 {
-    g_autofree struct tx_scheduler *tx = g_new(struct tx_scheduler, 1);
+    struct message_table copy = *table;
 
-    for (enum transmitter side = SENT_BY_NODE; side <= SENT_BY_RESTBUS; side++) {
-        tx_start(tx, table, side);
-        if (!tx_add_rows(tx)) {
-            return fail(problem,
-                        "this is over the limit of %d cyclic frames, where each page of a "
-                        "multiplexed message counts as one",
-                        TX_PAGES_MAX);
-        }
+    copy.messages = g_memdup2(table->messages, table->message_count * sizeof *table->messages);
+    copy.keys = g_memdup2(table->keys, table->message_count * sizeof *table->keys);
+    for (size_t i = 0; i < copy.message_count; i++) {
+        struct com_message *message = &copy.messages[i];
+
+        message->signals =
+            g_memdup2(message->signals, message->signal_count * sizeof *message->signals);
     }
-    return true;
+    return copy;
 }
 
 void table_free(struct message_table *table)
@@ -71,4 +65,34 @@ void table_free(struct message_table *table)
     while (table->message_count > 0) {
         g_free(table->messages[--table->message_count].signals);
     }
+    g_clear_pointer(&table->messages, g_free);
+    g_clear_pointer(&table->keys, g_free);
+}
+
+void tx_open(struct tx_scheduler *tx, const struct message_table *table,
+             enum transmitter transmitter)
+{
+    tx_start(tx, table, transmitter, g_malloc(tx_storage_bytes(table, transmitter)));
+}
+
+struct tx_scheduler tx_copy(const struct tx_scheduler *tx, const struct message_table *table)
+{
+    struct tx_scheduler copy = *tx;
+
+    copy.table = table;
+    tx_move(&copy, g_malloc(tx_storage_bytes(table, tx->transmitter)));
+    return copy;
+}
+
+void tx_catch_up(struct tx_scheduler *tx)
+{
+    struct tx_scheduler old = *tx;
+
+    *tx = tx_copy(&old, old.table);
+    tx_close(&old);
+}
+
+void tx_close(struct tx_scheduler *tx)
+{
+    g_clear_pointer(&tx->storage, g_free);
 }

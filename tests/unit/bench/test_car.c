@@ -4,6 +4,7 @@
 
 #include "bench/bench.h"
 #include "setup/setup.h"
+#include "support/storage.h"
 #include "support/unit.h"
 
 /* From the manuals, and the rulings in docs/vehicles.md. 0: no electric fan answers to it. */
@@ -56,7 +57,7 @@ static void start_with(const struct setup_request *request)
     if (setup == NULL) {
         fail_msg("%s", problem.text);
     }
-    node_start(&node, &setup->node, NULL);
+    node_start(&node, &setup->node, storage_for(&setup->node), NULL);
     bench_start(&bench, setup, &node, NULL);
 
     struct step *drive = step_new(STEP_DRIVE);

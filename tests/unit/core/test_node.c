@@ -4,6 +4,7 @@
 #include "core/node/identifiers.h"
 #include "support/fixture.h"
 #include "support/frames.h"
+#include "support/storage.h"
 #include "support/texts.h"
 
 enum {
@@ -112,7 +113,7 @@ TEST(an_output_of_zero_is_encoded_from_the_first_frame_on)
     static struct tx_scheduler tx;
     struct frame frame;
 
-    tx_start(&tx, &setup->node.table, SENT_BY_NODE);
+    tx_reopen(&tx, &setup->node.table, SENT_BY_NODE);
     tx_set(&tx, output_slot(OUTPUT_FAN_LEVEL), 0, 0);
     assert_true(tx_poll(&tx, 0, &frame));
     assert_int_equal(frame.data[0], 5);
@@ -183,7 +184,9 @@ TEST(observers_hear_of_each_sample_and_of_each_change_once)
     struct calls calls = {0};
     static struct node node;
 
-    node_start(&node, &quiet_fixture("l29")->setup->node, NULL);
+    const struct node_setup *setup = &quiet_fixture("l29")->setup->node;
+
+    node_start(&node, setup, storage_for(setup), NULL);
     node_add_observer(&node, (struct node_observer){&calls, .changed = count_change});
     node_add_observer(&node, (struct node_observer){&calls, .sampled = count_sample});
     node_advance(&node, 0);
@@ -230,7 +233,7 @@ TEST(a_message_with_only_a_counter_goes_out_on_its_cycle)
     struct frame frame;
 
     assert_null(table_find(&setup->node.table, SENT_BY_NODE, output_slot(OUTPUT_MIL)).signal);
-    tx_start(&tx, &setup->node.table, SENT_BY_NODE);
+    tx_reopen(&tx, &setup->node.table, SENT_BY_NODE);
     for (int64_t second = 0; second < 5; second++) {
         assert_false(tx_poll(&tx, second * US_PER_S - 1, &frame));
         assert_true(tx_poll(&tx, second * US_PER_S, &frame));

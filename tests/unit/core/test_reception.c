@@ -4,6 +4,7 @@
 
 #include "core/node/identifiers.h"
 #include "support/frames.h"
+#include "support/storage.h"
 #include "support/texts.h"
 #include "support/unit.h"
 
@@ -44,7 +45,7 @@ static void note_notice(void *context, int64_t time_us, const struct rx_notice *
 static void start(const struct setup *setup)
 {
     heard = heard != NULL ? g_string_truncate(heard, 0) : g_string_new("");
-    node_start(&node, &setup->node, NULL);
+    node_start(&node, &setup->node, storage_for(&setup->node), NULL);
     node_add_observer(&node,
                       (struct node_observer){.sampled = note_sample, .noticed = note_notice});
 }
@@ -296,18 +297,17 @@ TEST(a_bus_is_asked_for_the_replies_of_other_addresses_too)
 TEST(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further)
 {
     struct com_signal row = {.slot = 3, .layout = {.length_bits = 8, .factor = 1}, .max = 255};
-    static struct message_table table[1];
+    struct com_message messages[2];
+    struct table_key keys[2];
+    struct message_table table[1] = {{.messages = messages, .keys = keys}};
+    struct com_message message = {.filter = id_filter_exact(0x100, false), .signals = &row, 1};
     struct frame frame = frame_from_text("100#05");
     struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = &frame};
 
-    table->messages[0] =
-        (struct com_message){.filter = id_filter_exact(0x100, false), .signals = &row, 1};
-    table->messages[1] = table->messages[0];
-    table->messages[0].filter.id++;
+    messages[0] = messages[1] = message;
     assert_null(table_find(table, SENT_BY_NODE, 3).message);
     assert_false(reception_next(&rx));
-    table->messages[0].filter.id--;
-    table->message_count = 1;
+    table_append(table, &message);
     assert_true(reception_next(&rx));
     assert_int_equal(rx.message, 0);
 }
@@ -322,7 +322,8 @@ static bool listens_to(struct obd_listener *listener, const char *text)
 TEST(the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_some)
 {
     static struct obd_listener listener;
-    static struct message_table table[1];
+    struct com_message message;
+    struct message_table table[1] = {{.messages = &message}};
     struct instant instant = instant_at(0);
     struct frame frame;
 

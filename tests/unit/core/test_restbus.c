@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/frames.h"
+#include "support/storage.h"
 #include "support/texts.h"
 #include "support/unit.h"
 
@@ -16,13 +17,14 @@ static struct tx_scheduler restbus;
 
 static void start_with_map(const char *map)
 {
-    tx_start(&restbus, &setup_from_request(&(struct setup_request){.binding.map = map})->node.table,
-             SENT_BY_RESTBUS);
+    tx_reopen(&restbus,
+              &setup_from_request(&(struct setup_request){.binding.map = map})->node.table,
+              SENT_BY_RESTBUS);
 }
 
 static void start_with_texts(const char *dbc_text, const char *map_text)
 {
-    tx_start(&restbus, &setup_from_texts(dbc_text, map_text)->node.table, SENT_BY_RESTBUS);
+    tx_reopen(&restbus, &setup_from_texts(dbc_text, map_text)->node.table, SENT_BY_RESTBUS);
 }
 
 static bool can_encode(enum input input, double value)

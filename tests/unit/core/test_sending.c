@@ -2,7 +2,9 @@
 #include <glib.h>
 
 #include "setup/map/any_signal.h"
+#include "setup/map/table_builder.h"
 #include "support/frames.h"
+#include "support/storage.h"
 #include "support/texts.h"
 #include "support/unit.h"
 
@@ -29,9 +31,9 @@ static void start(const char *dbc_text, const char *map_text)
 {
     setup = setup_from_texts(dbc_text, map_text);
     sent = sent != NULL ? g_string_truncate(sent, 0) : g_string_new("");
-    node_start(&node, &setup->node, NULL);
+    node_start(&node, &setup->node, storage_for(&setup->node), NULL);
     node_add_observer(&node, (struct node_observer){.sent = note_frame});
-    tx_start(&restbus, &setup->node.table, SENT_BY_RESTBUS);
+    tx_reopen(&restbus, &setup->node.table, SENT_BY_RESTBUS);
 }
 
 static void receive(int64_t time_ms, const char *text)
@@ -71,7 +73,7 @@ static uint8_t slot_for(const char *path)
 
     assert_true(bindings_find_signal(&setup->bindings, &setup->node, path, &place, &problem) &&
                 bindings_add_signal(&setup->bindings, &setup->node, place, &slot, &problem));
-    assert_true(tx_add_rows(&restbus));
+    tx_catch_up(&restbus);
     return slot;
 }
 
@@ -207,41 +209,21 @@ TEST(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too)
     assert_restbus_sends(100, "100#500009");
 }
 
-TEST(pages_beyond_the_limit_are_left_out_and_that_is_said)
+TEST(each_of_200_pages_goes_out_once_a_cycle_and_in_order)
 {
-    struct com_signal rows[TX_PAGES_MAX + 1];
-    static struct message_table table[1];
+    g_autoptr(GString) dbc = g_string_new(CAR "BO_ 512 Out: 2 X\n" BYTE("Page M", 0, ""));
+    g_autoptr(GString) map = g_string_new(COOLANT);
+    g_autoptr(GString) frames = g_string_new("");
 
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        rows[i] = (struct com_signal){
-            .multiplexors = {{{.length_bits = 8}, {{{(double)i, (double)i}}, 1}}},
-            .multiplexor_count = 1};
+    for (int page = 0; page < 200; page++) {
+        g_string_append_printf(dbc, BYTE("S%d m%d", 8, ""), page, page);
+        g_string_append_printf(map, "[Out.S%d]\nfrom = %d\n", page, 255 - page);
     }
-    *table = (struct message_table){{{.start.length = 1, .signals = rows, TX_PAGES_MAX}}, 1};
-    tx_start(&restbus, table, SENT_BY_NODE);
-    assert_true(tx_add_rows(&restbus));
-    table->messages[0].signal_count++;
-    assert_false(tx_add_rows(&restbus));
-    assert_int_equal(restbus.page_count, TX_PAGES_MAX);
-}
-
-TEST(a_page_past_the_count_is_never_touched)
-{
-    start(CAR, COOLANT);
-    struct tx_page *spare = &restbus.pages[restbus.page_count];
-
-    *spare = restbus.pages[0];
-    spare->carries[INPUT_AC_REQUEST] = spare->outdated = true;
-    struct tx_page before = *spare;
-
-    tx_set(&restbus, INPUT_COOLANT_TEMP, 1, 0);
-    tx_send_changes(&restbus, 0);
-    assert_int_equal(tx_companion(&restbus, INPUT_AC_REQUEST), SLOTS_MAX);
-    assert_true(spare->outdated);
-    assert_int_equal(spare->cycle_due_us, before.cycle_due_us);
-    spare->cycle_due_us = 5;
-    tx_stop(&restbus, INPUT_COOLANT_TEMP);
-    assert_int_equal(spare->cycle_due_us, 5);
+    for (int i = 0; i < 400; i++) {
+        g_string_append_printf(frames, "%d:200#%02X%02X ", i / 200 * 100, i % 200, 255 - i % 200);
+    }
+    start(dbc->str, map->str);
+    assert_node_sent(199, g_strchomp(frames->str));
 }
 
 TEST(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news)
@@ -273,8 +255,7 @@ int main(void)
         cmocka_unit_test(the_restbus_takes_in_any_signal_while_it_runs),
         cmocka_unit_test(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts),
         cmocka_unit_test(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too),
-        cmocka_unit_test(pages_beyond_the_limit_are_left_out_and_that_is_said),
-        cmocka_unit_test(a_page_past_the_count_is_never_touched),
+        cmocka_unit_test(each_of_200_pages_goes_out_once_a_cycle_and_in_order),
         cmocka_unit_test(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news),
     };
 

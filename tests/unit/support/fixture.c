@@ -7,6 +7,7 @@
 #include "setup/node_fault.h"
 #include "setup/profile/rows.h"
 #include "support/frames.h"
+#include "support/storage.h"
 
 #define INPUT_CYCLE_US (100 * US_PER_MS)
 
@@ -66,7 +67,7 @@ struct fixture *fixture_launch(const struct setup_request *request,
         fixture->held[input] = NAN;
     }
     poison_spare_slots(&fixture->setup->node);
-    node_start(&fixture->node, &fixture->setup->node, memory);
+    node_start(&fixture->node, &fixture->setup->node, storage_for(&fixture->setup->node), memory);
     node_add_observer(&fixture->node,
                       (struct node_observer){.context = fixture, .sent = take_frame});
     node_advance(&fixture->node, 0);

@@ -20,8 +20,8 @@ struct fixture {
     int64_t now_us;
     double held[INPUTS_MAX]; /* NAN for an input that is not being sent */
     int32_t outputs[OUTPUTS_MAX];
-    size_t frame_counts[MESSAGES_MAX];
-    struct timed_frame last_frames[MESSAGES_MAX];
+    size_t frame_counts[2];
+    struct timed_frame last_frames[2];
     struct timed_frame diag_frames[FIXTURE_DIAG_FRAMES_MAX]; /* a test may reset the count */
     size_t diag_frame_count;
 };
