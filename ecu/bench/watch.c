@@ -12,7 +12,7 @@ bool watch_start(struct watch *watch, const struct setup *setup, const char *pat
 {
     struct dbc_place place = {0};
 
-    *watch = (struct watch){.heard_us = -1, .previous_us = -1, .raw = NAN};
+    *watch = (struct watch){.heard_us = -1, .previous_us = -1};
     if (strchr(path, '.') == NULL
             ? !bindings_find_message(&setup->bindings, &setup->node, path, &place.message, problem)
             : !bindings_find_signal(&setup->bindings, &setup->node, path, &place, problem) ||
@@ -26,11 +26,15 @@ bool watch_start(struct watch *watch, const struct setup *setup, const char *pat
     return true;
 }
 
-double watch_raw_in(const struct watch *watch, const struct frame *frame)
+double watch_value(const struct watch *watch)
 {
-    return dbc_frame_holds(watch->dbc_signal, frame)
-               ? signal_read_raw(&watch->signal.layout, frame->data)
-               : NAN;
+    return watch->heard_us >= 0 ? com_signal_value_of(&watch->signal, watch->raw) : NAN;
+}
+
+bool watch_is_repeated_by(const struct watch *watch, const struct frame *frame)
+{
+    return watch->heard_us >= 0 && dbc_frame_holds(watch->dbc_signal, frame) &&
+           signal_read_bits(&watch->signal.layout, frame->data) == watch->raw;
 }
 
 bool watch_see(struct watch *watch, int64_t time_us, const struct frame *frame)
@@ -42,7 +46,7 @@ bool watch_see(struct watch *watch, int64_t time_us, const struct frame *frame)
         return false;
     }
     if (watch->dbc_signal != NULL) {
-        watch->raw = watch_raw_in(watch, frame);
+        watch->raw = signal_read_bits(&watch->signal.layout, frame->data);
     } else {
         watch->integrity = frame->length < message->start.length
                                ? INTEGRITY_TOO_SHORT

@@ -10,7 +10,7 @@ struct watch {
 
     int64_t heard_us;    /* the last frame that held it; -1 before the first */
     int64_t previous_us; /* the one before that; likewise */
-    double raw;
+    uint64_t raw;
     enum integrity integrity;
     struct counter_state counter;
 };
@@ -22,5 +22,8 @@ bool watch_start(struct watch *watch, const struct setup *setup, const char *pat
 /* Returns whether the frame held it. */
 bool watch_see(struct watch *watch, int64_t time_us, const struct frame *frame);
 
-/* The signal's raw value in a frame of its message; NAN if that lacks it. */
-double watch_raw_in(const struct watch *watch, const struct frame *frame);
+/* The signal's last value; NAN before the first. */
+double watch_value(const struct watch *watch);
+
+/* Whether a frame of its message holds the signal, with that same value. */
+bool watch_is_repeated_by(const struct watch *watch, const struct frame *frame);

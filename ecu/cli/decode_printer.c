@@ -127,8 +127,7 @@ static struct row *row_of(struct printer *printer, const struct frame *frame,
 
 static void append_meaning(struct cell *cell)
 {
-    const char *description =
-        dbc_describe(cell->signal, signal_raw_value(&cell->signal->layout, cell->bits));
+    const char *description = dbc_describe(cell->signal, cell->bits);
 
     if (description != NULL) {
         size_t start = cell->text->len;

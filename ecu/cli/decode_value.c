@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "base/exact_number.h"
 #include "formats/hex.h"
 
 /* A double holds 15 decimal digits for certain, and scaling can spoil the last of them. */
 #define DIGITS_PRINTED 15
 #define DIGITS_TRUSTED 14
-#define WHOLE_DOUBLE_MAX 0x1p53
 #define DECIMALS_MAX 9
 #define PLAIN_VALUE_MIN 1e-4 /* a smaller one is written with an exponent */
 

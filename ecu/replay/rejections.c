@@ -30,6 +30,7 @@ const char *cause_words(enum sample_cause cause)
 void rejections_add(struct rejections *rejections, struct sample sample)
 {
     bool is_number = !isnan(sample.value);
+    double raw = sample.layout != NULL ? signal_raw_value(sample.layout, sample.raw) : NAN;
 
     if (rejections->frames++ == 0 || (is_number && rejections->numbers == 0)) {
         rejections->min = rejections->max = rejections->raw_min = rejections->raw_max = NAN;
@@ -39,8 +40,8 @@ void rejections_add(struct rejections *rejections, struct sample sample)
     rejections->min = fmin(rejections->min, sample.value);
     rejections->max = fmax(rejections->max, sample.value);
     if (is_number || rejections->numbers == 0) {
-        rejections->raw_min = fmin(rejections->raw_min, sample.raw);
-        rejections->raw_max = fmax(rejections->raw_max, sample.raw);
+        rejections->raw_min = fmin(rejections->raw_min, raw);
+        rejections->raw_max = fmax(rejections->raw_max, raw);
     }
 }
 
@@ -72,22 +73,24 @@ static bool are_plausible(const struct input_info *info, double one, double othe
 }
 
 /* What the same bits would say with the other sign; NAN if they would say the same. */
-static double with_other_sign(const struct com_signal *row, double raw)
+static double with_other_sign(const struct com_signal *row, double number)
 {
-    double count = ldexp(1, row->layout.length_bits);
+    uint64_t raw = signal_nearest_raw(&row->layout, number);
+    struct com_signal other = *row;
 
-    if (row->layout.type == SIGNAL_UNSIGNED && raw >= count / 2) {
-        return com_signal_value_of(row, raw - count);
+    if (row->layout.type == SIGNAL_FLOAT || isnan(number) || row->translation_count > 0 ||
+        raw <= signal_all_ones(&row->layout) / 2) {
+        return NAN;
     }
-    return row->layout.type == SIGNAL_SIGNED && raw < 0 ? com_signal_value_of(row, raw + count)
-                                                        : NAN;
+    other.layout.type = row->layout.type == SIGNAL_SIGNED ? SIGNAL_UNSIGNED : SIGNAL_SIGNED;
+    return com_signal_value_of(&other, raw);
 }
 
 static bool is_stuck_at_an_end(const struct rejections *rejections, const struct com_signal *row)
 {
     return rejections->raw_min == rejections->raw_max &&
-           (rejections->raw_min == signal_nearest_raw(&row->layout, INFINITY) ||
-            rejections->raw_min == signal_nearest_raw(&row->layout, -INFINITY));
+           (rejections->raw_min == signal_nearest_number(&row->layout, INFINITY) ||
+            rejections->raw_min == signal_nearest_number(&row->layout, -INFINITY));
 }
 
 /* NULL unless the range or the sign is to blame. */

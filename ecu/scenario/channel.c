@@ -94,7 +94,7 @@ static bool holds_what_was_seen(const struct bench *bench, const struct watch *w
          tx != NULL && (page = next_page_sent(tx, place, page)) != NULL;) {
         struct frame frame = tx_page_frame(tx, page);
 
-        if (!page->outdated && watch_raw_in(watch, &frame) == watch->raw) {
+        if (!page->outdated && watch_is_repeated_by(watch, &frame)) {
             return true;
         }
     }

@@ -23,7 +23,7 @@ static double read_watch(const struct bench *bench, const struct expectation *ex
 
     switch (expectation->subject) {
     case SUBJECT_SIGNAL:
-        return com_signal_value_of(&watch->signal, watch->raw);
+        return watch_value(watch);
     case SUBJECT_CYCLE:
         return watch->previous_us >= 0 ? in_seconds(watch->heard_us - watch->previous_us) : NAN;
     case SUBJECT_INTACT:
@@ -48,7 +48,8 @@ static char *describe_watch(const struct bench *bench, const struct expectation 
     double reading = read_watch(bench, expectation);
 
     if (expectation->subject == SUBJECT_SIGNAL) {
-        const char *meaning = dbc_describe(watch->dbc_signal, watch->raw);
+        const char *meaning =
+            watch->heard_us >= 0 ? dbc_describe(watch->dbc_signal, watch->raw) : NULL;
 
         return g_strchomp(g_strdup_printf("%s.%s = %.10g %s%s%s", name, watch->dbc_signal->name,
                                           reading, meaning != NULL ? "(" : "",

@@ -76,7 +76,8 @@ static bool parse_signal_value(const void *context, const char *text, double *va
     }
     for (size_t i = 0; i < signal->value_count; i++) {
         if (nearest_matches(&nearest, signal->values[i].description)) {
-            *value = com_signal_value_of(&watch->signal, signal->values[i].raw);
+            *value = without_float_noise(signal->values[i].raw.rounded * signal->layout.factor +
+                                         signal->layout.offset);
             matches++;
         }
     }

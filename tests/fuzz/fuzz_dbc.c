@@ -25,7 +25,7 @@ static void use_signal(struct dbc_place place, const struct frame *frame)
     struct sample sample;
 
     if (dbc_frame_holds(place.signal, frame)) {
-        dbc_describe(place.signal, signal_decode(&place.signal->layout, frame->data));
+        dbc_describe(place.signal, signal_read_bits(&place.signal->layout, frame->data));
     }
     if (bind_input_signal(&binding, info, 0, &message, &problem)) {
         com_signal_read(message.signals, frame, &sample);

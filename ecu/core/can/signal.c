@@ -96,17 +96,28 @@ double signal_raw_value(const struct signal_layout *layout, uint64_t bits)
     return (double)bits;
 }
 
-double signal_read_raw(const struct signal_layout *layout, const uint8_t *data)
+uint64_t signal_all_ones(const struct signal_layout *layout)
 {
-    return signal_raw_value(layout, signal_read_bits(layout, data));
+    return low_bits(layout->length_bits);
+}
+
+bool signal_raw_at_most(const struct signal_layout *layout, uint64_t one, uint64_t other)
+{
+    if (layout->type == SIGNAL_FLOAT) {
+        return signal_raw_value(layout, one) <= signal_raw_value(layout, other);
+    }
+    uint64_t sign_bit = layout->type == SIGNAL_SIGNED ? signal_all_ones(layout) / 2 + 1 : 0;
+
+    return (one ^ sign_bit) <= (other ^ sign_bit);
 }
 
 double signal_decode(const struct signal_layout *layout, const uint8_t *data)
 {
-    return signal_read_raw(layout, data) * layout->factor + layout->offset;
+    return signal_raw_value(layout, signal_read_bits(layout, data)) * layout->factor +
+           layout->offset;
 }
 
-static uint64_t integer_to_bits(const struct signal_layout *layout, double raw)
+static uint64_t integer_to_bits(const struct signal_layout *layout, double whole)
 {
     uint64_t highest = low_bits(layout->length_bits);
     uint64_t lowest = 0;
@@ -115,37 +126,34 @@ static uint64_t integer_to_bits(const struct signal_layout *layout, double raw)
         highest /= 2;
         lowest = highest + 1;
     }
-    if (raw >= (double)highest) {
+    if (whole >= (double)highest) {
         return highest;
     }
-    if (raw > -(double)lowest) {
-        return raw < 0 ? (uint64_t)(int64_t)raw : (uint64_t)raw;
+    if (whole > -(double)lowest) {
+        return whole < 0 ? (uint64_t)(int64_t)whole & signal_all_ones(layout) : (uint64_t)whole;
     }
     return lowest; /* NaN too */
 }
 
-static uint64_t raw_to_bits(const struct signal_layout *layout, double raw)
+uint64_t signal_nearest_raw(const struct signal_layout *layout, double number)
 {
-    return layout->type == SIGNAL_FLOAT ? float_to_bits(raw, layout->length_bits)
-                                        : integer_to_bits(layout, round(raw));
+    return layout->type == SIGNAL_FLOAT ? float_to_bits(number, layout->length_bits)
+                                        : integer_to_bits(layout, round(number));
 }
 
-void signal_write_raw(const struct signal_layout *layout, uint8_t *data, double raw)
+double signal_nearest_number(const struct signal_layout *layout, double number)
 {
-    signal_write_bits(layout, data, raw_to_bits(layout, raw));
-}
-
-double signal_nearest_raw(const struct signal_layout *layout, double raw)
-{
-    return signal_raw_value(layout, raw_to_bits(layout, raw));
+    return signal_raw_value(layout, signal_nearest_raw(layout, number));
 }
 
 void signal_encode(const struct signal_layout *layout, uint8_t *data, double value)
 {
-    signal_write_raw(layout, data, (value - layout->offset) / layout->factor);
+    signal_write_bits(layout, data,
+                      signal_nearest_raw(layout, (value - layout->offset) / layout->factor));
 }
 
 double without_float_noise(double value)
 {
-    return rint(value * 1e6) / 1e6;
+    /* A large value has no millionths, and scaling it could only add noise. */
+    return fabs(value) < 1e10 ? rint(value * 1e6) / 1e6 : value;
 }

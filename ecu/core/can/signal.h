@@ -32,16 +32,21 @@ static inline size_t signal_end_byte(const struct signal_layout *layout)
     return (signal_first_position(layout) + layout->length_bits + 7) / 8;
 }
 
+/* A raw value is the signal's bits, at the low end of a 64-bit integer. */
 uint64_t signal_read_bits(const struct signal_layout *layout, const uint8_t *data);
 void signal_write_bits(const struct signal_layout *layout, uint8_t *data, uint64_t bits);
 
-/* The number that the bits stand for, before factor and offset. */
+uint64_t signal_all_ones(const struct signal_layout *layout);
+
+/* Whether `one` stands for no more than `other`. A float that is no number is in no order. */
+bool signal_raw_at_most(const struct signal_layout *layout, uint64_t one, uint64_t other);
+
+/* The number that a raw value stands for, before factor and offset. Past 2^53 it is rounded. */
 double signal_raw_value(const struct signal_layout *layout, uint64_t bits);
 
-/* Raw values in a frame. Writing takes the nearest that the signal holds. */
-double signal_read_raw(const struct signal_layout *layout, const uint8_t *data);
-void signal_write_raw(const struct signal_layout *layout, uint8_t *data, double raw);
-double signal_nearest_raw(const struct signal_layout *layout, double raw);
+/* The nearest that the signal holds to such a number: as a raw value, and as a number. */
+uint64_t signal_nearest_raw(const struct signal_layout *layout, double number);
+double signal_nearest_number(const struct signal_layout *layout, double number);
 
 /* The physical value. */
 double signal_decode(const struct signal_layout *layout, const uint8_t *data);

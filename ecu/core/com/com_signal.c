@@ -2,31 +2,29 @@
 
 #include <math.h>
 
-bool raw_ranges_hold(const struct raw_ranges *ranges, double raw)
+bool raw_ranges_hold(const struct raw_ranges *ranges, const struct signal_layout *layout,
+                     uint64_t raw)
 {
     for (size_t i = 0; i < ranges->count; i++) {
-        if (raw >= ranges->ranges[i].low && raw <= ranges->ranges[i].high) {
+        if (signal_raw_at_most(layout, ranges->ranges[i].low, raw) &&
+            signal_raw_at_most(layout, raw, ranges->ranges[i].high)) {
             return true;
         }
     }
     return false;
 }
 
-/* NAN, which is in no range, if the frame is too short. */
-static double raw_in(const struct frame *frame, const struct signal_layout *layout)
-{
-    return signal_end_byte(layout) <= frame->length ? signal_read_raw(layout, frame->data) : NAN;
-}
-
 static bool passes(const struct signal_test *test, const struct frame *frame)
 {
-    return raw_ranges_hold(&test->accepted, raw_in(frame, &test->layout));
+    return signal_end_byte(&test->layout) <= frame->length &&
+           raw_ranges_hold(&test->accepted, &test->layout,
+                           signal_read_bits(&test->layout, frame->data));
 }
 
 static void make_pass(const struct signal_test *test, struct frame *frame)
 {
     if (test->accepted.count > 0 && !passes(test, frame)) {
-        signal_write_raw(&test->layout, frame->data, test->accepted.ranges[0].low);
+        signal_write_bits(&test->layout, frame->data, test->accepted.ranges[0].low);
     }
 }
 
@@ -47,13 +45,17 @@ void com_signal_select(const struct com_signal *signal, struct frame *frame)
     }
 }
 
-double com_signal_value_of(const struct com_signal *signal, double raw)
+double com_signal_value_of(const struct com_signal *signal, uint64_t raw)
 {
+    const struct signal_layout *layout = &signal->layout;
+
     if (signal->translation_count == 0) {
-        return without_float_noise(raw * signal->layout.factor + signal->layout.offset);
+        return without_float_noise(signal_raw_value(layout, raw) * layout->factor + layout->offset);
     }
     for (size_t i = 0; i < signal->translation_count; i++) {
-        if (signal->translations[i].raw == raw) {
+        const struct raw_range only = {signal->translations[i].raw, signal->translations[i].raw};
+
+        if (raw_ranges_hold(&(struct raw_ranges){&only, 1}, layout, raw)) {
             return signal->translations[i].value;
         }
     }
@@ -65,9 +67,9 @@ static double distance_to(const struct translation *translation, double value)
     return fmax(translation->value - value, value - translation->value - translation->span);
 }
 
-double com_signal_raw_of(const struct com_signal *signal, double value)
+uint64_t com_signal_raw_of(const struct com_signal *signal, double value)
 {
-    const struct translation *nearest = &signal->translations[0];
+    const struct translation *nearest = signal->translations;
 
     if (signal->translation_count == 0) {
         value = signal->saturates ? fmax(signal->min, fmin(signal->max, value)) : value;
@@ -85,13 +87,13 @@ double com_signal_raw_of(const struct com_signal *signal, double value)
 static enum sample_cause cause_of_no_value(const struct com_signal *signal,
                                            const struct frame *frame, const struct sample *sample)
 {
-    if (signal_end_byte(&signal->layout) > frame->length) {
-        return CAUSE_SHORT_FRAME;
-    }
-    if (!isfinite(sample->raw) || raw_ranges_hold(&signal->invalid, sample->raw)) {
+    const struct signal_layout *layout = &signal->layout;
+
+    if ((layout->type == SIGNAL_FLOAT && !isfinite(signal_raw_value(layout, sample->raw))) ||
+        raw_ranges_hold(&signal->invalid, layout, sample->raw)) {
         return CAUSE_MARKED;
     }
-    if (signal->validity.accepted.count > 0 && !passes(&signal->validity, frame)) {
+    if (signal->validity != NULL && !passes(signal->validity, frame)) {
         return CAUSE_NOT_VOUCHED;
     }
     return isnan(sample->value) ? CAUSE_UNTRANSLATED : CAUSE_NONE;
@@ -99,18 +101,29 @@ static enum sample_cause cause_of_no_value(const struct com_signal *signal,
 
 void sample_reject(struct sample *sample, enum sample_cause cause)
 {
-    *sample = (struct sample){SAMPLE_INVALID, NAN, cause, .raw = sample->raw};
+    *sample =
+        (struct sample){SAMPLE_INVALID, NAN, cause, .raw = sample->raw, .layout = sample->layout};
 }
 
 bool com_signal_read(const struct com_signal *signal, const struct frame *frame,
                      struct sample *sample)
 {
-    double raw = raw_in(frame, &signal->layout);
+    const struct signal_layout *layout = &signal->layout;
 
-    if (!com_signal_is_selected(signal, frame) || raw_ranges_hold(&signal->no_reading, raw)) {
+    if (!com_signal_is_selected(signal, frame)) {
         return false;
     }
-    *sample = (struct sample){.value = com_signal_value_of(signal, raw), .raw = raw};
+    if (signal_end_byte(layout) > frame->length) {
+        *sample = (struct sample){SAMPLE_INVALID, NAN, .cause = CAUSE_SHORT_FRAME};
+        return true;
+    }
+    uint64_t raw = signal_read_bits(layout, frame->data);
+
+    if (raw_ranges_hold(&signal->no_reading, layout, raw)) {
+        return false;
+    }
+    *sample =
+        (struct sample){.value = com_signal_value_of(signal, raw), .raw = raw, .layout = layout};
     enum sample_cause cause = cause_of_no_value(signal, frame, sample);
 
     if (cause != CAUSE_NONE) {
@@ -125,24 +138,25 @@ bool com_signal_read(const struct com_signal *signal, const struct frame *frame,
 
 void com_signal_write(const struct com_signal *signal, double value, struct frame *frame)
 {
-    double raw = isnan(value) ? signal->idle_raw : com_signal_raw_of(signal, value);
+    bool has_value = !isnan(value);
 
-    if (isnan(raw) || (signal->only_if_set && value == 0)) {
+    if (has_value ? signal->only_if_set && value == 0 : !signal->has_idle) {
         return;
     }
-    signal_write_raw(&signal->layout, frame->data, raw);
-    if (!isnan(value) || signal->idle_is_valid) {
-        make_pass(&signal->validity, frame);
+    signal_write_bits(&signal->layout, frame->data,
+                      has_value ? com_signal_raw_of(signal, value) : signal->idle_raw);
+    if (signal->validity != NULL && (has_value || signal->idle_is_valid)) {
+        make_pass(signal->validity, frame);
     }
 }
 
 bool com_signal_holds(const struct com_signal *signal, double value, bool exactly)
 {
-    double raw = com_signal_raw_of(signal, value);
+    uint64_t raw = com_signal_raw_of(signal, value);
     double step =
         signal->layout.type == SIGNAL_FLOAT ? fabs(value) * 1e-6 : fabs(signal->layout.factor);
     double tolerance = exactly || signal->translation_count > 0 ? 0 : step / 2;
 
-    return !raw_ranges_hold(&signal->no_reading, raw) &&
+    return !raw_ranges_hold(&signal->no_reading, &signal->layout, raw) &&
            without_float_noise(fabs(com_signal_value_of(signal, raw) - value) - tolerance) <= 0;
 }

@@ -12,16 +12,19 @@ enum {
     BINDING_TRANSLATIONS_MAX = 16,
 };
 
-/* Raw values, as signal_read_raw gives them. Both ends of a range belong to it. */
-struct raw_ranges {
-    struct {
-        double low;
-        double high;
-    } ranges[BINDING_RANGES_MAX];
-    uint8_t count;
+/* Both ends belong to it. */
+struct raw_range {
+    uint64_t low;
+    uint64_t high;
 };
 
-bool raw_ranges_hold(const struct raw_ranges *ranges, double raw);
+struct raw_ranges {
+    const struct raw_range *ranges;
+    size_t count;
+};
+
+bool raw_ranges_hold(const struct raw_ranges *ranges, const struct signal_layout *layout,
+                     uint64_t raw);
 
 /* Another signal of the same frame, and the values that it must have. */
 struct signal_test {
@@ -30,32 +33,34 @@ struct signal_test {
 };
 
 struct translation {
-    double raw;
+    uint64_t raw;
     double value;
     double span; /* values up to this much higher are written alike */
 };
 
+/* Whoever fills a row keeps what it points to. Rows may share that. */
 struct com_signal {
-    uint8_t slot; /* the value that it carries */
+    uint16_t slot; /* the value that it carries */
     uint8_t multiplexor_count;
     uint8_t translation_count;
-    bool saturates;      /* what is written stays within min and max */
-    bool only_if_set;    /* a 0 leaves the bits to other rows, so that flags can share a signal */
-    bool idle_is_valid;  /* the signal has no way to say "no value" */
-    bool merges_sources; /* every sender counts, where else one is followed */
+    bool saturates : 1;      /* what is written stays within min and max */
+    bool only_if_set : 1;    /* a 0 leaves the bits to other rows, so flags can share a signal */
+    bool has_idle : 1;       /* else it leaves the bits to other rows while it has no value */
+    bool idle_is_valid : 1;  /* the signal has no way to say "no value" */
+    bool merges_sources : 1; /* every sender counts, where else one is followed */
 
     struct signal_layout layout; /* factor and offset give the node's own unit */
     double min;                  /* the DBC's range in that unit; infinite where it gives none */
     double max;
-    double idle_raw; /* sent while it has no value; NAN leaves the bits to other rows */
+    uint64_t idle_raw; /* sent while it has no value */
 
-    struct signal_test multiplexors[BINDING_MULTIPLEXORS_MAX]; /* failing one: no reading */
-    struct raw_ranges no_reading; /* a J1939 sender's "not available" */
+    const struct signal_test *multiplexors; /* failing one: no reading */
+    struct raw_ranges no_reading;           /* a J1939 sender's "not available" */
     struct raw_ranges invalid;
-    struct signal_test validity; /* unused while it accepts nothing */
+    const struct signal_test *validity; /* or NULL */
 
     /* If there are any, they replace factor, offset and range, and other values are invalid. */
-    struct translation translations[BINDING_TRANSLATIONS_MAX];
+    const struct translation *translations;
 };
 
 /* Whether the frame's multiplexors select the signal, and the way to make them. */
@@ -73,10 +78,10 @@ void sample_reject(struct sample *sample, enum sample_cause cause);
 void com_signal_write(const struct com_signal *signal, double value, struct frame *frame);
 
 /* What the bits stand for, whatever marks them as bad; NAN for a value with no translation. */
-double com_signal_value_of(const struct com_signal *signal, double raw);
+double com_signal_value_of(const struct com_signal *signal, uint64_t raw);
 
 /* The raw value that com_signal_write gives to a value. */
-double com_signal_raw_of(const struct com_signal *signal, double value);
+uint64_t com_signal_raw_of(const struct com_signal *signal, double value);
 
 /* Whether the signal holds the value: exactly, or else to within half of its step. */
 bool com_signal_holds(const struct com_signal *signal, double value, bool exactly);

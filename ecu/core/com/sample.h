@@ -1,7 +1,7 @@
 /* What one frame said about one value. */
 #pragma once
 
-#include <stdbool.h>
+#include "core/can/signal.h"
 
 enum sample_quality {
     SAMPLE_VALID,
@@ -27,6 +27,7 @@ struct sample {
     enum sample_quality quality;
     double value; /* NAN if the frame held none */
     enum sample_cause cause;
-    double raw;          /* NAN if the frame is too short */
+    uint64_t raw;
+    const struct signal_layout *layout; /* of `raw`; NULL if the frame is too short for it */
     bool counter_jumped; /* frames before this one were lost, which is no fault of its own */
 };

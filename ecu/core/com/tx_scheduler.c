@@ -337,7 +337,7 @@ static void displace_others(struct tx_scheduler *tx, const struct tx_page *page,
 
     for (const struct com_signal *own = message->signals; own < end; own++) {
         for (const struct com_signal *other = own + 1; own->slot == slot && other < end; other++) {
-            if (isnan(other->idle_raw) && other->slot != slot && other->slot != SLOT_CONSTANT &&
+            if (!other->has_idle && other->slot != slot && other->slot != SLOT_CONSTANT &&
                 other->layout.start_bit == own->layout.start_bit &&
                 carries(tx, page, other->slot)) {
                 tx_update(tx, other->slot, NAN, NEVER_US);

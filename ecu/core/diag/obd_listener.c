@@ -25,10 +25,10 @@ static const char pid_lengths[] = "4422111111112111"
 
 bool is_obd_reading(const struct id_filter *filter, const struct com_signal *row)
 {
-    const struct signal_layout *pid = &row->multiplexors[0].layout;
+    const struct signal_test *pid = row->multiplexors;
 
-    return is_obd_reply_id(filter->id, filter->extended) && pid->length_bits == 8 &&
-           pid->start_bit / 8 == PID_BYTE;
+    return is_obd_reply_id(filter->id, filter->extended) && row->multiplexor_count > 0 &&
+           pid->layout.length_bits == 8 && pid->layout.start_bit / 8 == PID_BYTE;
 }
 
 struct id_filter obd_reply_filter(const struct com_message *message, bool alone)

@@ -31,7 +31,7 @@ struct annotator {
     struct span default_format;
     struct span protocol;
     int64_t default_cycle_us;
-    double default_start_raw;
+    struct exact_number default_start_raw;
 };
 
 typedef void annotate(struct annotator *annotator, const struct target *target,
@@ -97,15 +97,26 @@ static void annotate_targets(struct annotator *annotator, struct statement *stat
     }
 }
 
+static bool take_exact_number(struct statement *statement, struct exact_number *number)
+{
+    const char *text = statement->at;
+
+    if (!dbc_take_number(statement, &number->rounded)) {
+        return false;
+    }
+    *number = exact_number_in(text, number->rounded);
+    return true;
+}
+
 static void read_values(struct annotator *annotator, const struct target *target,
                         struct statement *statement)
 {
     struct dbc_signal *signal = target->signal;
     struct span description;
-    double raw;
+    struct exact_number raw;
 
     while (!dbc_is_finished(statement)) {
-        if (!dbc_take_number(statement, &raw) || !dbc_take_quoted(statement, &description)) {
+        if (!take_exact_number(statement, &raw) || !dbc_take_quoted(statement, &description)) {
             note_flaw(annotator->dbc, &signal->flaw, statement->line,
                       "cannot read its value table; write pairs like 0 \"Off\" 1 \"On\"");
             return;
@@ -148,8 +159,9 @@ static bool read_selectors(struct dbc_signal *signal, struct statement *statemen
             return false;
         }
         signal->selectors =
-            g_renew(struct dbc_range, signal->selectors, signal->selector_count + 1);
-        signal->selectors[signal->selector_count++] = (struct dbc_range){(double)low, (double)high};
+            g_renew(struct number_range, signal->selectors, signal->selector_count + 1);
+        signal->selectors[signal->selector_count++] =
+            (struct number_range){exact_whole(low), exact_whole(high)};
         dbc_take_mark(statement, ',');
     } while (!dbc_is_finished(statement));
     return true;
@@ -186,11 +198,11 @@ static void read_multiplex(struct annotator *annotator, const struct target *tar
     }
 }
 
-static bool take_last_number(struct statement *statement, double *number)
+static bool take_last_number(struct statement *statement, struct exact_number *number)
 {
     bool quoted = dbc_take_mark(statement, '"');
 
-    return dbc_take_number(statement, number) && (!quoted || dbc_take_mark(statement, '"')) &&
+    return take_exact_number(statement, number) && (!quoted || dbc_take_mark(statement, '"')) &&
            dbc_is_finished(statement);
 }
 
@@ -204,12 +216,12 @@ static void read_start_value(struct annotator *annotator, const struct target *t
 
 static bool take_cycle(struct statement *statement, int64_t *cycle_us)
 {
-    double cycle_ms = 0;
+    struct exact_number cycle_ms = {0};
 
-    if (!take_last_number(statement, &cycle_ms) || cycle_ms > CYCLE_MAX_MS) {
+    if (!take_last_number(statement, &cycle_ms) || cycle_ms.rounded > CYCLE_MAX_MS) {
         return false;
     }
-    *cycle_us = llround(fmax(cycle_ms, 0) * 1000);
+    *cycle_us = llround(fmax(cycle_ms.rounded, 0) * 1000);
     return true;
 }
 

@@ -49,10 +49,11 @@ static bool fits(const struct dbc_signal *signal, const struct frame *frame)
 
 static bool is_selected(const struct dbc_signal *signal, const struct frame *frame)
 {
-    double raw = signal_read_raw(&signal->multiplexor->layout, frame->data);
+    const struct signal_layout *layout = &signal->multiplexor->layout;
+    struct exact_number number = number_of_raw(layout, signal_read_bits(layout, frame->data));
 
     for (size_t i = 0; i < signal->selector_count; i++) {
-        if (raw >= signal->selectors[i].low && raw <= signal->selectors[i].high) {
+        if (number_range_holds(&signal->selectors[i], number)) {
             return true;
         }
     }
@@ -72,10 +73,12 @@ bool dbc_frame_holds(const struct dbc_signal *signal, const struct frame *frame)
     return true;
 }
 
-const char *dbc_describe(const struct dbc_signal *signal, double raw)
+const char *dbc_describe(const struct dbc_signal *signal, uint64_t raw)
 {
+    struct exact_number number = number_of_raw(&signal->layout, raw);
+
     for (size_t i = 0; i < signal->value_count; i++) {
-        if (signal->values[i].raw == raw) {
+        if (exact_minus(signal->values[i].raw, number) == 0) {
             return signal->values[i].description;
         }
     }
@@ -88,8 +91,8 @@ bool dbc_selected_alike(const struct dbc_signal *one, const struct dbc_signal *o
         one->multiplexor == other->multiplexor && one->selector_count == other->selector_count;
 
     for (size_t i = 0; alike && i < one->selector_count; i++) {
-        alike = one->selectors[i].low == other->selectors[i].low &&
-                one->selectors[i].high == other->selectors[i].high;
+        alike = exact_minus(one->selectors[i].low, other->selectors[i].low) == 0 &&
+                exact_minus(one->selectors[i].high, other->selectors[i].high) == 0;
     }
     return alike;
 }

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "base/exact_number.h"
 #include "base/problem.h"
 #include "core/can/frame.h"
 #include "core/can/signal.h"
@@ -20,9 +21,8 @@ struct dbc_flaw {
     long line;
 };
 
-/* Raw values here are numbers as signal_read_raw gives them. */
 struct dbc_value {
-    double raw;
+    struct exact_number raw;
     const char *description;
 };
 
@@ -39,15 +39,15 @@ struct dbc_signal {
     long line;
     struct dbc_flaw flaw;
 
-    struct signal_layout layout; /* of 0 bits if a flaw leaves no way to read it */
-    struct dbc_range range;      /* physical; equal ends mean none */
-    double start_raw;            /* GenSigStartValue */
+    struct signal_layout layout;   /* of 0 bits if a flaw leaves no way to read it */
+    struct dbc_range range;        /* physical; equal ends mean none */
+    struct exact_number start_raw; /* GenSigStartValue */
     struct dbc_value *values;
     size_t value_count;
 
     bool is_multiplexor;
     const struct dbc_signal *multiplexor; /* NULL if every frame holds the signal */
-    struct dbc_range *selectors;          /* the multiplexor's values that bring it */
+    struct number_range *selectors;       /* the multiplexor's values that bring it */
     size_t selector_count;
 };
 
@@ -99,7 +99,7 @@ bool dbc_check_signal(const struct dbc_message *message, const struct dbc_signal
 bool dbc_frame_holds(const struct dbc_signal *signal, const struct frame *frame);
 
 /* What the value table calls a raw value, or NULL. */
-const char *dbc_describe(const struct dbc_signal *signal, double raw);
+const char *dbc_describe(const struct dbc_signal *signal, uint64_t raw);
 
 /* Both have the same multiplexor, and come with the same values of it. */
 bool dbc_selected_alike(const struct dbc_signal *one, const struct dbc_signal *other);

@@ -61,12 +61,13 @@ static void tie_multiplexors(struct dbc *dbc, struct dbc_message *message)
 }
 
 /* A value table or a start value may give a negative value as its unsigned bit pattern. */
-static void sign_value(const struct dbc_signal *signal, double *raw)
+static void sign_value(const struct dbc_signal *signal, struct exact_number *number)
 {
-    double half = (double)(UINT64_C(1) << (signal->layout.length_bits - 1));
+    const struct signal_layout as_unsigned = {.length_bits = signal->layout.length_bits};
+    uint64_t raw = 0;
 
-    if (signal->layout.type == SIGNAL_SIGNED && *raw >= half && *raw < 2 * half) {
-        *raw -= 2 * half;
+    if (signal->layout.type == SIGNAL_SIGNED && raw_of_number(&as_unsigned, *number, &raw)) {
+        *number = number_of_raw(&signal->layout, raw);
     }
 }
 

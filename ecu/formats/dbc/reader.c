@@ -60,10 +60,11 @@ static bool read_multiplex_indicator(struct dbc_signal *signal, struct span mark
     }
     signal->is_multiplexor = digits == 0 || rest == 1;
     if (digits > 0) {
-        double selector = strtod(mark.start + 1, NULL);
+        struct exact_number selector =
+            exact_number_in(mark.start + 1, strtod(mark.start + 1, NULL));
 
-        signal->selectors = g_new(struct dbc_range, 1);
-        signal->selectors[signal->selector_count++] = (struct dbc_range){selector, selector};
+        signal->selectors = g_new(struct number_range, 1);
+        signal->selectors[signal->selector_count++] = (struct number_range){selector, selector};
     }
     return true;
 }

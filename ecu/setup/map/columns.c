@@ -16,8 +16,11 @@ struct com_message column_message(size_t column)
 
 struct com_signal column_signal(size_t column)
 {
-    return (struct com_signal){
-        .slot = (uint8_t)column, .layout = TABLE_VALUE, .min = -INFINITY, .max = INFINITY};
+    return (struct com_signal){.slot = (uint8_t)column,
+                               .has_idle = true,
+                               .layout = TABLE_VALUE,
+                               .min = -INFINITY,
+                               .max = INFINITY};
 }
 
 void column_choose(struct table_column *column, const struct input_info *input, const char *name)

@@ -28,13 +28,15 @@ static void draft_translations(FILE *stream, const struct candidate *candidate)
     bool needed = false;
     size_t count = 0;
 
-    for (unsigned raw = 0; raw < STATES_MAX && raw <= signal_nearest_raw(&signal->layout, INFINITY);
-         raw++) {
+    for (unsigned number = 0;
+         number < STATES_MAX && number <= signal_nearest_number(&signal->layout, INFINITY);
+         number++) {
+        uint64_t raw = signal_nearest_raw(&signal->layout, number);
         const char *description = dbc_describe(signal, raw);
         double state = guess_state(signal, raw, candidate->input);
         bool marked = is_marked(&candidate->row, raw);
         bool is_unused =
-            description == NULL && signal->value_count > 2 && !candidate->seen_states[raw];
+            description == NULL && signal->value_count > 2 && !candidate->seen_states[number];
 
         if (isnan(state) || marked || is_unused) {
             needed = needed || (description != NULL && !marked);
@@ -42,7 +44,7 @@ static void draft_translations(FILE *stream, const struct candidate *candidate)
             g_autofree char *remark = g_strdup(description != NULL ? description : "assumed");
 
             needed = needed || state != com_signal_value_of(&candidate->row, raw);
-            g_string_append_printf(lines, "translate = %u -> %g    ; %.60s\n", raw, state,
+            g_string_append_printf(lines, "translate = %u -> %g    ; %.60s\n", number, state,
                                    g_strdelimit(remark, "\n", ' '));
         }
     }

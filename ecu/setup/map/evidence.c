@@ -99,18 +99,13 @@ static void note_silence(struct candidate *candidate, int64_t now_us)
     candidate->heard_us = now_us;
 }
 
-static bool fits(const struct input_info *info, const struct candidate *candidate, double raw)
+static bool fits(const struct input_info *info, const struct candidate *candidate, uint64_t raw)
 {
     double value = info->quantity == QUANTITY_STATE
                        ? guess_state(candidate->guess.place.signal, raw, candidate->input)
                        : com_signal_value_of(&candidate->row, raw);
 
     return quality_of_value(info, value) == SAMPLE_VALID;
-}
-
-static double all_ones_of(const struct signal_layout *layout)
-{
-    return layout->type == SIGNAL_UNSIGNED ? signal_nearest_raw(layout, INFINITY) : NAN;
 }
 
 static void take_frame(struct candidate *candidate, const struct input_info *info,
@@ -128,9 +123,11 @@ static void take_frame(struct candidate *candidate, const struct input_info *inf
         candidate->bad_frames++;
         return;
     }
-    double raw = signal_read_raw(layout, frame->data);
+    uint64_t raw = sample.raw;
+    double number = signal_raw_value(layout, raw);
 
-    if (info->quantity != QUANTITY_STATE && raw == all_ones_of(layout)) {
+    if (info->quantity != QUANTITY_STATE && layout->type == SIGNAL_UNSIGNED &&
+        raw == signal_all_ones(layout)) {
         candidate->all_ones++;
         return;
     }
@@ -140,8 +137,8 @@ static void take_frame(struct candidate *candidate, const struct input_info *inf
     } else if (sample.quality != SAMPLE_VALID) {
         candidate->beyond_dbc_range++;
     }
-    if (raw >= 0 && raw < STATES_MAX) {
-        candidate->seen_states[(size_t)raw] = true;
+    if (number >= 0 && number < STATES_MAX) {
+        candidate->seen_states[(size_t)number] = true;
     }
 }
 
@@ -149,8 +146,8 @@ static void take_frame(struct candidate *candidate, const struct input_info *inf
 static void judge_all_ones(struct candidate *candidate, const struct input_info *info)
 {
     const struct signal_layout *layout = &candidate->layout;
-    double raw = all_ones_of(layout);
-    double value = raw * layout->factor + layout->offset;
+    uint64_t raw = signal_all_ones(layout);
+    double value = (double)raw * layout->factor + layout->offset;
     double distance = fmin(fabs(value - candidate->min), fabs(value - candidate->max));
     bool is_near = distance <= FAR_STEPS * fabs(layout->factor);
 
@@ -166,9 +163,13 @@ static void judge_all_ones(struct candidate *candidate, const struct input_info 
 /* A key that is off throughout would keep the fan from ever running. */
 static bool is_key_never_on(const struct candidate *candidate)
 {
-    for (size_t raw = 0; candidate->input == INPUT_IGNITION && raw < STATES_MAX; raw++) {
-        if (candidate->seen_states[raw] && guess_state(candidate->guess.place.signal, (double)raw,
-                                                       INPUT_IGNITION) >= IGNITION_RUN) {
+    const struct dbc_signal *signal = candidate->guess.place.signal;
+
+    for (unsigned number = 0; candidate->input == INPUT_IGNITION && number < STATES_MAX; number++) {
+        uint64_t raw = signal_nearest_raw(&signal->layout, number);
+
+        if (candidate->seen_states[number] &&
+            guess_state(signal, raw, INPUT_IGNITION) >= IGNITION_RUN) {
             return false;
         }
     }
@@ -286,7 +287,9 @@ bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
 /* With no name to go by, the values have to look the part. */
 static bool is_borne_out(const struct candidate *candidate)
 {
-    double max_raw = (candidate->max - candidate->layout.offset) / candidate->layout.factor;
+    const struct signal_layout *layout = &candidate->layout;
+    uint64_t max_raw =
+        signal_nearest_raw(layout, (candidate->max - layout->offset) / layout->factor);
 
     if (!candidate->guess.by_unit_only) {
         return candidate->rating >= RATING_CONSTANT;

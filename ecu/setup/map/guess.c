@@ -152,7 +152,7 @@ GArray *guess_signals(const struct dbc_set *dbcs, enum input input)
     return g_array_set_size(guesses, MIN(guesses->len, GUESSES_MAX));
 }
 
-double guess_state(const struct dbc_signal *signal, double raw, enum input input)
+double guess_state(const struct dbc_signal *signal, uint64_t raw, enum input input)
 {
     /* The first that fits counts, as in "not requested" and "ignition on, accessory off". */
     static const struct {
@@ -170,6 +170,7 @@ double guess_state(const struct dbc_signal *signal, double raw, enum input input
     };
     const char *description = dbc_describe(signal, raw);
     struct words words = words_of(description != NULL ? description : "");
+    double number = signal_raw_value(&signal->layout, raw);
     bool is_key = input == INPUT_IGNITION;
 
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
@@ -178,9 +179,9 @@ double guess_state(const struct dbc_signal *signal, double raw, enum input input
         }
     }
     if (signal->layout.length_bits == 1) {
-        return is_key ? raw * IGNITION_RUN : raw;
+        return is_key ? number * IGNITION_RUN : number;
     }
-    return description == NULL && raw <= (is_key ? IGNITION_START : 1) ? raw : NAN;
+    return description == NULL && number <= (is_key ? IGNITION_START : 1) ? number : NAN;
 }
 
 static bool map_fits(const struct embedded *file, const struct profile *profile,

@@ -21,7 +21,7 @@ struct guess {
 GArray *guess_signals(const struct dbc_set *dbcs, enum input input);
 
 /* What a state input is when the signal has this raw value, by its value table; NAN if unclear. */
-double guess_state(const struct dbc_signal *signal, double raw, enum input input);
+double guess_state(const struct dbc_signal *signal, uint64_t raw, enum input input);
 
 /* The first built-in map whose signals the files all have, or NULL. */
 const struct embedded *guess_map(const struct profile *profile, const struct dbc_set *dbcs);

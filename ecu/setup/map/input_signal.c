@@ -5,6 +5,7 @@
 
 #include "core/diag/obd_listener.h"
 #include "formats/dbc/meaning.h"
+#include "setup/map/row_parts.h"
 #include "setup/map/table_builder.h"
 
 #define TIMEOUT_CYCLES 5
@@ -33,10 +34,16 @@ static bool set_validity(const struct signal_binding *binding, struct com_signal
              binding->place.signal->name);
         return fail_in_map(binding, MAP_VALIDITY_SIGNAL, problem);
     }
-    row->validity = (struct signal_test){place.signal->layout, binding->rule->valid_values};
-    return dbc_check_signal(message, place.signal, problem) &&
-           check_raw_ranges(binding, &row->validity.layout, MAP_VALID_VALUES,
-                            &binding->rule->valid_values, problem);
+    const struct signal_layout *layout = &place.signal->layout;
+    const struct number_ranges *valid = &binding->rule->valid_values;
+
+    if (!dbc_check_signal(message, place.signal, problem) ||
+        !check_raw_ranges(binding, layout, MAP_VALID_VALUES, valid, problem)) {
+        return false;
+    }
+    row->validity = intern_tests(&(struct signal_test){*layout, intern_ranges(layout, valid)},
+                                 valid->count > 0);
+    return true;
 }
 
 int64_t input_timeout_us(const struct map_rule *rule, int64_t cycle_us)
@@ -48,7 +55,8 @@ int64_t input_timeout_us(const struct map_rule *rule, int64_t cycle_us)
                          : MAX(TIMEOUT_CYCLES * cycle_us, TIMEOUT_MIN_US);
 }
 
-static bool is_out_of_range(const struct input_info *info, const struct com_signal *row, double raw)
+static bool is_out_of_range(const struct input_info *info, const struct com_signal *row,
+                            uint64_t raw)
 {
     return quality_of_value(info, com_signal_value_of(row, raw)) != SAMPLE_VALID;
 }
@@ -57,22 +65,29 @@ struct described_value describe_value(const struct dbc_signal *signal, size_t en
                                       const struct map_rule *rule, const struct input_info *info,
                                       const struct com_signal *row)
 {
-    double raw = described_raw(signal, entry, row);
-    double value = com_signal_value_of(row, raw);
+    const struct signal_layout *layout = &row->layout;
     const char *text = signal->values[entry].description;
+    struct exact_number number = described_number(signal, entry, row);
     bool is_scaled = row->translation_count == 0;
+    uint64_t raw = 0;
 
-    if (raw_ranges_hold(&row->no_reading, raw)) {
-        return (struct described_value){raw, text, "no reading", NAN, false};
+    if (!raw_of_number(layout, number, &raw)) {
+        return (struct described_value){number.rounded, text, "invalid", NAN, false};
     }
-    if (raw_ranges_hold(&row->invalid, raw) || is_out_of_range(info, row, raw) ||
+    double value = com_signal_value_of(row, raw);
+
+    if (raw_ranges_hold(&row->no_reading, layout, raw)) {
+        return (struct described_value){number.rounded, text, "no reading", NAN, false};
+    }
+    if (raw_ranges_hold(&row->invalid, layout, raw) || is_out_of_range(info, row, raw) ||
         (is_scaled && (value < row->min || value > row->max))) {
-        return (struct described_value){raw, text, "invalid", NAN, false};
+        return (struct described_value){number.rounded, text, "invalid", NAN, false};
     }
     bool unsure = info->quantity != QUANTITY_STATE && is_scaled && words_of(text).count > 0 &&
-                  strpbrk(text, G_CSET_DIGITS) == NULL && !raw_ranges_hold(&rule->available, raw);
+                  strpbrk(text, G_CSET_DIGITS) == NULL &&
+                  !number_ranges_hold(&rule->available, number);
 
-    return (struct described_value){raw, text, "valid", value, unsure};
+    return (struct described_value){number.rounded, text, "valid", value, unsure};
 }
 
 static void notice_doubtful_values(const struct signal_binding *binding,
@@ -91,7 +106,7 @@ static void notice_doubtful_values(const struct signal_binding *binding,
             return;
         }
         /* That is where makers put their marks. */
-        if (entry.unsure && entry.raw + 1 >= signal_nearest_raw(&row->layout, INFINITY)) {
+        if (entry.unsure && entry.raw + 1 >= signal_nearest_number(&row->layout, INFINITY)) {
             signal_notice(binding->place,
                           "calls %.0f \"%s\", which is taken as a reading; a map settles it: [%s] "
                           "not_available = %.0f, or available = %.0f",
@@ -108,8 +123,8 @@ static bool reaches_range(const struct dbc_signal *signal, enum signal_type type
     double high = (signal->range.high - layout.offset) / layout.factor;
 
     layout.type = type;
-    return fabs(signal_nearest_raw(&layout, low) - low) < 2 &&
-           fabs(signal_nearest_raw(&layout, high) - high) < 2;
+    return fabs(signal_nearest_number(&layout, low) - low) < 2 &&
+           fabs(signal_nearest_number(&layout, high) - high) < 2;
 }
 
 static void notice_doubtful_range(const struct signal_binding *binding,
@@ -121,8 +136,8 @@ static void notice_doubtful_range(const struct signal_binding *binding,
     bool is_signed = layout->type == SIGNAL_SIGNED;
     double below = com_signal_value_of(row, com_signal_raw_of(row, info->valid_min));
     double above = com_signal_value_of(row, com_signal_raw_of(row, info->valid_max));
-    bool is_raw = range.low == signal_nearest_raw(layout, -INFINITY) &&
-                  range.high == signal_nearest_raw(layout, INFINITY);
+    bool is_raw = range.low == signal_nearest_number(layout, -INFINITY) &&
+                  range.high == signal_nearest_number(layout, INFINITY);
 
     if (range.low == 0 && range.high == 1) {
         signal_notice(binding->place,
@@ -150,9 +165,10 @@ static void notice_doubtful_range(const struct signal_binding *binding,
 static void set_idle_value(const struct input_info *info, struct com_signal *row)
 {
     const struct raw_ranges *marks = row->no_reading.count > 0 ? &row->no_reading : &row->invalid;
-    double highest = signal_nearest_raw(&row->layout, INFINITY);
-    double lowest = signal_nearest_raw(&row->layout, -INFINITY);
+    uint64_t highest = signal_nearest_raw(&row->layout, INFINITY);
+    uint64_t lowest = signal_nearest_raw(&row->layout, -INFINITY);
 
+    row->has_idle = true;
     if (marks->count > 0) {
         row->idle_raw = marks->ranges[0].high;
     } else if (is_out_of_range(info, row, highest)) {

@@ -43,19 +43,25 @@ static const struct {
     [MAP_COVERS] = {"covers", OF_MESSAGE, false},
 };
 
-static bool add_translation(struct map_rule *rule, double raw, double value,
+static bool add_translation(struct map_rule *rule, struct number_range raw, double value,
                             struct problem *problem)
 {
+    double count = exact_minus(raw.high, raw.low) + 1;
+
     for (size_t i = 0; i < rule->translation_count; i++) {
-        if (rule->translations[i].raw == raw) {
-            return fail(problem, "%g is translated twice; keep one", raw);
+        const struct number_range *other = &rule->translations[i].raw;
+
+        if (number_range_holds(other, raw.low) || number_range_holds(&raw, other->low)) {
+            return fail(problem, "%g is translated twice; keep one",
+                        MAX(raw.low.rounded, other->low.rounded));
         }
+        count += exact_minus(other->high, other->low) + 1;
     }
-    if (rule->translation_count == BINDING_TRANSLATIONS_MAX) {
+    if (count > BINDING_TRANSLATIONS_MAX) {
         return fail(problem, "this is over the limit of %d translated values",
                     BINDING_TRANSLATIONS_MAX);
     }
-    rule->translations[rule->translation_count++] = (struct translation){raw, value, 0};
+    rule->translations[rule->translation_count++] = (struct map_translation){raw, value};
     return true;
 }
 
@@ -63,7 +69,7 @@ static bool parse_translation(char *text, const struct input_info *info, struct 
                               struct problem *problem)
 {
     const char *value = split_translation(text, problem);
-    struct raw_ranges theirs = {0};
+    struct number_ranges theirs = {0};
     double ours = 0;
 
     if (value == NULL || !parse_raw_ranges(text, &theirs, problem) ||
@@ -71,10 +77,8 @@ static bool parse_translation(char *text, const struct input_info *info, struct 
         return false;
     }
     for (size_t i = 0; i < theirs.count; i++) {
-        for (int step = 0; step <= theirs.ranges[i].high - theirs.ranges[i].low; step++) {
-            if (!add_translation(rule, theirs.ranges[i].low + step, ours, problem)) {
-                return false;
-            }
+        if (!add_translation(rule, theirs.ranges[i], ours, problem)) {
+            return false;
         }
     }
     return true;
@@ -98,17 +102,17 @@ bool parse_input_value(const char *text, const struct input_info *info, double *
 
 static bool parse_source(const char *text, int *source, struct problem *problem)
 {
-    double address = 0;
+    struct exact_number address = {0};
 
     if (names_match(text, "any") || names_match(text, "first")) {
         *source = names_match(text, "any") ? MAP_ANY_SOURCE : MAP_FIRST_SOURCE;
         return true;
     }
-    if (!parse_raw(text, &address, problem) || address < 0 || address > 0xFF) {
+    if (!parse_raw(text, &address, problem) || address.rounded < 0 || address.rounded > 0xFF) {
         return fail(problem, "\"%s\" is not a source address; write 0 to 255, 0x0B, first, or any",
                     text);
     }
-    *source = (int)address;
+    *source = (int)address.rounded;
     return true;
 }
 
@@ -162,16 +166,16 @@ static bool parse_data_ids(char *text, struct map_rule *rule, struct problem *pr
 {
     g_strdelimit(text, ",;", ' ');
     for (char *word = next_word(&text); word != NULL; word = next_word(&text)) {
-        double id = 0;
+        struct exact_number id = {0};
 
-        if (!parse_raw(word, &id, problem) || id < 0 || id > UINT16_MAX) {
+        if (!parse_raw(word, &id, problem) || id.rounded < 0 || id.rounded > UINT16_MAX) {
             return fail(problem, "\"%s\" is not a data ID; write 0 to 65535, or 0xE9 in hex", word);
         }
         if (rule->data_id_count == DATA_IDS_MAX) {
             return fail(problem, "this is more than %d data IDs; give one, or a list of %d",
                         DATA_IDS_MAX, DATA_IDS_MAX);
         }
-        rule->data_ids[rule->data_id_count++] = (uint16_t)id;
+        rule->data_ids[rule->data_id_count++] = (uint16_t)id.rounded;
     }
     return true;
 }

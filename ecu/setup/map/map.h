@@ -43,6 +43,12 @@ enum {
 };
 
 /* One section: an input's, an output signal's or a message's. All zeroes says nothing. */
+/* Each raw value of the range stands for the input's value. */
+struct map_translation {
+    struct number_range raw;
+    double value;
+};
+
 struct map_rule {
     const struct ini_entry *first;                /* it has the section's name */
     const struct ini_entry *given[MAP_KEY_COUNT]; /* NULL for a key that is left out */
@@ -51,12 +57,12 @@ struct map_rule {
     /* An output's lines wait for its signal and its source. */
     const struct ini_entry *translate_lines[BINDING_TRANSLATIONS_MAX];
     size_t translate_line_count;
-    struct translation translations[BINDING_TRANSLATIONS_MAX];
+    struct map_translation translations[BINDING_TRANSLATIONS_MAX];
     uint8_t translation_count;
     double range[2]; /* equal ends mean none */
-    struct raw_ranges not_available;
-    struct raw_ranges available;
-    struct raw_ranges valid_values;
+    struct number_ranges not_available;
+    struct number_ranges available;
+    struct number_ranges valid_values;
     int j1939_source;
     int64_t timeout_us;
 

@@ -238,10 +238,12 @@ static void write_start_values(const struct dbc_message *message, struct frame *
 {
     for (size_t i = 0; i < message->signal_count; i++) {
         const struct dbc_signal *signal = &message->signals[i];
+        uint64_t raw = 0;
 
-        if (signal->start_raw != 0 && signal->multiplexor == NULL &&
+        if (signal->start_raw.rounded != 0 && signal->multiplexor == NULL &&
             dbc_frame_holds(signal, frame)) {
-            signal_write_raw(&signal->layout, frame->data, signal->start_raw);
+            raw_of_number(&signal->layout, signal->start_raw, &raw);
+            signal_write_bits(&signal->layout, frame->data, raw);
         }
     }
 }

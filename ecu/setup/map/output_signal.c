@@ -31,6 +31,7 @@ static bool bind_constant(const struct output_writer *writer)
     if (!parse_literal(writer, &row, writer->output->source, &row.idle_raw)) {
         return fail_in_origin(writer);
     }
+    row.has_idle = true;
     message_add_signal(writer->message, &row);
     return true;
 }
@@ -38,18 +39,21 @@ static bool bind_constant(const struct output_writer *writer)
 /* A reading beyond the signal's reach must not turn into "error" or "not available". */
 static double unmarked_end(const struct com_signal *row, double end, double other_end)
 {
-    double raw = com_signal_raw_of(row, end);
-    bool falls = com_signal_raw_of(row, other_end) < raw;
+    const struct signal_layout *layout = &row->layout;
+    uint64_t raw = com_signal_raw_of(row, end);
+    bool rises = signal_raw_at_most(layout, raw, com_signal_raw_of(row, other_end));
 
     for (int i = 0; i < 2 * BINDING_RANGES_MAX && is_marked(row, raw); i++) {
-        const struct raw_ranges *marks =
-            raw_ranges_hold(&row->invalid, raw) ? &row->invalid : &row->no_reading;
-        size_t at = 0;
+        const struct raw_range *mark = raw_ranges_hold(&row->invalid, layout, raw)
+                                           ? row->invalid.ranges
+                                           : row->no_reading.ranges;
 
-        while (raw < marks->ranges[at].low || raw > marks->ranges[at].high) {
-            at++;
+        while (!raw_ranges_hold(&(struct raw_ranges){mark, 1}, layout, raw)) {
+            mark++;
         }
-        raw = falls ? marks->ranges[at].low - 1 : marks->ranges[at].high + 1;
+        struct exact_number edge = number_of_raw(layout, rises ? mark->high : mark->low);
+
+        raw_of_number(layout, exact_plus(edge, rises ? 1 : -1), &raw);
     }
     return com_signal_value_of(row, raw);
 }
@@ -76,7 +80,9 @@ static bool fit_reading(const struct output_writer *writer, const struct output_
     row->min = min;
     row->max = max;
     row->saturates = true;
-    row->idle_raw = marks->count > 0 ? marks->ranges[0].high : NAN;
+    if (marks->count > 0) {
+        row_set_idle(row, marks->ranges[0].high);
+    }
     return true;
 }
 
@@ -169,7 +175,7 @@ static bool bind_page(struct output_writer *writer, const struct node_setup *nod
     struct nearest nearest = nearest_to(text);
     struct com_signal plain;
     struct output_source source;
-    double raw = 0;
+    uint64_t raw = 0;
 
     if (!dbc_check_signal(writer->binding.place.message, writer->binding.place.signal,
                           writer->problem) ||
@@ -185,7 +191,7 @@ static bool bind_page(struct output_writer *writer, const struct node_setup *nod
     }
     if (!find_source(node, &nearest, &source)) {
         return starts_like_number(text) ||
-                       find_described(writer->binding.place.signal, &plain, &nearest, &raw)
+                       find_described(writer->binding.place.signal, &nearest, &raw)
                    ? bind_constant(writer)
                    : fail_at(writer->problem, writer->output->origin, 0,
                              "\"%s\" is no output (like FanLevel), input, number or value of the "

@@ -2,7 +2,13 @@
 
 #include <math.h>
 
+#include "setup/map/row_parts.h"
 #include "setup/map/table_builder.h"
+
+struct translations {
+    struct translation items[BINDING_TRANSLATIONS_MAX];
+    size_t count;
+};
 
 static bool is_translated(const struct translation *translations, size_t count, double value)
 {
@@ -17,39 +23,39 @@ static bool is_translated(const struct translation *translations, size_t count, 
 
 static bool read_translation(const struct output_writer *writer, const struct output_source *source,
                              const struct com_signal *literal, const char *line,
-                             struct com_signal *row)
+                             struct translations *list)
 {
     g_autofree char *text = g_strdup(line);
     const char *theirs = split_translation(text, writer->problem);
-    struct raw_ranges ours = {0};
-    double raw = 0;
+    struct number_ranges ours = {0};
+    uint64_t raw = 0;
 
     if (theirs == NULL || !parse_raw_ranges(text, &ours, writer->problem) ||
         !parse_literal(writer, literal, theirs, &raw)) {
         return false;
     }
     for (size_t i = 0; i < ours.count; i++) {
-        double low = ours.ranges[i].low;
-        double high = ours.ranges[i].high;
+        double low = ours.ranges[i].low.rounded;
+        double high = ours.ranges[i].high.rounded;
 
         if (low < source->min || high > source->max) {
             return fail(writer->problem,
                         "%s runs from %g to %g; its values stand left of the arrow", source->name,
                         source->min, source->max);
         }
-        for (size_t j = 0; j < row->translation_count; j++) {
-            const struct translation *other = &row->translations[j];
+        for (size_t j = 0; j < list->count; j++) {
+            const struct translation *other = &list->items[j];
 
             if (low <= other->value + other->span && high >= other->value) {
                 return fail(writer->problem, "%g is translated twice; keep one",
                             fmax(low, other->value));
             }
         }
-        if (row->translation_count == BINDING_TRANSLATIONS_MAX) {
+        if (list->count == BINDING_TRANSLATIONS_MAX) {
             return fail(writer->problem, "this is over the limit of %d translations",
                         BINDING_TRANSLATIONS_MAX);
         }
-        row->translations[row->translation_count++] = (struct translation){raw, low, high - low};
+        list->items[list->count++] = (struct translation){raw, low, high - low};
     }
     return true;
 }
@@ -57,19 +63,19 @@ static bool read_translation(const struct output_writer *writer, const struct ou
 bool bind_translated(const struct output_writer *writer, const struct output_source *source)
 {
     const struct map_rule *rule = writer->binding.rule;
-    struct com_signal literal;
+    struct translations list = {0};
+    struct com_signal row;
 
-    if (!make_literal_row(writer, &literal)) {
+    if (!make_literal_row(writer, &row)) {
         return false;
     }
-    struct com_signal row = literal;
-
     for (size_t i = 0; i < rule->translate_line_count; i++) {
-        if (!read_translation(writer, source, &literal, rule->translate_lines[i]->value, &row)) {
+        if (!read_translation(writer, source, &row, rule->translate_lines[i]->value, &list)) {
             return fail_in(writer->problem, writer->binding.map_name,
                            rule->translate_lines[i]->line);
         }
     }
+    row_set_translations(&row, list.items, list.count);
     /* If any value is left out, then so is the lowest, or one just above a translated range. */
     for (size_t i = 0; i <= row.translation_count; i++) {
         double value = i == 0 ? ceil(source->min)
@@ -89,7 +95,7 @@ bool bind_translated(const struct output_writer *writer, const struct output_sou
 
 /* OUTPUTS_MAX stands for "none". */
 static bool read_reason_line(const struct output_writer *writer, const struct com_signal *literal,
-                             const char *line, size_t *output, double *raw)
+                             const char *line, size_t *output, uint64_t *raw)
 {
     g_autofree char *text = g_strdup(line);
     const char *theirs = split_translation(text, writer->problem);
@@ -112,21 +118,23 @@ static bool read_reason_line(const struct output_writer *writer, const struct co
 
 /* Each reason has a row of its own on the same bits, and the row that is written last wins. */
 static void add_reason_rows(const struct output_writer *writer, const struct com_signal *literal,
-                            const size_t *outputs, const double *raws, size_t count)
+                            const size_t *outputs, const uint64_t *raws, size_t count)
 {
     for (size_t i = count; i-- > 0;) {
         struct com_signal row = *literal;
+        struct translations list = {{{raws[i], 1, 0}}, 1};
 
         row.only_if_set = outputs[i] != OUTPUTS_MAX;
         row.slot = row.only_if_set ? output_slot(outputs[i]) : SLOT_CONSTANT;
-        row.idle_raw = row.only_if_set ? NAN : raws[i];
-        row.translations[row.translation_count++] = (struct translation){raws[i], 1, 0};
+        row.has_idle = !row.only_if_set;
+        row.idle_raw = raws[i];
         /* A value that outranks this one hides it, and so is left untranslated. */
         for (size_t j = 0; j < count; j++) {
             if (j > i || (j < i && outputs[j] == OUTPUTS_MAX)) {
-                row.translations[row.translation_count++] = (struct translation){raws[j], 0, 0};
+                list.items[list.count++] = (struct translation){raws[j], 0, 0};
             }
         }
+        row_set_translations(&row, list.items, list.count);
         message_add_signal(writer->message, &row);
     }
 }
@@ -135,7 +143,7 @@ bool bind_reasons(const struct output_writer *writer)
 {
     const struct map_rule *rule = writer->binding.rule;
     size_t outputs[BINDING_TRANSLATIONS_MAX];
-    double raws[BINDING_TRANSLATIONS_MAX];
+    uint64_t raws[BINDING_TRANSLATIONS_MAX];
     bool listed[OUTPUTS_MAX + 1] = {false};
     struct com_signal literal;
 

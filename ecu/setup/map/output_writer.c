@@ -39,13 +39,11 @@ bool fail_to_hold(const struct output_writer *writer, const struct com_signal *r
                 writer->output->name);
 }
 
-bool find_described(const struct dbc_signal *signal, const struct com_signal *row,
-                    struct nearest *nearest, double *raw)
+bool find_described(const struct dbc_signal *signal, struct nearest *nearest, uint64_t *raw)
 {
     for (size_t i = 0; i < signal->value_count; i++) {
         if (nearest_matches(nearest, signal->values[i].description)) {
-            *raw = described_raw(signal, i, row);
-            return signal_nearest_raw(&row->layout, *raw) == *raw;
+            return described_raw(signal, i, raw);
         }
     }
     return false;
@@ -66,8 +64,22 @@ bool starts_like_number(const char *text)
     return text[0] != '\0' && strchr("+-." G_CSET_DIGITS, text[0]) != NULL;
 }
 
+/* No double tells such a number from its neighbours, so it goes into the bits as it is. */
+static bool take_long_number(const struct output_writer *writer, const struct com_signal *row,
+                             struct exact_number number, uint64_t *raw)
+{
+    if (row->layout.factor != 1 || row->layout.offset != 0) {
+        return fail(writer->problem,
+                    "%s has a factor or an offset, and this number is too long to scale exactly",
+                    writer->output->name);
+    }
+    return (raw_of_number(&row->layout, number, raw) && number.rounded >= row->min &&
+            number.rounded <= row->max) ||
+           fail_to_hold(writer, row, number.rounded);
+}
+
 bool parse_literal(const struct output_writer *writer, const struct com_signal *row,
-                   const char *text, double *raw)
+                   const char *text, uint64_t *raw)
 {
     const struct dbc_signal *signal = writer->binding.place.signal;
     struct problem *problem = writer->problem;
@@ -76,7 +88,7 @@ bool parse_literal(const struct output_writer *writer, const struct com_signal *
     double value = 0;
 
     if (!parse_number(text, &value, problem)) {
-        if (find_described(signal, row, &nearest, raw)) {
+        if (find_described(signal, &nearest, raw)) {
             return count_named(signal, text) == 1 ||
                    fail(problem, "%s has several values named \"%s\"; give its number",
                         writer->output->name, text);
@@ -90,6 +102,13 @@ bool parse_literal(const struct output_writer *writer, const struct com_signal *
             return false;
         }
         value = (value - unit.offset) / unit.factor;
+    }
+    struct exact_number number = exact_number_in(text, value);
+    bool is_plain = row->layout.factor == 1 && row->layout.offset == 0;
+
+    if (row->layout.type != SIGNAL_FLOAT && fabs(value) >= WHOLE_DOUBLE_MAX &&
+        (is_plain || number.excess != 0)) {
+        return take_long_number(writer, row, number, raw);
     }
     *raw = com_signal_raw_of(row, value);
     return row_holds(row, value, row->layout.factor == 1 && unit.quantity == QUANTITY_STATE) ||

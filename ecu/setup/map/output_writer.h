@@ -16,7 +16,7 @@ struct output_binding {
 /* What a signal is to carry. */
 struct output_source {
     const char *name;
-    uint8_t slot;
+    uint16_t slot;
     enum quantity quantity;
     bool is_state;
     bool is_output; /* it is a whole number, and always has a value */
@@ -43,15 +43,14 @@ bool row_holds(const struct com_signal *row, double value, bool exactly);
 bool fail_to_hold(const struct output_writer *writer, const struct com_signal *row, double value);
 
 /* By a name in the signal's value table. */
-bool find_described(const struct dbc_signal *signal, const struct com_signal *row,
-                    struct nearest *nearest, double *raw);
+bool find_described(const struct dbc_signal *signal, struct nearest *nearest, uint64_t *raw);
 
 bool starts_like_number(const char *text);
 
 /* A number in the signal's own unit or in one that converts to it, or a name in its value table.
  * `row` is in the signal's own unit. */
 bool parse_literal(const struct output_writer *writer, const struct com_signal *row,
-                   const char *text, double *raw);
+                   const char *text, uint64_t *raw);
 
 /* In the signal's own unit. Whatever a user spells out may be sent, "not available" too. */
 bool make_literal_row(const struct output_writer *writer, struct com_signal *row);

@@ -225,7 +225,8 @@ static bool fail_repeated(const struct dbc_signal *signal, struct problem *probl
 static bool add_output(struct com_message *out, const struct dbc_signal *signal,
                        struct problem *problem)
 {
-    struct com_signal row = {.layout = signal->layout, .min = -INFINITY, .max = INFINITY};
+    struct com_signal row = {
+        .has_idle = true, .layout = signal->layout, .min = -INFINITY, .max = INFINITY};
     enum output output;
 
     if (!find_output(signal->name, &output, problem) ||

@@ -52,7 +52,7 @@ void add_start_values(const struct dbc_message *dbc_message, struct com_message 
         struct com_signal row;
         bool rides = false;
 
-        if (signal->start_raw == 0 || signal->multiplexor == NULL ||
+        if (signal->start_raw.rounded == 0 || signal->multiplexor == NULL ||
             !dbc_check_signal(dbc_message, signal, &ignored) ||
             !plain_signal((struct dbc_place){dbc_message, signal}, &row, &ignored)) {
             continue;
@@ -62,7 +62,8 @@ void add_start_values(const struct dbc_message *dbc_message, struct com_message 
         }
         if (rides && check_bits_are_free(message, &row, &ignored)) {
             row.slot = SLOT_CONSTANT;
-            row.idle_raw = signal->start_raw;
+            row.has_idle = true;
+            raw_of_number(&row.layout, signal->start_raw, &row.idle_raw);
             message_add_signal(message, &row);
         }
     }

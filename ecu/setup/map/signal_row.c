@@ -1,10 +1,12 @@
 #include "setup/map/signal_row.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/units.h"
 #include "formats/dbc/meaning.h"
+#include "setup/map/row_parts.h"
 
 bool fail_in_dbc(struct dbc_place place, struct problem *problem)
 {
@@ -29,9 +31,16 @@ void signal_notice(struct dbc_place place, const char *format, ...)
               place.message->name, place.signal->name, text);
 }
 
-bool is_marked(const struct com_signal *row, double raw)
+bool is_marked(const struct com_signal *row, uint64_t raw)
 {
-    return raw_ranges_hold(&row->invalid, raw) || raw_ranges_hold(&row->no_reading, raw);
+    return raw_ranges_hold(&row->invalid, &row->layout, raw) ||
+           raw_ranges_hold(&row->no_reading, &row->layout, raw);
+}
+
+void row_set_idle(struct com_signal *row, uint64_t raw)
+{
+    row->has_idle = true;
+    row->idle_raw = raw;
 }
 
 bool unit_is_empty(const char *unit)
@@ -41,25 +50,28 @@ bool unit_is_empty(const char *unit)
 
 bool plain_signal(struct dbc_place place, struct com_signal *row, struct problem *problem)
 {
-    *row = (struct com_signal){
-        .layout = place.signal->layout, .min = -INFINITY, .max = INFINITY, .idle_raw = NAN};
+    struct signal_test tests[BINDING_MULTIPLEXORS_MAX];
+
+    *row = (struct com_signal){.layout = place.signal->layout, .min = -INFINITY, .max = INFINITY};
     for (const struct dbc_signal *signal = place.signal; signal->multiplexor != NULL;
          signal = signal->multiplexor) {
+        const struct signal_layout *layout = &signal->multiplexor->layout;
+        struct number_ranges accepted = {0};
+
         if (row->multiplexor_count == BINDING_MULTIPLEXORS_MAX) {
             fail(problem, "the limit is %d nested multiplexors", BINDING_MULTIPLEXORS_MAX);
             return fail_in_dbc(place, problem);
         }
-        struct signal_test *test = &row->multiplexors[row->multiplexor_count++];
-
-        test->layout = signal->multiplexor->layout;
         for (size_t i = 0; i < signal->selector_count; i++) {
-            if (!raw_ranges_add(&test->accepted, signal->selectors[i].low,
-                                signal->selectors[i].high)) {
+            if (!number_ranges_add(&accepted, signal->selectors[i])) {
                 fail(problem, "the limit is %d multiplexor ranges", BINDING_RANGES_MAX);
                 return fail_in_dbc(place, problem);
             }
         }
+        tests[row->multiplexor_count++] =
+            (struct signal_test){*layout, intern_ranges(layout, &accepted)};
     }
+    row->multiplexors = intern_tests(tests, row->multiplexor_count);
     return true;
 }
 
@@ -118,21 +130,25 @@ static void set_range(const struct signal_binding *binding, struct com_signal *r
     }
 }
 
-double described_raw(const struct dbc_signal *signal, size_t entry, const struct com_signal *row)
+bool described_raw(const struct dbc_signal *signal, size_t entry, uint64_t *raw)
 {
-    uint8_t data[FRAME_FD_BYTES] = {0};
+    return raw_of_number(&signal->layout, signal->values[entry].raw, raw);
+}
 
-    if (row->layout.type == signal->layout.type) {
-        return signal->values[entry].raw;
-    }
-    signal_write_raw(&signal->layout, data, signal->values[entry].raw);
-    return signal_read_raw(&row->layout, data);
+struct exact_number described_number(const struct dbc_signal *signal, size_t entry,
+                                     const struct com_signal *row)
+{
+    uint64_t raw = 0;
+
+    described_raw(signal, entry, &raw);
+    return row->layout.type == signal->layout.type ? signal->values[entry].raw
+                                                   : number_of_raw(&row->layout, raw);
 }
 
 static bool is_vouched_by_map(const struct signal_binding *binding, const struct com_signal *row,
-                              double raw)
+                              uint64_t raw)
 {
-    return raw_ranges_hold(&binding->rule->available, raw) ||
+    return number_ranges_hold(&binding->rule->available, number_of_raw(&row->layout, raw)) ||
            (row->translation_count > 0 && !isnan(com_signal_value_of(row, raw)));
 }
 
@@ -142,7 +158,7 @@ static bool table_says_bad(const struct signal_binding *binding, const char *des
 }
 
 static bool has_own_meaning(const struct signal_binding *binding, const struct com_signal *row,
-                            double raw)
+                            uint64_t raw)
 {
     const char *description = dbc_describe(binding->place.signal, raw);
 
@@ -152,58 +168,66 @@ static bool has_own_meaning(const struct signal_binding *binding, const struct c
 
 /* J1939 keeps the top of each range: all ones in the top byte, or in a shorter field, is "not
  * available", and one less is an error. */
-static bool mark_j1939_values(const struct signal_binding *binding, struct com_signal *row)
+static bool mark_j1939_values(const struct signal_binding *binding, struct com_signal *row,
+                              struct number_ranges *invalid)
 {
     int bits = row->layout.length_bits;
-    double count = ldexp(1, bits);
-    double step = bits > 8 ? ldexp(1, bits - 8) : 1;
+    uint64_t top = signal_all_ones(&row->layout);
+    uint64_t step = bits > 8 ? UINT64_C(1) << (bits - 8) : 1;
 
     if (row->layout.type != SIGNAL_UNSIGNED || bits < 2) {
         return true;
     }
-    if (!has_own_meaning(binding, row, count - 1)) {
-        raw_ranges_add(&row->no_reading, count - step, count - 1);
+    const struct number_ranges not_available = {{{exact_whole(top - step + 1), exact_whole(top)}},
+                                                1};
+    const struct number_range error = {exact_whole(top - 2 * step + 1), exact_whole(top - step)};
+
+    if (!has_own_meaning(binding, row, top)) {
+        row->no_reading = intern_ranges(&row->layout, &not_available);
     }
-    return has_own_meaning(binding, row, count - 2) ||
-           raw_ranges_add(&row->invalid, count - 2 * step, count - step - 1);
+    return has_own_meaning(binding, row, top - 1) || number_ranges_add(invalid, error);
 }
 
 static bool mark_bad_values(const struct signal_binding *binding, struct com_signal *row,
                             struct problem *problem)
 {
     const struct dbc_signal *signal = binding->place.signal;
-
-    row->invalid = binding->rule->not_available;
-    bool fits = !binding->j1939 || mark_j1939_values(binding, row);
+    struct number_ranges invalid = binding->rule->not_available;
+    bool fits = !binding->j1939 || mark_j1939_values(binding, row, &invalid);
 
     for (size_t i = 0; fits && i < signal->value_count; i++) {
-        double raw = described_raw(signal, i, row);
+        struct exact_number number = described_number(signal, i, row);
+        uint64_t raw = 0;
 
-        if (!is_vouched_by_map(binding, row, raw) &&
+        if (raw_of_number(&row->layout, number, &raw) && !is_vouched_by_map(binding, row, raw) &&
             table_says_bad(binding, signal->values[i].description)) {
-            fits = raw_ranges_add(&row->invalid, raw, raw);
+            fits = number_ranges_add(&invalid, (struct number_range){number, number});
         }
     }
     if (!fits) {
         fail(problem, "the limit is %d separate ranges of bad values", BINDING_RANGES_MAX);
         return fail_in_dbc(binding->place, problem);
     }
+    row->invalid = intern_ranges(&row->layout, &invalid);
     return true;
 }
 
 static bool check_raw(const struct signal_binding *binding, const struct signal_layout *layout,
-                      enum map_key key, double raw, struct problem *problem)
+                      enum map_key key, struct exact_number number, struct problem *problem)
 {
-    if (layout->type == SIGNAL_FLOAT || signal_nearest_raw(layout, raw) == raw) {
+    uint64_t raw = 0;
+
+    if (raw_of_number(layout, number, &raw)) {
         return true;
     }
-    fail(problem, "the signal's raw values run from %.0f to %.0f, so it never has %.0f",
-         signal_nearest_raw(layout, -INFINITY), signal_nearest_raw(layout, INFINITY), raw);
+    fail(problem, "the signal's raw values run from %.0f to %" PRIu64 ", so it never has %.0f",
+         signal_nearest_number(layout, -INFINITY), signal_nearest_raw(layout, INFINITY),
+         number.rounded);
     return fail_in_map(binding, key, problem);
 }
 
 bool check_raw_ranges(const struct signal_binding *binding, const struct signal_layout *layout,
-                      enum map_key key, const struct raw_ranges *ranges, struct problem *problem)
+                      enum map_key key, const struct number_ranges *ranges, struct problem *problem)
 {
     for (size_t i = 0; i < ranges->count; i++) {
         if (!check_raw(binding, layout, key, ranges->ranges[i].low, problem) ||
@@ -211,6 +235,30 @@ bool check_raw_ranges(const struct signal_binding *binding, const struct signal_
             return false;
         }
     }
+    return true;
+}
+
+static bool set_translations(const struct signal_binding *binding, struct com_signal *row,
+                             struct problem *problem)
+{
+    const struct signal_layout *layout = &row->layout;
+    struct translation translations[BINDING_TRANSLATIONS_MAX];
+    size_t count = 0;
+
+    for (size_t i = 0; i < binding->rule->translation_count; i++) {
+        const struct map_translation *given = &binding->rule->translations[i];
+
+        for (int step = 0; step <= exact_minus(given->raw.high, given->raw.low); step++) {
+            struct exact_number number = exact_plus(given->raw.low, step);
+
+            if (!check_raw(binding, layout, MAP_TRANSLATE, number, problem)) {
+                return false;
+            }
+            translations[count] = (struct translation){.value = given->value};
+            raw_of_number(layout, number, &translations[count++].raw);
+        }
+    }
+    row_set_translations(row, translations, count);
     return true;
 }
 
@@ -230,13 +278,7 @@ bool make_row(const struct signal_binding *binding, double scale, double offset,
     layout->factor = layout->factor * scale * unit.factor;
     layout->offset = (layout->offset * scale + offset) * unit.factor + unit.offset;
     set_range(binding, row);
-    for (size_t i = 0; i < rule->translation_count; i++) {
-        if (!check_raw(binding, layout, MAP_TRANSLATE, rule->translations[i].raw, problem)) {
-            return false;
-        }
-        row->translations[row->translation_count++] = rule->translations[i];
-    }
-    return mark_bad_values(binding, row, problem) &&
+    return set_translations(binding, row, problem) && mark_bad_values(binding, row, problem) &&
            check_raw_ranges(binding, layout, MAP_NOT_AVAILABLE, &rule->not_available, problem) &&
            check_raw_ranges(binding, layout, MAP_AVAILABLE, &rule->available, problem);
 }

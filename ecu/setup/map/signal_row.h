@@ -24,12 +24,17 @@ bool plain_signal(struct dbc_place place, struct com_signal *row, struct problem
 bool make_row(const struct signal_binding *binding, double scale, double offset,
               struct com_signal *row, struct problem *problem);
 
-/* The raw value of an entry in the signal's value table, once a map has corrected its sign. */
-double described_raw(const struct dbc_signal *signal, size_t entry, const struct com_signal *row);
+/* The nearest raw value to an entry of the value table. Returns whether the signal can have it. */
+bool described_raw(const struct dbc_signal *signal, size_t entry, uint64_t *raw);
+
+/* The number of that entry, once a map has corrected the signal's sign. */
+struct exact_number described_number(const struct dbc_signal *signal, size_t entry,
+                                     const struct com_signal *row);
 
 /* A raw value that the signal cannot hold is usually a physical one, written by mistake. */
 bool check_raw_ranges(const struct signal_binding *binding, const struct signal_layout *layout,
-                      enum map_key key, const struct raw_ranges *ranges, struct problem *problem);
+                      enum map_key key, const struct number_ranges *ranges,
+                      struct problem *problem);
 
 /* Put the line of a key, or the signal's own, before a problem that is already set. */
 bool fail_in_map(const struct signal_binding *binding, enum map_key key, struct problem *problem);
@@ -42,4 +47,6 @@ void signal_notice(struct dbc_place place, const char *format, ...) G_GNUC_PRINT
 bool unit_is_empty(const char *unit);
 
 /* As an error, or as "no reading". */
-bool is_marked(const struct com_signal *row, double raw);
+bool is_marked(const struct com_signal *row, uint64_t raw);
+
+void row_set_idle(struct com_signal *row, uint64_t raw);

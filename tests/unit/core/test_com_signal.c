@@ -21,6 +21,11 @@ static struct com_signal temperature(void)
         .layout = {8, 8, false, SIGNAL_UNSIGNED, 2, -40}, .min = -38, .max = 200};
 }
 
+#define RANGES(count, ...)                                                                         \
+    {                                                                                              \
+        (const struct raw_range[]){__VA_ARGS__}, count                                             \
+    }
+
 static struct sample sample;
 
 static int quality_of(const struct com_signal *binding, const char *frame_text)
@@ -57,8 +62,8 @@ TEST(marked_values_are_invalid_or_no_reading_at_all)
 {
     struct com_signal binding = temperature();
 
-    binding.invalid = (struct raw_ranges){{{5, 5}, {10, 12}, {20, 20}}, 2};
-    binding.no_reading = (struct raw_ranges){{{255, 255}}, 1};
+    binding.invalid = (struct raw_ranges)RANGES(2, {5, 5}, {10, 12}, {20, 20});
+    binding.no_reading = (struct raw_ranges)RANGES(1, {255, 255});
     assert_int_equal(quality_of(&binding, "100#0005"), SAMPLE_INVALID);
     assert_int_equal(quality_of(&binding, "100#0009"), SAMPLE_VALID);
     assert_int_equal(quality_of(&binding, "100#000A"), SAMPLE_INVALID);
@@ -68,12 +73,34 @@ TEST(marked_values_are_invalid_or_no_reading_at_all)
     assert_int_equal(quality_of(&binding, "100#00FF"), NO_READING);
 }
 
+TEST(a_range_follows_the_order_of_its_signals_type)
+{
+    struct com_signal binding = {.layout = {7, 8, true, SIGNAL_SIGNED, 1, 0}, -INFINITY, INFINITY};
+
+    binding.invalid = (struct raw_ranges)RANGES(1, {0xFE, 1});
+    assert_int_equal(quality_of(&binding, "100#FD"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#FF"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#01"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#02"), SAMPLE_VALID);
+
+    binding.layout = (struct signal_layout){7, 32, true, SIGNAL_FLOAT, 1, 0};
+    binding.invalid = (struct raw_ranges)RANGES(1, {0xC0000000, 0xBF800000}); /* -2 to -1 */
+    assert_int_equal(quality_of(&binding, "100#C0000000"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#BFC00000"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#BF000000"), SAMPLE_VALID);
+
+    binding.layout = (struct signal_layout){7, 64, true, SIGNAL_UNSIGNED, 1, 0};
+    binding.invalid = (struct raw_ranges)RANGES(1, {UINT64_MAX, UINT64_MAX});
+    assert_int_equal(quality_of(&binding, "100#FFFFFFFFFFFFFFFF"), SAMPLE_INVALID);
+    assert_int_equal(quality_of(&binding, "100#FFFFFFFFFFFFFFFE"), SAMPLE_VALID);
+}
+
 TEST(every_multiplexor_must_select_the_signal)
 {
     struct com_signal binding = temperature();
 
-    binding.multiplexors[0] = (struct signal_test){byte_at(0), {{{1, 2}}, 1}};
-    binding.multiplexors[1] = (struct signal_test){byte_at(2), {{{7, 7}}, 1}};
+    binding.multiplexors =
+        (struct signal_test[]){{byte_at(0), RANGES(1, {1, 2})}, {byte_at(2), RANGES(1, {7, 7})}};
     binding.multiplexor_count = 2;
     assert_int_equal(quality_of(&binding, "100#024007"), SAMPLE_VALID);
     assert_int_equal(quality_of(&binding, "100#034007"), NO_READING);
@@ -85,7 +112,7 @@ TEST(a_validity_signal_must_be_there_and_good)
 {
     struct com_signal binding = temperature();
 
-    binding.validity = (struct signal_test){byte_at(2), {{{3, 3}}, 1}};
+    binding.validity = &(struct signal_test){byte_at(2), RANGES(1, {3, 3})};
     assert_int_equal(quality_of(&binding, "100#004003"), SAMPLE_VALID);
     assert_int_equal(quality_of(&binding, "100#004002"), SAMPLE_INVALID);
     assert_int_equal(quality_of(&binding, "100#0040"), SAMPLE_INVALID);
@@ -95,8 +122,7 @@ TEST(translations_replace_the_scale_and_leave_other_values_invalid)
 {
     struct com_signal binding = temperature();
 
-    binding.translations[0] = (struct translation){4, IGNITION_RUN, 0};
-    binding.translations[1] = (struct translation){8, IGNITION_START, 0};
+    binding.translations = (struct translation[]){{4, IGNITION_RUN, 0}, {8, IGNITION_START, 0}};
     for (binding.translation_count = 1; binding.translation_count <= 2;
          binding.translation_count++) {
         assert_int_equal(quality_of(&binding, "100#0004"), SAMPLE_VALID);
@@ -114,7 +140,7 @@ TEST(a_signal_holds_a_value_to_half_a_step_and_a_float_to_a_millionth)
     assert_false(com_signal_holds(&binding, -41.1, false));
     assert_true(com_signal_holds(&binding, -38, true));
     assert_false(com_signal_holds(&binding, -38.5, true));
-    binding.translations[0] = (struct translation){4, 10, 0};
+    binding.translations = &(struct translation){4, 10, 0};
     binding.translation_count = 1;
     assert_true(com_signal_holds(&binding, 10, false));
     assert_false(com_signal_holds(&binding, 10.5, false));
@@ -125,7 +151,8 @@ TEST(a_signal_holds_a_value_to_half_a_step_and_a_float_to_a_millionth)
 
 TEST(of_two_translations_that_are_as_near_the_first_is_written)
 {
-    struct com_signal binding = {.translations = {{4, 0, 0}, {5, 2, 0}, {6, 1, 0}},
+    struct com_signal binding = {.translations =
+                                     (struct translation[]){{4, 0, 0}, {5, 2, 0}, {6, 1, 0}},
                                  .translation_count = 2};
 
     assert_true(com_signal_raw_of(&binding, 1) == 4);
@@ -136,10 +163,10 @@ TEST(writing_changes_only_the_multiplexors_and_validity_that_need_it)
     struct com_signal binding = temperature();
     struct frame frame = frame_from_text("100#02000909");
 
-    binding.multiplexors[0] = (struct signal_test){byte_at(0), {{{1, 2}}, 1}};
-    binding.multiplexors[1] = (struct signal_test){byte_at(2), {{{7, 7}}, 1}};
+    binding.multiplexors =
+        (struct signal_test[]){{byte_at(0), RANGES(1, {1, 2})}, {byte_at(2), RANGES(1, {7, 7})}};
     binding.multiplexor_count = 1;
-    binding.validity.layout = byte_at(3);
+    binding.validity = &(struct signal_test){.layout = byte_at(3)};
     com_signal_select(&binding, &frame);
     com_signal_write(&binding, 0, &frame);
     assert_string_equal(frame_to_text(&frame).text, "100#02140909");
@@ -151,6 +178,7 @@ int main(void)
         cmocka_unit_test(the_dbc_range_includes_its_ends),
         cmocka_unit_test(a_short_frame_or_a_float_that_is_no_number_is_invalid),
         cmocka_unit_test(marked_values_are_invalid_or_no_reading_at_all),
+        cmocka_unit_test(a_range_follows_the_order_of_its_signals_type),
         cmocka_unit_test(every_multiplexor_must_select_the_signal),
         cmocka_unit_test(a_validity_signal_must_be_there_and_good),
         cmocka_unit_test(translations_replace_the_scale_and_leave_other_values_invalid),

@@ -2,6 +2,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include <math.h>
+
 #include "core/node/identifiers.h"
 #include "support/frames.h"
 #include "support/storage.h"
@@ -29,7 +31,8 @@ static void note_sample(void *context, int64_t time_us, enum input input, struct
     if (sample.quality == SAMPLE_VALID) {
         g_string_append_printf(heard, "%g%s ", sample.value, sample.counter_jumped ? "(jump)" : "");
     } else {
-        g_string_append_printf(heard, "%s(%g) ", causes[sample.cause], sample.raw);
+        g_string_append_printf(heard, "%s(%g) ", causes[sample.cause],
+                               sample.layout != NULL ? (double)sample.raw : NAN);
     }
 }
 

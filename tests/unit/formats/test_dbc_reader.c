@@ -233,8 +233,8 @@ TEST(a_name_that_is_missing_gets_the_nearest_one)
 TEST(a_table_may_give_a_negative_value_as_its_bit_pattern)
 {
     load("BO_ 1 A: 1 X\n SG_ S : 0|8@1- (1,0) [0|0] \"\" X\nVAL_ 1 S 128 \"Error\"\n -1 \"Low\"");
-    assert_string_equal(dbc_describe(find("A.S").signal, -128), "Error");
-    assert_string_equal(dbc_describe(find("A.S").signal, -1), "Low");
+    assert_string_equal(dbc_describe(find("A.S").signal, 0x80), "Error");
+    assert_string_equal(dbc_describe(find("A.S").signal, 0xFF), "Low");
 }
 
 TEST(descriptions_are_judged_whole)
