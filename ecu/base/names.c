@@ -1,7 +1,6 @@
 #include "base/names.h"
 
 #include <ctype.h>
-#include <glib.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +34,27 @@ bool names_match(const char *typed, const char *name)
         }
     } while (letter != 0);
     return true;
+}
+
+static guint hash_name(gconstpointer key)
+{
+    const char *name = key;
+    guint hash = 0;
+
+    for (int letter; (letter = next_letter(&name)) != 0;) {
+        hash = hash * 33 + (guint)letter;
+    }
+    return hash;
+}
+
+static gboolean are_one_name(gconstpointer one, gconstpointer other)
+{
+    return names_match(one, other);
+}
+
+GHashTable *name_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(hash_name, are_one_name, NULL, free_value);
 }
 
 /* In lower case, with one spelling of a gap. */

@@ -1,11 +1,15 @@
 /* Names as people type them, and the nearest valid one for an error message. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Letter case does not matter, and any run of spaces, "_" and "-" counts as one gap. */
 bool names_match(const char *typed, const char *name);
+
+/* A hash table whose keys are names, which it borrows and compares in that way. */
+GHashTable *name_table_new(GDestroyNotify free_value);
 
 enum {
     NEAREST_ONE_LETTER = 8, /* as a distance */

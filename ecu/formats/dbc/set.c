@@ -5,13 +5,15 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "formats/dbc/j1939.h"
 #include "formats/dbc/reader.h"
 
 /* A file, for as long as any set has it. */
 struct shared_file {
     struct dbc dbc;
-    char *path; /* its key in files_in_use; NULL if it came as text */
+    char *path;          /* its key in files_in_use; NULL if it came as text */
+    GHashTable *by_name; /* a GPtrArray of the messages that go by each name */
 };
 
 static GHashTable *files_in_use;
@@ -24,6 +26,7 @@ static void clear_file(gpointer data)
         g_hash_table_remove(files_in_use, file->path);
     }
     g_free(file->path);
+    g_clear_pointer(&file->by_name, g_hash_table_unref);
     dbc_free(&file->dbc);
 }
 
@@ -32,12 +35,36 @@ static void release_file(gpointer file)
     g_rc_box_release_full(file, clear_file);
 }
 
+static void index_name(struct shared_file *file, const char *name, struct dbc_message *message)
+{
+    GPtrArray *called = g_hash_table_lookup(file->by_name, name);
+
+    if (called == NULL) {
+        called = g_ptr_array_sized_new(1);
+        g_hash_table_insert(file->by_name, (gpointer)name, called);
+    }
+    g_ptr_array_add(called, message);
+}
+
+static void index_names(struct shared_file *file)
+{
+    file->by_name = name_table_new((GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < file->dbc.message_count; i++) {
+        struct dbc_message *message = &file->dbc.messages[i];
+
+        index_name(file, message->name, message);
+        if (!names_match(message->name, message->short_name)) {
+            index_name(file, message->short_name, message);
+        }
+    }
+}
+
 /* It takes over one reference to the file. */
 static void add_file(struct dbc_set *set, struct shared_file *file)
 {
     const struct dbc *dbc = &file->dbc;
 
-    set->references = g_slist_prepend(set->references, file);
+    set->references = g_slist_append(set->references, file);
     set->files = g_renew(struct dbc, set->files, set->file_count + 1);
     set->files[set->file_count++] = *dbc;
     set->messages =
@@ -57,6 +84,7 @@ bool dbc_set_parse(struct dbc_set *set, const char *file_name, const char *text,
         release_file(file);
         return false;
     }
+    index_names(file);
     add_file(set, file);
     if (dbc->skipped_count > 0) {
         g_autofree char *more = g_strdup_printf(" and %zu more", dbc->skipped_count - 1);
@@ -90,7 +118,7 @@ static bool share_or_load(struct dbc_set *set, const char *name, const char *key
     if (text == NULL || !dbc_set_parse(set, name, text, problem)) {
         return false;
     }
-    file = set->references->data;
+    file = g_slist_last(set->references)->data;
     file->path = g_strdup(key);
     g_hash_table_insert(files_in_use, file->path, file);
     return true;
@@ -124,22 +152,41 @@ void dbc_set_free(struct dbc_set *set)
     *set = (struct dbc_set){0};
 }
 
-static struct dbc_scope scope_of(const struct dbc_set *set)
+/* The messages of that name, which `called` then holds. If there are none, it is all of them: the
+ * name may be an ID, and a miss wants a hint. */
+static struct dbc_scope scope_of(const struct dbc_set *set, const char *name, GPtrArray *called)
 {
-    return (struct dbc_scope){set->file_count == 1 ? set->files[0].file_name : "the DBC files",
+    struct dbc_scope scope = {set->file_count == 1 ? set->files[0].file_name : "the DBC files",
                               set->messages, set->message_count};
+
+    for (const GSList *at = set->references; at != NULL; at = at->next) {
+        GPtrArray *more = g_hash_table_lookup(((struct shared_file *)at->data)->by_name, name);
+
+        if (more != NULL) {
+            g_ptr_array_extend(called, more, NULL, NULL);
+            scope.messages = (const struct dbc_message *const *)called->pdata;
+            scope.message_count = called->len;
+        }
+    }
+    return scope;
 }
 
 bool dbc_find_signal(const struct dbc_set *set, const char *path, struct dbc_place *place,
                      struct problem *problem)
 {
-    return dbc_search(scope_of(set), path, place, problem);
+    const char *dot = strchr(path, '.');
+    g_autofree char *name = g_strndup(path, dot != NULL ? (size_t)(dot - path) : 0);
+    g_autoptr(GPtrArray) called = g_ptr_array_new();
+
+    return dbc_search(scope_of(set, g_strstrip(name), called), path, place, problem);
 }
 
 bool dbc_find_message(const struct dbc_set *set, const char *name,
                       const struct dbc_message **message, struct problem *problem)
 {
-    return dbc_search_message(scope_of(set), name, message, problem);
+    g_autoptr(GPtrArray) called = g_ptr_array_new();
+
+    return dbc_search_message(scope_of(set, name, called), name, message, problem);
 }
 
 struct id_filter dbc_message_filter(const struct dbc_set *set, const struct dbc_message *message)

@@ -33,25 +33,42 @@ static struct output_binding *binding_at(const GArray *outputs, guint index)
     return &g_array_index(outputs, struct output_binding, index);
 }
 
-static struct output_binding *binding_of(const GArray *outputs, struct dbc_place place)
+/* The bindings, and a way from each message of the DBC to its own. */
+struct choices {
+    GArray *outputs;
+    GHashTable *by_message; /* a GArray of their places in `outputs` */
+};
+
+static struct output_binding *binding_of(const struct choices *choices, struct dbc_place place)
 {
-    for (guint i = 0; i < outputs->len; i++) {
-        if (binding_at(outputs, i)->place.signal == place.signal) {
-            return binding_at(outputs, i);
+    const GArray *places = g_hash_table_lookup(choices->by_message, place.message);
+
+    for (guint i = 0; places != NULL && i < places->len; i++) {
+        struct output_binding *output =
+            binding_at(choices->outputs, g_array_index(places, guint, i));
+
+        if (output->place.signal == place.signal) {
+            return output;
         }
     }
     return NULL;
 }
 
-static struct output_binding *add_binding(GArray *outputs, struct dbc_place place)
+static struct output_binding *add_binding(const struct choices *choices, struct dbc_place place)
 {
+    GArray *places = g_hash_table_lookup(choices->by_message, place.message);
     struct output_binding output = {
         .place = place,
         .name = g_strdup_printf("%s.%s", place.message->name, place.signal->name),
         .rule = &no_rule};
 
-    g_array_append_val(outputs, output);
-    return binding_at(outputs, outputs->len - 1);
+    if (places == NULL) {
+        places = g_array_new(FALSE, FALSE, sizeof(guint));
+        g_hash_table_insert(choices->by_message, (gpointer)place.message, places);
+    }
+    g_array_append_val(places, choices->outputs->len);
+    g_array_append_val(choices->outputs, output);
+    return binding_at(choices->outputs, choices->outputs->len - 1);
 }
 
 static bool fail_twice(const struct output_binding *first, struct problem *problem)
@@ -60,18 +77,18 @@ static bool fail_twice(const struct output_binding *first, struct problem *probl
 }
 
 static bool read_section(const struct output_request *request, const struct map_rule *rule,
-                         GArray *outputs, struct problem *problem)
+                         const struct choices *choices, struct problem *problem)
 {
     const struct ini_entry *from = rule->given[MAP_FROM];
     const struct ini_entry *entry = from != NULL ? from : rule->first;
     struct dbc_place place;
 
     if (!dbc_find_signal(request->dbcs, entry->section, &place, problem) ||
-        (binding_of(outputs, place) != NULL && !fail_twice(binding_of(outputs, place), problem))) {
+        (binding_of(choices, place) != NULL && !fail_twice(binding_of(choices, place), problem))) {
         return fail_at(problem, request->map->name, entry->line, "in the heading above: %s",
                        problem->text);
     }
-    struct output_binding *output = add_binding(outputs, place);
+    struct output_binding *output = add_binding(choices, place);
 
     output->rule = rule;
     output->source = g_strdup(from != NULL ? from->value : NULL);
@@ -80,8 +97,8 @@ static bool read_section(const struct output_request *request, const struct map_
 }
 
 /* As with --input, another source replaces the map's whole section. */
-static bool read_option(const struct output_request *request, const char *text, GArray *outputs,
-                        struct problem *problem)
+static bool read_option(const struct output_request *request, const char *text,
+                        const struct choices *choices, struct problem *problem)
 {
     struct assignment option;
     struct dbc_place place;
@@ -97,13 +114,13 @@ static bool read_option(const struct output_request *request, const char *text, 
     if (!dbc_find_signal(request->dbcs, option.key, &place, problem)) {
         return fail(problem, "--output %s: %s", text, problem->text);
     }
-    struct output_binding *output = binding_of(outputs, place);
+    struct output_binding *output = binding_of(choices, place);
 
     if (output != NULL && g_str_has_prefix(output->origin, "--output ")) {
         fail_twice(output, problem);
         return fail(problem, "--output %s: %s", text, problem->text);
     }
-    output = output != NULL ? output : add_binding(outputs, place);
+    output = output != NULL ? output : add_binding(choices, place);
     if (output->source != NULL && !names_match(output->source, option.value)) {
         output->rule = &no_rule;
     }
@@ -114,14 +131,16 @@ static bool read_option(const struct output_request *request, const char *text, 
     return true;
 }
 
-static GPtrArray *signals_chosen_in(const GArray *outputs, const struct dbc_message *message)
+static GPtrArray *signals_chosen_in(const struct choices *choices,
+                                    const struct dbc_message *message)
 {
+    const GArray *places = g_hash_table_lookup(choices->by_message, message);
     GPtrArray *chosen = g_ptr_array_new();
 
-    for (guint i = 0; i < outputs->len; i++) {
-        if (binding_at(outputs, i)->place.message == message) {
-            g_ptr_array_add(chosen, (gpointer)binding_at(outputs, i)->place.signal);
-        }
+    for (guint i = 0; places != NULL && i < places->len; i++) {
+        guint place = g_array_index(places, guint, i);
+
+        g_ptr_array_add(chosen, (gpointer)binding_at(choices->outputs, place)->place.signal);
     }
     return chosen;
 }
@@ -162,14 +181,14 @@ static bool add_message(const struct output_request *request, const struct dbc_s
 
 /* Counts the node's own messages that the files declare, whether or not they are sent. */
 static bool add_messages(const struct output_request *request, const struct dbc_set *dbcs,
-                         const GArray *outputs, struct message_table *table, size_t *own_count,
-                         struct problem *problem)
+                         const struct choices *choices, struct message_table *table,
+                         size_t *own_count, struct problem *problem)
 {
-    bool wants_builtin = outputs->len == 0 || request->map->keeps_builtin_frames;
+    bool wants_builtin = choices->outputs->len == 0 || request->map->keeps_builtin_frames;
 
     for (size_t i = 0; i < dbcs->message_count; i++) {
         const struct dbc_message *message = dbcs->messages[i];
-        g_autoptr(GPtrArray) chosen = signals_chosen_in(outputs, message);
+        g_autoptr(GPtrArray) chosen = signals_chosen_in(choices, message);
         bool is_own = is_own_output(message);
 
         if (is_own && ++*own_count > OWN_MESSAGES_MAX) {
@@ -188,14 +207,17 @@ static bool add_messages(const struct output_request *request, const struct dbc_
 bool outputs_choose(const struct output_request *request, GArray *outputs,
                     struct message_table *table, struct problem *problem)
 {
+    g_autoptr(GHashTable) by_message =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    const struct choices choices = {outputs, by_message};
     size_t own_count = 0;
     bool done = true;
 
     for (const GSList *at = request->map->outputs; done && at != NULL; at = at->next) {
-        done = read_section(request, at->data, outputs, problem);
+        done = read_section(request, at->data, &choices, problem);
     }
     for (size_t i = 0; done && i < request->options.count; i++) {
-        done = read_option(request, request->options.items[i], outputs, problem);
+        done = read_option(request, request->options.items[i], &choices, problem);
     }
     for (guint i = 0; done && i < outputs->len; i++) {
         const struct output_binding *output = binding_at(outputs, i);
@@ -204,9 +226,9 @@ bool outputs_choose(const struct output_request *request, GArray *outputs,
                fail_at(problem, output->origin, 0, "[%s] needs a source, like from = FanLevel",
                        output->name);
     }
-    return done && add_messages(request, request->dbcs, outputs, table, &own_count, problem) &&
+    return done && add_messages(request, request->dbcs, &choices, table, &own_count, problem) &&
            (own_count > 0 ||
-            add_messages(request, request->builtin, outputs, table, &own_count, problem));
+            add_messages(request, request->builtin, &choices, table, &own_count, problem));
 }
 
 bool outputs_bind(const struct output_request *request, const GArray *outputs,
