@@ -77,6 +77,7 @@ void setup_free(struct setup *setup)
 {
     if (setup != NULL) {
         bindings_free(&setup->bindings, &setup->node);
+        vehicle_free(&setup->vehicle);
         free(setup);
     }
 }

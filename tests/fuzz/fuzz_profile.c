@@ -12,6 +12,7 @@ static void drive(const struct profile *profile, size_t variation)
     static struct control control;
     static struct harness harness;
     struct control_setup setup = {.profile = profile, .connector = harness_connector(&harness)};
+    g_autofree void *storage = g_malloc(circuit_storage_bytes(&profile->circuit));
     struct fault_memory memory;
     struct problem problem;
 
@@ -20,7 +21,7 @@ static void drive(const struct profile *profile, size_t variation)
         setup.bound[input] = true;
         setup.timeouts_us[input] = US_PER_S;
     }
-    harness_start(&harness, profile);
+    harness_start(&harness, profile, storage);
     control_start(&control, &setup, &memory, 0);
     for (size_t step = 0; step < 12; step++) {
         struct instant instant = instant_at((int64_t)step * US_PER_S);
@@ -51,6 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         vehicle_parse("fuzz.ini", text, (struct text_list){0}, &vehicle, &profile, &problem)) {
         drive(&profile, size);
     }
+    vehicle_free(&vehicle);
     free(text);
     return 0;
 }

@@ -6,10 +6,10 @@
 /* A computer's digital input reads high above this. */
 #define SENSE_VOLTS 4
 
-void harness_start(struct harness *harness, const struct profile *profile)
+void harness_start(struct harness *harness, const struct profile *profile, void *storage)
 {
-    *harness = (struct harness){.profile = profile};
-    circuit_start(&harness->circuit, &profile->circuit);
+    *harness = (struct harness){.profile = profile, .storage = storage};
+    circuit_start(&harness->circuit, &profile->circuit, storage);
 }
 
 static struct driver_pin pin_of(const struct circuit_state *state, uint8_t part)

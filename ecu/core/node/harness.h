@@ -7,12 +7,13 @@
 
 struct harness {
     const struct profile *profile;
+    void *storage;
     struct circuit_state circuit;
     double coolant_skew_degc;
 };
 
-/* The profile must outlive it. */
-void harness_start(struct harness *harness, const struct profile *profile);
+/* The profile must outlive it. `storage` is as for circuit_start. */
+void harness_start(struct harness *harness, const struct profile *profile, void *storage);
 struct connector harness_connector(struct harness *harness);
 
 /* It takes effect when the ECU next works the wiring. */

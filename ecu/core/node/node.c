@@ -74,7 +74,7 @@ static void apply_fault(struct node *node, const struct fault *fault)
 /* With the faults of the launch, and no others. */
 static void wire_up(struct node *node)
 {
-    harness_start(&node->harness, &node->setup->profile);
+    harness_start(&node->harness, &node->setup->profile, node->harness.storage);
     node->unpowered = false;
     for (size_t message = 0; message < node->tx.message_count; message++) {
         tx_set_fault(&node->tx, message, TX_HEALTHY);
@@ -88,6 +88,7 @@ static void wire_up(struct node *node)
 struct shares {
     struct rx_state rx;
     void *tx;
+    void *circuit;
 };
 
 static struct shares share_out(struct arena *arena, const struct node_setup *setup)
@@ -95,6 +96,7 @@ static struct shares share_out(struct arena *arena, const struct node_setup *set
     struct shares shares = {.rx = rx_state_in(arena, &setup->table)};
 
     shares.tx = arena_take(arena, tx_storage_bytes(&setup->table, SENT_BY_NODE), 1);
+    shares.circuit = arena_take(arena, circuit_storage_bytes(&setup->profile.circuit), 1);
     return shares;
 }
 
@@ -113,9 +115,10 @@ void node_start(struct node *node, const struct node_setup *setup, void *storage
     struct fault_memory empty;
 
     fault_memory_init(&empty);
-    /* No real status is like this one, so the first is always news. */
+    /* No real status is like this one, so the first is always reported. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
     node->rx = shares.rx;
+    node->harness.storage = shares.circuit;
     tx_start(&node->tx, &setup->table, SENT_BY_NODE, shares.tx);
     for (size_t input = 0; input < setup->profile.input_count; input++) {
         node->sends_input[input] = table_find(&setup->table, SENT_BY_NODE, input).signal != NULL;

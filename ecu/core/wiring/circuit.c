@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/can/arena.h"
 #include "core/wiring/solver.h"
 
 enum {
@@ -11,9 +12,31 @@ enum {
     PASSES_MAX = 16,
 };
 
-void circuit_start(struct circuit_state *state, const struct circuit *circuit)
+static void lay_out(struct circuit_state *state, const struct circuit *circuit, struct arena *arena)
+{
+    size_t net_count = circuit->net_count;
+
+    ARENA_TAKE(arena, state->volts, net_count);
+    ARENA_TAKE(arena, state->pulse_volts, net_count);
+    ARENA_TAKE(arena, state->gap_volts, net_count);
+    ARENA_TAKE(arena, state->branches, network_branches_max(circuit));
+    ARENA_TAKE(arena, state->matrix, net_count * net_count);
+}
+
+size_t circuit_storage_bytes(const struct circuit *circuit)
+{
+    struct circuit_state state;
+    struct arena arena = {0};
+
+    lay_out(&state, circuit, &arena);
+    return arena.used_bytes;
+}
+
+void circuit_start(struct circuit_state *state, const struct circuit *circuit, void *storage)
 {
     *state = (struct circuit_state){.circuit = circuit};
+    memset(storage, 0, circuit_storage_bytes(circuit));
+    lay_out(state, circuit, &(struct arena){.storage = storage});
     for (size_t i = 0; i < circuit->part_count; i++) {
         state->watched_flags |= circuit->parts[i].when.all_of | circuit->parts[i].when.none_of;
     }
@@ -28,7 +51,7 @@ void circuit_set_fault(struct circuit_state *state, uint8_t part, enum fault_kin
         state->blown = 0;
     }
     state->blown &= ~part_bit(part);
-    state->faults[part] = kind;
+    state->faults[part] = (uint8_t)kind;
     state->settled = false;
 }
 
@@ -73,40 +96,48 @@ bool circuit_set_jumper(struct circuit_state *state, uint8_t from_net, uint8_t t
 }
 
 /* This ends, because a profile must put a fuse in every feed from the battery. */
-static void blow_shorted_fuses(struct circuit_state *state, struct network *network)
+static void blow_shorted_fuses(struct circuit_state *state)
 {
+    struct network network = network_build(state);
     uint8_t fuse;
 
-    network_build(network, state);
-    while (network_find_path(network, NET_GROUND, NET_BATTERY, 0, &fuse)) {
+    while (network_find_path(&network, NET_GROUND, NET_BATTERY, 0, &fuse)) {
         if (fuse >= FIRST_JUMPER) {
             state->jumpers[fuse - FIRST_JUMPER].blown = true;
         } else {
             state->blown |= part_bit(fuse);
         }
-        network_build(network, state);
+        network = network_build(state);
     }
 }
 
-static void solve_both_phases(struct circuit_state *state, const struct network *pulse)
+/* Leaves what conducts between two PWM pulses. Returns whether that is less. */
+static bool end_pulse(struct network *network, const struct circuit_state *state)
 {
-    size_t net_count = state->circuit->net_count;
-    struct network gap;
+    size_t pulse_count = network->count;
 
-    gap.count = 0;
-    for (size_t i = 0; i < pulse->count; i++) {
-        const struct branch *branch = &pulse->branches[i];
+    network->count = 0;
+    for (size_t i = 0; i < pulse_count; i++) {
+        struct branch branch = network->branches[i];
 
-        if (branch->ohms == 0 || !state->circuit->parts[branch->part].pwm ||
-            state->faults[branch->part] == FAULT_CLOSED) {
-            gap.branches[gap.count++] = *branch;
+        if (branch.ohms == 0 || !state->circuit->parts[branch.part].pwm ||
+            state->faults[branch.part] == FAULT_CLOSED) {
+            network->branches[network->count++] = branch;
         }
     }
-    solve_volts(pulse, net_count, state->pulse_volts);
-    if (gap.count < pulse->count) {
-        solve_volts(&gap, net_count, state->gap_volts);
+    return network->count < pulse_count;
+}
+
+static void solve_both_phases(struct circuit_state *state)
+{
+    size_t net_count = state->circuit->net_count;
+    struct network network = network_build(state);
+
+    solve_volts(&network, net_count, state->matrix, state->pulse_volts);
+    if (end_pulse(&network, state)) {
+        solve_volts(&network, net_count, state->matrix, state->gap_volts);
     } else {
-        memcpy(state->gap_volts, state->pulse_volts, sizeof state->gap_volts);
+        memcpy(state->gap_volts, state->pulse_volts, net_count * sizeof *state->gap_volts);
     }
     for (size_t net = 0; net < net_count; net++) {
         double swing_volts = state->pulse_volts[net] - state->gap_volts[net];
@@ -116,13 +147,11 @@ static void solve_both_phases(struct circuit_state *state, const struct network 
 }
 
 /* Returns the coils that now have voltage enough. */
-static part_set solve(struct circuit_state *state)
+static part_set measure_loads(struct circuit_state *state)
 {
-    struct network network;
+    struct network network = network_build(state);
     part_set energised = 0;
 
-    blow_shorted_fuses(state, &network);
-    solve_both_phases(state, &network);
     memset(state->percent, 0, sizeof state->percent);
     for (size_t i = 0; i < network.count; i++) {
         const struct branch *branch = &network.branches[i];
@@ -150,7 +179,9 @@ void circuit_settle(struct circuit_state *state, flag_set flags)
     state->flags = flags;
     state->settled = true;
     for (int pass = 0; pass < PASSES_MAX; pass++) {
-        part_set energised = solve(state);
+        blow_shorted_fuses(state);
+        solve_both_phases(state);
+        part_set energised = measure_loads(state);
 
         if (energised == state->energised) {
             break;

@@ -3,8 +3,11 @@
 
 #include "core/wiring/parts.h"
 
-/* The circuit must outlive the state. */
-void circuit_start(struct circuit_state *state, const struct circuit *circuit);
+size_t circuit_storage_bytes(const struct circuit *circuit);
+
+/* `storage` has that many bytes, aligned for a double. It and the circuit must outlive the state.
+ */
+void circuit_start(struct circuit_state *state, const struct circuit *circuit, void *storage);
 
 /* These take effect at the next circuit_settle. Unplugging a coil pulls its whole relay. */
 void circuit_set_fault(struct circuit_state *state, uint8_t part, enum fault_kind kind);

@@ -13,10 +13,9 @@
 
 bool meter_continuity(const struct circuit_state *state, uint8_t from_net, uint8_t to_net)
 {
-    struct network network;
+    struct network network = network_build(state);
     uint8_t fuse;
 
-    network_build(&network, state);
     return network_find_path(&network, from_net, to_net, CONTINUITY_MAX_OHMS, &fuse);
 }
 
@@ -25,7 +24,7 @@ bool meter_continuity_across(const struct circuit_state *state, uint8_t part)
     return part_conducts(state, part);
 }
 
-static bool carries(const struct branch *branch, const double volts[CIRCUIT_NETS_MAX])
+static bool carries(const struct branch *branch, const double *volts)
 {
     return fabs(volts[branch->from] - volts[branch->to]) > TRICKLE_AMPS * branch->ohms;
 }
@@ -34,12 +33,11 @@ static bool carries(const struct branch *branch, const double volts[CIRCUIT_NETS
  * they bypass are left out, or the shunts would give them a current. */
 part_set circuit_carrying(const struct circuit_state *state)
 {
-    struct network network;
+    struct network network = network_build(state);
     double volts[CIRCUIT_NETS_MAX];
     size_t kept = 0;
     part_set carrying = 0;
 
-    network_build(&network, state);
     for (size_t i = 0; i < network.count; i++) {
         struct branch branch = network.branches[i];
 
@@ -49,7 +47,7 @@ part_set circuit_carrying(const struct circuit_state *state)
         }
     }
     network.count = kept;
-    solve_volts(&network, state->circuit->net_count, volts);
+    solve_volts(&network, state->circuit->net_count, state->matrix, volts);
     for (size_t i = 0; i < network.count; i++) {
         if (network.branches[i].part < FIRST_JUMPER && carries(&network.branches[i], volts)) {
             carrying |= part_bit(network.branches[i].part);

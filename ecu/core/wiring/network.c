@@ -65,9 +65,9 @@ bool part_conducts(const struct circuit_state *state, uint8_t part)
     }
 }
 
-void network_build(struct network *network, const struct circuit_state *state)
+struct network network_build(const struct circuit_state *state)
 {
-    struct branch *next = network->branches;
+    struct branch *next = state->branches;
 
     for (uint8_t i = 0; i < state->circuit->part_count; i++) {
         const struct part *part = &state->circuit->parts[i];
@@ -94,7 +94,7 @@ void network_build(struct network *network, const struct circuit_state *state)
             *next++ = (struct branch){jumper->from, jumper->to, FIRST_JUMPER + i, true, 0};
         }
     }
-    network->count = (size_t)(next - network->branches);
+    return (struct network){state->branches, (size_t)(next - state->branches)};
 }
 
 bool network_find_path(const struct network *network, uint8_t from, uint8_t to, unsigned max_ohms,

@@ -8,16 +8,8 @@ enum {
     FIRST_JUMPER = CIRCUIT_PARTS_MAX, /* as a branch's part */
 };
 
-struct branch {
-    uint8_t from;
-    uint8_t to;
-    uint8_t part;
-    bool fusible;
-    double ohms; /* 0 for a closed part */
-};
-
 struct network {
-    struct branch branches[2 * CIRCUIT_PARTS_MAX + JUMPERS_MAX]; /* a part can have a short */
+    struct branch *branches;
     size_t count;
 };
 
@@ -27,7 +19,14 @@ bool part_is_worked(const struct circuit_state *state, uint8_t part);
 /* Between its own terminals, plugged in or not. A PWM driver counts as in a pulse. */
 bool part_conducts(const struct circuit_state *state, uint8_t part);
 
-void network_build(struct network *network, const struct circuit_state *state);
+/* Each part can have a short beside it. */
+static inline size_t network_branches_max(const struct circuit *circuit)
+{
+    return 2 * (size_t)circuit->part_count + JUMPERS_MAX;
+}
+
+/* It lies in the state's working memory, in place of the last one. */
+struct network network_build(const struct circuit_state *state);
 
 /* Looks for a path with no branch over `max_ohms`. If there is one, *first_fuse is the part of its
  * fusible branch nearest to `from`, or NO_PART. */

@@ -46,14 +46,14 @@ enum part_kind {
 };
 
 struct part {
-    char name[CIRCUIT_NAME_BYTES];
+    const char *name;
     enum part_kind kind;
     uint8_t from;
     uint8_t to;
     uint8_t coil;          /* the relay that a contact belongs to */
-    struct condition when; /* a switch or a driver conducts while it holds */
     bool assumed;          /* the manual does not show it */
     bool pwm;              /* a driver that conducts only for the duty's share of the time */
+    struct condition when; /* a switch or a driver conducts while it holds */
     double ohms;           /* 0 for what is usual for its kind */
 };
 
@@ -63,8 +63,8 @@ static inline bool is_contact(const struct part *part)
 }
 
 struct circuit {
-    struct part parts[CIRCUIT_PARTS_MAX];
-    char net_names[CIRCUIT_NETS_MAX][CIRCUIT_NAME_BYTES];
+    const struct part *parts;
+    const char *const *net_names;
     uint8_t part_count;
     uint8_t net_count;
 };
@@ -95,9 +95,19 @@ static inline part_set part_bit(size_t part)
     return (part_set)1 << part;
 }
 
+/* A part that conducts, a short or a jumper. */
+struct branch {
+    uint8_t from;
+    uint8_t to;
+    uint8_t part;
+    bool fusible;
+    double ohms; /* 0 for a closed part */
+};
+
+/* A copy has its own faults and jumpers, but shares the voltages: measure it, never settle it. */
 struct circuit_state {
     const struct circuit *circuit;
-    enum fault_kind faults[CIRCUIT_PARTS_MAX];
+    uint8_t faults[CIRCUIT_PARTS_MAX]; /* each an enum fault_kind */
     part_set unplugged;
     part_set blown;     /* fuses that a short has taken out */
     part_set energised; /* coils */
@@ -109,8 +119,11 @@ struct circuit_state {
     uint8_t jumper_count;
     bool settled;
     /* Under PWM these two are means over its period. */
-    double volts[CIRCUIT_NETS_MAX];
-    uint8_t percent[CIRCUIT_PARTS_MAX];   /* of battery voltage, across each intact part */
-    double pulse_volts[CIRCUIT_NETS_MAX]; /* while a PWM driver is on; `volts` if none is */
-    double gap_volts[CIRCUIT_NETS_MAX];   /* between its pulses */
+    uint8_t percent[CIRCUIT_PARTS_MAX]; /* of battery voltage, across each intact part */
+    double *volts;                      /* by net, as are the next two */
+    double *pulse_volts;                /* while a PWM driver is on; `volts` if none is */
+    double *gap_volts;                  /* between its pulses */
+    /* Working memory, which the meter uses too. It keeps nothing from one call to the next. */
+    struct branch *branches;
+    double *matrix;
 };

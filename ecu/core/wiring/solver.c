@@ -11,12 +11,17 @@ struct equations {
     uint8_t joined_to[CIRCUIT_NETS_MAX]; /* a lower net of the same junction, else the net itself */
     uint8_t junction_of[CIRCUIT_NETS_MAX];
     size_t count;
-    double siemens[CIRCUIT_NETS_MAX][CIRCUIT_NETS_MAX];
+    double *siemens; /* `count` rows of `count` */
 };
 
 enum {
     FIRST_UNKNOWN = NET_BATTERY + 1,
 };
+
+static double *row_of(const struct equations *equations, size_t junction)
+{
+    return &equations->siemens[junction * equations->count];
+}
 
 static uint8_t lowest_joined_to(const struct equations *equations, uint8_t net)
 {
@@ -53,9 +58,9 @@ static void set_up(struct equations *equations, const struct network *network, s
         equations->junction_of[net] =
             lower == net ? (uint8_t)equations->count++ : equations->junction_of[lower];
     }
+    memset(equations->siemens, 0, equations->count * equations->count * sizeof(double));
     for (size_t row = 0; row < equations->count; row++) {
-        memset(equations->siemens[row], 0, equations->count * sizeof equations->siemens[row][0]);
-        equations->siemens[row][row] = LEAK_SIEMENS;
+        row_of(equations, row)[row] = LEAK_SIEMENS;
     }
     for (size_t i = 0; i < network->count; i++) {
         const struct branch *branch = &network->branches[i];
@@ -65,10 +70,10 @@ static void set_up(struct equations *equations, const struct network *network, s
         if (a != b) {
             double siemens = 1.0 / branch->ohms;
 
-            equations->siemens[a][a] += siemens;
-            equations->siemens[b][b] += siemens;
-            equations->siemens[a][b] -= siemens;
-            equations->siemens[b][a] -= siemens;
+            row_of(equations, a)[a] += siemens;
+            row_of(equations, b)[b] += siemens;
+            row_of(equations, a)[b] -= siemens;
+            row_of(equations, b)[a] -= siemens;
         }
     }
 }
@@ -78,24 +83,25 @@ static void eliminate(struct equations *equations)
 {
     for (size_t pivot = FIRST_UNKNOWN; pivot < equations->count; pivot++) {
         for (size_t row = FIRST_UNKNOWN; row < equations->count; row++) {
-            double ratio = equations->siemens[row][pivot] / equations->siemens[pivot][pivot];
+            double ratio = row_of(equations, row)[pivot] / row_of(equations, pivot)[pivot];
 
             for (size_t column = 0; column < equations->count && row != pivot; column++) {
-                equations->siemens[row][column] -= ratio * equations->siemens[pivot][column];
+                row_of(equations, row)[column] -= ratio * row_of(equations, pivot)[column];
             }
         }
     }
 }
 
-void solve_volts(const struct network *network, size_t net_count, double volts[CIRCUIT_NETS_MAX])
+void solve_volts(const struct network *network, size_t net_count, double *matrix, double *volts)
 {
     struct equations equations;
 
+    equations.siemens = matrix;
     set_up(&equations, network, net_count);
     eliminate(&equations);
     for (size_t net = 0; net < net_count; net++) {
         size_t junction = equations.junction_of[net];
-        const double *row = equations.siemens[junction];
+        const double *row = row_of(&equations, junction);
 
         if (junction < FIRST_UNKNOWN) {
             volts[net] = junction == NET_BATTERY ? BATTERY_VOLTS : 0;

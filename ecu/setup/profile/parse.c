@@ -99,9 +99,10 @@ static dtc_set codes_to_watch(const struct profile *profile)
 static bool try_forcing(struct profile_reader *reader, bool *fan_turns)
 {
     const struct profile *profile = reader->profile;
+    g_autofree void *storage = g_malloc(circuit_storage_bytes(&profile->circuit));
     struct circuit_state state;
 
-    circuit_start(&state, &profile->circuit);
+    circuit_start(&state, &profile->circuit, storage);
     circuit_settle(&state, flag_bit(FLAG_KEY_ON));
     circuit_set_duty(&state, FULL_DUTY);
     circuit_settle(&state, flag_bit(FLAG_KEY_ON) | flag_bit(FLAG_FAILSAFE) | COMMAND_FLAGS);
@@ -256,4 +257,11 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
     }
     ini_free(&file);
     return done;
+}
+
+void vehicle_free(struct vehicle *vehicle)
+{
+    g_clear_pointer(&vehicle->parts, g_array_unref);
+    g_clear_pointer(&vehicle->net_names, g_ptr_array_unref);
+    g_clear_pointer(&vehicle->names, g_string_chunk_free);
 }

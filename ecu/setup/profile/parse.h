@@ -7,3 +7,6 @@
 /* `overrides` are KEY=VALUE texts; those that name no calibration are left for the caller. */
 bool vehicle_parse(const char *file_name, const char *text, struct text_list overrides,
                    struct vehicle *vehicle, struct profile *profile, struct problem *problem);
+
+/* Also after a problem. The profile, which points into the vehicle, ends with it. */
+void vehicle_free(struct vehicle *vehicle);

@@ -1,6 +1,8 @@
 /* What a profile says for people alone: its names, and where its numbers came from. */
 #pragma once
 
+#include <glib.h>
+
 #include "base/list.h"
 #include "base/problem.h"
 #include "core/control/profile.h"
@@ -19,4 +21,8 @@ struct vehicle {
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
     struct own_input own_inputs[INPUTS_MAX]; /* by input; zeroes for the built-in ones */
+    /* What the profile's circuit points to. */
+    GArray *parts;
+    GPtrArray *net_names;
+    GStringChunk *names;
 };

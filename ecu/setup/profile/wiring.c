@@ -19,14 +19,32 @@ static const struct {
     {"contact", PART_CONTACT_NO}, {"motor", PART_MOTOR},   {"resistor", PART_RESISTOR},
 };
 
+static void add_part(struct profile_reader *reader, const struct part *part)
+{
+    struct circuit *circuit = &reader->profile->circuit;
+    GArray *parts = g_array_append_vals(reader->vehicle->parts, part, 1);
+
+    reader->part_lines[circuit->part_count++] = reader->line;
+    circuit->parts = &g_array_index(parts, struct part, 0);
+}
+
+static void add_net(struct profile_reader *reader, const char *name)
+{
+    struct vehicle *vehicle = reader->vehicle;
+
+    g_ptr_array_add(vehicle->net_names, g_string_chunk_insert(vehicle->names, name));
+    reader->profile->circuit.net_names = (const char *const *)vehicle->net_names->pdata;
+    reader->profile->circuit.net_count++;
+}
+
 void wiring_start(struct profile_reader *reader)
 {
-    reader->profile->circuit = (struct circuit){
-        .parts = {{.name = "Coolant sensor", .kind = PART_SENSOR}},
-        .part_count = 1,
-        .net_names = {[NET_GROUND] = "ground", [NET_BATTERY] = "battery"},
-        .net_count = 2,
-    };
+    reader->vehicle->parts = g_array_new(false, false, sizeof(struct part));
+    reader->vehicle->net_names = g_ptr_array_new();
+    reader->vehicle->names = g_string_chunk_new(CIRCUIT_NAME_BYTES);
+    add_part(reader, &(struct part){.name = "Coolant sensor", .kind = PART_SENSOR});
+    add_net(reader, "ground");
+    add_net(reader, "battery");
     memset(reader->profile->output_parts, NO_PART, sizeof reader->profile->output_parts);
     memset(reader->profile->drivers, NO_PART, sizeof reader->profile->drivers);
 }
@@ -60,7 +78,7 @@ static bool read_kind(struct profile_reader *reader, const char *word, struct pa
 
 static bool read_net(struct profile_reader *reader, const char *name, uint8_t *net)
 {
-    struct circuit *circuit = &reader->profile->circuit;
+    const struct circuit *circuit = &reader->profile->circuit;
 
     if (name == NULL) {
         return fail(reader->problem, "a net is missing; a ground has one, and any other part two");
@@ -74,7 +92,7 @@ static bool read_net(struct profile_reader *reader, const char *name, uint8_t *n
         return fail(reader->problem, "the limit is %d nets, with names of up to %d characters",
                     CIRCUIT_NETS_MAX, CIRCUIT_NAME_BYTES - 1);
     }
-    snprintf(circuit->net_names[circuit->net_count++], CIRCUIT_NAME_BYTES, "%s", name);
+    add_net(reader, name);
     return true;
 }
 
@@ -195,7 +213,7 @@ static bool check_ends(struct profile_reader *reader, const struct part *part)
 
 bool wiring_read_part(struct profile_reader *reader, const char *name, char *text)
 {
-    struct circuit *circuit = &reader->profile->circuit;
+    const struct circuit *circuit = &reader->profile->circuit;
     struct part part = {.to = NET_GROUND};
 
     if (circuit->part_count == CIRCUIT_PARTS_MAX || strlen(name) >= CIRCUIT_NAME_BYTES) {
@@ -207,15 +225,14 @@ bool wiring_read_part(struct profile_reader *reader, const char *name, char *tex
             return fail(reader->problem, "there is already a part \"%s\"; rename one", name);
         }
     }
-    snprintf(part.name, sizeof part.name, "%s", name);
+    part.name = g_string_chunk_insert(reader->vehicle->names, name);
     if (!read_kind(reader, next_word(&text), &part) ||
         !read_net(reader, next_word(&text), &part.from) ||
         (part.kind != PART_GROUND && !read_net(reader, next_word(&text), &part.to)) ||
         !read_clauses(reader, text, &part) || !check_ends(reader, &part)) {
         return false;
     }
-    reader->part_lines[circuit->part_count] = reader->line;
-    circuit->parts[circuit->part_count++] = part;
+    add_part(reader, &part);
     return true;
 }
 
@@ -269,11 +286,11 @@ static bool check_joined(struct profile_reader *reader, const struct part *part,
 
 bool wiring_finish(struct profile_reader *reader)
 {
-    struct circuit *circuit = &reader->profile->circuit;
+    const struct circuit *circuit = &reader->profile->circuit;
 
     /* From the end: where a misspelt net orphans the right one too, the later one is the slip. */
     for (size_t i = circuit->part_count; i-- > 0;) {
-        struct part *part = &circuit->parts[i];
+        struct part *part = &g_array_index(reader->vehicle->parts, struct part, i);
 
         reader->line = reader->part_lines[i];
         if ((is_contact(part) && !tie_to_coil(reader, part)) ||

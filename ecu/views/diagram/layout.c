@@ -9,7 +9,9 @@
  * whichever way round the profile names a part's nets. */
 static void solve_as_resistors(const struct circuit *circuit, double volts[CIRCUIT_NETS_MAX])
 {
-    struct network network = {0};
+    struct branch branches[CIRCUIT_PARTS_MAX];
+    struct network network = {branches, 0};
+    g_autofree double *matrix = g_new(double, (size_t)circuit->net_count * circuit->net_count);
 
     for (size_t i = 0; i < circuit->part_count; i++) {
         const struct part *part = &circuit->parts[i];
@@ -17,7 +19,7 @@ static void solve_as_resistors(const struct circuit *circuit, double volts[CIRCU
         network.branches[network.count++] =
             (struct branch){.from = part->from, .to = part->to, .ohms = 1};
     }
-    solve_volts(&network, circuit->net_count, volts);
+    solve_volts(&network, circuit->net_count, matrix, volts);
 }
 
 /* Whether the profile feeds the net, and only from nets that have their level. */

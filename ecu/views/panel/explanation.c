@@ -266,10 +266,11 @@ static void name_relays(const struct scene *scene, const char *opening, part_set
 static json_t *disagreements(struct scene scene)
 {
     const struct circuit_state *real = &scene.node->harness.circuit;
+    g_autofree void *storage = g_malloc(circuit_storage_bytes(real->circuit));
     struct circuit_state sound;
 
     scene.lines = json_array();
-    circuit_start(&sound, real->circuit);
+    circuit_start(&sound, real->circuit, storage);
     circuit_set_duty(&sound, real->duty_percent);
     sound.energised = real->energised; /* a relay may hold itself in */
     circuit_settle(&sound, real->flags);

@@ -53,17 +53,17 @@ static struct fixture *hot(const char *profile, double coolant_degc)
 TEST(an_unbalanced_bridge_solves_as_by_hand)
 {
     /* 2a - b = 12.6 - a and 2.5b - a = 6.3 + 0, so a = 5.815 V and b = 4.846 V. */
-    const struct network bridge = {{{NET_BATTERY, 2, .ohms = 1},
-                                    {3, NET_BATTERY, .ohms = 2},
-                                    {2, NET_GROUND, .ohms = 1},
-                                    {4, NET_GROUND, .ohms = 1},
-                                    {4, 3, .ohms = 0},
-                                    {3, 2, .ohms = 1},
-                                    {5, 6, .ohms = 1}},
-                                   7};
+    struct branch bridge[] = {{NET_BATTERY, 2, .ohms = 1},
+                              {3, NET_BATTERY, .ohms = 2},
+                              {2, NET_GROUND, .ohms = 1},
+                              {4, NET_GROUND, .ohms = 1},
+                              {4, 3, .ohms = 0},
+                              {3, 2, .ohms = 1},
+                              {5, 6, .ohms = 1}};
+    double matrix[7 * 7];
     double volts[CIRCUIT_NETS_MAX] = {[NET_GROUND] = -1, [7] = -1};
 
-    solve_volts(&bridge, 7, volts);
+    solve_volts(&(struct network){bridge, G_N_ELEMENTS(bridge)}, 7, matrix, volts);
     assert_true(volts[NET_GROUND] == 0 && volts[7] == -1);
     assert_int_equal(lround(volts[2] * 1000), 5815);
     assert_int_equal(lround(volts[3] * 1000), 4846);
@@ -213,17 +213,28 @@ TEST(the_meter_beeps_through_wires_coils_and_motors_but_not_resistors)
     assert_true(beeps(fixture, "relay.702", "fan.150"));
 }
 
+/* In no more storage than it asks for, which lasts until the next call. */
+static void start(struct circuit_state *state, const struct circuit *circuit)
+{
+    static void *storage;
+
+    g_free(storage);
+    storage = g_malloc(circuit_storage_bytes(circuit));
+    circuit_start(state, circuit, storage);
+}
+
 /* `parts`, then a fuse from the battery to net 2. The slot after it must never be read. */
 static struct circuit_state settled(const struct part *parts, uint8_t count)
 {
+    static struct part all[CIRCUIT_PARTS_MAX];
     static struct circuit circuit;
     struct circuit_state circuit_state;
 
-    circuit = (struct circuit){.part_count = (uint8_t)(count + 1), .net_count = 4};
-    memcpy(circuit.parts, parts, count * sizeof *parts);
-    circuit.parts[count] = (struct part){.kind = PART_FUSE, .from = NET_BATTERY, .to = 2};
-    circuit.parts[count + 1] = (struct part){.kind = PART_CONTACT_NO, .from = 2, .coil = 1};
-    circuit_start(&circuit_state, &circuit);
+    circuit = (struct circuit){all, .part_count = (uint8_t)(count + 1), .net_count = 4};
+    memcpy(all, parts, count * sizeof *parts);
+    all[count] = (struct part){.kind = PART_FUSE, .from = NET_BATTERY, .to = 2};
+    all[count + 1] = (struct part){.kind = PART_CONTACT_NO, .from = 2, .coil = 1};
+    start(&circuit_state, &circuit);
     circuit_state.faults[count + 1] = FAULT_CLOSED;
     circuit_settle(&circuit_state, 0);
     return circuit_state;
@@ -303,17 +314,19 @@ TEST(the_solver_runs_only_when_something_that_matters_has_changed)
 
 TEST(a_circuit_may_use_every_net_and_part)
 {
-    static struct circuit chain = {.part_count = CIRCUIT_PARTS_MAX, .net_count = CIRCUIT_NETS_MAX};
+    struct part links[CIRCUIT_PARTS_MAX];
+    const struct circuit chain = {links, .part_count = CIRCUIT_PARTS_MAX,
+                                  .net_count = CIRCUIT_NETS_MAX};
     struct circuit_state circuit;
 
     /* Equal motors from the battery through every net to ground, and a wire that adds nothing. */
     for (int net = NET_BATTERY; net < CIRCUIT_NETS_MAX; net++) {
-        chain.parts[net] = (struct part){.kind = PART_MOTOR,
-                                         .from = (uint8_t)net,
-                                         .to = (uint8_t)((net + 1) % CIRCUIT_NETS_MAX)};
+        links[net] = (struct part){.kind = PART_MOTOR,
+                                   .from = (uint8_t)net,
+                                   .to = (uint8_t)((net + 1) % CIRCUIT_NETS_MAX)};
     }
-    chain.parts[0] = (struct part){.kind = PART_WIRE, .from = NET_GROUND, .to = NET_GROUND};
-    circuit_start(&circuit, &chain);
+    links[0] = (struct part){.kind = PART_WIRE, .from = NET_GROUND, .to = NET_GROUND};
+    start(&circuit, &chain);
     circuit_settle(&circuit, 0);
     assert_int_equal(lround(circuit.volts[63] * 1000), 200);
     assert_true(meter_continuity(&circuit, NET_BATTERY, NET_GROUND));

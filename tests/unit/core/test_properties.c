@@ -185,17 +185,18 @@ TEST(a_forcing_code_always_gets_the_fan)
 static void try_every_armature(const struct circuit *circuit)
 {
     struct circuit_state circuit_state;
-    struct network network;
+    g_autofree void *storage = g_malloc(circuit_storage_bytes(circuit));
     part_set coils = 0;
     uint8_t fuse;
 
-    circuit_start(&circuit_state, circuit);
+    circuit_start(&circuit_state, circuit, storage);
     for (size_t i = 0; i < circuit->part_count; i++) {
         coils |= circuit->parts[i].kind == PART_COIL ? part_bit(i) : 0;
         circuit_state.faults[i] = circuit->parts[i].kind == PART_SWITCH ? FAULT_CLOSED : FAULT_NONE;
     }
     do {
-        network_build(&network, &circuit_state);
+        struct network network = network_build(&circuit_state);
+
         assert_false(network_find_path(&network, NET_BATTERY, NET_GROUND, 0, &fuse));
         circuit_state.energised = (circuit_state.energised - coils) & coils; /* the next subset */
     } while (circuit_state.energised != 0);
