@@ -1,21 +1,13 @@
 /* What each step does to the bench. */
-#include <string.h>
-
 #include "bench/bench.h"
 
-/* The restbus gains a signal as the reader's copy of it did, so in the same slot. */
-static void take_over(struct bench *bench, const struct step *step)
+static void take_from_car(struct bench *bench, const struct step *step)
 {
     for (size_t i = 0; i < step->stimuli->len; i++) {
         const struct stimulus *stimulus = stimulus_at(step, i);
-        struct problem checked;
-        unsigned slot;
 
         if (stimulus->target == TARGET_INPUT) {
             bench->withheld_inputs |= 1U << stimulus->which;
-        } else if (stimulus->target == TARGET_SIGNAL) {
-            restbus_table_slot(bench->restbus_table, &bench->restbus, stimulus->path, &slot,
-                               &checked);
         }
     }
 }
@@ -35,7 +27,7 @@ static void set(struct bench *bench, const struct step *step)
         switch (stimulus->target) {
         case TARGET_INPUT:
         case TARGET_SIGNAL:
-            restbus_set(&bench->restbus, stimulus->which, stimulus->value, bench->now_us);
+            restbus_set(&bench->restbus, stimulus, bench->now_us);
             break;
         case TARGET_CAR_CONTROL:
             pause_script(bench);
@@ -64,9 +56,12 @@ static void drive(struct bench *bench)
 
 static void turn_key(struct bench *bench, bool on)
 {
+    struct stimulus ignition = {TARGET_INPUT, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF,
+                                NULL};
+
     pause_script(bench);
     bench->car.controls[CAR_KEY] = on;
-    restbus_set(&bench->restbus, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF, bench->now_us);
+    restbus_set(&bench->restbus, &ignition, bench->now_us);
     bench_feed_restbus(bench, tx_set);
 }
 
@@ -84,19 +79,17 @@ static void request(struct bench *bench, const struct query *query)
 void bench_act(struct bench *bench, const struct step *step)
 {
     BENCH_NOTIFY(bench, acting, bench->now_us, step)
-    take_over(bench, step);
+    take_from_car(bench, step);
     switch (step->kind) {
     case STEP_SET:
         set(bench, step);
         break;
     case STEP_RAMP:
-        bench->ramp = (struct ramp){.step = step, .start_us = bench->now_us};
-        memcpy(bench->ramp.start_values, bench->restbus.values,
-               bench->restbus.slot_count * sizeof *bench->restbus.values);
+        restbus_start_ramp(&bench->restbus, step, bench->now_us);
         break;
     case STEP_STOP:
         for (size_t i = 0; i < step->stimuli->len; i++) {
-            tx_stop(&bench->restbus, stimulus_at(step, i)->which);
+            restbus_stop(&bench->restbus, stimulus_at(step, i));
         }
         break;
     case STEP_SEND:
@@ -121,7 +114,7 @@ void bench_act(struct bench *bench, const struct step *step)
         request(bench, step->query);
         break;
     case STEP_RESTBUS_FAULT:
-        tx_set_fault(&bench->restbus, step->fault.part, step->fault.misbehaviour);
+        restbus_set_fault(&bench->restbus, step->message, step->fault.misbehaviour);
         break;
     default:
         if (step_bypasses_bus(step)) {
@@ -131,10 +124,12 @@ void bench_act(struct bench *bench, const struct step *step)
     }
 }
 
-void bench_end_ramp(struct bench *bench)
+void bench_end_ramp(struct bench *bench, const struct step *ramp, bool arrived)
 {
-    set(bench, bench->ramp.step);
-    bench->ramp.step = NULL;
+    restbus_end_ramp(&bench->restbus);
+    if (arrived) {
+        set(bench, ramp);
+    }
 }
 
 void bench_start_script(struct bench *bench, struct drive *script, bool loops)

@@ -8,7 +8,7 @@
 #include "bench/drive.h"
 #include "bench/member.h"
 #include "bench/port.h"
-#include "bench/restbus_table.h"
+#include "bench/restbus.h"
 #include "bench/scan_tool/tester.h"
 
 /* Any callback may be NULL. None may call back into the bench. */
@@ -18,12 +18,8 @@ struct bench_observer {
     void (*frame)(void *context, int64_t time_us, const struct frame *frame, bool sent);
     void (*acting)(void *context, int64_t time_us, const struct step *step);
     void (*car_moved)(void *context, int64_t time_us);
-};
-
-struct ramp {
-    const struct step *step; /* NULL while there is none */
-    int64_t start_us;
-    double start_values[SLOTS_MAX];
+    /* The ECU's frames, or its list of codes, show something else. */
+    snapshot_change *changed;
 };
 
 enum {
@@ -40,9 +36,7 @@ struct bench {
     const struct member *members[BENCH_MEMBERS_MAX]; /* in the order of their turns */
     size_t member_count;
 
-    struct restbus_table *restbus_table;
-    struct tx_scheduler restbus;
-    struct ramp ramp;
+    struct restbus restbus;
     struct car car;
     int64_t car_due_us;       /* its next step; NEVER_US until it is driven */
     unsigned withheld_inputs; /* one bit for each that a step has taken from the car */
@@ -89,7 +83,9 @@ void bench_catch_up(struct bench *bench);
 /* The one door, for a bench that has caught up. A key cycle and a request take their time; a ramp
  * only begins. What has changed goes out with the next turn. */
 void bench_act(struct bench *bench, const struct step *step);
-void bench_end_ramp(struct bench *bench);
+
+/* Its values go to their goals if it has `arrived`, and else stay where they are. */
+void bench_end_ramp(struct bench *bench, const struct step *ramp, bool arrived);
 
 /* Starts the car, with `script` at its controls. The script must outlive the bench. */
 void bench_start_script(struct bench *bench, struct drive *script, bool loops);
@@ -107,3 +103,6 @@ void bench_send(struct bench *bench, const struct frame *frame, enum delivery de
 /* Runs one whole diagnostic exchange, and leaves its result in bench->tester. */
 void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
                struct payload request);
+
+/* Has the scan tool ask a DUT for its codes, over and over from then on; NEVER_US stops it. */
+void bench_read_codes(struct bench *bench, int64_t from_us);

@@ -5,10 +5,13 @@
 
 #include "setup/profile/rows.h"
 
-void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup)
+void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup,
+                       snapshot_change *changed, void *context)
 {
     *monitor = (struct bus_monitor){
         .setup = setup,
+        .changed = changed,
+        .context = context,
         .last_frame_us = -1,
         .watches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++) {
@@ -83,9 +86,7 @@ void bus_monitor_observe_dut(struct bus_monitor *monitor, const struct node_obse
 static void see(struct bus_monitor *monitor, int64_t time_us, const struct snapshot *snapshot)
 {
     if (memcmp(&monitor->seen, snapshot, sizeof *snapshot) != 0) {
-        if (monitor->changed != NULL) {
-            monitor->changed(monitor->context, time_us, &monitor->seen, snapshot);
-        }
+        monitor->changed(monitor->context, time_us, &monitor->seen, snapshot);
         monitor->seen = *snapshot;
         tell_dut_observer(monitor, time_us);
     }

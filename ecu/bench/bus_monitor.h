@@ -20,6 +20,9 @@ struct snapshot {
     dtc_set stored_codes;
 };
 
+typedef void snapshot_change(void *context, int64_t time_us, const struct snapshot *before,
+                             const struct snapshot *after);
+
 struct bus_monitor {
     const struct setup *setup;
     struct table_row output_rows[OUTPUTS_MAX]; /* of several that carry one, the first */
@@ -30,18 +33,18 @@ struct bus_monitor {
         *last_message;     /* of an output or a watch, from the ECU; at first, the first output's */
     int64_t last_frame_us; /* when that came; -1 before */
 
-    /* The caller may set these. A DUT cannot be observed as a node can, so `dut_observer` is told
-     * as much as the frames show. */
     void *context;
-    void (*changed)(void *context, int64_t time_us, const struct snapshot *before,
-                    const struct snapshot *after);
+    snapshot_change *changed;
+
+    /* A DUT cannot be observed as a node can, so this is told as much as the frames show. */
     const struct node_observer *dut_observer;
 
     bool key_off;
     bool ac_requested;
 };
 
-void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup);
+void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup,
+                       snapshot_change *changed, void *context);
 void bus_monitor_free(struct bus_monitor *monitor);
 
 /* It watches from the first call on. The path has been checked with watch_start. */

@@ -1,9 +1,11 @@
 #include "bench/faults_in_force.h"
 
-static void add(GArray *faults, struct fault fault, bool injected)
+#include "setup/node_fault.h"
+
+static void add(GArray *faults, const char *name, struct fault fault, bool injected)
 {
     if (fault.kind != FAULT_NONE || fault.misbehaviour != TX_HEALTHY) {
-        g_array_append_vals(faults, &(struct fault_in_force){fault, injected}, 1);
+        g_array_append_vals(faults, &(struct fault_in_force){name, fault, injected}, 1);
     }
 }
 
@@ -14,7 +16,7 @@ static void add_parts(GArray *faults, const struct node *node)
     for (uint8_t part = 0; part < state->circuit->part_count; part++) {
         bool blown = state->faults[part] == FAULT_NONE && (state->blown & part_bit(part)) != 0;
 
-        add(faults,
+        add(faults, state->circuit->parts[part].name,
             (struct fault){TARGET_PART, part, .kind = blown ? FAULT_OPEN : state->faults[part],
                            .skew_degc = node->harness.coolant_skew_degc},
             !blown);
@@ -24,7 +26,7 @@ static void add_parts(GArray *faults, const struct node *node)
 GArray *faults_in_force(const struct bench *bench)
 {
     const struct node *node = bench->node; /* NULL beside a device under test */
-    const struct message_table *table = &bench->restbus_table->node.table;
+    const struct message_table *table = &bench->restbus.table;
     GArray *faults = g_array_new(false, false, sizeof(struct fault_in_force));
 
     if (node != NULL) {
@@ -34,16 +36,18 @@ GArray *faults_in_force(const struct bench *bench)
         bool by_restbus = table->messages[message].transmitter == SENT_BY_RESTBUS;
 
         if (by_restbus || node != NULL) {
-            const struct tx_scheduler *tx = by_restbus ? &bench->restbus : &node->tx;
+            const struct tx_scheduler *tx = by_restbus ? &bench->restbus.tx : &node->tx;
 
-            add(faults,
+            add(faults, table->messages[message].name,
                 (struct fault){TARGET_MESSAGE, message,
                                .misbehaviour = tx->messages[message].fault},
                 true);
         }
     }
     if (node != NULL && node->unpowered) {
-        add(faults, (struct fault){TARGET_ECU, .kind = FAULT_OPEN}, true);
+        struct fault unpowered = {TARGET_ECU, .kind = FAULT_OPEN};
+
+        add(faults, fault_target_name(node->setup, &unpowered), unpowered, true);
     }
     return faults;
 }

@@ -4,8 +4,9 @@
 #include "bench/bench.h"
 
 struct fault_in_force {
-    struct fault fault; /* the restbus's table has the name of its target */
-    bool injected;      /* else it is a fuse that a short has blown */
+    const char *name; /* of its target */
+    struct fault fault;
+    bool injected; /* else it is a fuse that a short has blown */
 };
 
 /* Of struct fault_in_force: the parts, the messages and then the ECU. The caller frees it. */

@@ -3,7 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/scan_tool/scan_tool.h"
-#include "setup/map/table_builder.h"
+#include "setup/node_fault.h"
 
 /* So that a DUT that has gone silent is noticed soon. */
 #define LONGEST_SLEEP_US (100 * US_PER_MS)
@@ -75,7 +75,7 @@ void bench_feed_restbus(struct bench *bench,
         double value = car_input(&bench->car, input);
 
         if ((bench->withheld_inputs >> input & 1U) == 0 && !isnan(value)) {
-            hand_over(&bench->restbus, input, value, bench->now_us);
+            hand_over(&bench->restbus.tx, input, value, bench->now_us);
         }
     }
 }
@@ -101,40 +101,29 @@ static void move_car(struct bench *bench)
 
 static const struct member simulated_car = {.deadline_us = car_deadline_us, .work = move_car};
 
-static void move_ramp(struct bench *bench)
-{
-    const struct ramp *ramp = &bench->ramp;
-    double share =
-        fmin(1, (double)(bench->now_us - ramp->start_us) / (double)ramp->step->duration_us);
-
-    for (size_t i = 0; i < ramp->step->stimuli->len; i++) {
-        const struct stimulus *goal = stimulus_at(ramp->step, i);
-        double start = ramp->start_values[goal->which];
-
-        tx_update(&bench->restbus, goal->which, start + (goal->value - start) * share,
-                  bench->now_us);
-    }
-}
-
 static int64_t restbus_deadline_us(const struct bench *bench)
 {
-    return bench->restbus.deadline_us;
+    return bench->restbus.tx.deadline_us;
 }
 
 static void send_restbus_frames(struct bench *bench)
 {
     struct frame frame;
 
-    if (bench->ramp.step != NULL) {
-        move_ramp(bench);
-    }
-    while (tx_poll(&bench->restbus, bench->now_us, &frame)) {
+    restbus_move_ramp(&bench->restbus, bench->now_us);
+    while (tx_poll(&bench->restbus.tx, bench->now_us, &frame)) {
         bench_send(bench, &frame, DELIVER_NEWEST);
     }
 }
 
 static const struct member restbus = {.deadline_us = restbus_deadline_us,
                                       .work = send_restbus_frames};
+
+static void on_ecu_changed(void *bench, int64_t time_us, const struct snapshot *before,
+                           const struct snapshot *after)
+{
+    BENCH_NOTIFY((struct bench *)bench, changed, time_us, before, after)
+}
 
 static void join(struct bench *bench, const struct member *member)
 {
@@ -150,18 +139,18 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .port = port,
         .observers = g_array_new(false, false, sizeof(struct bench_observer)),
         .ecu_frames = g_array_new(false, false, sizeof(struct frame)),
-        .restbus_table = restbus_table_new(setup, NULL),
         .car_due_us = NEVER_US,
         .codes_due_us = NEVER_US,
     };
-    tx_open(&bench->restbus, &bench->restbus_table->node.table, SENT_BY_RESTBUS);
+    restbus_open(&bench->restbus, setup);
     for (const struct fault *fault = setup->node.faults;
          fault < setup->node.faults + setup->node.fault_count; fault++) {
         if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
-            tx_set_fault(&bench->restbus, fault->part, fault->misbehaviour);
+            restbus_set_fault(&bench->restbus, fault_target_name(&setup->node, fault),
+                              fault->misbehaviour);
         }
     }
-    bus_monitor_start(&bench->monitor, setup);
+    bus_monitor_start(&bench->monitor, setup, on_ecu_changed, bench);
     tester_start(&bench->tester, &setup->node.diag);
     if (port != NULL) {
         join(bench, &real_bus);
@@ -177,8 +166,7 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
 
 void bench_free(struct bench *bench)
 {
-    tx_close(&bench->restbus);
-    restbus_table_free(bench->restbus_table);
+    restbus_close(&bench->restbus);
     bus_monitor_free(&bench->monitor);
     g_array_unref(bench->observers);
     g_array_unref(bench->ecu_frames);

@@ -65,6 +65,7 @@ void step_free(void *step)
     g_array_unref(freed->expectations);
     g_array_unref(freed->stimuli);
     g_free(freed->query);
+    g_free(freed->message);
     g_free(freed->text);
     g_free(freed);
 }

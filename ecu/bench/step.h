@@ -53,7 +53,7 @@ enum target {
 
 struct stimulus {
     enum target target;
-    unsigned which; /* the restbus's slot, or a car control */
+    unsigned which; /* an input, or a car control */
     double value;
     char *path; /* of a signal */
 };
@@ -111,6 +111,7 @@ struct step {
     GArray *expectations;
     struct query *query; /* of a request */
     struct fault fault;  /* its part serves the plugs too */
+    char *message;       /* of a restbus fault, which goes by this name */
     struct jumper jumper;
     struct frame frame;
 };

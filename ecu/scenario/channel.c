@@ -69,9 +69,9 @@ static const struct tx_page *next_page_sent(const struct tx_scheduler *tx, size_
 static const struct tx_scheduler *sender_of(const struct bench *bench,
                                             const struct com_message *message, size_t *place)
 {
-    *place = table_message_named(bench->restbus.table, message->name);
+    *place = table_message_named(&bench->restbus.table, message->name);
     if (message->transmitter == SENT_BY_RESTBUS) {
-        return &bench->restbus;
+        return &bench->restbus.tx;
     }
     return bench->node != NULL && !bench->node->unpowered ? &bench->node->tx : NULL;
 }

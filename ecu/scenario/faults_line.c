@@ -1,20 +1,18 @@
 #include "scenario/faults_line.h"
 
 #include "bench/faults_in_force.h"
-#include "setup/node_fault.h"
 
 static void add_faults(GPtrArray *items, const struct bench *bench)
 {
-    const struct node_setup *node = &bench->restbus_table->node;
+    const struct node_setup *node = &bench->setup->node;
     g_autoptr(GArray) faults = faults_in_force(bench);
 
     for (size_t i = 0; i < faults->len; i++) {
         const struct fault_in_force *each = &g_array_index(faults, struct fault_in_force, i);
-        const char *name = fault_target_name(node, &each->fault);
         g_autofree char *how = fault_text(node, &each->fault);
 
-        g_ptr_array_add(items, each->injected ? g_strdup_printf("%s = %s", name, how)
-                                              : g_strdup_printf("%s blown by a short", name));
+        g_ptr_array_add(items, each->injected ? g_strdup_printf("%s = %s", each->name, how)
+                                              : g_strdup_printf("%s blown by a short", each->name));
     }
 }
 

@@ -89,11 +89,12 @@ static bool play_action(struct verdict *verdict, const struct step *step)
         return false;
     }
     if (step->kind == STEP_RAMP) {
-        if (!play_expectation(verdict, step)) {
-            bench->ramp.step = NULL;
+        bool arrived = play_expectation(verdict, step);
+
+        bench_end_ramp(bench, step, arrived);
+        if (!arrived) {
             return false;
         }
-        bench_end_ramp(bench);
     }
     verdict->acted_us = bench->now_us;
     bench_run_until(bench, bench->now_us);
@@ -142,15 +143,13 @@ void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *out
 
     *outcome = (struct outcome){.vehicle_name = g_strdup(bench->setup->vehicle.name)};
     start_watches(bench, steps);
-    bench->monitor.context = &trace;
-    bench->monitor.changed = failure_trace_add_change;
+    bench_add_observer(bench, (struct bench_observer){&trace, .changed = failure_trace_add_change});
     for (size_t i = 0; i < steps->len && outcome->failed_step == NULL; i++) {
         if (!play_step(&verdict, steps->pdata[i], &trace)) {
             outcome->failed_step = steps->pdata[i];
         }
     }
-    bench->monitor.changed = NULL;
-    bench->monitor.context = NULL;
+    bench_remove_observer(bench, &trace);
     outcome->ended_us = bench->now_us;
     outcome->mismatch = verdict.mismatch;
     if (outcome->failed_step != NULL) {

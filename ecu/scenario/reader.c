@@ -1,22 +1,20 @@
 #include "scenario/reader.h"
 
 #include "scenario/values.h"
-#include "setup/map/table_builder.h"
 #include "setup/profile/faults.h"
 
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
 {
-    *reader = (struct step_reader){setup, on_bus, .table = restbus_table_new(setup, NULL)};
-    tx_open(&reader->restbus, &reader->table->node.table, SENT_BY_RESTBUS);
+    *reader = (struct step_reader){.setup = setup, .on_bus = on_bus};
+    being_sent_start(&reader->sent, setup, NULL);
 }
 
 void step_reader_follow(struct step_reader *reader, const struct bench *bench)
 {
     *reader = (struct step_reader){.setup = bench->setup,
                                    .on_bus = bench->node == NULL,
-                                   .driving = bench->car_due_us != NEVER_US,
-                                   .table = restbus_table_new(bench->setup, bench->restbus_table)};
-    reader->restbus = tx_copy(&bench->restbus, &reader->table->node.table);
+                                   .driving = bench->car_due_us != NEVER_US};
+    being_sent_start(&reader->sent, bench->setup, &bench->restbus);
     if (bench->node != NULL) {
         reader->circuit = bench->node->harness.circuit;
     }
@@ -24,8 +22,7 @@ void step_reader_follow(struct step_reader *reader, const struct bench *bench)
 
 void step_reader_clear(struct step_reader *reader)
 {
-    tx_close(&reader->restbus);
-    g_clear_pointer(&reader->table, restbus_table_free);
+    being_sent_clear(&reader->sent);
 }
 
 bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/bench.h"
+#include "scenario/being_sent.h"
 #include "scenario/lexer.h"
 
 struct step_reader {
@@ -9,8 +10,7 @@ struct step_reader {
     bool on_bus;
     bool driving;
     struct circuit_state circuit; /* never settled: it shows the jumpers */
-    struct restbus_table *table;
-    struct tx_scheduler restbus; /* never polled: it shows what is being sent */
+    struct being_sent sent;
 };
 
 /* For a new bench, or to go on from a running one. Clearing takes all zeroes too. */

@@ -136,7 +136,8 @@ static bool take_watch(const struct step_reader *reader, struct lexer *lexer, st
     }
     expectation->path = g_strdup(path.text);
     return reader->on_bus ||
-           table_message_named(reader->restbus.table, watch->message.name) != MESSAGES_MAX ||
+           table_message_named(&reader->setup->node.table, watch->message.name) != MESSAGES_MAX ||
+           being_sent_added_message(&reader->sent, watch->message.name) != NULL ||
            fail(lexer->problem,
                 "our node does not send %s; bind its signals with --output, or test the ECU that "
                 "does with \"fanecu test --on BUS\"",

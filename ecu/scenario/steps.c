@@ -4,6 +4,7 @@
 #include "scenario/conditions.h"
 #include "scenario/stimuli.h"
 #include "scenario/values.h"
+#include "setup/map/message_fault.h"
 #include "setup/node_fault.h"
 
 static bool read_wait(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -38,13 +39,23 @@ static bool read_part(struct step_reader *reader, struct lexer *lexer, struct st
 static bool take_fault(struct step_reader *reader, struct lexer *lexer, const char *name,
                        const char *how, struct step *step)
 {
-    const struct node_setup *node = &reader->table->node;
+    const struct node_setup *node = &reader->setup->node;
+    const struct com_message *added = being_sent_added_message(&reader->sent, name);
 
-    if (!parse_node_fault(node, name, how, &step->fault, lexer->problem)) {
+    if (parse_node_fault(node, name, how, &step->fault, lexer->problem)) {
+        step->kind = step_kind_for(node, &step->fault);
+        if (step->kind == STEP_FAULT) {
+            return need_own_node(reader, "this fault", lexer->problem);
+        }
+        step->message = g_strdup(fault_target_name(node, &step->fault));
+        return true;
+    }
+    if (added == NULL) {
         return false;
     }
-    step->kind = step_kind_for(node, &step->fault);
-    return step->kind == STEP_RESTBUS_FAULT || need_own_node(reader, "this fault", lexer->problem);
+    step->kind = STEP_RESTBUS_FAULT;
+    step->message = g_strdup(added->name);
+    return parse_message_fault(added, how, &step->fault.misbehaviour, lexer->problem);
 }
 
 static bool read_fault(struct step_reader *reader, struct lexer *lexer, struct step *step)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 #include "scenario/conditions.h"
 #include "scenario/signals.h"
 #include "scenario/values.h"
@@ -10,9 +10,9 @@
 
 #define KEY_CYCLE_US US_PER_S
 
-static const struct com_signal *signal_of(const struct step_reader *reader, size_t slot)
+static const struct com_signal *signal_of(const struct step_reader *reader, enum input input)
 {
-    return table_find(reader->restbus.table, SENT_BY_RESTBUS, slot).signal;
+    return input_row(&reader->setup->node.table, input).signal;
 }
 
 static const struct input_info *info_of(const struct step_reader *reader, enum input input)
@@ -38,10 +38,7 @@ static bool take_input(struct step_reader *reader, struct lexer *lexer, struct s
         return false;
     }
     if (is_signal) {
-        stimulus->target = TARGET_SIGNAL;
-        stimulus->path = g_strdup(name.text);
-        return restbus_table_slot(reader->table, &reader->restbus, name.text, &stimulus->which,
-                                  lexer->problem);
+        return being_sent_name_signal(&reader->sent, name.text, stimulus, lexer->problem);
     }
     if (!find_input(&reader->setup->node.profile, name.text, &input, lexer->problem)) {
         return fail_with_dbc_hint(reader, name.text, lexer->problem);
@@ -84,20 +81,17 @@ static bool read_setting(struct step_reader *reader, struct lexer *lexer, struct
         !take_value(reader, lexer, stimulus)) {
         return false;
     }
-    restbus_set(&reader->restbus, stimulus->which, stimulus->value, 0);
+    being_sent_set(&reader->sent, stimulus);
     return true;
 }
 
 static bool take_input_being_sent(struct step_reader *reader, struct lexer *lexer,
                                   struct stimulus *stimulus)
 {
-    if (!take_input(reader, lexer, stimulus)) {
-        return false;
-    }
-    g_autofree char *name = restbus_table_name(reader->table, stimulus->which);
-
-    return !isnan(reader->restbus.values[stimulus->which]) ||
-           fail(lexer->problem, "%s is not being sent at this point; set it first", name);
+    return take_input(reader, lexer, stimulus) &&
+           (is_being_set(&reader->sent, stimulus) ||
+            fail(lexer->problem, "%s is not being sent at this point; set it first",
+                 stimulus_name(reader->setup, stimulus)));
 }
 
 static bool read_ramp_goal(struct step_reader *reader, struct lexer *lexer,
@@ -121,7 +115,7 @@ static bool read_stopped_input(struct step_reader *reader, struct lexer *lexer,
     if (!take_input_being_sent(reader, lexer, stimulus)) {
         return false;
     }
-    tx_stop(&reader->restbus, stimulus->which);
+    being_sent_stop(&reader->sent, stimulus);
     return true;
 }
 
@@ -129,7 +123,8 @@ static bool is_named_twice(const struct step *step, const struct stimulus *last)
 {
     for (size_t i = 0; i < step->stimuli->len; i++) {
         if (stimulus_at(step, i)->target == last->target &&
-            stimulus_at(step, i)->which == last->which) {
+            stimulus_at(step, i)->which == last->which &&
+            g_strcmp0(stimulus_at(step, i)->path, last->path) == 0) {
             return true;
         }
     }
@@ -171,15 +166,12 @@ bool read_stop(struct step_reader *reader, struct lexer *lexer, struct step *ste
         return false;
     }
     for (size_t i = 0; i < step->stimuli->len; i++) {
-        size_t slot = stimulus_at(step, i)->which;
-        size_t companion = tx_companion(&reader->restbus, slot);
+        const struct stimulus *stopped = stimulus_at(step, i);
+        const char *companion = being_sent_companion(&reader->sent, stopped);
 
-        if (companion != SLOTS_MAX && signal_of(reader, slot)->no_reading.count == 0) {
-            g_autofree char *name = restbus_table_name(reader->table, slot);
-            g_autofree char *other = restbus_table_name(reader->table, companion);
-
-            return fail(lexer->problem, "%s shares its frame with %s; stop both in this line", name,
-                        other);
+        if (companion != NULL) {
+            return fail(lexer->problem, "%s shares its frame with %s; stop both in this line",
+                        stimulus_name(reader->setup, stopped), companion);
         }
     }
     return true;
@@ -211,7 +203,7 @@ bool read_key(struct step_reader *reader, struct lexer *lexer, struct step *step
     if (!need_signal(reader, INPUT_IGNITION, lexer->problem)) {
         return false;
     }
-    tx_set(&reader->restbus, INPUT_IGNITION, IGNITION_RUN, 0);
+    being_sent_set(&reader->sent, &(struct stimulus){TARGET_INPUT, .which = INPUT_IGNITION});
     return (com_signal_holds(signal, IGNITION_OFF, true) &&
             com_signal_holds(signal, IGNITION_RUN, true)) ||
            fail(lexer->problem, "the signal of Ignition cannot carry both off and run; "
@@ -225,8 +217,8 @@ bool read_drive(struct step_reader *reader, struct lexer *lexer, struct step *st
     (void)step;
     car_start(&car, &reader->setup->node.profile);
     for (enum input input = 0; input < INPUTS_MAX; input++) {
-        if (!isnan(car_input(&car, input))) {
-            tx_set(&reader->restbus, input, car_input(&car, input), 0);
+        if (!isnan(car_input(&car, input)) && signal_of(reader, input) != NULL) {
+            being_sent_set(&reader->sent, &(struct stimulus){TARGET_INPUT, .which = input});
         }
     }
     reader->driving = true;

@@ -165,7 +165,7 @@ static struct trial begin_trial(struct verdict *verdict, const struct expectatio
         const struct expectation *each = &trial.expectations[i];
 
         if (channel_of(bench, each).exists && channel_of(bench, each).message == NULL) {
-            bench->codes_due_us = later_us(trial.start_us, trial.evidence_from_us);
+            bench_read_codes(bench, later_us(trial.start_us, trial.evidence_from_us));
         }
     }
     return trial;
@@ -173,7 +173,7 @@ static struct trial begin_trial(struct verdict *verdict, const struct expectatio
 
 static bool end_trial(const struct trial *trial, bool passed)
 {
-    trial->bench->codes_due_us = NEVER_US;
+    bench_read_codes(trial->bench, NEVER_US);
     return passed;
 }
 

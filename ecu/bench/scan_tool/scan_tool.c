@@ -42,7 +42,7 @@ static void take_reply(struct bench *bench, const struct transmission *sent)
         bench->asking_for_codes = false;
         if (code_list_from_uds(bench->tester.reply, &list)) {
             bus_monitor_see_code_list(&bench->monitor, sent->time_us, &list,
-                                      bench->restbus.values[INPUT_IGNITION] < IGNITION_RUN);
+                                      bench->restbus.tx.values[INPUT_IGNITION] < IGNITION_RUN);
             bench->monitor.heard_us[CODES_CHANNEL] = bench->tester.asked_us;
         }
     }
@@ -65,4 +65,9 @@ void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
     bench->asking_for_codes = false;
     tester_ask(&bench->tester, addressing, functional, request, bench->now_us);
     await_tester(bench);
+}
+
+void bench_read_codes(struct bench *bench, int64_t from_us)
+{
+    bench->codes_due_us = from_us;
 }

@@ -401,17 +401,6 @@ void tx_stop(struct tx_scheduler *tx, size_t slot)
     }
 }
 
-size_t tx_companion(const struct tx_scheduler *tx, size_t slot)
-{
-    struct carriers walk = carriers_of(tx, slot);
-    size_t other = SLOTS_MAX;
-
-    for (struct tx_page *page; other == SLOTS_MAX && (page = next_carrier(tx, &walk)) != NULL;) {
-        other = other_value_on(tx, page, slot);
-    }
-    return other;
-}
-
 static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame)
 {
     const struct protection *protection = &tx->table->messages[message].protection;

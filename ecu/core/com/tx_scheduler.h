@@ -96,9 +96,6 @@ void tx_send_changes(struct tx_scheduler *tx, int64_t now_us);
 /* If its frame goes on for another slot, its signal has its idle value there. */
 void tx_stop(struct tx_scheduler *tx, size_t slot);
 
-/* Another slot that is being sent in a frame with this one; SLOTS_MAX if there is none. */
-size_t tx_companion(const struct tx_scheduler *tx, size_t slot);
-
 /* Returns whether *frame is to be sent now. Call it until it returns false. A late call gets each
  * frame once, never a backlog. */
 bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame);

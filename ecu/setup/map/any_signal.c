@@ -40,55 +40,66 @@ struct com_message bindings_describe_message(const struct bindings *bindings,
     return described;
 }
 
-static struct com_message *restbus_entry(const struct bindings *bindings, struct node_setup *node,
-                                         const struct dbc_message *message, struct problem *problem)
+static bool describe_carrier(const struct bindings *bindings, const struct node_setup *node,
+                             const struct dbc_message *message, struct com_message *described,
+                             struct problem *problem)
 {
-    struct com_message *entry = table_entry_for(&node->table, SENT_BY_RESTBUS, message);
-    struct com_message described = bindings_describe_message(bindings, node, message);
+    const struct com_message *entry = table_entry_for(&node->table, SENT_BY_RESTBUS, message);
 
-    if (described.transmitter == SENT_BY_NODE && entry == NULL) {
-        fail(problem, "the ECU sends %s, so it cannot be set; expect it instead", message->name);
-        return NULL;
-    }
-    if (entry != NULL || !check_sendable(message, &described, problem)) {
-        return entry;
-    }
-    described.cycle_us = described.cycle_us > 0 ? described.cycle_us : DEFAULT_CYCLE_US;
-    return table_message(&node->table, &described, problem);
-}
-
-bool bindings_add_signal(struct bindings *bindings, struct node_setup *node, struct dbc_place place,
-                         uint8_t *slot, struct problem *problem)
-{
-    guint index = bindings->free_signals->len;
-    bool known = g_ptr_array_find(bindings->free_signals, place.signal, &index);
-    struct com_signal row;
-
-    *slot = (uint8_t)(SLOT_FIRST_FREE + index);
-    if (known) {
+    if (entry != NULL) {
+        *described = *entry;
+        described->signals = NULL;
+        described->signal_count = 0;
         return true;
     }
-    if (*slot == SLOT_CONSTANT) {
-        return fail(problem, "this is over the limit of %u signals that can be set", index);
+    *described = bindings_describe_message(bindings, node, message);
+    if (described->transmitter == SENT_BY_NODE) {
+        return fail(problem, "the ECU sends %s, so it cannot be set; expect it instead",
+                    message->name);
     }
-    if (!plain_signal(place, &row, problem)) {
-        return false;
-    }
-    struct com_message *entry = restbus_entry(bindings, node, place.message, problem);
+    described->cycle_us = described->cycle_us > 0 ? described->cycle_us : DEFAULT_CYCLE_US;
+    return check_sendable(message, described, problem);
+}
 
-    if (entry == NULL) {
+bool bindings_find_settable(const struct bindings *bindings, const struct node_setup *node,
+                            const char *path, struct settable *settable, struct problem *problem)
+{
+    const struct protection *protection = &settable->message.protection;
+
+    if (!bindings_find_signal(bindings, node, path, &settable->place, problem) ||
+        !plain_signal(settable->place, &settable->row, problem) ||
+        !describe_carrier(bindings, node, settable->place.message, &settable->message, problem)) {
         return false;
     }
-    if (layouts_overlap(&row.layout, &entry->protection.counter) ||
-        layouts_overlap(&row.layout, &entry->protection.checksum)) {
-        return fail(problem, "%s is filled in for each frame; to spoil it, write fault %s = %s",
-                    place.signal->name, entry->name,
-                    layouts_overlap(&row.layout, &entry->protection.counter) ? "stuck-counter"
-                                                                             : "bad-checksum");
-    }
-    row.slot = *slot;
-    message_add_signal(entry, &row);
-    node->table.slot_count++;
-    g_ptr_array_add(bindings->free_signals, (gpointer)place.signal);
-    return true;
+    bool is_counter = layouts_overlap(&settable->row.layout, &protection->counter);
+
+    return (!is_counter && !layouts_overlap(&settable->row.layout, &protection->checksum)) ||
+           fail(problem, "%s is filled in for each frame; to spoil it, write fault %s = %s",
+                settable->place.signal->name, settable->message.name,
+                is_counter ? "stuck-counter" : "bad-checksum");
+}
+
+size_t table_add_settable(struct message_table *table, const struct settable *settable)
+{
+    struct com_signal row = settable->row;
+    struct problem has_room;
+
+    row.slot = (uint8_t)table->slot_count++;
+    message_add_signal(table_message(table, &settable->message, &has_room), &row);
+    return row.slot;
+}
+
+bool row_rides_with(const struct com_message *message, const struct com_signal *row,
+                    const struct com_signal *other)
+{
+    struct frame page = message->start;
+
+    com_signal_select(row, &page);
+    return com_signal_is_selected(other, &page);
+}
+
+bool rows_share_bits(const struct com_message *message, const struct com_signal *row,
+                     const struct com_signal *other)
+{
+    return other->layout.start_bit == row->layout.start_bit && row_rides_with(message, row, other);
 }

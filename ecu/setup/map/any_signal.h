@@ -16,7 +16,21 @@ struct com_message bindings_describe_message(const struct bindings *bindings,
                                              const struct node_setup *node,
                                              const struct dbc_message *message);
 
-/* Lets the restbus send the signal, in the DBC's unit, from a slot of its own. Asking again gives
- * the same slot. A scheduler that has started needs tx_catch_up afterwards. */
-bool bindings_add_signal(struct bindings *bindings, struct node_setup *node, struct dbc_place place,
-                         uint8_t *slot, struct problem *problem);
+/* A signal as the restbus would send it, in the DBC's unit, and its message with no signals. */
+struct settable {
+    struct dbc_place place;
+    struct com_message message;
+    struct com_signal row;
+};
+
+bool bindings_find_settable(const struct bindings *bindings, const struct node_setup *node,
+                            const char *path, struct settable *settable, struct problem *problem);
+
+/* Returns its new slot. The table must have room, and its scheduler needs tx_catch_up. */
+size_t table_add_settable(struct message_table *table, const struct settable *settable);
+
+/* Whether `other` is on the page of the message that `row` selects; and in its bits there. */
+bool row_rides_with(const struct com_message *message, const struct com_signal *row,
+                    const struct com_signal *other);
+bool rows_share_bits(const struct com_message *message, const struct com_signal *row,
+                     const struct com_signal *other);

@@ -337,7 +337,6 @@ bool bindings_load(const struct binding_request *request, const struct vehicle *
     memset(bindings, 0, sizeof *bindings);
     bindings->outputs = output_bindings_new();
     bindings->message_rules = g_array_new(FALSE, FALSE, sizeof(struct message_rule));
-    bindings->free_signals = g_ptr_array_new();
     node->table.slot_count = SLOT_FIRST_FREE;
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         node->feeds[input] = (struct feed){.timeout_us = NEVER_US};
@@ -353,7 +352,6 @@ void bindings_free(struct bindings *bindings, struct node_setup *node)
 {
     g_clear_pointer(&bindings->outputs, g_array_unref);
     g_clear_pointer(&bindings->message_rules, g_array_unref);
-    g_clear_pointer(&bindings->free_signals, g_ptr_array_unref);
     map_free(&bindings->map);
     dbc_set_free(&bindings->dbcs);
     dbc_set_free(&bindings->builtin);

@@ -27,7 +27,6 @@ struct bindings {
     struct dbc_place input_places[INPUTS_MAX]; /* empty for an input with no signal */
     GArray *outputs;                           /* of struct output_binding */
     GArray *message_rules;                     /* of struct message_rule */
-    GPtrArray *free_signals;                   /* the DBC signal of each free slot that is in use */
 };
 
 /* Fills in the table and the feeds of a setup that has its profile. Free both after a problem

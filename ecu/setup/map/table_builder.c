@@ -75,21 +75,11 @@ void tx_open(struct tx_scheduler *tx, const struct message_table *table,
     tx_start(tx, table, transmitter, g_malloc(tx_storage_bytes(table, transmitter)));
 }
 
-struct tx_scheduler tx_copy(const struct tx_scheduler *tx, const struct message_table *table)
-{
-    struct tx_scheduler copy = *tx;
-
-    copy.table = table;
-    tx_move(&copy, g_malloc(tx_storage_bytes(table, tx->transmitter)));
-    return copy;
-}
-
 void tx_catch_up(struct tx_scheduler *tx)
 {
-    struct tx_scheduler old = *tx;
+    g_autofree void *old_storage = tx->storage;
 
-    *tx = tx_copy(&old, old.table);
-    tx_close(&old);
+    tx_move(tx, g_malloc(tx_storage_bytes(tx->table, tx->transmitter)));
 }
 
 void tx_close(struct tx_scheduler *tx)

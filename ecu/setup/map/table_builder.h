@@ -21,9 +21,6 @@ void table_free(struct message_table *table);
 void tx_open(struct tx_scheduler *tx, const struct message_table *table,
              enum transmitter transmitter);
 
-/* A scheduler in the same state, for a table that has at least the same rows. */
-struct tx_scheduler tx_copy(const struct tx_scheduler *tx, const struct message_table *table);
-
 /* Takes in the messages and rows that its table has gained. */
 void tx_catch_up(struct tx_scheduler *tx);
 void tx_close(struct tx_scheduler *tx);

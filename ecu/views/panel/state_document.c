@@ -5,7 +5,6 @@
 #include "base/escape.h"
 #include "bench/faults_in_force.h"
 #include "core/wiring/meter.h"
-#include "setup/node_fault.h"
 #include "views/panel/explanation.h"
 #include "views/timeline.h"
 
@@ -44,9 +43,9 @@ static json_t *sent_by_hand(const struct bench *bench)
     json_t *values = json_object();
 
     for (size_t i = 0; i < profile->input_count; i++) {
-        if ((bench->withheld_inputs >> i & 1U) != 0 && !isnan(bench->restbus.values[i])) {
+        if ((bench->withheld_inputs >> i & 1U) != 0 && !isnan(bench->restbus.tx.values[i])) {
             json_object_set_new(values, profile->inputs[i].name,
-                                json_real(bench->restbus.values[i]));
+                                json_real(bench->restbus.tx.values[i]));
         }
     }
     return values;
@@ -54,7 +53,7 @@ static json_t *sent_by_hand(const struct bench *bench)
 
 static json_t *faults(const struct bench *bench)
 {
-    const struct node_setup *node = &bench->restbus_table->node;
+    const struct node_setup *node = &bench->setup->node;
     g_autoptr(GArray) in_force = faults_in_force(bench);
     json_t *list = json_array();
 
@@ -62,8 +61,7 @@ static json_t *faults(const struct bench *bench)
         const struct fault_in_force *each = &g_array_index(in_force, struct fault_in_force, i);
         g_autofree char *how = fault_text(node, &each->fault);
 
-        json_array_append_new(list, json_pack("{s:o, s:s, s:b}", "part",
-                                              json_text(fault_target_name(node, &each->fault)),
+        json_array_append_new(list, json_pack("{s:o, s:s, s:b}", "part", json_text(each->name),
                                               "fault", how, "injected", each->injected));
     }
     return list;

@@ -262,7 +262,7 @@ TEST(an_input_that_the_caller_withholds_is_left_alone)
 {
     start("l29");
     bench.withheld_inputs = 1U << INPUT_COOLANT_TEMP;
-    tx_set(&bench.restbus, INPUT_COOLANT_TEMP, 110, 0);
+    tx_set(&bench.restbus.tx, INPUT_COOLANT_TEMP, 110, 0);
     drive_minutes(1);
     assert_true(fan_turns());
     assert_true(bench.car.coolant_degc < 50);

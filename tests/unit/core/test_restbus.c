@@ -94,8 +94,6 @@ TEST(inputs_share_their_frame_and_one_with_no_value_is_out_of_range)
     start_with_map(NULL);
     tx_set(&restbus, INPUT_CONTROL1_VOLTAGE, 12, 0);
     assert_sends(0, "6EA#04B0FFFF");
-    assert_int_equal(tx_companion(&restbus, INPUT_CONTROL1_VOLTAGE), SLOTS_MAX);
-    assert_int_equal(tx_companion(&restbus, INPUT_CONTROL2_VOLTAGE), INPUT_CONTROL1_VOLTAGE);
     tx_set(&restbus, INPUT_CONTROL2_VOLTAGE, 0.5, 0);
     assert_sends(0, "6EA#04B00032");
 }

@@ -68,11 +68,12 @@ static void assert_restbus_sends(int64_t now_ms, const char *expected)
 static uint8_t slot_for(const char *path)
 {
     struct problem problem;
-    struct dbc_place place;
-    uint8_t slot = 0;
+    struct settable settable;
 
-    assert_true(bindings_find_signal(&setup->bindings, &setup->node, path, &place, &problem) &&
-                bindings_add_signal(&setup->bindings, &setup->node, place, &slot, &problem));
+    assert_true(bindings_find_settable(&setup->bindings, &setup->node, path, &settable, &problem));
+
+    uint8_t slot = (uint8_t)table_add_settable(&setup->node.table, &settable);
+
     tx_catch_up(&restbus);
     return slot;
 }
@@ -176,7 +177,6 @@ TEST(the_restbus_takes_in_any_signal_while_it_runs)
     uint8_t a = slot_for("Out.A");
     uint8_t sum = slot_for("Car.Sum");
 
-    assert_int_equal(slot_for("Out.A"), a);
     assert_restbus_sends(0, "100#500000");
     tx_set(&restbus, a, 1, 0);
     tx_set(&restbus, sum, 2, 0);
@@ -229,12 +229,11 @@ TEST(each_of_200_pages_goes_out_once_a_cycle_and_in_order)
 TEST(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news)
 {
     start(CAR, COOLANT);
-    uint8_t sum = slot_for("Car.Sum");
+    slot_for("Car.Sum");
 
     tx_set(&restbus, INPUT_COOLANT_TEMP, 1, 0);
     assert_restbus_sends(0, "100#010000");
     assert_false(restbus.pages[0].outdated);
-    assert_int_equal(tx_companion(&restbus, sum), INPUT_COOLANT_TEMP);
     tx_set(&restbus, INPUT_COOLANT_TEMP, 2, 5 * US_PER_MS);
     assert_restbus_sends(5, "100#020000");
     tx_set(&restbus, INPUT_COOLANT_TEMP, 3, 5 * US_PER_MS);

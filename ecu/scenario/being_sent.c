@@ -1,0 +1,196 @@
+#include "scenario/being_sent.h"
+
+#include <math.h>
+
+#include "base/names.h"
+#include "setup/map/table_builder.h"
+
+struct sent_message {
+    struct com_message message;
+    bool is_added;
+    GPtrArray *values;
+};
+
+struct sent_value {
+    char *name;
+    struct sent_message *carrier;
+    struct com_signal row;
+    bool is_input;
+    bool is_set;
+};
+
+static void free_message(void *message)
+{
+    g_ptr_array_unref(((struct sent_message *)message)->values);
+    g_free(message);
+}
+
+static struct sent_message *carrier_for(struct being_sent *sent, const struct com_message *message,
+                                        bool is_added)
+{
+    const struct id_filter *filter = &message->filter;
+    g_autofree char *key = g_strdup_printf("%X %X %d", filter->id, filter->mask, filter->extended);
+    struct sent_message *carrier = g_hash_table_lookup(sent->messages, key);
+
+    if (carrier == NULL) {
+        carrier = g_new(struct sent_message, 1);
+        *carrier = (struct sent_message){*message, is_added, g_ptr_array_new()};
+        g_hash_table_insert(sent->messages, g_steal_pointer(&key), carrier);
+        sent->added_messages += is_added;
+    }
+    return carrier;
+}
+
+static struct sent_value *add_value(struct being_sent *sent, struct sent_value value)
+{
+    struct sent_value *added = g_memdup2(&value, sizeof value);
+
+    g_hash_table_insert(sent->values, added->name, added);
+    g_ptr_array_add(added->carrier->values, added);
+    return added;
+}
+
+const char *stimulus_name(const struct setup *setup, const struct stimulus *stimulus)
+{
+    return stimulus->target == TARGET_SIGNAL ? stimulus->path
+                                             : setup->node.profile.inputs[stimulus->which].name;
+}
+
+static struct sent_value *value_of(struct being_sent *sent, const struct stimulus *stimulus)
+{
+    const char *name = stimulus_name(sent->setup, stimulus);
+    struct sent_value *value = g_hash_table_lookup(sent->values, name);
+
+    if (value != NULL) {
+        return value;
+    }
+    struct table_row row = input_row(&sent->setup->node.table, stimulus->which);
+
+    return add_value(sent,
+                     (struct sent_value){g_strdup(name), carrier_for(sent, row.message, false),
+                                         *row.signal, .is_input = true});
+}
+
+bool being_sent_name_signal(struct being_sent *sent, const char *path, struct stimulus *stimulus,
+                            struct problem *problem)
+{
+    const struct setup *setup = sent->setup;
+    const struct message_table *table = &setup->node.table;
+    struct settable settable;
+
+    if (!bindings_find_settable(&setup->bindings, &setup->node, path, &settable, problem)) {
+        return false;
+    }
+    stimulus->target = TARGET_SIGNAL;
+    stimulus->path =
+        g_strdup_printf("%s.%s", settable.place.message->name, settable.place.signal->name);
+    if (!g_hash_table_contains(sent->values, stimulus->path)) {
+        bool is_added = table_entry_for(table, SENT_BY_RESTBUS, settable.place.message) == NULL;
+
+        add_value(sent, (struct sent_value){g_strdup(stimulus->path),
+                                            carrier_for(sent, &settable.message, is_added),
+                                            .row = settable.row});
+        sent->added_signals++;
+    }
+    if (table->slot_count + sent->added_signals > SLOT_CONSTANT) {
+        return fail(problem, "this is over the limit of %zu signals that can be set",
+                    SLOT_CONSTANT - table->slot_count);
+    }
+    return table->message_count + sent->added_messages <= MESSAGES_MAX ||
+           fail(problem, "%s is over the limit of %d messages", settable.message.name,
+                MESSAGES_MAX);
+}
+
+static void follow_row(struct being_sent *sent, const struct restbus *restbus, size_t slot)
+{
+    const char *path = restbus_path_of(restbus, slot);
+    struct stimulus stimulus = {.target = TARGET_INPUT, .which = (unsigned)slot};
+    struct problem checked;
+
+    if (path != NULL) {
+        being_sent_name_signal(sent, path, &stimulus, &checked);
+    }
+    if (path != NULL || slot < SLOT_FIRST_OUTPUT) {
+        value_of(sent, &stimulus)->is_set = !isnan(restbus->tx.values[slot]);
+    }
+    g_free(stimulus.path);
+}
+
+void being_sent_start(struct being_sent *sent, const struct setup *setup,
+                      const struct restbus *restbus)
+{
+    *sent = (struct being_sent){
+        .setup = setup,
+        .messages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_message),
+        .values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    for (size_t i = 0; restbus != NULL && i < restbus->table.message_count; i++) {
+        const struct com_message *message = &restbus->table.messages[i];
+
+        for (size_t row = 0; message->transmitter == SENT_BY_RESTBUS && row < message->signal_count;
+             row++) {
+            follow_row(sent, restbus, message->signals[row].slot);
+        }
+    }
+}
+
+void being_sent_clear(struct being_sent *sent)
+{
+    g_clear_pointer(&sent->messages, g_hash_table_unref);
+    g_clear_pointer(&sent->values, g_hash_table_unref);
+}
+
+void being_sent_set(struct being_sent *sent, const struct stimulus *stimulus)
+{
+    struct sent_value *value = value_of(sent, stimulus);
+    const struct sent_message *carrier = value->carrier;
+
+    for (size_t i = 0; value->is_input && i < carrier->values->len; i++) {
+        struct sent_value *other = carrier->values->pdata[i];
+
+        other->is_set &=
+            other->is_input || !rows_share_bits(&carrier->message, &value->row, &other->row);
+    }
+    value->is_set = true;
+}
+
+void being_sent_stop(struct being_sent *sent, const struct stimulus *stimulus)
+{
+    value_of(sent, stimulus)->is_set = false;
+}
+
+bool is_being_set(struct being_sent *sent, const struct stimulus *stimulus)
+{
+    return value_of(sent, stimulus)->is_set;
+}
+
+const char *being_sent_companion(struct being_sent *sent, const struct stimulus *stimulus)
+{
+    const struct sent_value *value = value_of(sent, stimulus);
+    const struct sent_message *carrier = value->carrier;
+
+    for (size_t i = 0; value->row.no_reading.count == 0 && i < carrier->values->len; i++) {
+        const struct sent_value *other = carrier->values->pdata[i];
+
+        if (other->is_set && (row_rides_with(&carrier->message, &value->row, &other->row) ||
+                              row_rides_with(&carrier->message, &other->row, &value->row))) {
+            return other->name;
+        }
+    }
+    return NULL;
+}
+
+const struct com_message *being_sent_added_message(const struct being_sent *sent, const char *name)
+{
+    GHashTableIter each;
+    void *next;
+
+    g_hash_table_iter_init(&each, sent->messages);
+    while (g_hash_table_iter_next(&each, NULL, &next)) {
+        const struct sent_message *carrier = next;
+
+        if (carrier->is_added && names_match(name, carrier->message.name)) {
+            return &carrier->message;
+        }
+    }
+    return NULL;
+}
