@@ -44,5 +44,5 @@ static inline enum exit_status exit_status_of(bool done, const struct problem *p
     if (done) {
         return EXIT_DONE;
     }
-    return problem->outside ? EXIT_BUS_OR_DISK : EXIT_BAD_INPUT;
+    return problem->kind == PROBLEM_OUTSIDE ? EXIT_BUS_OR_DISK : EXIT_BAD_INPUT;
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 #include "scenario/comparison.h"
 #include "scenario/signals.h"
 #include "setup/map/any_signal.h"

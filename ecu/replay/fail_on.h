@@ -1,7 +1,7 @@
 /* What makes a replay fail, for CI. */
 #pragma once
 
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 #include "replay/totals.h"
 
 struct fail_on {

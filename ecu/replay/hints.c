@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/wording.h"
 #include "setup/map/notices.h"
 
 /* Loggers drop frames for a moment, and scan tools poll slowly. Longer is more likely a fault. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "replay/staleness.h"
 #include "setup/map/notices.h"
 
 static void take_sample(void *context, int64_t time_us, enum input input, struct sample sample)
@@ -32,7 +33,7 @@ static void note_if_lost(struct replay_statistics *statistics, enum input input,
     struct input_statistics *own = &statistics->inputs[input];
 
     /* The code for pressure also stands for an invalid value. */
-    if (own->has_come && time_us - own->last_us < statistics->setup->feeds[input].timeout_us) {
+    if (own->has_come && time_us < input_stale_us(statistics->setup, input, own->last_us)) {
         return;
     }
     if (time_us > statistics->log_end_us) {

@@ -2,7 +2,7 @@
  * did, and how each lost input came to be lost. */
 #pragma once
 
-#include "replay/clock.h"
+#include "replay/log_clock.h"
 #include "replay/rejections.h"
 #include "replay/totals.h"
 

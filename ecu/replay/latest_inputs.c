@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "replay/staleness.h"
 
 void latest_inputs_start(struct latest_inputs *latest, const struct node_setup *setup)
 {
@@ -27,10 +28,7 @@ void latest_inputs_take(void *context, int64_t time_us, enum input input, struct
 static double value_at(const struct latest_inputs *latest, enum input input, int64_t time_us,
                        const struct status *status)
 {
-    const struct profile *profile = &latest->setup->profile;
     const struct feed *feed = &latest->setup->feeds[input];
-    /* A key that is sent only when it turns is not lost in between. */
-    bool lasts = profile->inputs[input].holds_when_stale && profile->input_dtcs[input].all == 0;
 
     switch (feed->source) {
     case SOURCE_CONSTANT:
@@ -38,8 +36,9 @@ static double value_at(const struct latest_inputs *latest, enum input input, int
     case SOURCE_TRAFFIC:
         return has_flag(status->flags, FLAG_KEY_ON) ? IGNITION_RUN : IGNITION_OFF;
     default:
-        return lasts || time_us - latest->valid_us[input] < feed->timeout_us ? latest->values[input]
-                                                                             : NAN;
+        return time_us < input_stale_us(latest->setup, input, latest->valid_us[input])
+                   ? latest->values[input]
+                   : NAN;
     }
 }
 

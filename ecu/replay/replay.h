@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "bench/live.h"
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 #include "replay/id_statistics.h"
 #include "replay/input_statistics.h"
 #include "scenario/recorded_steps.h"

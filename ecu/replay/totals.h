@@ -33,15 +33,3 @@ static inline bool has_stalled(const struct profile *profile, const struct total
 {
     return totals->stalled.total_us > 0 && profile->output_parts[OUTPUT_FAN1_SPEED] != NO_PART;
 }
-
-struct duration_text {
-    char text[32];
-};
-
-/* "0.25 s", "70.4 s", "12 min 5 s", "10 h 2 min" */
-struct duration_text duration_text(int64_t duration_us);
-
-static inline const char *plural(long count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
+#include "base/wording.h"
 #include "bench/step.h"
 #include "replay/hints.h"
 #include "setup/node_fault.h"

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 #include "replay/input_statistics.h"
 
 struct summary {

@@ -4,7 +4,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "replay/totals.h"
+#include "base/wording.h"
 
 enum {
     LINES_MAX = 20, /* of edges, and of mismatches */

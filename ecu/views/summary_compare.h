@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 
 void print_comparison(FILE *stream, const struct fan_comparison *comparison);
 

@@ -4,7 +4,8 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "replay/changes.h"
+#include "base/wording.h"
+#include "replay/status_changes.h"
 #include "views/summary_compare.h"
 
 static const char *result_of(struct summary_row row)

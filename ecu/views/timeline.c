@@ -48,8 +48,8 @@ static void print_text(void *context, const struct status_change *change)
     if (hold_us > 0) {
         g_string_append_printf(line, " (timer holds the fan for %.1f s)", in_seconds(hold_us));
     }
-    for (size_t i = 0; change->news[i] != NULL; i++) {
-        g_string_append_printf(line, "  [%s]", change->news[i]);
+    for (size_t i = 0; change->events[i] != NULL; i++) {
+        g_string_append_printf(line, "  [%s]", change->events[i]);
     }
     printf_for_terminal(timeline->stream, "%9.3f s  %s\n", in_seconds(change->time_us),
                         g_strchomp(line->str));
@@ -147,8 +147,8 @@ static void print_csv(void *context, const struct status_change *change)
     FILE *stream = ((const struct timeline *)context)->stream;
     const struct profile *profile = &change->setup->profile;
     g_autofree char *codes = list_codes(profile, change->status->active_codes);
-    g_autofree char *news = g_strjoinv("; ", (char **)change->news);
-    const char *texts[] = {codes, change->reasons, news};
+    g_autofree char *events = g_strjoinv("; ", (char **)change->events);
+    const char *texts[] = {codes, change->reasons, events};
 
     fprintf(stream, "%.6f", in_seconds(change->time_us));
     for (size_t input = 0; input < profile->input_count; input++) {

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "replay/changes.h"
+#include "replay/status_changes.h"
 
 /* {"time", "outputs": {signal: value}, "active_dtcs", "stored_dtcs", "key_on", "hold_s"} */
 json_t *status_json(const struct profile *profile, int64_t time_us, const struct status *status);

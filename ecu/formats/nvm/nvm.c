@@ -185,7 +185,7 @@ static bool take_file(struct nvm *nvm, struct problem *problem)
     fail_at(problem, nvm->name, 0,
             "cannot keep the fault memory there: %s; name a file in a folder that you can write to",
             strerror(error));
-    problem->outside = error == EIO || error == EROFS;
+    problem->kind = error == EIO || error == EROFS ? PROBLEM_OUTSIDE : PROBLEM_INPUT;
     return false;
 }
 

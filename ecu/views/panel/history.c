@@ -5,7 +5,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "replay/changes.h"
+#include "replay/status_changes.h"
 #include "views/panel/documents.h"
 
 #define SAMPLE_PERIOD_US US_PER_S
@@ -128,8 +128,8 @@ static void on_change(void *context, const struct status_change *change)
     int64_t number_before = history->last_number;
 
     note_blown_fuses(history, change->time_us);
-    for (const char *const *news = change->news; *news != NULL; news++) {
-        add_event(history, change->time_us, "ecu", *news);
+    for (const char *const *events = change->events; *events != NULL; events++) {
+        add_event(history, change->time_us, "ecu", *events);
     }
     note_fans(history, change);
     if (history->last_number != number_before) {

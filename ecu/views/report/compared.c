@@ -1,7 +1,7 @@
 #include "views/report/compared.h"
 
 #include "base/escape.h"
-#include "replay/totals.h"
+#include "base/wording.h"
 #include "views/report/events.h"
 #include "views/summary_compare.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 
 /* Its edges and mismatches, with the estimates. */
 void write_comparison(FILE *stream, const struct fan_comparison *comparison);

@@ -4,7 +4,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "replay/totals.h"
+#include "base/wording.h"
 
 enum {
     ROWS_AT_EACH_END = 50,
@@ -44,8 +44,8 @@ static char *describe_change(const struct status_change *change)
             g_string_append_printf(next_item(text), "%s at %d %%", name, outputs[i]);
         }
     }
-    for (size_t i = 0; change->news[i] != NULL; i++) {
-        g_string_append(next_item(text), change->news[i]);
+    for (size_t i = 0; change->events[i] != NULL; i++) {
+        g_string_append(next_item(text), change->events[i]);
     }
     g_string_append(text, text->len == 0 ? "reason only" : "");
     return g_string_free(text, FALSE);

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-#include "replay/changes.h"
+#include "replay/status_changes.h"
 
 /* Starts from all zeroes. */
 struct event_table {

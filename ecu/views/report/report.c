@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/embedded.h"
 #include "base/escape.h"
@@ -114,12 +113,12 @@ static void write_warnings(FILE *stream, const GPtrArray *warnings)
     g_autoptr(GString) skipped = g_string_new(NULL);
 
     for (size_t i = 0; i < warnings->len; i++) {
-        const char *text = warnings->pdata[i];
+        const struct warning *warning = warnings->pdata[i];
 
-        if (strstr(text, ": line skipped: ") != NULL) {
-            g_string_append_printf(skipped, "%s\n", text);
+        if (warning->kind == WARNING_SKIPPED) {
+            g_string_append_printf(skipped, "%s\n", warning->text);
         } else {
-            write_note(stream, "Warning", g_strdup(text));
+            write_note(stream, "Warning", g_strdup(warning->text));
         }
     }
     if (warnings->len >= TOLD_KEPT_MAX) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "replay/staleness.h"
+
 /* Before the window a trace keeps only the value that it will start with. */
 static void set(const struct run_traces *traces, struct trace *trace, int64_t time_us, double value)
 {
@@ -24,13 +26,12 @@ static void break_if_stale(struct run_traces *traces, enum input input, int64_t 
 static void take_sample(void *context, int64_t time_us, enum input input, struct sample sample)
 {
     struct run_traces *traces = context;
-    const struct feed *feed = &traces->setup->feeds[input];
 
     traces->watcher.sampled(traces->watcher.context, time_us, input, sample);
     break_if_stale(traces, input, time_us);
     set(traces, &traces->inputs[input], time_us,
         sample.quality == SAMPLE_VALID ? sample.value : NAN);
-    traces->stale_us[input] = feed->source == SOURCE_SIGNAL ? time_us + feed->timeout_us : NEVER_US;
+    traces->stale_us[input] = input_stale_us(traces->setup, input, time_us);
 }
 
 static void trace_status(struct run_traces *traces, int64_t time_us, const struct status *status)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/escape.h"
+#include "base/wording.h"
 #include "views/summary_compare.h"
 
 static double percent_of_run(const struct totals *totals, const struct on_time *on_time)

@@ -220,7 +220,7 @@ TEST(a_full_disk_leaves_the_old_file_and_fails_the_close)
     set_p0118(nvm);
     assert_false(nvm_close(nvm, &problem));
     disk_error = 0;
-    assert_true(problem.outside);
+    assert_true(problem.kind == PROBLEM_OUTSIDE);
     assert_contains(problem.text, "faults.nvm: the latest fault memory was not saved: No space");
     assert_int_equal(saved_occurrences(), 0);
 }

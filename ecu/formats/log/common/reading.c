@@ -6,12 +6,19 @@ enum {
     SKIPPED_SHOWN = 10,
 };
 
+/* Frees the text. */
+static void hold_warning(struct log_reading *reading, enum warning_kind kind, char *text)
+{
+    g_ptr_array_add(reading->held_warnings, warning_new(kind, text));
+    g_free(text);
+}
+
 static void tell_held_warnings(struct log_reading *reading)
 {
     while (reading->has_frames && reading->held_warnings->len > 0) {
-        g_autofree char *warning = g_ptr_array_steal_index(reading->held_warnings, 0);
+        g_autofree struct warning *warning = g_ptr_array_steal_index(reading->held_warnings, 0);
 
-        tell_user("%s", warning);
+        tell_user_of(warning->kind, warning->text);
     }
 }
 
@@ -23,8 +30,7 @@ void log_warn(struct log_reading *reading, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
 
     va_end(arguments);
-    g_ptr_array_add(reading->held_warnings,
-                    g_strdup_printf("%s: %s", reading->position.name, text));
+    hold_warning(reading, WARNING_GENERAL, g_strdup_printf("%s: %s", reading->position.name, text));
     tell_held_warnings(reading);
 }
 
@@ -49,9 +55,9 @@ static bool skip(struct log_reading *reading, const char *flaw, bool shown, stru
         g_strlcpy(reading->first_flaw, flaw, sizeof reading->first_flaw);
     }
     if (shown) {
-        g_ptr_array_add(reading->held_warnings,
-                        g_strdup_printf("%s:%ld: %s skipped: %s", position->name, position->line,
-                                        reading->piece, flaw));
+        hold_warning(reading, WARNING_SKIPPED,
+                     g_strdup_printf("%s:%ld: %s skipped: %s", position->name, position->line,
+                                     reading->piece, flaw));
     }
     return report_skipped(reading, problem);
 }

@@ -19,17 +19,24 @@ static void guess_unit(struct table_time *time, double first)
 /* Dates are only compared, so it does not matter whether the day or the month comes first. */
 static double clock_seconds(struct table_time *time, const struct cell_clock *clock)
 {
-    bool wrapped = time->started && clock->seconds < time->last.seconds - clock->period_s / 2;
+    struct looping_clock *looping = &time->looping_clock;
+    int64_t turns_us = looping->turns_us;
     bool new_date = time->started && strcmp(clock->date, time->last.date) != 0;
 
-    if (new_date && !wrapped) {
+    looping->period_us = llround(clock->period_s * US_PER_S);
+    looping->slack_us = looping->period_us / 2;
+
+    int64_t time_us = looping_clock_time(looping, llround(clock->seconds * US_PER_S));
+
+    if (new_date && looping->turns_us == turns_us) {
         log_warn(time->reading, "line %ld has a new date, which is taken as the next day",
                  time->reading->position.line);
+        looping->turns_us += looping->period_us;
+        time_us += looping->period_us;
     }
-    time->passed_s += wrapped || new_date ? clock->period_s : 0;
     time->last = *clock;
-    time->reading->position.clock_period_us = llround(clock->period_s * US_PER_S);
-    return time->passed_s + clock->seconds;
+    time->reading->position.clock_period_us = looping->period_us;
+    return in_seconds(time_us);
 }
 
 const char *table_time_read(struct table_time *time, const char *cell, int64_t *time_us)

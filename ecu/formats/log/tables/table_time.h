@@ -1,6 +1,7 @@
 /* Turns a table's time column into a log's time: seconds, a time of day, or a date and time. */
 #pragma once
 
+#include "formats/log/common/looping_clock.h"
 #include "formats/log/common/reading.h"
 #include "formats/log/tables/cells.h"
 
@@ -13,7 +14,7 @@ struct table_time {
     bool started;
     bool is_clock;
     struct cell_clock last;
-    double passed_s; /* in whole days or hours */
+    struct looping_clock looping_clock;
 };
 
 /* Returns a flaw, or NULL. */

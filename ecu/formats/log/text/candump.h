@@ -1,4 +1,4 @@
-/* Frames as can-utils spells them, for cansend and in "candump -l" files:
+/* Frames as can-utils writes them, for cansend and in "candump -l" files:
  *
  *   123#DEADBEEF   1F334455#11.22.33   123#R   123#R4   123##1AABB   20000040#0000000000000000
  *

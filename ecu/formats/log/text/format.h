@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "formats/log/common/looping_clock.h"
 #include "formats/log/common/reading.h"
 #include "formats/log/text/stamps.h"
 
@@ -26,6 +27,7 @@ struct dialect {
     bool stamps_are_gaps; /* each counts from the line before */
     int64_t clock_us;
     struct trend trend;
+    struct looping_clock looping_clock;
     bool has_header;
     bool has_warned; /* of what would be said again at many lines */
     bool decimal;

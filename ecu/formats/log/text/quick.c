@@ -34,7 +34,7 @@ static inline size_t leading_marks(bytes_16 marks)
     return second != 0 ? 8 + (size_t)__builtin_ctzll(second) / 8 : 16;
 }
 
-/* Returns how many of 16 characters are hex digits from the start, and the bytes that they spell.
+/* Returns how many of 16 characters are hex digits from the start, and the bytes that they encode.
  */
 static inline size_t read_hex_16(const char *at, uint8_t bytes[8])
 {

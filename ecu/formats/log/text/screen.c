@@ -136,7 +136,7 @@ static const char *read_screen_frame(const char *at, struct log_entry *entry)
     return *at == '\0' || *at == '\'' || *at == '`' ? NULL : "it has more than its length says";
 }
 
-/* The count of -d, and the indented lines in which -e spells out an error frame. */
+/* The count of -d, and the indented lines in which -e describes an error frame. */
 static bool is_remark(const char *line)
 {
     const char *at = line;

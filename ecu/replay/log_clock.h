@@ -15,7 +15,7 @@ enum step_back {
     STEP_BACK_GUESS,
 };
 
-/* As --step-back spells them. */
+/* As --step-back names them. */
 extern const char *const step_back_names[STEP_BACK_GUESS];
 
 /* How the node's time came to differ from the log's. */

@@ -14,7 +14,7 @@ struct status_change {
     struct input_values inputs;
     const struct sample *samples; /* each input's last */
     const char *reasons;          /* "coolant, A/C" */
-    const char *const *news;      /* "key off", "P0118 set: ..."; it ends with NULL */
+    const char *const *events;    /* "key off", "P0118 set: ..."; it ends with NULL */
 };
 
 struct change_watch {

@@ -1,7 +1,8 @@
-#include "replay/clock.h"
+#include "replay/log_clock.h"
 
 #include "base/units.h"
-#include "replay/totals.h"
+#include "base/wording.h"
+#include "formats/log/common/looping_clock.h"
 
 /* A smaller step back is frames out of order. A clock that stays back this long has restarted. */
 #define STEP_BACK_US US_PER_S
@@ -97,11 +98,11 @@ static long count_stale(const struct log_clock *clock, struct stamp stamp,
 static int64_t wrap_period_us(const struct log_clock *clock, int64_t log_us)
 {
     static const int64_t periods_us[] = {60 * US_PER_S, 65536 * US_PER_MS, INT64_C(1) << 32};
+    int64_t reached_us = clock->now_us + clock->offset_us;
 
     for (size_t i = 0; i < G_N_ELEMENTS(periods_us); i++) {
-        int64_t left_us = periods_us[i] - clock->now_us - clock->offset_us;
-
-        if (left_us > 0 && left_us + log_us < STEP_BACK_US &&
+        if (reached_us < periods_us[i] &&
+            turns_to_reach_us(reached_us, log_us, periods_us[i], STEP_BACK_US) > 0 &&
             (log_us > 0 || (log_us == 0 && clock->rule == STEP_BACK_CONTINUE))) {
             return periods_us[i];
         }
@@ -207,10 +208,10 @@ void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
     int64_t reached_us = clock->now_us + clock->offset_us;
 
     if (period_us > 0 && period_us == clock->period_us) {
-        int64_t turns_us = (reached_us - log_us + period_us / 2) / period_us * period_us;
+        int64_t turns_us =
+            turns_to_reach_us(reached_us, log_us, period_us, period_us / NEAR_PARTS_OF_A_TURN);
 
-        if (turns_us > 0 &&
-            ABS(log_us + turns_us - reached_us) < period_us / NEAR_PARTS_OF_A_TURN) {
+        if (turns_us > 0) {
             carry_on(clock, clock->now_us, reached_us - turns_us);
             warn(clock, lookahead,
                  "its clock, which starts again every %.0f s, is taken to run on from the log "

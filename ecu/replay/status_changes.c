@@ -1,4 +1,4 @@
-#include "replay/changes.h"
+#include "replay/status_changes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +42,8 @@ static char *describe_reasons(const struct status *status)
     return g_string_free(text, FALSE);
 }
 
-static const char *code_news(dtc_set code, const struct status *before, const struct status *status)
+static const char *code_event(dtc_set code, const struct status *before,
+                              const struct status *status)
 {
     if ((status->active_codes & code) != 0) {
         return (before->active_codes & code) == 0 ||
@@ -78,34 +79,34 @@ static const char *cause_of(enum dtc dtc, const struct profile *profile,
 GPtrArray *status_events(const struct profile *profile, const struct status *before,
                          const struct status *status, const struct sample *samples)
 {
-    GPtrArray *news = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *events = g_ptr_array_new_with_free_func(g_free);
     bool key_on = has_flag(status->flags, FLAG_KEY_ON);
 
     if (key_on != has_flag(before->flags, FLAG_KEY_ON)) {
-        g_ptr_array_add(news, g_strdup(key_on ? "key on" : "key off"));
+        g_ptr_array_add(events, g_strdup(key_on ? "key on" : "key off"));
     }
     for (enum dtc dtc = 0; dtc < profile->dtc_count; dtc++) {
-        const char *verb = code_news(dtc_bit(dtc), before, status);
+        const char *verb = code_event(dtc_bit(dtc), before, status);
 
         if (verb != NULL) {
             const char *cause = strcmp(verb, "set") == 0 ? cause_of(dtc, profile, samples) : NULL;
 
-            g_ptr_array_add(news, g_strconcat(profile->dtcs[dtc].name, " ", verb, ": ",
-                                              profile->dtcs[dtc].meaning,
-                                              cause != NULL ? "; " : NULL, cause, NULL));
+            g_ptr_array_add(events, g_strconcat(profile->dtcs[dtc].name, " ", verb, ": ",
+                                                profile->dtcs[dtc].meaning,
+                                                cause != NULL ? "; " : NULL, cause, NULL));
         }
     }
     for (size_t i = 0; i < output_count; i++) {
         if (is_indicator(&output_infos[i]) && status->outputs[i] != before->outputs[i]) {
-            g_ptr_array_add(news, g_strdup_printf("%s %s", output_infos[i].label,
-                                                  status->outputs[i] ? "on" : "off"));
+            g_ptr_array_add(events, g_strdup_printf("%s %s", output_infos[i].label,
+                                                    status->outputs[i] ? "on" : "off"));
         }
     }
     if (status->outputs[OUTPUT_MIL] != before->outputs[OUTPUT_MIL] &&
         !has_flag(status->flags, FLAG_ALDL_GROUNDED)) {
-        g_ptr_array_add(news, g_strdup(status->outputs[OUTPUT_MIL] ? "MIL on" : "MIL off"));
+        g_ptr_array_add(events, g_strdup(status->outputs[OUTPUT_MIL] ? "MIL on" : "MIL off"));
     }
-    return news;
+    return events;
 }
 
 static bool has_moved(const struct change_watch *watch, size_t output, int32_t value)
@@ -119,13 +120,13 @@ static bool has_moved(const struct change_watch *watch, size_t output, int32_t v
     return value != shown && !shows_fault_memory(&output_infos[output]);
 }
 
-/* Of the last status. It uses `news` up. */
-static void show_change(struct change_watch *watch, int64_t time_us, GPtrArray *news)
+/* Of the last status. It uses `events` up. */
+static void show_change(struct change_watch *watch, int64_t time_us, GPtrArray *events)
 {
     if (time_us >= watch->from_us) {
         g_autofree char *reasons = describe_reasons(&watch->last);
 
-        g_ptr_array_add(news, NULL);
+        g_ptr_array_add(events, NULL);
         watch->show(watch->context,
                     &(struct status_change){
                         .setup = watch->latest.setup,
@@ -135,7 +136,7 @@ static void show_change(struct change_watch *watch, int64_t time_us, GPtrArray *
                         .inputs = latest_inputs_at(&watch->latest, time_us, &watch->last),
                         .samples = watch->latest.samples,
                         .reasons = reasons,
-                        .news = (const char *const *)news->pdata,
+                        .events = (const char *const *)events->pdata,
                     });
     }
     watch->shown = watch->last;
@@ -145,9 +146,9 @@ static void show_change(struct change_watch *watch, int64_t time_us, GPtrArray *
 static void take_status(void *context, int64_t time_us, const struct status *status)
 {
     struct change_watch *watch = context;
-    g_autoptr(GPtrArray) news =
+    g_autoptr(GPtrArray) events =
         status_events(&watch->latest.setup->profile, &watch->last, status, watch->latest.samples);
-    bool is_worth_a_line = news->len > 0 || !watch->started;
+    bool is_worth_a_line = events->len > 0 || !watch->started;
 
     for (size_t i = 0; i < output_count; i++) {
         is_worth_a_line |= has_moved(watch, i, status->outputs[i]);
@@ -157,7 +158,7 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
     }
     watch->last = *status;
     if (is_worth_a_line) {
-        show_change(watch, time_us, news);
+        show_change(watch, time_us, events);
     }
 }
 
@@ -171,10 +172,10 @@ static void see_if_duty_rests(void *context, int64_t time_us, const struct frame
     (void)frame;
     (void)delivery;
     if (points * (time_us - watch->duty_moved_us) >= DUTY_REST_PERCENT_S * US_PER_S) {
-        g_autoptr(GPtrArray) news = g_ptr_array_new();
+        g_autoptr(GPtrArray) events = g_ptr_array_new();
 
-        g_ptr_array_add(news, "steady");
-        show_change(watch, time_us, news);
+        g_ptr_array_add(events, "steady");
+        show_change(watch, time_us, events);
     }
 }
 

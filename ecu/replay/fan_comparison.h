@@ -36,7 +36,7 @@ struct fan_edge {
     struct input_values inputs;
 };
 
-/* A spell in which the two fans differed. */
+/* A period in which the two fans differed. */
 struct fan_mismatch {
     int64_t from_us;
     int64_t duration_us;

@@ -1,10 +1,8 @@
-#include "replay/comparison.h"
+#include "replay/fan_comparison.h"
 
 #include <math.h>
 
-/* A cyclic signal is no longer known after this many of its own gaps, and at least this long. */
-#define SILENT_GAPS 5
-#define SILENT_MIN_US (3 * US_PER_S)
+#include "replay/staleness.h"
 
 /* For the estimate: how long after another cause an edge may still be its doing, how near to the
  * minimum on time it is the timer's, and how far a reading may flicker. */
@@ -44,7 +42,7 @@ static void show(const struct fan_comparison *comparison)
     }
 }
 
-/* Counts a stretch in which neither fan moved. A state that lasts no time ends no spell. */
+/* Counts a stretch in which neither fan moved. A state that lasts no time ends no mismatch. */
 static void count(struct fan_comparison *comparison, int64_t until_us)
 {
     struct fan_mismatch *running = &comparison->running;
@@ -158,8 +156,6 @@ static void take_reading(struct fan_comparison *comparison, bool on)
 {
     int64_t now_us = comparison->now_us;
     int64_t gap_us = now_us - comparison->heard_us;
-    /* A signal that is sent only when it changes holds until the next frame. */
-    bool can_be_lost = comparison->latest.setup->feeds[INPUT_COOLANT_TEMP].timeout_us != NEVER_US;
 
     if (comparison->readings++ > 0) {
         comparison->is_cyclic |= on == comparison->real.on;
@@ -169,8 +165,9 @@ static void take_reading(struct fan_comparison *comparison, bool on)
     }
     comparison->real.on = on;
     comparison->heard_us = now_us;
-    comparison->known_until_us = comparison->is_cyclic && can_be_lost
-                                     ? now_us + MAX(SILENT_MIN_US, SILENT_GAPS * gap_us)
+    /* A signal that is sent only when it changes holds until the next frame. */
+    comparison->known_until_us = comparison->is_cyclic
+                                     ? signal_stale_us(comparison->latest.setup, now_us, gap_us)
                                      : NEVER_US;
 }
 
