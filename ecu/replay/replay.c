@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "core/diag/obd_listener.h"
 #include "formats/log/text/candump.h"
 #include "replay/hints.h"
 #include "replay/step_player.h"
@@ -326,6 +327,7 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
 {
     const struct replay_request *request = &replay->request;
     struct replay_statistics *statistics = replay->statistics;
+    const struct obd_listener *listener = replay->node->protocol_states[PROTOCOL_OBD_LISTENER];
     int64_t log_end_us = MIN(replay->clock.now_us, request->to_us);
     int64_t end_us = MIN(log_end_us + request->tail_us, request->to_us);
 
@@ -334,9 +336,9 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
     id_statistics_sum_up(replay->request.ids, &statistics->inputs_with_frames,
                          &statistics->obd_map);
     node_advance(replay->node, log_end_us);
-    if (replay->node->obd_listener.reading_count > 0 && !replay->is_over) {
+    if (listener != NULL && listener->reading_count > 0 && !replay->is_over) {
         /* It holds a reply back, in case a likelier engine answers too. */
-        node_advance(replay->node, MIN(replay->node->obd_listener.held_until_us, request->to_us));
+        node_advance(replay->node, MIN(listener->held_until_us, request->to_us));
     }
     log_clock_end(&replay->clock, name, replay->frames + statistics->frames);
     /* One that was stopped may only not have got that far. */

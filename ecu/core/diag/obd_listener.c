@@ -38,15 +38,21 @@ struct id_filter obd_reply_filter(const struct com_message *message, bool alone)
     return alone && message->filter.id == replies.id ? replies : message->filter;
 }
 
-void obd_listener_start(struct obd_listener *listener, const struct message_table *table,
-                        bool alone)
+const struct com_message *first_obd_reply(const struct message_table *table)
 {
-    *listener = (struct obd_listener){0};
-    for (size_t i = 0; i < table->message_count && !listener->enabled; i++) {
-        listener->enabled = table->messages[i].is_obd_reply;
-        listener->usual = table->messages[i].filter;
-        listener->heard = obd_reply_filter(&table->messages[i], alone);
+    for (size_t i = 0; i < table->message_count; i++) {
+        if (table->messages[i].is_obd_reply) {
+            return &table->messages[i];
+        }
     }
+    return NULL;
+}
+
+void obd_listener_start(struct obd_listener *listener, const struct com_message *reply, bool alone)
+{
+    memset(listener, 0, sizeof *listener);
+    listener->usual = reply->filter;
+    listener->heard = obd_reply_filter(reply, alone);
 }
 
 static struct isotp_link *link_of(struct obd_listener *listener, uint32_t id)
@@ -122,7 +128,7 @@ static void queue_readings(struct obd_listener *listener, struct payload reply, 
 
 bool obd_listener_receive(struct obd_listener *listener, const struct frame *frame, int64_t now_us)
 {
-    if (!listener->enabled || !id_filter_matches(&listener->heard, frame) || frame->length == 0) {
+    if (!id_filter_matches(&listener->heard, frame) || frame->length == 0) {
         return false;
     }
     struct payload reply = isotp_receive(link_of(listener, frame->id), frame, now_us);
@@ -140,6 +146,21 @@ bool obd_listener_receive(struct obd_listener *listener, const struct frame *fra
     return listener->reading_count > 0 || listener->notice.kind != NOTICE_NONE;
 }
 
+bool obd_listener_take_notice(struct obd_listener *listener, struct instant *instant,
+                              struct rx_notice *notice)
+{
+    *notice = listener->notice;
+    listener->notice.kind = NOTICE_NONE;
+    if (notice->kind == NOTICE_NONE && listener->next_reading != listener->reading_count &&
+        listener->engine_id != listener->announced_id && listener->engine_rank != RANK_USUAL &&
+        has_come(instant, listener->held_until_us)) {
+        listener->announced_id = listener->engine_id;
+        *notice = (struct rx_notice){NOTICE_OTHER_ADDRESS, .taken = listener->engine_id,
+                                     .other = listener->usual.id};
+    }
+    return notice->kind != NOTICE_NONE;
+}
+
 bool obd_listener_poll(struct obd_listener *listener, struct instant *instant, struct frame *frame)
 {
     if (listener->next_reading == listener->reading_count) {
@@ -148,11 +169,6 @@ bool obd_listener_poll(struct obd_listener *listener, struct instant *instant, s
     }
     if (!has_come(instant, listener->held_until_us)) {
         return false;
-    }
-    if (listener->engine_id != listener->announced_id && listener->engine_rank != RANK_USUAL) {
-        listener->announced_id = listener->engine_id;
-        listener->notice = (struct rx_notice){NOTICE_OTHER_ADDRESS, .taken = listener->engine_id,
-                                              .other = listener->usual.id};
     }
     *frame = (struct frame){.id = listener->usual.id,
                             .extended = listener->usual.extended,

@@ -12,7 +12,6 @@ enum {
 };
 
 struct obd_listener {
-    bool enabled;
     struct id_filter usual;
     struct id_filter heard; /* the usual address, and any that may stand in for it */
 
@@ -21,7 +20,7 @@ struct obd_listener {
     uint32_t announced_id;
     int64_t held_until_us; /* the usual address may still answer the same request */
     bool met_unknown_pid;
-    struct rx_notice notice; /* for the caller to take and clear */
+    struct rx_notice notice;
 
     struct {
         uint32_t id;
@@ -42,12 +41,17 @@ bool is_obd_reading(const struct id_filter *filter, const struct com_signal *row
  * the range, and only if `alone`: the node does not reply on one of them itself. */
 struct id_filter obd_reply_filter(const struct com_message *message, bool alone);
 
-/* It stays disabled if the table has no OBD reply. */
-void obd_listener_start(struct obd_listener *listener, const struct message_table *table,
-                        bool alone);
+/* NULL if the table has none, and so no use for a listener. */
+const struct com_message *first_obd_reply(const struct message_table *table);
+
+void obd_listener_start(struct obd_listener *listener, const struct com_message *reply, bool alone);
 
 /* Takes any frame. Returns whether obd_listener_poll has work, now or later. */
 bool obd_listener_receive(struct obd_listener *listener, const struct frame *frame, int64_t now_us);
+
+/* Returns whether *notice is something to tell the user, before the next reading. */
+bool obd_listener_take_notice(struct obd_listener *listener, struct instant *instant,
+                              struct rx_notice *notice);
 
 /* Returns whether *frame is a reply with one PID, on the usual ID. Call it until it returns false.
  */

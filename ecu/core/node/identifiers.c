@@ -1,8 +1,16 @@
 #include "core/node/identifiers.h"
 
-static void add_exact(struct id_list *list, uint32_t id, bool extended)
+#include "core/diag/obd_listener.h"
+
+static void add_protocol_ids(struct id_list *list, const struct node_setup *setup,
+                             enum transmitter from)
 {
-    list->filters[list->count++] = id_filter_exact(id, extended);
+    for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
+        if (protocols[i]->list_ids != NULL && protocols[i]->state_bytes(setup) > 0) {
+            list->count +=
+                (uint8_t)protocols[i]->list_ids(NULL, setup, from, list->filters + list->count);
+        }
+    }
 }
 
 struct id_list node_received_ids(const struct node_setup *setup)
@@ -18,10 +26,7 @@ struct id_list node_received_ids(const struct node_setup *setup)
                                              : message->filter;
         }
     }
-    for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {
-        add_exact(&list, setup->diag.ids[i].functional, i == ADDRESSING_29_BIT);
-        add_exact(&list, setup->diag.ids[i].request, i == ADDRESSING_29_BIT);
-    }
+    add_protocol_ids(&list, setup, SENT_BY_RESTBUS);
     return list;
 }
 
@@ -34,9 +39,7 @@ struct id_list node_sent_ids(const struct node_setup *setup)
             list.filters[list.count++] = setup->table.messages[i].filter;
         }
     }
-    for (size_t i = 0; i < ADDRESSING_COUNT && setup->diag.enabled; i++) {
-        add_exact(&list, setup->diag.ids[i].reply, i == ADDRESSING_29_BIT);
-    }
+    add_protocol_ids(&list, setup, SENT_BY_NODE);
     return list;
 }
 

@@ -8,10 +8,10 @@ struct id_list {
     uint8_t count;
 };
 
-/* Inputs and diagnostic requests. No other frame matters, unless it hears all traffic. */
+/* Inputs and the protocols' requests. No other frame matters, unless it hears all traffic. */
 struct id_list node_received_ids(const struct node_setup *setup);
 
-/* Output messages and diagnostic replies. */
+/* Output messages and the protocols' replies. */
 struct id_list node_sent_ids(const struct node_setup *setup);
 
 bool id_list_matches(const struct id_list *list, const struct frame *frame);

@@ -45,8 +45,11 @@ static void boot(struct node *node, const struct fault_memory *memory)
         }
     }
     rx_state_clear(&node->rx);
-    obd_listener_start(&node->obd_listener, &setup->table, !setup->diag.enabled);
-    diag_start(&node->diag, &setup->diag);
+    for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
+        if (node->protocol_states[i] != NULL) {
+            protocols[i]->start(node->protocol_states[i], setup, node->now_us);
+        }
+    }
     node->traffic_until_us = node->now_us + KEY_OFF_SILENCE_US;
 }
 
@@ -88,6 +91,7 @@ static void wire_up(struct node *node)
 struct shares {
     struct rx_state rx;
     void *tx;
+    void *protocols[PROTOCOL_COUNT];
     void *circuit;
 };
 
@@ -97,6 +101,11 @@ static struct shares share_out(struct arena *arena, const struct node_setup *set
 
     shares.tx = arena_take(arena, tx_storage_bytes(&setup->table, SENT_BY_NODE), 1);
     shares.circuit = arena_take(arena, circuit_storage_bytes(&setup->profile.circuit), 1);
+    for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
+        size_t bytes = protocols[i]->state_bytes(setup);
+
+        shares.protocols[i] = bytes > 0 ? arena_take(arena, bytes, 1) : NULL;
+    }
     return shares;
 }
 
@@ -118,6 +127,7 @@ void node_start(struct node *node, const struct node_setup *setup, void *storage
     /* No real status is like this one, so the first is always reported. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
     node->rx = shares.rx;
+    memcpy(node->protocol_states, shares.protocols, sizeof shares.protocols);
     node->harness.storage = shares.circuit;
     tx_start(&node->tx, &setup->table, SENT_BY_NODE, shares.tx);
     for (size_t input = 0; input < setup->profile.input_count; input++) {
@@ -134,17 +144,9 @@ void node_add_observer(struct node *node, struct node_observer observer)
     node->is_heard |= observer.sent != NULL;
 }
 
-static bool serves_diagnostics(const struct node *node)
+static bool speaks(const struct node *node, enum protocol_id id)
 {
-    return node->setup->diag.enabled && !node->unpowered;
-}
-
-static void pass_on(struct node *node, struct rx_notice *notice)
-{
-    if (notice->kind != NOTICE_NONE) {
-        NOTIFY(node, noticed, notice)
-        notice->kind = NOTICE_NONE;
-    }
+    return node->protocol_states[id] != NULL && (!node->unpowered || protocols[id]->feeds_the_car);
 }
 
 /* Returns whether the frame gave the node work. */
@@ -164,33 +166,28 @@ static bool take_inputs(struct node *node, const struct frame *frame)
             NOTIFY(node, sampled, rx.slot, rx.sample)
         }
     }
-    pass_on(node, &rx.notice);
+    if (rx.notice.kind != NOTICE_NONE) {
+        NOTIFY(node, noticed, &rx.notice)
+    }
     return has_work;
 }
 
-static void take_obd_readings(struct node *node, struct instant *instant)
+static void serve(struct node *node, enum protocol_id id, struct instant *instant)
 {
-    struct frame frame;
+    struct protocol_event event;
 
-    pass_on(node, &node->obd_listener.notice);
-    while (obd_listener_poll(&node->obd_listener, instant, &frame)) {
-        pass_on(node, &node->obd_listener.notice);
-        take_inputs(node, &frame);
-    }
-}
-
-static void serve_diagnostics(struct node *node, struct instant *instant)
-{
-    struct frame frame;
-    enum diag_event event;
-
-    while ((event = diag_poll(&node->diag, &node->control, instant, &frame)) != DIAG_IDLE) {
-        if (event == DIAG_RESET) {
+    do {
+        protocols[id]->poll(node->protocol_states[id], &node->control, instant, &event);
+        if (event.action == ACTION_SEND) {
+            NOTIFY(node, sent, &event.frame, DELIVER_IN_ORDER)
+        } else if (event.action == ACTION_INPUT) {
+            take_inputs(node, &event.frame);
+        } else if (event.action == ACTION_TELL) {
+            NOTIFY(node, noticed, &event.notice)
+        } else if (event.action == ACTION_RESET) {
             boot(node, &node->control.memory);
-        } else {
-            NOTIFY(node, sent, &frame, DELIVER_IN_ORDER)
         }
-    }
+    } while (event.action != ACTION_NONE);
 }
 
 static void transmit(struct node *node, struct instant *instant)
@@ -226,11 +223,10 @@ static void work(struct node *node)
 {
     struct instant instant = instant_at(node->now_us);
 
-    if (serves_diagnostics(node)) {
-        serve_diagnostics(node, &instant);
-    }
-    if (node->obd_listener.enabled) {
-        take_obd_readings(node, &instant);
+    for (enum protocol_id id = 0; id < PROTOCOL_COUNT; id++) {
+        if (speaks(node, id)) {
+            serve(node, id, &instant);
+        }
     }
     if (node_hears_all_traffic(node->setup)) {
         take_value(node, INPUT_IGNITION,
@@ -277,10 +273,10 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
     bool has_work = take_traffic(node, frame);
 
     has_work |= take_inputs(node, frame);
-    has_work |= node->obd_listener.enabled &&
-                obd_listener_receive(&node->obd_listener, frame, node->now_us);
-    has_work |=
-        serves_diagnostics(node) && diag_receive(&node->diag, &node->control, frame, node->now_us);
+    for (enum protocol_id id = 0; id < PROTOCOL_COUNT; id++) {
+        has_work |= speaks(node, id) && protocols[id]->receive(node->protocol_states[id],
+                                                               &node->control, frame, node->now_us);
+    }
     if (has_work) {
         work(node);
     }

@@ -5,10 +5,8 @@
 
 #include "core/com/tx_scheduler.h"
 #include "core/control/control.h"
-#include "core/diag/obd_listener.h"
-#include "core/diag/server.h"
 #include "core/node/harness.h"
-#include "core/node/slots.h"
+#include "core/node/protocol.h"
 
 /* A car that is switched off goes silent. This is shorter than the shortest default timeout, so
  * the key is off before any input is lost. */
@@ -16,36 +14,8 @@
 
 enum {
     NODE_OBSERVERS_MAX = 8,
-    NODE_FILTERS_MAX = MESSAGES_MAX + 2 * ADDRESSING_COUNT,
+    NODE_FILTERS_MAX = MESSAGES_MAX + PROTOCOL_COUNT * PROTOCOL_IDS_MAX,
 };
-
-enum input_source {
-    SOURCE_NONE,
-    SOURCE_SIGNAL, /* it has a row in the message table */
-    SOURCE_CONSTANT,
-    SOURCE_TRAFFIC, /* Ignition only: on while any other node sends */
-};
-
-/* What gives an input its values. */
-struct feed {
-    enum input_source source;
-    double constant;
-    int64_t timeout_us; /* of a signal; NEVER_US for none */
-};
-
-struct node_setup {
-    struct profile profile;
-    struct message_table table;
-    struct feed feeds[INPUTS_MAX];
-    struct diag_setup diag;
-    struct fault faults[FAULT_TARGETS_MAX]; /* present from launch */
-    uint8_t fault_count;
-};
-
-static inline bool node_hears_all_traffic(const struct node_setup *setup)
-{
-    return setup->feeds[INPUT_IGNITION].source == SOURCE_TRAFFIC;
-}
 
 enum delivery {
     DELIVER_NEWEST,  /* a cyclic frame: a later one with its ID makes it worthless */
@@ -73,9 +43,8 @@ struct node {
     bool unpowered; /* the ECU, not the car */
     struct status reported;
     struct control control;
-    struct diag_server diag;
+    void *protocol_states[PROTOCOL_COUNT]; /* NULL for one that is off */
     struct rx_state rx;
-    struct obd_listener obd_listener;
     struct tx_scheduler tx;
     bool sends_input[INPUTS_MAX]; /* it passes the input on, in a message of its own */
     bool sends_inputs;

@@ -114,7 +114,8 @@ static bool server_takes(struct fixture *fixture, const char *text, enum frame_t
     struct frame frame = frame_from_text(text);
 
     frame.type = type;
-    return diag_receive(&fixture->node.diag, &fixture->node.control, &frame, fixture->now_us);
+    return diag_receive(fixture->node.protocol_states[PROTOCOL_DIAGNOSTICS], &fixture->node.control,
+                        &frame, fixture->now_us);
 }
 
 TEST(only_data_frames_on_its_own_ids_concern_the_server)
@@ -139,7 +140,8 @@ TEST(a_reply_owes_nothing_to_what_its_frame_held_before)
     struct frame reply = {.type = FRAME_ERROR, .extended = true, .fd = true, .length = 64};
 
     server_takes(fixture, "7E0#023E00", FRAME_DATA);
-    assert_int_equal(diag_poll(&fixture->node.diag, &fixture->node.control, &instant, &reply),
+    assert_int_equal(diag_poll(fixture->node.protocol_states[PROTOCOL_DIAGNOSTICS],
+                               &fixture->node.control, &instant, &reply),
                      DIAG_FRAME);
     assert_string_equal(frame_to_text(&reply).text, "7E8#027E00AAAAAAAAAA");
     assert_true(reply.type == FRAME_DATA && !reply.fd);

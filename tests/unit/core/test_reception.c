@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "core/diag/obd_listener.h"
 #include "core/node/identifiers.h"
 #include "support/frames.h"
 #include "support/storage.h"
@@ -333,10 +334,9 @@ TEST(the_listener_gives_whole_single_frames_and_asks_for_work_only_when_it_has_s
     table->messages[0] =
         (struct com_message){.filter = id_filter_exact(0x7E8, false), .is_obd_reply = true};
     memset(&listener, 1, sizeof listener);
-    obd_listener_start(&listener, table, true);
-    assert_false(listener.enabled);
+    assert_null(first_obd_reply(table));
     table->message_count = 1;
-    obd_listener_start(&listener, table, true);
+    obd_listener_start(&listener, first_obd_reply(table), true);
     assert_false(listens_to(&listener, "100#03410582"));
     assert_false(listens_to(&listener, "7E9#0241680000"));
     assert_int_equal(listener.engine_rank, 0);

@@ -1,0 +1,35 @@
+/* All that a node is built from. It never changes while one runs. */
+#pragma once
+
+#include "core/control/profile.h"
+#include "core/diag/server.h"
+#include "core/node/fault.h"
+#include "core/node/slots.h"
+
+enum input_source {
+    SOURCE_NONE,
+    SOURCE_SIGNAL, /* it has a row in the message table */
+    SOURCE_CONSTANT,
+    SOURCE_TRAFFIC, /* Ignition only: on while any other node sends */
+};
+
+/* What gives an input its values. */
+struct feed {
+    enum input_source source;
+    double constant;
+    int64_t timeout_us; /* of a signal; NEVER_US for none */
+};
+
+struct node_setup {
+    struct profile profile;
+    struct message_table table;
+    struct feed feeds[INPUTS_MAX];
+    struct diag_setup diag;
+    struct fault faults[FAULT_TARGETS_MAX]; /* present from launch */
+    uint8_t fault_count;
+};
+
+static inline bool node_hears_all_traffic(const struct node_setup *setup)
+{
+    return setup->feeds[INPUT_IGNITION].source == SOURCE_TRAFFIC;
+}

@@ -1,0 +1,96 @@
+#include "core/node/protocol.h"
+
+#include "core/diag/obd_listener.h"
+
+static size_t server_bytes(const struct node_setup *setup)
+{
+    return setup->diag.enabled ? sizeof(struct diag_server) : 0;
+}
+
+static void start_server(void *server, const struct node_setup *setup, int64_t now_us)
+{
+    (void)now_us;
+    diag_start(server, &setup->diag);
+}
+
+static bool give_to_server(void *server, struct control *control, const struct frame *frame,
+                           int64_t now_us)
+{
+    return diag_receive(server, control, frame, now_us);
+}
+
+static void poll_server(void *server, struct control *control, struct instant *instant,
+                        struct protocol_event *event)
+{
+    static const enum protocol_action actions[] = {
+        [DIAG_IDLE] = ACTION_NONE, [DIAG_FRAME] = ACTION_SEND, [DIAG_RESET] = ACTION_RESET};
+
+    event->action = actions[diag_poll(server, control, instant, &event->frame)];
+}
+
+static size_t list_server_ids(const void *server, const struct node_setup *setup,
+                              enum transmitter from, struct id_filter ids[PROTOCOL_IDS_MAX])
+{
+    size_t count = 0;
+
+    (void)server;
+    for (size_t i = 0; i < ADDRESSING_COUNT; i++) {
+        const struct diag_ids *diag = &setup->diag.ids[i];
+        bool extended = i == ADDRESSING_29_BIT;
+
+        ids[count++] =
+            id_filter_exact(from == SENT_BY_NODE ? diag->reply : diag->functional, extended);
+        if (from != SENT_BY_NODE) {
+            ids[count++] = id_filter_exact(diag->request, extended);
+        }
+    }
+    return count;
+}
+
+/* OBD-II and UDS share their IDs and their transport, so they are one row. */
+static const struct node_protocol diagnostics = {.state_bytes = server_bytes,
+                                                 .start = start_server,
+                                                 .receive = give_to_server,
+                                                 .poll = poll_server,
+                                                 .list_ids = list_server_ids};
+
+static size_t listener_bytes(const struct node_setup *setup)
+{
+    return first_obd_reply(&setup->table) != NULL ? sizeof(struct obd_listener) : 0;
+}
+
+static void start_listener(void *listener, const struct node_setup *setup, int64_t now_us)
+{
+    (void)now_us;
+    obd_listener_start(listener, first_obd_reply(&setup->table), !setup->diag.enabled);
+}
+
+static bool give_to_listener(void *listener, struct control *control, const struct frame *frame,
+                             int64_t now_us)
+{
+    (void)control;
+    return obd_listener_receive(listener, frame, now_us);
+}
+
+static void poll_listener(void *state, struct control *control, struct instant *instant,
+                          struct protocol_event *event)
+{
+    (void)control;
+    if (obd_listener_take_notice(state, instant, &event->notice)) {
+        event->action = ACTION_TELL;
+    } else {
+        event->action =
+            obd_listener_poll(state, instant, &event->frame) ? ACTION_INPUT : ACTION_NONE;
+    }
+}
+
+static const struct node_protocol obd_listener = {.state_bytes = listener_bytes,
+                                                  .start = start_listener,
+                                                  .receive = give_to_listener,
+                                                  .poll = poll_listener,
+                                                  .feeds_the_car = true};
+
+const struct node_protocol *const protocols[PROTOCOL_COUNT] = {
+    [PROTOCOL_DIAGNOSTICS] = &diagnostics,
+    [PROTOCOL_OBD_LISTENER] = &obd_listener,
+};
