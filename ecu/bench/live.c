@@ -30,22 +30,25 @@ static void on_car_moved(void *context, int64_t time_us)
 
 struct live *live_open(const struct live_request *request, struct problem *problem)
 {
-    const struct setup *setup = request->port.node;
     struct live *live = g_new0(struct live, 1);
+    struct setup *setup = &live->setup;
+    struct node_launch launch = request->launch;
     struct problem unheard;
 
     live->request = *request;
+    *setup = *request->port.node;
+    setup->faults = launch.faults;
     live->end_us = NEVER_US;
     if (!port_open(&live->port, &request->port, problem)) {
         g_free(live);
         return NULL;
     }
     fault_memory_init(&live->launch_memory);
-    if (request->memory != NULL) {
-        live->launch_memory = *request->memory;
+    if (launch.memory != NULL) {
+        live->launch_memory = *launch.memory;
     }
     if (request->nvm_path != NULL &&
-        (live->nvm = nvm_open(request->nvm_path, request->nvm_profile, &live->launch_memory,
+        (live->nvm = nvm_open(request->nvm_path, &setup->node.profile, &live->launch_memory,
                               problem)) == NULL) {
         port_close(&live->port, &unheard);
         g_free(live);
@@ -55,7 +58,8 @@ struct live *live_open(const struct live_request *request, struct problem *probl
     live->timeline =
         async_writer_open(is_on_pipe(live) ? STDERR_FILENO : STDOUT_FILENO, when_full(live));
     live->node_storage = g_malloc(node_storage_bytes(&setup->node));
-    node_start(&live->node, &setup->node, live->node_storage, &live->launch_memory);
+    launch.memory = &live->launch_memory;
+    node_start(&live->node, &setup->node, live->node_storage, &launch);
     bench_start(&live->bench, setup, &live->node, &live->port);
     bench_add_observer(&live->bench, (struct bench_observer){live, .car_moved = on_car_moved});
     return live;

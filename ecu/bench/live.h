@@ -6,11 +6,10 @@
 #include "formats/nvm/nvm.h"
 
 struct live_request {
-    struct port_request port;          /* its setup and its texts must outlive the run */
-    const char *record_path;           /* may be NULL */
-    const struct fault_memory *memory; /* to start from, with no file; may be NULL */
-    const char *nvm_path;              /* may be NULL */
-    struct profile *nvm_profile; /* the setup's, which gains the codes that another left there */
+    struct port_request port; /* its setup and its texts must outlive the run */
+    struct node_launch launch;
+    const char *record_path; /* may be NULL */
+    const char *nvm_path;    /* may be NULL; its memory takes the place of the launch's */
 };
 
 struct live {
@@ -18,6 +17,7 @@ struct live {
     struct async_writer *timeline; /* for the caller's lines: it cannot stall the node */
 
     struct live_request request;
+    struct setup setup; /* the request's, with the launch's faults and rows for the file's codes */
     struct port port;
     struct node node;
     void *node_storage;

@@ -143,8 +143,8 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .codes_due_us = NEVER_US,
     };
     restbus_open(&bench->restbus, setup);
-    for (const struct fault *fault = setup->node.faults;
-         fault < setup->node.faults + setup->node.fault_count; fault++) {
+    for (const struct fault *fault = setup->faults.items;
+         fault < setup->faults.items + setup->faults.count; fault++) {
         if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
             restbus_set_fault(&bench->restbus, fault_target_name(&setup->node, fault),
                               fault->misbehaviour);

@@ -95,7 +95,7 @@ static void record_step(void *context, int64_t time_us, const struct step *step)
     }
 }
 
-static void record_launch(struct recorder *recorder, const struct node_setup *setup,
+static void record_launch(struct recorder *recorder, const struct setup *setup,
                           const struct fault_memory *memory)
 {
     struct fault_memory empty;
@@ -103,17 +103,17 @@ static void record_launch(struct recorder *recorder, const struct node_setup *se
     struct image image;
 
     fault_memory_init(&empty);
-    image_encode(&setup->profile, &empty, &empty_image);
-    image_encode(&setup->profile, memory, &image);
+    image_encode(&setup->node.profile, &empty, &empty_image);
+    image_encode(&setup->node.profile, memory, &image);
     if (memcmp(image.bytes, empty_image.bytes, image.size) != 0 && steps_stream(recorder) != NULL) {
         g_autofree char *text = g_base64_encode(image.bytes, image.size);
 
         fprintf(steps_stream(recorder), "memory \"%s\"\n", text);
     }
-    for (size_t i = 0; i < setup->fault_count; i++) {
-        g_autofree char *line = fault_line(setup, &setup->faults[i]);
+    for (size_t i = 0; i < setup->faults.count; i++) {
+        g_autofree char *line = fault_line(&setup->node, &setup->faults.items[i]);
 
-        if (step_kind_for(setup, &setup->faults[i]) == STEP_FAULT &&
+        if (step_kind_for(&setup->node, &setup->faults.items[i]) == STEP_FAULT &&
             steps_stream(recorder) != NULL) {
             fprintf(steps_stream(recorder), "%s\n", line);
         }
@@ -127,7 +127,7 @@ void recorder_attach(struct recorder *recorder, struct bench *bench,
 
     recorder->interface = port->bus != NULL ? bus_interface(port->bus) : "can0";
     recorder->zero_log_us = clock_log_time_us(port->zero_clock_us);
-    record_launch(recorder, &bench->setup->node, memory);
+    record_launch(recorder, bench->setup, memory);
     bench_add_observer(
         bench, (struct bench_observer){recorder, .frame = record_frame, .acting = record_step});
 }

@@ -74,7 +74,7 @@ enum exit_status run_live(const struct arguments *arguments, struct live_request
                 check_output_option(arguments, &option_record, setup, other_files, problem);
 
     request.port.node = setup;
-    request.nvm_profile = done ? &setup->node.profile : NULL;
+    request.launch.faults = done ? setup->faults : (struct fault_list){0};
     request.record_path = option_value(arguments, &option_record);
 
     struct live *live = done ? live_open(&request, problem) : NULL;

@@ -2,20 +2,17 @@
 
 #include "base/escape.h"
 #include "cli/replay_job.h"
+#include "formats/nvm/image.h"
 #include "views/summary_rows.h"
 #include "views/timeline.h"
-
-struct launch_faults {
-    struct fault faults[CIRCUIT_PARTS_MAX];
-    uint8_t count;
-};
 
 struct drive_run {
     struct replay_job *job;
     struct text_list logs;
     char *name;
-    struct launch_faults own_faults; /* the command line's */
-    struct recorded_steps steps;     /* the latest that a log came with */
+    struct setup setup;          /* the job's, with rows for the codes of a recorded memory */
+    struct fault_memory memory;  /* that one */
+    struct recorded_steps steps; /* the latest that a log came with */
     struct live *live;
     struct replay *replay;
     struct timeline timeline;
@@ -23,36 +20,6 @@ struct drive_run {
     struct replay_statistics statistics;
     struct fan_comparison comparison;
 };
-
-static void save_faults(struct launch_faults *saved, const struct node_setup *node)
-{
-    saved->count = node->fault_count;
-    memcpy(saved->faults, node->faults, saved->count * sizeof *saved->faults);
-}
-
-static void restore_faults(struct node_setup *node, const struct launch_faults *saved)
-{
-    node->fault_count = saved->count;
-    memcpy(node->faults, saved->faults, saved->count * sizeof *saved->faults);
-}
-
-/* A recording's faults take the place of an earlier recording's. */
-static bool load_steps(struct drive_run *run, const char *path, struct recorded_steps *steps,
-                       struct problem *problem)
-{
-    struct replay_job *job = run->job;
-    struct launch_faults before;
-
-    save_faults(&before, &job->setup->node);
-    restore_faults(&job->setup->node, &run->own_faults);
-
-    bool done = recorded_steps_load(path, job->setup, steps, problem);
-
-    if (steps->path == NULL) {
-        restore_faults(&job->setup->node, &before);
-    }
-    return done;
-}
 
 static void add_observer(struct replay_request *request, struct node_observer observer)
 {
@@ -62,7 +29,7 @@ static void add_observer(struct replay_request *request, struct node_observer ob
 static void attach_views(struct drive_run *run, struct replay_request *request)
 {
     struct replay_job *job = run->job;
-    const struct node_setup *node = &job->setup->node;
+    const struct node_setup *node = &run->setup.node;
     FILE *csv = job->files[FILE_CSV].stream;
 
     if (job->text != NULL && !job->options.each) {
@@ -81,9 +48,15 @@ static void attach_views(struct drive_run *run, struct replay_request *request)
                      comparison_start(&run->comparison, &job->compared, node, request->from_us));
     }
     if (job->report != NULL) {
-        add_observer(request, report_begin_replay(job->report, job->setup, request->from_us,
+        add_observer(request, report_begin_replay(job->report, &run->setup, request->from_us,
                                                   request->comparison));
     }
+}
+
+/* A recording's take the place of an earlier recording's. */
+static struct fault_list launch_faults(const struct drive_run *run)
+{
+    return run->steps.path != NULL ? recorded_launch_faults(&run->steps) : run->setup.faults;
 }
 
 /* With the first log's steps, which may say how the node was launched. */
@@ -93,20 +66,25 @@ static bool launch(struct drive_run *run, const struct recorded_steps *steps,
     struct replay_job *job = run->job;
     struct replay_request request = job->options.request;
 
-    request.setup = job->setup;
+    if (steps->memory != NULL && !image_decode(steps->memory->data, steps->memory->len,
+                                               &run->setup.node.profile, &run->memory, problem)) {
+        return false;
+    }
+    request.setup = &run->setup;
     request.statistics = &run->statistics;
     request.ids = &job->ids;
     request.sent_frames = job->files[FILE_OUT].stream;
-    request.memory = job->options.nvm != NULL ? &job->memory
-                     : steps->has_memory      ? &steps->memory
-                                              : NULL;
+    request.launch.faults = launch_faults(run);
+    request.launch.memory = job->options.nvm != NULL ? &job->memory
+                            : steps->memory != NULL  ? &run->memory
+                                                     : NULL;
     if (job->options.bus != NULL) {
         struct live_request live = {
             .port = {.bus = job->options.bus,
-                     .node = job->setup,
+                     .node = &run->setup,
                      .speed = job->options.speed,
                      .lossless = true},
-            .memory = request.memory,
+            .launch = request.launch,
         };
 
         request.live = run->live = live_open(&live, problem);
@@ -147,7 +125,7 @@ static bool play_log(struct drive_run *run, size_t place, bool is_again, struct 
                              .more_follow = place + 1 < run->logs.count,
                              .starts_loop = place == 0 && is_again};
     struct recorded_steps steps = {0};
-    bool done = log.reader != NULL && load_steps(run, path, &steps, problem);
+    bool done = log.reader != NULL && recorded_steps_load(path, run->job->setup, &steps, problem);
 
     if (steps.path != NULL) {
         recorded_steps_clear(&run->steps);
@@ -229,10 +207,14 @@ static void sum_up(struct drive_run *run, int64_t took_us)
     struct replay_job *job = run->job;
     const struct fan_comparison *comparison =
         run->comparison.readings > 0 ? &run->comparison : NULL;
-    g_autofree char *failure = fail_on_judge(&job->options.fail_on, &job->setup->node.profile,
+    g_autofree char *failure = fail_on_judge(&job->options.fail_on, &run->setup.node.profile,
                                              &run->statistics.totals, comparison);
-    struct summary summary = {job->setup, &run->statistics, comparison, job->options.has_window,
-                              failure};
+    struct summary summary = {.setup = &run->setup,
+                              .faults = launch_faults(run),
+                              .statistics = &run->statistics,
+                              .comparison = comparison,
+                              .has_window = job->options.has_window,
+                              .failure = failure};
 
     announce(job, (struct summary_row){run->name, &summary, NULL}, took_us);
 }
@@ -249,10 +231,7 @@ bool replay_drive(struct replay_job *job, struct text_list logs, struct problem 
 {
     int64_t started_us = g_get_monotonic_time();
     g_autofree char *name = name_of(logs);
-    struct drive_run run = {.job = job, .logs = logs, .name = name};
-
-    save_faults(&run.own_faults, &job->setup->node);
-
+    struct drive_run run = {.job = job, .logs = logs, .name = name, .setup = *job->setup};
     bool done = play_logs(&run, problem);
 
     if (run.live != NULL) {
@@ -268,6 +247,5 @@ bool replay_drive(struct replay_job *job, struct text_list logs, struct problem 
     g_free(run.replay);
     comparison_clear(&run.comparison);
     recorded_steps_clear(&run.steps);
-    restore_faults(&job->setup->node, &run.own_faults);
     return done || job->options.each;
 }

@@ -79,7 +79,7 @@ static void start(struct replay *replay, int64_t log_us, const char *iface)
     if (request->live != NULL) {
         port_start_clock(&request->live->port);
     } else {
-        node_start(node, &request->setup->node, replay->node_storage, request->memory);
+        node_start(node, &request->setup->node, replay->node_storage, &request->launch);
     }
     replay_statistics_attach(replay->statistics, node, request->from_us);
     for (size_t i = 0; i < request->observer_count; i++) {
@@ -136,7 +136,7 @@ static void take_break(struct replay *replay, const struct log_entry *entry, enu
         node_advance(replay->node, clock->now_us);
         replay->sent_offset_us = clock->offset_us + clock->lost_us;
         if (restarts) {
-            node_restart(replay->node, clock->now_us);
+            node_restart(replay->node, clock->now_us, replay->request.launch.faults);
         }
     }
 }
@@ -259,7 +259,7 @@ static bool take_first_frame(struct replay *replay, struct replay_log log,
     /* A later recording's node was launched anew, with the faults that its steps give. */
     if (is_relaunch) {
         replay->clock.counts.restarts++;
-        node_restart(replay->node, replay->clock.now_us);
+        node_restart(replay->node, replay->clock.now_us, replay->request.launch.faults);
         replay->steps = step_player_of(steps);
         play_steps_before(replay, entry->time_us);
     }
@@ -308,6 +308,9 @@ bool replay_play(struct replay *replay, struct replay_log log, struct problem *p
 
     replay->log = lookahead_of(log.reader, problem);
     replay->more_logs_follow = log.more_follow;
+    if (log.steps != NULL) {
+        replay->request.launch.faults = recorded_launch_faults(log.steps);
+    }
 
     enum log_step step = lookahead_read(&replay->log, &entry);
     bool sound = step != LOG_FRAME || take_first_frame(replay, log, &entry);

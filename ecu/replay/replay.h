@@ -13,7 +13,7 @@
 /* All that it points to must outlive the replay. */
 struct replay_request {
     const struct setup *setup;
-    const struct fault_memory *memory; /* may be NULL */
+    struct node_launch launch;
     struct live *live; /* if set, begun: the logs go onto its bus, and to its node */
     enum step_back step_back;
     int64_t tail_us;

@@ -170,7 +170,7 @@ void scenario_play(const struct scenario *scenario, const struct setup *setup, s
         bench_start(&bench, setup, NULL, port);
         bus_monitor_observe_dut(&bench.monitor, observer);
     } else {
-        node_start(&node, &setup->node, storage, NULL);
+        node_start(&node, &setup->node, storage, &(struct node_launch){.faults = setup->faults});
         bench_start(&bench, setup, &node, NULL);
         if (observer != NULL) {
             node_add_observer(&node, *observer);

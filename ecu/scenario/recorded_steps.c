@@ -13,8 +13,7 @@ enum {
 
 struct loader {
     struct recorded_steps *steps;
-    struct node_setup *node;
-    size_t own_fault_count; /* those that the command line gave */
+    const struct setup *setup;
     struct step_reader reader;
     struct timed_step next; /* its time is -1 above the first "at" */
 };
@@ -64,7 +63,8 @@ static bool read_at(struct loader *loader, struct lexer *lexer)
            fail(lexer->problem, "this time is before the one above it; put the steps in order");
 }
 
-static bool read_memory(struct recorded_steps *steps, struct profile *profile, struct lexer *lexer)
+static bool read_memory(struct recorded_steps *steps, const struct profile *profile,
+                        struct lexer *lexer)
 {
     lexer->form = "memory \"BASE64\"";
     if (lexer->next == lexer->count) {
@@ -73,26 +73,31 @@ static bool read_memory(struct recorded_steps *steps, struct profile *profile, s
     const struct lexeme *word = &lexer->words[lexer->next++];
     g_autofree char *text = g_strndup(word->start, word->length);
     size_t size;
-    g_autofree uint8_t *bytes = g_base64_decode(text, &size);
+    uint8_t *bytes = g_base64_decode(text, &size);
+    g_autofree struct profile *trial = g_memdup2(profile, sizeof *profile);
+    struct fault_memory memory;
 
-    steps->has_memory = true;
-    return image_decode(bytes, size, profile, &steps->memory, lexer->problem) ||
+    g_clear_pointer(&steps->memory, g_byte_array_unref);
+    steps->memory = g_byte_array_new_take(bytes, size);
+    return image_decode(bytes, size, trial, &memory, lexer->problem) ||
            fail(lexer->problem, "this fault memory is damaged, or from a newer release; remove the "
                                 "line to start from an empty one");
 }
 
 static void add_launch_fault(struct loader *loader, const struct fault *fault)
 {
-    struct node_setup *node = loader->node;
+    GArray *faults = loader->steps->faults;
     size_t place = 0;
 
-    while (place < node->fault_count && !same_target(&node->faults[place], fault)) {
+    while (place < faults->len &&
+           !same_target(&g_array_index(faults, struct fault, place), fault)) {
         place++;
     }
     loader->steps->starts_silent |= fault->target != TARGET_PART;
-    if (place >= loader->own_fault_count) {
-        node->faults[place] = *fault;
-        node->fault_count = (uint8_t)MAX(node->fault_count, place + 1);
+    if (place == faults->len) {
+        g_array_append_vals(faults, fault, 1);
+    } else if (place >= loader->setup->faults.count) {
+        g_array_index(faults, struct fault, place) = *fault;
     }
 }
 
@@ -130,7 +135,7 @@ static bool read_line(void *context, struct lexer *lexer)
     } else if (lexer_take(lexer, "at")) {
         read = read_at(loader, lexer);
     } else if (loader->next.log_us < 0 && lexer_take(lexer, "memory")) {
-        read = read_memory(steps, &loader->node->profile, lexer);
+        read = read_memory(steps, &loader->setup->node.profile, lexer);
     } else {
         read = read_step(loader, lexer);
     }
@@ -154,8 +159,8 @@ char *recorded_steps_path(const char *log_path)
     return g_file_test(unpacked, G_FILE_TEST_EXISTS) ? g_steal_pointer(&unpacked) : NULL;
 }
 
-bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,
-                         struct problem *problem)
+bool recorded_steps_load(const char *log_path, const struct setup *setup,
+                         struct recorded_steps *steps, struct problem *problem)
 {
     *steps = (struct recorded_steps){.path = recorded_steps_path(log_path), .start_log_us = -1};
     if (steps->path == NULL) {
@@ -166,9 +171,11 @@ bool recorded_steps_load(const char *log_path, struct setup *setup, struct recor
     if (text == NULL) {
         return false;
     }
-    struct loader loader = {steps, &setup->node, setup->node.fault_count, .next.log_us = -1};
+    struct loader loader = {steps, setup, .next.log_us = -1};
     long line = 0;
 
+    steps->faults = g_array_new(false, false, sizeof(struct fault));
+    g_array_append_vals(steps->faults, setup->faults.items, (guint)setup->faults.count);
     steps->timed = g_array_new(false, false, sizeof(struct timed_step));
     step_reader_start(&loader.reader, setup, false);
 
@@ -191,5 +198,12 @@ void recorded_steps_clear(struct recorded_steps *steps)
         step_free(g_array_index(steps->timed, struct timed_step, i).step);
     }
     g_clear_pointer(&steps->timed, g_array_unref);
+    g_clear_pointer(&steps->faults, g_array_unref);
+    g_clear_pointer(&steps->memory, g_byte_array_unref);
     g_free(steps->path);
+}
+
+struct fault_list recorded_launch_faults(const struct recorded_steps *steps)
+{
+    return (struct fault_list){(const void *)steps->faults->data, steps->faults->len};
 }

@@ -15,16 +15,18 @@ struct recorded_steps {
     char *path;
     int64_t start_log_us;
     bool starts_silent; /* the node may have sent nothing at first, so the log may start later */
-    bool has_memory;
-    struct fault_memory memory;
-    GArray *timed; /* of struct timed_step, in order */
+    GByteArray *memory; /* an image that decodes; NULL for none */
+    GArray *faults;     /* of struct fault: those at launch */
+    GArray *timed;      /* of struct timed_step, in order */
 };
 
 /* NULL if the log has none. The caller frees it. */
 char *recorded_steps_path(const char *log_path);
 
-/* Reads the file beside that log, if there is one, and says so. The faults that were there from
- * launch join the setup's, unless it has one for the same part. Clear it after a problem too. */
-bool recorded_steps_load(const char *log_path, struct setup *setup, struct recorded_steps *steps,
-                         struct problem *problem);
+/* Reads the file beside that log, if there is one, and says so. Clear it after a problem too. */
+bool recorded_steps_load(const char *log_path, const struct setup *setup,
+                         struct recorded_steps *steps, struct problem *problem);
 void recorded_steps_clear(struct recorded_steps *steps);
+
+/* The setup's, and the recording's for every other target. */
+struct fault_list recorded_launch_faults(const struct recorded_steps *steps);

@@ -134,8 +134,8 @@ static bool set_up_node(struct loader *loader, struct problem *problem)
         return false;
     }
     step_reader_start(&loader->steps, setup, loader->request->on_bus);
-    for (size_t i = 0; loader->request->on_bus && i < setup->node.fault_count; i++) {
-        if (step_kind_for(&setup->node, &setup->node.faults[i]) != STEP_RESTBUS_FAULT) {
+    for (size_t i = 0; loader->request->on_bus && i < setup->faults.count; i++) {
+        if (step_kind_for(&setup->node, &setup->faults.items[i]) != STEP_RESTBUS_FAULT) {
             loader->line = 0;
             return need_own_node(&loader->steps, "such a --fault", problem);
         }

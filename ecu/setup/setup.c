@@ -20,7 +20,8 @@ static bool load_vehicle(struct setup *setup, const struct setup_request *reques
                                          &setup->node.profile, problem);
 }
 
-static bool add_fault(struct node_setup *node, const char *text, struct problem *problem)
+static bool add_fault(const struct node_setup *node, const char *text, struct fault *faults,
+                      size_t count, struct problem *problem)
 {
     struct assignment assignment;
     struct fault fault;
@@ -31,13 +32,13 @@ static bool add_fault(struct node_setup *node, const char *text, struct problem 
     if (!parse_node_fault(node, assignment.key, assignment.value, &fault, problem)) {
         return fail(problem, "--fault: %s", problem->text);
     }
-    for (size_t i = 0; i < node->fault_count; i++) {
-        if (same_target(&node->faults[i], &fault)) {
+    for (size_t i = 0; i < count; i++) {
+        if (same_target(&faults[i], &fault)) {
             return fail(problem, "--fault: a part has one fault at a time; keep one for \"%s\"",
                         assignment.key);
         }
     }
-    node->faults[node->fault_count++] = fault;
+    faults[count] = fault;
     return true;
 }
 
@@ -51,8 +52,11 @@ static bool load(struct setup *setup, const struct setup_request *request, struc
     for (size_t input = 0; input < INPUTS_MAX && request->no_timeouts; input++) {
         setup->node.feeds[input].timeout_us = NEVER_US;
     }
+    struct fault *faults = g_new(struct fault, request->faults.count);
+
+    setup->faults = (struct fault_list){faults, request->faults.count};
     for (size_t i = 0; i < request->faults.count; i++) {
-        if (!add_fault(&setup->node, request->faults.items[i], problem)) {
+        if (!add_fault(&setup->node, request->faults.items[i], faults, i, problem)) {
             return false;
         }
     }
@@ -78,6 +82,7 @@ void setup_free(struct setup *setup)
     if (setup != NULL) {
         bindings_free(&setup->bindings, &setup->node);
         vehicle_free(&setup->vehicle);
+        g_free((void *)setup->faults.items);
         free(setup);
     }
 }

@@ -21,8 +21,10 @@ struct setup {
     struct vehicle vehicle;
     struct bindings bindings;
     struct settings settings;
+    struct fault_list faults; /* those of --fault */
 };
 
-/* Returns NULL after a problem. */
+/* Returns NULL after a problem. Nothing changes a setup once a run has it. A run that must add the
+ * rows of a fault memory's foreign codes takes a copy of the struct, which shares all else. */
 struct setup *setup_load(const struct setup_request *request, struct problem *problem);
 void setup_free(struct setup *setup);

@@ -46,12 +46,12 @@ char *describe_window(const struct summary *summary)
                : NULL;
 }
 
-char *describe_launch_faults(const struct node_setup *node)
+char *describe_launch_faults(const struct node_setup *node, struct fault_list faults)
 {
     GString *text = g_string_new(NULL);
 
-    for (size_t i = 0; i < node->fault_count; i++) {
-        const struct fault *fault = &node->faults[i];
+    for (size_t i = 0; i < faults.count; i++) {
+        const struct fault *fault = &faults.items[i];
         g_autofree char *how = fault_text(node, fault);
 
         g_string_append_printf(text, "%s%s = %s", i > 0 ? ", " : "", fault_target_name(node, fault),
@@ -187,7 +187,7 @@ void print_summary(FILE *stream, const struct summary *summary)
         print_line(stream, "Invalid:", describe_invalid(summary, input));
     }
     print_line(stream, "Assumed:", describe_assumed(summary));
-    print_line(stream, "Faults:", describe_launch_faults(&summary->setup->node));
+    print_line(stream, "Faults:", describe_launch_faults(&summary->setup->node, summary->faults));
     print_fan(stream, totals);
     if (totals->peak_duty_percent > 0) {
         fprintf(stream, "Duty:     %.0f %% on average while on, %d %% at most\n",

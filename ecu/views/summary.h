@@ -9,6 +9,7 @@
 
 struct summary {
     const struct setup *setup;
+    struct fault_list faults; /* at launch */
     const struct replay_statistics *statistics;
     const struct fan_comparison *comparison; /* may be NULL */
     bool has_window;
@@ -26,5 +27,5 @@ char *describe_window(const struct summary *summary);
 char *describe_log(const struct replay_statistics *statistics);
 char *describe_invalid(const struct summary *summary, enum input input);
 char *describe_assumed(const struct summary *summary);
-char *describe_launch_faults(const struct node_setup *node);
+char *describe_launch_faults(const struct node_setup *node, struct fault_list faults);
 char *describe_stall(const struct profile *profile, const struct totals *totals);

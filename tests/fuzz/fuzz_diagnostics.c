@@ -32,7 +32,7 @@ static void start_node(struct node *node)
     for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
         fault_memory_fail(&memory, &(struct dtc_failure){.dtc = dtc, .forces_fan = dtc % 2});
     }
-    node_start(node, &setup->node, storage, &memory);
+    node_start(node, &setup->node, storage, &(struct node_launch){.memory = &memory});
     node_add_observer(node, (struct node_observer){.sent = check_reply});
 }
 

@@ -10,10 +10,6 @@ enum fault_target {
     TARGET_ECU,
 };
 
-enum {
-    FAULT_TARGETS_MAX = CIRCUIT_PARTS_MAX + MESSAGES_MAX + 1,
-};
-
 /* With no more than its target named, it is a repair. */
 struct fault {
     enum fault_target target;
@@ -21,6 +17,12 @@ struct fault {
     enum fault_kind kind; /* of a part; any but FAULT_NONE takes the ECU's power */
     double skew_degc;
     enum tx_fault misbehaviour; /* of a message */
+};
+
+/* At most one for each target. */
+struct fault_list {
+    const struct fault *items;
+    size_t count;
 };
 
 bool same_target(const struct fault *one, const struct fault *other);

@@ -74,16 +74,15 @@ static void apply_fault(struct node *node, const struct fault *fault)
     }
 }
 
-/* With the faults of the launch, and no others. */
-static void wire_up(struct node *node)
+static void wire_up(struct node *node, struct fault_list faults)
 {
     harness_start(&node->harness, &node->setup->profile, node->harness.storage);
     node->unpowered = false;
     for (size_t message = 0; message < node->tx.message_count; message++) {
         tx_set_fault(&node->tx, message, TX_HEALTHY);
     }
-    for (size_t i = 0; i < node->setup->fault_count; i++) {
-        apply_fault(node, &node->setup->faults[i]);
+    for (size_t i = 0; i < faults.count; i++) {
+        apply_fault(node, &faults.items[i]);
     }
 }
 
@@ -118,12 +117,12 @@ size_t node_storage_bytes(const struct node_setup *setup)
 }
 
 void node_start(struct node *node, const struct node_setup *setup, void *storage,
-                const struct fault_memory *memory)
+                const struct node_launch *launch)
 {
     struct shares shares = share_out(&(struct arena){.storage = storage}, setup);
-    struct fault_memory empty;
+    static const struct node_launch plain;
 
-    fault_memory_init(&empty);
+    launch = launch != NULL ? launch : &plain;
     /* No real status is like this one, so the first is always reported. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
     node->rx = shares.rx;
@@ -134,8 +133,9 @@ void node_start(struct node *node, const struct node_setup *setup, void *storage
         node->sends_input[input] = table_find(&setup->table, SENT_BY_NODE, input).signal != NULL;
         node->sends_inputs |= node->sends_input[input];
     }
-    wire_up(node);
-    boot(node, memory != NULL ? memory : &empty);
+    fault_memory_init(&node->control.memory);
+    wire_up(node, launch->faults);
+    boot(node, launch->memory != NULL ? launch->memory : &node->control.memory);
 }
 
 void node_add_observer(struct node *node, struct node_observer observer)
@@ -282,10 +282,10 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
     }
 }
 
-void node_restart(struct node *node, int64_t time_us)
+void node_restart(struct node *node, int64_t time_us, struct fault_list faults)
 {
     node_advance(node, time_us);
-    wire_up(node);
+    wire_up(node, faults);
     boot(node, &node->control.memory);
     work(node);
 }

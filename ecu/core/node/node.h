@@ -53,10 +53,10 @@ struct node {
 
 size_t node_storage_bytes(const struct node_setup *setup);
 
-/* The setup and the storage, aligned as by malloc, must outlive the node. `memory` may be NULL for
- * an empty one. Nothing is sent yet: the first deadline is time zero. */
+/* The setup and the storage, aligned as by malloc, must outlive the node. `launch` may be NULL, and
+ * is not kept. Nothing is sent yet: the first deadline is time zero. */
 void node_start(struct node *node, const struct node_setup *setup, void *storage,
-                const struct fault_memory *memory);
+                const struct node_launch *launch);
 void node_add_observer(struct node *node, struct node_observer observer);
 
 void node_advance(struct node *node, int64_t time_us);
@@ -64,9 +64,9 @@ void node_advance(struct node *node, int64_t time_us);
 /* Takes any frame from another node. */
 void node_receive(struct node *node, int64_t time_us, const struct frame *frame);
 
-/* The ECU and the wiring go back to their state at launch, as a new operation cycle. The fault
- * memory stays, and the output frames keep their cycle and their counters. */
-void node_restart(struct node *node, int64_t time_us);
+/* The ECU and the wiring start again with these faults and no others, as a new operation cycle. The
+ * fault memory stays, and the output frames keep their cycle and their counters. */
+void node_restart(struct node *node, int64_t time_us, struct fault_list faults);
 
 /* An unpowered ECU is silent and deaf, and its drivers are off. Its repair boots it, with the fault
  * memory kept and the counters at zero. A fault of a message that it does not send does nothing. */

@@ -25,8 +25,12 @@ struct node_setup {
     struct message_table table;
     struct feed feeds[INPUTS_MAX];
     struct diag_setup diag;
-    struct fault faults[FAULT_TARGETS_MAX]; /* present from launch */
-    uint8_t fault_count;
+};
+
+/* What may differ between two runs of one setup. All zeroes is a sound car with no stored code. */
+struct node_launch {
+    const struct fault_memory *memory;
+    struct fault_list faults;
 };
 
 static inline bool node_hears_all_traffic(const struct node_setup *setup)

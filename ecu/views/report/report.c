@@ -151,6 +151,7 @@ static void write_run(FILE *stream, struct report *report, const char *remarks,
     struct run_traces *traces = &report->traces;
     const struct vehicle *vehicle = &report->setup->vehicle;
     const struct fan_comparison *comparison = summary != NULL ? summary->comparison : NULL;
+    struct fault_list faults = summary != NULL ? summary->faults : report->setup->faults;
 
     fputs("<p class=\"vehicle\">", stream);
     write_text(stream, "<code>", vehicle->name, "</code> ");
@@ -158,7 +159,7 @@ static void write_run(FILE *stream, struct report *report, const char *remarks,
     fputs("</p>\n", stream);
     write_text(stream, "<pre>", remarks, "</pre>\n");
     fputs("<ul class=\"notes\">", stream);
-    write_note(stream, "Faults", describe_launch_faults(traces->setup));
+    write_note(stream, "Faults", describe_launch_faults(traces->setup, faults));
     write_note(stream, "Stalled", describe_stall(&traces->setup->profile, &traces->totals));
     if (summary != NULL) {
         write_notes(stream, summary, warnings);

@@ -173,7 +173,7 @@ TEST(an_input_that_is_bound_to_nothing_is_not_watched)
     fixture->setup->node.feeds[INPUT_COOLANT_TEMP].source = SOURCE_NONE;
     fixture->setup->node.feeds[INPUT_IGNITION].source = SOURCE_NONE;
     fixture->setup->node.feeds[INPUT_VEHICLE_SPEED].source = SOURCE_NONE;
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     fixture_hold(fixture, "VehicleSpeed", 350);
     fixture_wait_ms(fixture, 10000);
     assert_output(fixture, "DtcCount", 0);

@@ -213,7 +213,7 @@ TEST(a_restart_keeps_the_fault_memory_and_the_faults_of_the_launch_alone)
     fixture_wait_ms(fixture, 4000);
     assert_output(fixture, "Fan1Speed", 100);
     fixture->now_us += 1050 * US_PER_MS;
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     assert_int_equal(fixture->last_frames[COMMAND].time_us, fixture->now_us);
     assert_output(fixture, "DtcCount", 3);
     assert_change_after_ms(fixture, 3000, "Relay1", 0, 1);

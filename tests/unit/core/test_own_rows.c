@@ -122,7 +122,7 @@ TEST(a_switch_that_holds_at_a_boot_waits_out_its_delay)
 {
     struct fixture *fixture = fixture_start(CAR("[switches]\non = VehicleSpeed < 5 km/h for 2 s"));
 
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     assert_change_after_ms(fixture, 2000, "FanLevel", 0, 2);
 }
 

@@ -67,7 +67,7 @@ TEST(a_message_misbehaves_until_a_restart_repairs_it)
     assert_int_equal(fixture->last_frames[0].frame.length, 7);
     assert_int_equal(fixture->last_frames[1].frame.length, 8);
     fixture_fault(fixture, "ECU", "unpowered");
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     fixture_wait_ms(fixture, 100);
     assert_int_equal(fixture->last_frames[0].frame.length, 8);
 }

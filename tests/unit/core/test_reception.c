@@ -100,7 +100,7 @@ TEST(any_counter_may_come_first_after_a_boot)
 {
     start(setup_from_texts(CAR, COOLANT COUNTED));
     assert_hears(0, "100#50000000", "Coo=80");
-    node_restart(&node, US_PER_MS);
+    node_restart(&node, US_PER_MS, (struct fault_list){0});
     assert_hears(1, "100#50000000", "Coo=80");
 }
 

@@ -236,7 +236,7 @@ TEST(timers_count_from_a_restart_and_not_from_time_zero)
 {
     struct fixture *fixture = lumina_after_ms(MINUTES_MS(6), 110);
 
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     fixture_wait_ms(fixture, 1000);
     assert_false(runs_after_key_off(fixture));
 
@@ -245,13 +245,13 @@ TEST(timers_count_from_a_restart_and_not_from_time_zero)
 
     fixture = fixture_launch(&request, NULL);
     fixture_wait_ms(fixture, 60000);
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     assert_change_after_ms(fixture, 1000, "Relay1", 0, 1);
 
     request.profile = "l29";
     fixture = fixture_launch(&request, NULL);
     fixture_wait_ms(fixture, 60000);
-    node_restart(&fixture->node, fixture->now_us);
+    node_restart(&fixture->node, fixture->now_us, fixture->setup->faults);
     assert_int_equal(fixture->node.control.status.hold_until_us, 110 * US_PER_S);
 }
 
@@ -272,7 +272,7 @@ TEST(an_engine_that_never_ran_has_no_running_time)
     struct fixture *fixture =
         fixture_launch(&(struct setup_request){.binding.inputs = {&input, 1}}, NULL);
 
-    node_restart(&fixture->node, 60 * US_PER_S);
+    node_restart(&fixture->node, 60 * US_PER_S, fixture->setup->faults);
     assert_int_equal(control_snapshot(&fixture->node.control, 60 * US_PER_S).run_time_s, 0);
 }
 

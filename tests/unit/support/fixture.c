@@ -41,7 +41,6 @@ static void poison_spare_slots(struct node_setup *setup)
 {
     struct profile *profile = &setup->profile;
 
-    setup->faults[setup->fault_count] = (struct fault){.kind = FAULT_SKEW, .skew_degc = 50};
     if (profile->rule_count == PROFILE_RULES_MAX) {
         return; /* the profile that fills every slot */
     }
@@ -67,7 +66,8 @@ struct fixture *fixture_launch(const struct setup_request *request,
         fixture->held[input] = NAN;
     }
     poison_spare_slots(&fixture->setup->node);
-    node_start(&fixture->node, &fixture->setup->node, storage_for(&fixture->setup->node), memory);
+    node_start(&fixture->node, &fixture->setup->node, storage_for(&fixture->setup->node),
+               &(struct node_launch){memory, fixture->setup->faults});
     node_add_observer(&fixture->node,
                       (struct node_observer){.context = fixture, .sent = take_frame});
     node_advance(&fixture->node, 0);
