@@ -32,14 +32,14 @@ GArray *faults_in_force(const struct bench *bench)
     if (node != NULL) {
         add_parts(faults, node);
     }
-    for (uint8_t message = 0; message < table->message_count; message++) {
+    for (uint16_t message = 0; message < table->message_count; message++) {
         bool by_restbus = table->messages[message].transmitter == SENT_BY_RESTBUS;
 
         if (by_restbus || node != NULL) {
             const struct tx_scheduler *tx = by_restbus ? &bench->restbus.tx : &node->tx;
 
             add(faults, table->messages[message].name,
-                (struct fault){TARGET_MESSAGE, message,
+                (struct fault){TARGET_MESSAGE, .message = message,
                                .misbehaviour = tx->messages[message].fault},
                 true);
         }

@@ -6,6 +6,11 @@
 
 #include "base/async_writer.h"
 
+/* The most that a SocketCAN socket takes. With more, we sift the frames ourselves. */
+enum {
+    FILTERS_MAX = 512,
+};
+
 /* At a speed that the machine cannot reach, signals and the panel still get their turn. */
 #define TURN_MAX_US (60 * US_PER_S)
 
@@ -41,16 +46,20 @@ static void warn_of_clash(const struct port *port, const struct frame *frame)
 
 static bool clashes(struct port *port, const struct frame *frame)
 {
-    for (size_t i = 0; i < port->sent_ids.count; i++) {
-        if (id_filter_matches(&port->sent_ids.filters[i], frame)) {
-            if (!port->clash_told[i] && !port->request.listen_only) {
-                warn_of_clash(port, frame);
-            }
-            port->clash_told[i] = true;
-            return true;
-        }
+    guint key = frame->id << 1 | frame->extended;
+
+    if (!id_list_matches(&port->sent_ids, frame)) {
+        return false;
     }
-    return false;
+    if (g_hash_table_add(port->clashes_told, GUINT_TO_POINTER(key)) && !port->request.listen_only) {
+        warn_of_clash(port, frame);
+    }
+    return true;
+}
+
+static bool hears_all(const struct port *port)
+{
+    return port->request.node == NULL || node_hears_all_traffic(&port->request.node->node);
 }
 
 static void on_received(void *context, int64_t clock_us, const struct frame *frame)
@@ -59,7 +68,7 @@ static void on_received(void *context, int64_t clock_us, const struct frame *fra
     struct timed_frame arrival = {time_at(port, clock_us), *frame};
 
     /* A replay ignores a frame that clashes, so the node and the recording do too. */
-    if (id_list_matches(&port->received_ids, frame) || !clashes(port, frame)) {
+    if (id_list_matches(&port->received_ids, frame) || (!clashes(port, frame) && hears_all(port))) {
         g_array_append_val(port->arrivals, arrival);
     }
 }
@@ -87,7 +96,7 @@ static bool open_bus(struct port *port, struct problem *problem)
     const struct setup *setup = port->request.node;
     struct id_list *received = &port->received_ids;
     struct id_list *sent = &port->sent_ids;
-    struct id_filter filters[2 * NODE_FILTERS_MAX];
+    g_autofree struct id_filter *filters = NULL;
     struct bus_request request = {.name = port->request.bus,
                                   .listen_only = port->request.listen_only,
                                   .stepped = port->request.stepped || port->request.lossless,
@@ -104,10 +113,10 @@ static bool open_bus(struct port *port, struct problem *problem)
         }
         *received = node_received_ids(&setup->node);
         *sent = node_sent_ids(&setup->node);
-        memcpy(filters, received->filters, received->count * sizeof *filters);
-        memcpy(filters + received->count, sent->filters, sent->count * sizeof *filters);
-        request.filters = node_hears_all_traffic(&setup->node) ? NULL : filters;
-        request.filter_count = (size_t)received->count + sent->count;
+        request.filter_count = id_list_expand(received, NULL) + id_list_expand(sent, NULL);
+        filters = g_new(struct id_filter, request.filter_count);
+        id_list_expand(sent, filters + id_list_expand(received, filters));
+        request.filters = hears_all(port) || request.filter_count > FILTERS_MAX ? NULL : filters;
     }
     port->bus = bus_open(port->loop, &request, problem);
     return port->bus != NULL;
@@ -126,6 +135,7 @@ bool port_open(struct port *port, const struct port_request *request, struct pro
         return false;
     }
     ev_init(&port->alarm, on_alarm);
+    port->clashes_told = g_hash_table_new(NULL, NULL);
     port->arrivals = g_array_new(false, false, sizeof(struct timed_frame));
     return true;
 }
@@ -137,6 +147,7 @@ bool port_close(struct port *port, struct problem *problem)
     bool sound = port->bus == NULL || bus_close(port->bus, problem);
 
     ev_loop_destroy(port->loop);
+    g_hash_table_unref(port->clashes_told);
     g_array_unref(port->arrivals);
     return sound;
 }

@@ -39,7 +39,7 @@ struct port {
     int64_t alarm_us;
     struct id_list received_ids;
     struct id_list sent_ids;
-    bool clash_told[NODE_FILTERS_MAX];
+    GHashTable *clashes_told; /* a set of IDs */
 };
 
 /* It must not move while it is open, and needs closing only if it has opened. */

@@ -18,7 +18,7 @@ struct step *step_new(enum step_kind kind)
 enum step_kind step_kind_for(const struct node_setup *node, const struct fault *fault)
 {
     return fault->target == TARGET_MESSAGE &&
-                   node->table.messages[fault->part].transmitter == SENT_BY_RESTBUS
+                   node->table.messages[fault->message].transmitter == SENT_BY_RESTBUS
                ? STEP_RESTBUS_FAULT
                : STEP_FAULT;
 }

@@ -50,7 +50,7 @@ bool watch_see(struct watch *watch, int64_t time_us, const struct frame *frame)
     } else {
         watch->integrity = frame->length < message->start.length
                                ? INTEGRITY_TOO_SHORT
-                               : protection_check(&message->protection, &watch->counter, frame);
+                               : protection_check(message->protection, &watch->counter, frame);
     }
     watch->previous_us = watch->heard_us;
     watch->heard_us = time_us;

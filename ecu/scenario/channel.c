@@ -21,7 +21,7 @@ static struct channel watch_channel(const struct bench *bench,
     const struct watch *watch = bus_monitor_watch(&bench->monitor, expectation->path);
     bool takes_two_frames = expectation->subject == SUBJECT_CYCLE ||
                             (expectation->subject == SUBJECT_INTACT &&
-                             watch->message.protection.counter.length_bits > 0);
+                             watch->message.protection->counter.length_bits > 0);
 
     return (struct channel){true, &watch->message,
                             takes_two_frames ? watch->previous_us : watch->heard_us};

@@ -198,7 +198,7 @@ bool read_message_condition(const struct step_reader *reader, struct lexer *lexe
     expectation->accepted_orders = ORDER_EQUAL;
     expectation->value = !lexer_is_at(lexer, "absent");
     lexer->next++;
-    return expectation->subject != SUBJECT_INTACT || is_protected(&watch.message.protection) ||
+    return expectation->subject != SUBJECT_INTACT || is_protected(watch.message.protection) ||
            fail(lexer->problem,
                 "%s has no counter or checksum to check; name them under [%s] in a --map",
                 watch.message.name, watch.message.name);

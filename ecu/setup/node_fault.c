@@ -30,7 +30,7 @@ bool parse_node_fault(const struct node_setup *node, const char *name, const cha
         return parse_fault(&node->profile, name, how, fault, problem);
     }
     if (message != MESSAGES_MAX) {
-        *fault = (struct fault){.target = TARGET_MESSAGE, .part = (uint8_t)message};
+        *fault = (struct fault){.target = TARGET_MESSAGE, .message = (uint16_t)message};
         return repairs || parse_message_fault(&node->table.messages[message], how,
                                               &fault->misbehaviour, problem);
     }
@@ -47,7 +47,7 @@ const char *fault_target_name(const struct node_setup *node, const struct fault 
     if (fault->target == TARGET_PART) {
         return node->profile.circuit.parts[fault->part].name;
     }
-    return fault->target == TARGET_MESSAGE ? node->table.messages[fault->part].name : ECU_NAME;
+    return fault->target == TARGET_MESSAGE ? node->table.messages[fault->message].name : ECU_NAME;
 }
 
 const char *node_fault_word(const struct node_setup *node, const struct fault *fault)

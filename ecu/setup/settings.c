@@ -122,16 +122,6 @@ static bool apply(const struct settings *settings, const struct assignment *assi
                 nearest_hint(&nearest));
 }
 
-static size_t uses_of(const struct id_list *list, const struct frame *frame)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < list->count; i++) {
-        count += id_filter_matches(&list->filters[i], frame);
-    }
-    return count;
-}
-
 static bool check_diag_ids(const struct settings *settings, const struct node_setup *node,
                            struct problem *problem)
 {
@@ -143,7 +133,8 @@ static bool check_diag_ids(const struct settings *settings, const struct node_se
         struct frame frame = {.id = setting->id != NULL ? *setting->id : 0,
                               .extended = setting->extended};
 
-        if (setting->id != NULL && uses_of(&received, &frame) + uses_of(&sent, &frame) > 1) {
+        if (setting->id != NULL &&
+            id_list_uses(&received, &frame) + id_list_uses(&sent, &frame) > 1) {
             return fail(problem,
                         "the node has two uses for the ID %X; move one with --set %s=ID, or "
                         "add --no-diag",

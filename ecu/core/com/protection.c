@@ -30,6 +30,8 @@ const struct scheme schemes[] = {
 
 const size_t scheme_count = sizeof schemes / sizeof schemes[0];
 
+const struct protection no_protection = {0};
+
 bool is_protected(const struct protection *protection)
 {
     return protection->counter.length_bits > 0 || protection->scheme != NULL;

@@ -57,6 +57,8 @@ struct protection {
     uint8_t covered_count;
 };
 
+extern const struct protection no_protection;
+
 bool is_protected(const struct protection *protection);
 
 /* The counter of a message's previous frame. All zeroes is before the first. */

@@ -128,7 +128,7 @@ static enum integrity check_integrity(const struct reception *rx, const struct c
     bool is_followed = rx->state != NULL && rx->state->messages[rx->message].source ==
                                                 (rx->frame->id & message->source_mask);
 
-    return protection_check(&message->protection,
+    return protection_check(message->protection,
                             is_followed ? &rx->state->messages[rx->message].counter : &unknown,
                             rx->frame);
 }
@@ -200,7 +200,7 @@ bool reception_next(struct reception *rx)
         rx->entry = &rx->table->messages[found];
         rx->next_signal = 0;
         rx->integrity =
-            is_protected(&rx->entry->protection) ? check_integrity(rx, rx->entry) : INTEGRITY_OK;
+            is_protected(rx->entry->protection) ? check_integrity(rx, rx->entry) : INTEGRITY_OK;
     }
     return true;
 }

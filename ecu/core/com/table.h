@@ -6,10 +6,10 @@
 #include "core/com/com_signal.h"
 #include "core/com/protection.h"
 
+/* Limits on input. No array has their size. */
 enum {
-    MESSAGES_MAX = 64,
-    MESSAGE_NAME_BYTES = 80,
-    SLOTS_MAX = 128,               /* the values that signals carry; node/slots.h numbers them */
+    MESSAGES_MAX = 4096,
+    SLOTS_MAX = 32768,             /* the values that signals carry; node/slots.h numbers them */
     SLOT_CONSTANT = SLOTS_MAX - 1, /* never has a value, so its rows send their idle one */
 };
 
@@ -18,21 +18,22 @@ enum transmitter {
     SENT_BY_RESTBUS,
 };
 
+/* Whoever fills the table keeps what its messages point to. */
 struct com_message {
-    char name[MESSAGE_NAME_BYTES];
+    const char *name;
     enum transmitter transmitter;
     struct id_filter filter; /* what counts as this message when it is received */
     struct frame start;      /* what is transmitted, before any signal is written */
-    int64_t cycle_us;        /* above 0 */
-    bool cyclic_only;        /* a change sends no extra frame */
-    struct protection protection;
-    uint32_t dbc_id; /* as its DBC file has it, before a map chooses a source */
+    uint32_t dbc_id;         /* as its DBC file has it, before a map chooses a source */
+    uint32_t source_mask;    /* the bits of the ID that tell its senders apart, if it has any */
     bool j1939;
-    uint32_t source_mask;       /* the bits of the ID that tell its senders apart, if it has any */
-    int64_t source_hold_us;     /* a source is followed until it has been silent for this long */
-    bool overlaps_later;        /* some of its frames are those of a later entry too */
-    bool is_obd_reply;          /* to mode 01, with a page for each PID */
-    struct com_signal *signals; /* whoever fills the table owns them */
+    bool cyclic_only;       /* a change sends no extra frame */
+    bool overlaps_later;    /* some of its frames are those of a later entry too */
+    bool is_obd_reply;      /* to mode 01, with a page for each PID */
+    int64_t cycle_us;       /* above 0 */
+    int64_t source_hold_us; /* a source is followed until it has been silent for this long */
+    const struct protection *protection; /* never NULL */
+    struct com_signal *signals;
     size_t signal_count;
 };
 

@@ -403,7 +403,7 @@ void tx_stop(struct tx_scheduler *tx, size_t slot)
 
 static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame)
 {
-    const struct protection *protection = &tx->table->messages[message].protection;
+    const struct protection *protection = tx->table->messages[message].protection;
     const struct signal_layout *checksum = &protection->checksum;
     enum tx_fault fault = tx->messages[message].fault;
 

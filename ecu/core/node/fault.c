@@ -2,5 +2,6 @@
 
 bool same_target(const struct fault *one, const struct fault *other)
 {
-    return one->target == other->target && one->part == other->part;
+    return one->target == other->target && one->part == other->part &&
+           one->message == other->message;
 }

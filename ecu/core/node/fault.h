@@ -13,7 +13,8 @@ enum fault_target {
 /* With no more than its target named, it is a repair. */
 struct fault {
     enum fault_target target;
-    uint8_t part;         /* or the message's place in the table */
+    uint8_t part;
+    uint16_t message;     /* its place in the table */
     enum fault_kind kind; /* of a part; any but FAULT_NONE takes the ECU's power */
     double skew_degc;
     enum tx_fault misbehaviour; /* of a message */

@@ -32,23 +32,48 @@ struct id_list node_received_ids(const struct node_setup *setup)
 
 struct id_list node_sent_ids(const struct node_setup *setup)
 {
-    struct id_list list = {0};
+    struct id_list list = {.table = &setup->table};
 
-    for (size_t i = 0; i < setup->table.message_count; i++) {
-        if (setup->table.messages[i].transmitter == SENT_BY_NODE) {
-            list.filters[list.count++] = setup->table.messages[i].filter;
-        }
-    }
     add_protocol_ids(&list, setup, SENT_BY_NODE);
     return list;
 }
 
-bool id_list_matches(const struct id_list *list, const struct frame *frame)
+static size_t put(struct id_filter *filters, size_t count, struct id_filter filter)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (id_filter_matches(&list->filters[i], frame)) {
-            return true;
+    if (filters != NULL) {
+        filters[count] = filter;
+    }
+    return count + 1;
+}
+
+size_t id_list_expand(const struct id_list *list, struct id_filter *filters)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; list->table != NULL && i < list->table->message_count; i++) {
+        if (list->table->messages[i].transmitter == SENT_BY_NODE) {
+            count = put(filters, count, list->table->messages[i].filter);
         }
     }
-    return false;
+    for (size_t i = 0; i < list->count; i++) {
+        count = put(filters, count, list->filters[i]);
+    }
+    return count;
+}
+
+size_t id_list_uses(const struct id_list *list, const struct frame *frame)
+{
+    /* No two of the node's messages have one ID. */
+    size_t count = list->table != NULL &&
+                   table_match(list->table, SENT_BY_NODE, frame, 0) < list->table->message_count;
+
+    for (size_t i = 0; i < list->count; i++) {
+        count += id_filter_matches(&list->filters[i], frame);
+    }
+    return count;
+}
+
+bool id_list_matches(const struct id_list *list, const struct frame *frame)
+{
+    return id_list_uses(list, frame) > 0;
 }

@@ -3,9 +3,11 @@
 
 #include "core/node/node.h"
 
+/* Some filters, and all that the node sends of a table. */
 struct id_list {
-    struct id_filter filters[NODE_FILTERS_MAX];
+    struct id_filter filters[INPUTS_MAX + PROTOCOL_COUNT * PROTOCOL_IDS_MAX];
     uint8_t count;
+    const struct message_table *table; /* or NULL */
 };
 
 /* Inputs and the protocols' requests. No other frame matters, unless it hears all traffic. */
@@ -14,4 +16,9 @@ struct id_list node_received_ids(const struct node_setup *setup);
 /* Output messages and the protocols' replies. */
 struct id_list node_sent_ids(const struct node_setup *setup);
 
+/* Writes out the whole list, unless `filters` is NULL, and returns its length. */
+size_t id_list_expand(const struct id_list *list, struct id_filter *filters);
+
+/* How many of its entries match. */
+size_t id_list_uses(const struct id_list *list, const struct frame *frame);
 bool id_list_matches(const struct id_list *list, const struct frame *frame);

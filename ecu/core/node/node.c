@@ -68,7 +68,7 @@ static void apply_fault(struct node *node, const struct fault *fault)
     if (fault->target == TARGET_PART) {
         harness_set_fault(&node->harness, fault);
     } else if (fault->target == TARGET_MESSAGE) {
-        tx_set_fault(&node->tx, fault->part, fault->misbehaviour);
+        tx_set_fault(&node->tx, fault->message, fault->misbehaviour);
     } else {
         set_power(node, fault->kind == FAULT_NONE);
     }

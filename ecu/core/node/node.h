@@ -14,7 +14,6 @@
 
 enum {
     NODE_OBSERVERS_MAX = 8,
-    NODE_FILTERS_MAX = MESSAGES_MAX + PROTOCOL_COUNT * PROTOCOL_IDS_MAX,
 };
 
 enum delivery {

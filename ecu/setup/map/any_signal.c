@@ -64,13 +64,12 @@ static bool describe_carrier(const struct bindings *bindings, const struct node_
 bool bindings_find_settable(const struct bindings *bindings, const struct node_setup *node,
                             const char *path, struct settable *settable, struct problem *problem)
 {
-    const struct protection *protection = &settable->message.protection;
-
     if (!bindings_find_signal(bindings, node, path, &settable->place, problem) ||
         !plain_signal(settable->place, &settable->row, problem) ||
         !describe_carrier(bindings, node, settable->place.message, &settable->message, problem)) {
         return false;
     }
+    const struct protection *protection = settable->message.protection;
     bool is_counter = layouts_overlap(&settable->row.layout, &protection->counter);
 
     return (!is_counter && !layouts_overlap(&settable->row.layout, &protection->checksum)) ||
@@ -84,7 +83,7 @@ size_t table_add_settable(struct message_table *table, const struct settable *se
     struct com_signal row = settable->row;
     struct problem has_room;
 
-    row.slot = (uint8_t)table->slot_count++;
+    row.slot = (uint16_t)table->slot_count++;
     message_add_signal(table_message(table, &settable->message, &has_room), &row);
     return row.slot;
 }

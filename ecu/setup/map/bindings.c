@@ -180,7 +180,7 @@ static bool bind_signal(struct binder *binder, enum input input, struct dbc_plac
         return false;
     }
     if (binder->chosen[input].signal == NULL && message->signal_count == 0 &&
-        !is_protected(&message->protection)) {
+        !is_protected(message->protection)) {
         notice_unchecked_protection(place.message);
     }
     snprintf(bindings->input_names[input], sizeof bindings->input_names[input], "%s.%s",
@@ -302,7 +302,7 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
                  load_dbcs(binder, request->dbc_files, problem) &&
                  load_own_dbc(&bindings->builtin, problem);
 
-    for (const GSList *at = binder->map->messages; bound && at != NULL; at = at->next) {
+    for (const GList *at = binder->map->messages.rules.head; bound && at != NULL; at = at->next) {
         bound = read_message_section(bindings, at->data, problem);
     }
     for (size_t i = 0; bound && i < request->inputs.count; i++) {

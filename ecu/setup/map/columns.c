@@ -9,7 +9,9 @@ struct com_message column_message(size_t column)
     uint32_t id = TABLE_FIRST_ID + (uint32_t)column;
 
     return (struct com_message){
+        .name = "",
         .transmitter = SENT_BY_RESTBUS,
+        .protection = &no_protection,
         .filter = id_filter_exact(id, true),
         .start = {.id = id, .extended = true, .length = FRAME_CLASSIC_BYTES}};
 }

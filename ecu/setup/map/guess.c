@@ -190,8 +190,8 @@ static bool map_fits(const struct embedded *file, const struct profile *profile,
     struct problem ignored;
     struct dbc_place place;
     struct map map;
-    bool fits =
-        map_parse(file->file_name, file->text, profile, &map, &ignored) && map.outputs == NULL;
+    bool fits = map_parse(file->file_name, file->text, profile, &map, &ignored) &&
+                map.outputs.rules.length == 0;
 
     for (size_t input = 0; fits && input < INPUTS_MAX; input++) {
         const struct ini_entry *from = map.rules[input].given[MAP_FROM];

@@ -244,20 +244,19 @@ static bool keep_once(const struct ini_entry **kept, const struct ini_entry *ent
     return true;
 }
 
-static struct map_rule *rule_named(GSList **rules, const char *section, struct problem *problem)
+static struct map_rule *rule_named(struct map_sections *sections, const char *name,
+                                   struct problem *problem)
 {
-    for (GSList *at = *rules; at != NULL; at = at->next) {
-        if (names_match(section, ((struct map_rule *)at->data)->first->section)) {
-            return at->data;
-        }
-    }
-    if (g_slist_length(*rules) == MAP_SECTIONS_MAX) {
-        fail(problem, "this is over the limit of %d such sections", MAP_SECTIONS_MAX);
-        return NULL;
-    }
-    struct map_rule *rule = g_new0(struct map_rule, 1);
+    sections->by_name = sections->by_name != NULL ? sections->by_name : name_table_new(NULL);
+    struct map_rule *rule = g_hash_table_lookup(sections->by_name, name);
 
-    *rules = g_slist_append(*rules, rule);
+    if (rule == NULL && sections->rules.length == MAP_SECTIONS_MAX) {
+        fail(problem, "this is over the limit of %d such sections", MAP_SECTIONS_MAX);
+    } else if (rule == NULL) {
+        rule = g_new0(struct map_rule, 1);
+        g_queue_push_tail(&sections->rules, rule);
+        g_hash_table_insert(sections->by_name, (gpointer)name, rule);
+    }
     return rule;
 }
 
@@ -387,7 +386,7 @@ static bool check_rule(const struct map *map, const struct map_rule *rule, struc
     return true;
 }
 
-static bool check_rules(const struct map *map, const GSList *rules, struct problem *problem)
+static bool check_rules(const struct map *map, const GList *rules, struct problem *problem)
 {
     while (rules != NULL && check_rule(map, rules->data, problem)) {
         rules = rules->next;
@@ -415,12 +414,19 @@ bool map_parse(const char *name, const char *text, const struct profile *profile
             return false;
         }
     }
-    return check_rules(map, map->outputs, problem) && check_rules(map, map->messages, problem);
+    return check_rules(map, map->outputs.rules.head, problem) &&
+           check_rules(map, map->messages.rules.head, problem);
+}
+
+static void free_sections(struct map_sections *sections)
+{
+    g_queue_clear_full(&sections->rules, g_free);
+    g_clear_pointer(&sections->by_name, g_hash_table_unref);
 }
 
 void map_free(struct map *map)
 {
-    g_slist_free_full(map->outputs, g_free);
-    g_slist_free_full(map->messages, g_free);
+    free_sections(&map->outputs);
+    free_sections(&map->messages);
     ini_free(&map->ini);
 }

@@ -39,7 +39,7 @@ enum map_key {
 enum {
     MAP_ANY_SOURCE = -1,
     MAP_FIRST_SOURCE = -2,
-    MAP_SECTIONS_MAX = 256, /* for messages, and as many for outputs */
+    MAP_SECTIONS_MAX = 16384, /* for messages, and as many for outputs */
 };
 
 /* One section: an input's, an output signal's or a message's. All zeroes says nothing. */
@@ -80,6 +80,11 @@ enum map_setting {
     MAP_SETTING_COUNT,
 };
 
+struct map_sections {
+    GQueue rules;        /* of struct map_rule, in the file's order */
+    GHashTable *by_name; /* NULL while there is none */
+};
+
 /* All zeroes is no map. */
 struct map {
     const struct profile *profile; /* names the inputs */
@@ -89,8 +94,8 @@ struct map {
     bool turns_diag_off;
     bool keeps_builtin_frames;
     struct map_rule rules[INPUTS_MAX];
-    GSList *outputs;  /* of struct map_rule, in the file's order */
-    GSList *messages; /* likewise */
+    struct map_sections outputs;
+    struct map_sections messages;
 };
 
 static inline double rule_scale(const struct map_rule *rule)

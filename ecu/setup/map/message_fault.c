@@ -22,8 +22,8 @@ size_t table_message_named(const struct message_table *table, const char *name)
 
 bool message_can_have(const struct com_message *message, enum tx_fault fault)
 {
-    return (fault != TX_BAD_CHECKSUM || message->protection.scheme != NULL) &&
-           (fault != TX_STUCK_COUNTER || message->protection.counter.length_bits > 0);
+    return (fault != TX_BAD_CHECKSUM || message->protection->scheme != NULL) &&
+           (fault != TX_STUCK_COUNTER || message->protection->counter.length_bits > 0);
 }
 
 bool parse_message_fault(const struct com_message *message, const char *word, enum tx_fault *fault,

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "formats/dbc/j1939.h"
 #include "formats/hex.h"
+#include "setup/map/row_parts.h"
 
 struct rule_reader {
     const char *map_name;
@@ -269,6 +270,7 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
     /* Some makers mark a whole file as CAN FD, and send classic frames. */
     bool fd = transmitter == SENT_BY_NODE ? message->fd : message->length > FRAME_CLASSIC_BYTES;
     struct com_message described = {
+        .name = message->name,
         .transmitter = transmitter,
         .filter = filter,
         .start = {.id = filter.id,
@@ -277,13 +279,12 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
                   .length = (uint8_t)message->length},
         .cycle_us = keys->given[MAP_CYCLE] != NULL ? keys->cycle_us : message->cycle_us,
         .cyclic_only = keys->given[MAP_ON_CHANGE] != NULL && keys->numbers[MAP_ON_CHANGE] == 0,
-        .protection = rule->protection,
+        .protection = intern_protection(&rule->protection),
         .dbc_id = message->id,
         .j1939 = j1939,
         .source_mask = (j1939 ? J1939_SOURCE_MASK : GMLAN_SOURCE_MASK) & ~filter.mask,
     };
 
-    g_strlcpy(described.name, message->name, sizeof described.name);
     if (j1939) {
         /* All ones mean "not available"; zeroes would be readings of other parameters. */
         memset(described.start.data, 0xFF, sizeof described.start.data);

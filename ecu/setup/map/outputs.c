@@ -213,7 +213,7 @@ bool outputs_choose(const struct output_request *request, GArray *outputs,
     size_t own_count = 0;
     bool done = true;
 
-    for (const GSList *at = request->map->outputs; done && at != NULL; at = at->next) {
+    for (const GList *at = request->map->outputs.rules.head; done && at != NULL; at = at->next) {
         done = read_section(request, at->data, &choices, problem);
     }
     for (size_t i = 0; done && i < request->options.count; i++) {

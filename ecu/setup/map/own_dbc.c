@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "setup/map/row_parts.h"
 #include "setup/map/signal_row.h"
 #include "setup/map/table_builder.h"
 #include "setup/profile/rows.h"
@@ -248,7 +249,8 @@ static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
 {
     const struct signal_layout *layout = &signal->layout;
     bool is_crc = ends_with(signal->name, "Crc");
-    struct signal_layout *own = is_crc ? &out->protection.checksum : &out->protection.counter;
+    struct protection protection = *out->protection;
+    struct signal_layout *own = is_crc ? &protection.checksum : &protection.counter;
 
     if (!is_protection(signal)) {
         return add_output(out, signal, problem);
@@ -261,10 +263,11 @@ static bool add_signal(struct com_message *out, const struct dbc_signal *signal,
     }
     *own = *layout;
     if (is_crc) {
-        out->protection.scheme = &schemes[0];
+        protection.scheme = &schemes[0];
     } else {
-        set_plain_counter(&out->protection, layout);
+        set_plain_counter(&protection, layout);
     }
+    out->protection = intern_protection(&protection);
     return true;
 }
 

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "core/com/protection.h"
 #include "setup/map/raw_values.h"
 
 /* What the signal can hold of these numbers. */
@@ -11,6 +12,9 @@ struct raw_ranges intern_ranges(const struct signal_layout *layout,
 
 /* NULL for a count of 0. */
 const struct signal_test *intern_tests(const struct signal_test *tests, size_t count);
+
+/* A message points to this part of it in the same way. */
+const struct protection *intern_protection(const struct protection *protection);
 
 void row_set_translations(struct com_signal *row, const struct translation *translations,
                           size_t count);

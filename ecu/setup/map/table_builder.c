@@ -31,8 +31,7 @@ struct com_message *table_entry_for(const struct message_table *table, enum tran
         const struct com_message *entry = &table->messages[i];
 
         if (entry->transmitter == transmitter && entry->dbc_id == message->id &&
-            entry->start.extended == message->extended &&
-            strncmp(entry->name, message->name, sizeof entry->name - 1) == 0) {
+            entry->start.extended == message->extended && strcmp(entry->name, message->name) == 0) {
             return (struct com_message *)entry;
         }
     }

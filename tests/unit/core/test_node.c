@@ -255,7 +255,7 @@ TEST(an_output_shows_only_a_part_that_the_vehicle_has)
 
 static void assert_lists(struct id_list list, size_t count, const char *const *frames)
 {
-    assert_int_equal(list.count, count);
+    assert_int_equal(id_list_expand(&list, NULL), count);
     for (; *frames != NULL; frames++) {
         struct frame frame = frame_from_text(*frames + 1);
 

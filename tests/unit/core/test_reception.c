@@ -304,7 +304,8 @@ TEST(a_table_is_searched_from_its_first_entry_to_its_last_and_no_further)
     struct com_message messages[2];
     struct table_key keys[2];
     struct message_table table[1] = {{.messages = messages, .keys = keys}};
-    struct com_message message = {.filter = id_filter_exact(0x100, false), .signals = &row, 1};
+    struct com_message message = {
+        .filter = id_filter_exact(0x100, false), .protection = &no_protection, .signals = &row, 1};
     struct frame frame = frame_from_text("100#05");
     struct reception rx = {.table = table, .from = SENT_BY_NODE, .frame = &frame};
 

@@ -65,14 +65,14 @@ static void assert_restbus_sends(int64_t now_ms, const char *expected)
     assert_sent(expected);
 }
 
-static uint8_t slot_for(const char *path)
+static uint16_t slot_for(const char *path)
 {
     struct problem problem;
     struct settable settable;
 
     assert_true(bindings_find_settable(&setup->bindings, &setup->node, path, &settable, &problem));
 
-    uint8_t slot = (uint8_t)table_add_settable(&setup->node.table, &settable);
+    uint16_t slot = (uint16_t)table_add_settable(&setup->node.table, &settable);
 
     tx_catch_up(&restbus);
     return slot;
@@ -174,8 +174,8 @@ TEST(the_restbus_takes_in_any_signal_while_it_runs)
 {
     start(CAR OUT "BA_ \"GenSigStartValue\" SG_ 512 B 7;\n", COOLANT);
     tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
-    uint8_t a = slot_for("Out.A");
-    uint8_t sum = slot_for("Car.Sum");
+    uint16_t a = slot_for("Out.A");
+    uint16_t sum = slot_for("Car.Sum");
 
     assert_restbus_sends(0, "100#500000");
     tx_set(&restbus, a, 1, 0);
@@ -189,7 +189,7 @@ TEST(the_restbus_takes_in_any_signal_while_it_runs)
 TEST(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts)
 {
     start(CAR, COOLANT);
-    uint8_t ect = slot_for("Car.Ect");
+    uint16_t ect = slot_for("Car.Ect");
 
     tx_set(&restbus, slot_for("Car.Sum"), 9, 0);
     tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
