@@ -13,7 +13,7 @@ COMPILERS = {"gcc": "nm", "arm-linux-gnueabihf-gcc": "arm-linux-gnueabihf-nm"}
 # Without position independence, a constant table of pointers is plainly read-only.
 CORE_FLAGS = (
     "-std=c11 -O2 -Wall -Wextra -Wconversion -Werror -fno-pie -fno-stack-protector "
-    "-U_FORTIFY_SOURCE"
+    "-U_FORTIFY_SOURCE -Wstack-usage=1024"
 ).split()
 PURE_IMPORTS = re.compile(
     r"mem(cmp|cpy|move|set)|strn?len|fabs|floor|fmax|fmin|l?l?round|rint|__aeabi_\w+"

@@ -30,6 +30,8 @@ def test_a_clean_tree_passes(tmp_path):
     ({"core/a/b.c": '#include <stdio.h>\nint f(void) { return puts("x"); }'}, "imports puts"),
     ({"core/a/b.c": "int f(void) { static int calls; return ++calls; }"}, "writable global calls"),
     ({"core/a/b.c": "long f(long long wide) { return wide; }"}, "clean with arm"),
+    ({"core/a/b.c": "int f(int i) { volatile char a[1100]; a[i] = 1; return a[0]; }"},
+     "stack usage"),
     ({"core/a/b.h": '#include "base/x.h"'}, "core/a must not include base"),
     ({"bench/x.h": '#include "views/panel/h.h"'}, "bench must not include views/panel"),
     ({"formats/x/a.h": '#include "formats/y/b.h"', "formats/y/c.h": '#include "formats/x/d.h"'},

@@ -5,8 +5,10 @@
 void control_start(struct control *control, const struct control_setup *setup,
                    const struct fault_memory *memory, int64_t now_us)
 {
-    *control =
-        (struct control){.setup = *setup, .memory = *memory, .status.flags = flag_bit(FLAG_KEY_ON)};
+    control->setup = *setup;
+    control->memory = *memory;
+    control->mil = (struct mil){0};
+    control->status = (struct status){.flags = flag_bit(FLAG_KEY_ON)};
     for (size_t input = 0; input < control->setup.profile->input_count; input++) {
         control->readings[input] = reading_unseen(&control->setup.profile->inputs[input],
                                                   control->setup.timeouts_us[input]);

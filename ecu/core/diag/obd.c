@@ -86,7 +86,7 @@ static void put_frozen_pid(struct exchange *exchange, uint8_t pid, uint8_t frame
 {
     const struct fault_memory *memory = &exchange->control->memory;
     struct message *reply = exchange->reply;
-    enum dtc cause = fault_memory_foremost(memory);
+    enum dtc cause = fault_memory_freeze_frame_dtc(memory);
     uint32_t bitmap =
         pid_bit(PID_FREEZE_CODE) | (cause != DTCS_MAX ? reading_pids(exchange->control) : 0);
 

@@ -159,7 +159,7 @@ static enum dtc oldest_matching(const struct fault_memory *memory, unsigned stat
     return oldest;
 }
 
-enum dtc fault_memory_foremost(const struct fault_memory *memory)
+enum dtc fault_memory_freeze_frame_dtc(const struct fault_memory *memory)
 {
     enum dtc confirmed = oldest_matching(memory, DTC_CONFIRMED);
 

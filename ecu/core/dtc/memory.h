@@ -75,7 +75,7 @@ dtc_set fault_memory_permanent(const struct fault_memory *memory);
 
 /* The code whose freeze frame OBD-II shows: the oldest confirmed one, else the oldest pending one,
  * else DTCS_MAX. */
-enum dtc fault_memory_foremost(const struct fault_memory *memory);
+enum dtc fault_memory_freeze_frame_dtc(const struct fault_memory *memory);
 
 /* The pending and the confirmed codes. */
 dtc_set fault_memory_stored(const struct fault_memory *memory);

@@ -38,7 +38,7 @@ TEST(a_new_memory_is_untested_and_a_pass_makes_it_clean)
     }
     assert_int_equal(fault_memory_stored(&memory), 0);
     assert_int_equal(fault_memory_permanent(&memory), 0);
-    assert_int_equal(fault_memory_foremost(&memory), DTCS_MAX);
+    assert_int_equal(fault_memory_freeze_frame_dtc(&memory), DTCS_MAX);
     assert_false(fault_memory_lights_mil(&memory));
 
     run_clean_cycles(DTC_P0115, 1);
@@ -183,16 +183,16 @@ TEST(another_failure_type_takes_a_new_freeze_frame)
     assert_int_equal(memory.records[DTC_P0480].freeze_frame.run_time_s, 9);
 }
 
-TEST(the_oldest_confirmed_code_is_foremost_and_else_the_oldest_pending_one)
+TEST(the_oldest_confirmed_code_has_the_freeze_frame_and_else_the_oldest_pending_one)
 {
     start();
     fail_code(DTC_P0500, false, 0);
     fail_code(DTC_U0121, false, 0);
     fail_code(DTC_P0530, false, 0);
-    assert_int_equal(fault_memory_foremost(&memory), DTC_P0500);
+    assert_int_equal(fault_memory_freeze_frame_dtc(&memory), DTC_P0500);
     fail_code(DTC_P0115, true, 0);
     fail_code(DTC_P0118, true, 0);
-    assert_int_equal(fault_memory_foremost(&memory), DTC_P0115);
+    assert_int_equal(fault_memory_freeze_frame_dtc(&memory), DTC_P0115);
 
     /* The serial numbers go into the fault memory file. */
     assert_int_equal(memory.records[DTC_P0500].serial, 0);
@@ -200,7 +200,7 @@ TEST(the_oldest_confirmed_code_is_foremost_and_else_the_oldest_pending_one)
     assert_int_equal(memory.records[DTC_P0118].serial, 4);
 
     memory.records[DTC_P0118].serial = memory.records[DTC_P0115].serial;
-    assert_int_equal(fault_memory_foremost(&memory), DTC_P0115);
+    assert_int_equal(fault_memory_freeze_frame_dtc(&memory), DTC_P0115);
 }
 
 TEST(nothing_past_the_last_record_is_touched)
@@ -251,7 +251,8 @@ int main(void)
         cmocka_unit_test(a_permanent_code_outlives_a_clear_until_one_clean_cycle),
         cmocka_unit_test(occurrences_stop_at_255_and_the_first_freeze_frame_stays),
         cmocka_unit_test(another_failure_type_takes_a_new_freeze_frame),
-        cmocka_unit_test(the_oldest_confirmed_code_is_foremost_and_else_the_oldest_pending_one),
+        cmocka_unit_test(
+            the_oldest_confirmed_code_has_the_freeze_frame_and_else_the_oldest_pending_one),
         cmocka_unit_test(every_change_moves_the_revision),
         cmocka_unit_test(nothing_past_the_last_record_is_touched),
     };

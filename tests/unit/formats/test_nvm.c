@@ -108,7 +108,7 @@ static void assert_memory_is_the_samples(void)
     assert_int_equal(fault_memory_stored(&memory),
                      dtc_bit(DTC_P0118) | dtc_bit(DTC_P0480) | dtc_bit(DTC_P0500));
     assert_int_equal(fault_memory_permanent(&memory), dtc_bit(DTC_P0480));
-    assert_int_equal(fault_memory_foremost(&memory), DTC_P0118);
+    assert_int_equal(fault_memory_freeze_frame_dtc(&memory), DTC_P0118);
     assert_int_equal(memory.records[DTC_P0118].clean_cycles, 17);
     assert_int_equal(memory.records[DTC_P0500].status, 0x65);
     assert_int_equal(wire->status, 0xED);
@@ -188,7 +188,7 @@ TEST(a_healthy_run_or_key_cycle_writes_nothing)
             nvm_save(nvm, &memory);
         }
         assert_true(nvm_close(nvm, &problem));
-        assert_int_equal(writes, 1); /* the very first pass is news */
+        assert_int_equal(writes, 1); /* the very first pass is a change */
     }
 }
 

@@ -1,4 +1,4 @@
-/* Frames as cansend and candump write them, so that tests can spell out their bytes. */
+/* Frames as cansend and candump write them, so that tests can write out their bytes. */
 #pragma once
 
 #include "core/can/frame.h"
