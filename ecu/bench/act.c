@@ -79,15 +79,17 @@ static void request(struct bench *bench, const struct query *query)
 void bench_act(struct bench *bench, const struct step *step)
 {
     BENCH_NOTIFY(bench, acting, bench->now_us, step)
-    take_from_car(bench, step);
     switch (step->kind) {
     case STEP_SET:
+        take_from_car(bench, step);
         set(bench, step);
         break;
     case STEP_RAMP:
+        take_from_car(bench, step);
         restbus_start_ramp(&bench->restbus, step, bench->now_us);
         break;
     case STEP_STOP:
+        take_from_car(bench, step);
         for (size_t i = 0; i < step->stimuli->len; i++) {
             restbus_stop(&bench->restbus, stimulus_at(step, i));
         }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "formats/log/candump.h"
+#include "formats/log/text/candump.h"
 #include "formats/nvm/image.h"
 
 static const char *cause_of(int error)

@@ -101,6 +101,12 @@ void step_apply_to_node(const struct step *step, struct node *node, int64_t time
         node_set_jumper(node, time_us, step->jumper.from, step->jumper.to,
                         step->kind == STEP_JUMPER);
         break;
+    case STEP_RESTART:
+        node_restart(node, time_us, step->launch_faults);
+        break;
+    case STEP_HAND_TO_NODE:
+        node_receive(node, time_us, &step->frame);
+        break;
     default:
         node_clear_codes(node, time_us);
         break;

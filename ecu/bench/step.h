@@ -100,6 +100,10 @@ enum step_kind {
     STEP_JUMPER,
     STEP_REMOVE_JUMPER,
     STEP_CLEAR_CODES,
+
+    /* Only a log brings these about, so they have no words. */
+    STEP_RESTART,
+    STEP_HAND_TO_NODE, /* a frame with an ID that the node sends itself, which no bus may get */
 };
 
 struct step {
@@ -114,6 +118,7 @@ struct step {
     char *message;       /* of a restbus fault, which goes by this name */
     struct jumper jumper;
     struct frame frame;
+    struct fault_list launch_faults; /* of a restart */
 };
 
 struct step *step_new(enum step_kind kind);

@@ -114,6 +114,29 @@ static bool reach(struct replay *replay, int64_t time_us)
     return !replay->is_over;
 }
 
+/* On a bus the node is a member of a bench, which has reached this time, and takes only steps. */
+static void advance(struct replay *replay, int64_t time_us)
+{
+    if (replay->request.live == NULL) {
+        node_advance(replay->node, time_us);
+    }
+}
+
+static void act(struct replay *replay, const struct step *step, int64_t time_us)
+{
+    if (replay->request.live != NULL) {
+        bench_act(&replay->request.live->bench, step);
+    } else {
+        step_apply_to_node(step, replay->node, time_us);
+    }
+}
+
+static void restart(struct replay *replay)
+{
+    act(replay, &(struct step){STEP_RESTART, .launch_faults = replay->request.launch.faults},
+        replay->clock.now_us);
+}
+
 /* Those that came before the next frame, which has this time. */
 static void play_steps_before(struct replay *replay, int64_t log_us)
 {
@@ -121,7 +144,7 @@ static void play_steps_before(struct replay *replay, int64_t log_us)
 
     while ((next = step_player_next(&replay->steps, log_us)) != NULL &&
            reach(replay, next->log_us - replay->clock.offset_us)) {
-        step_apply_to_node(next->step, replay->node, next->log_us - replay->clock.offset_us);
+        act(replay, next->step, next->log_us - replay->clock.offset_us);
     }
 }
 
@@ -133,10 +156,10 @@ static void take_break(struct replay *replay, const struct log_entry *entry, enu
     bool restarts = log_clock_break(clock, stamp, &replay->log);
 
     if (reach(replay, clock->now_us)) {
-        node_advance(replay->node, clock->now_us);
+        advance(replay, clock->now_us);
         replay->sent_offset_us = clock->offset_us + clock->lost_us;
         if (restarts) {
-            node_restart(replay->node, clock->now_us, replay->request.launch.faults);
+            restart(replay);
         }
     }
 }
@@ -174,10 +197,12 @@ static bool hand_over(struct replay *replay, const struct log_entry *entry, stru
     }
     if (role.sent && role.inputs == 0) {
         replay->statistics->own_frames++;
-        node_advance(replay->node, now_us);
+        advance(replay, now_us);
     } else {
-        if (replay->request.live != NULL && !role.sent) {
-            bench_send(&replay->request.live->bench, &entry->frame, DELIVER_IN_ORDER);
+        if (replay->request.live != NULL) {
+            act(replay,
+                &(struct step){role.sent ? STEP_HAND_TO_NODE : STEP_SEND, .frame = entry->frame},
+                now_us);
         } else {
             node_receive(replay->node, now_us, &entry->frame);
         }
@@ -211,7 +236,7 @@ static inline bool take_frame(struct replay *replay, const struct log_entry *ent
     }
     if (replay->node->deadline_us <= now_us) {
         /* Now, so that a code that sets is held against the traffic before it. */
-        node_advance(replay->node, now_us);
+        advance(replay, now_us);
     }
     statistics->traffic_us = now_us;
     return true;
@@ -259,7 +284,7 @@ static bool take_first_frame(struct replay *replay, struct replay_log log,
     /* A later recording's node was launched anew, with the faults that its steps give. */
     if (is_relaunch) {
         replay->clock.counts.restarts++;
-        node_restart(replay->node, replay->clock.now_us, replay->request.launch.faults);
+        restart(replay);
         replay->steps = step_player_of(steps);
         play_steps_before(replay, entry->time_us);
     }
@@ -338,10 +363,15 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
     statistics->clock = replay->clock.counts;
     id_statistics_sum_up(replay->request.ids, &statistics->inputs_with_frames,
                          &statistics->obd_map);
-    node_advance(replay->node, log_end_us);
+    advance(replay, log_end_us);
     if (listener != NULL && listener->reading_count > 0 && !replay->is_over) {
         /* It holds a reply back, in case a likelier engine answers too. */
-        node_advance(replay->node, MIN(listener->held_until_us, request->to_us));
+        int64_t held_until_us = MIN(listener->held_until_us, request->to_us);
+
+        if (request->live != NULL) {
+            reach(replay, held_until_us);
+        }
+        advance(replay, held_until_us);
     }
     log_clock_end(&replay->clock, name, replay->frames + statistics->frames);
     /* One that was stopped may only not have got that far. */
@@ -368,7 +398,7 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
         play_steps_before(replay, end_us + replay->clock.offset_us);
         reach(replay, end_us);
     }
-    node_advance(replay->node, MIN(end_us, request->to_us));
+    advance(replay, MIN(end_us, request->to_us));
     replay_statistics_end(statistics, replay->node->now_us);
     return true;
 }
