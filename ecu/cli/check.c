@@ -6,16 +6,16 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "cli/check_draft.h"
-#include "cli/check_guesses.h"
-#include "cli/log_options.h"
-#include "cli/shared_options.h"
 #include "formats/dbc/j1939.h"
+#include "options/log_options.h"
+#include "options/shared_options.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/notices.h"
 #include "setup/map/own_dbc.h"
 #include "setup/profile/faults.h"
 #include "setup/settings.h"
+#include "views/drafted_map.h"
+#include "views/signal_guesses.h"
 
 struct listing {
     const struct setup *setup;

@@ -3,8 +3,8 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "bench/scan_tool/code_scan.h"
-#include "cli/shared_options.h"
 #include "formats/hex.h"
+#include "options/shared_options.h"
 #include "setup/profile/rows.h"
 
 static const struct cli_option option_clear = {"--clear", NULL,

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include "base/names.h"
-#include "cli/decode_printer.h"
-#include "cli/log_options.h"
-#include "cli/shared_options.h"
 #include "formats/dbc/catalog.h"
 #include "formats/log/reader.h"
 #include "formats/log/text/candump.h"
+#include "options/log_options.h"
+#include "options/shared_options.h"
 #include "setup/map/own_dbc.h"
+#include "views/decode/printer.h"
 
 static const struct cli_option option_signal = {"--signal", "NAME",
                                                 "print only this SIGNAL or MESSAGE.SIGNAL", true};

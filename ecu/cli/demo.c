@@ -1,5 +1,5 @@
-#include "cli/live.h"
-#include "cli/shared_options.h"
+#include "jobs/live_job.h"
+#include "options/shared_options.h"
 
 #define DEFAULT_SPEED 75.0
 #define WATCHABLE_SPEED 10.0

@@ -1,6 +1,6 @@
 #include "views/diagram/diagram.h"
 
-#include "cli/shared_options.h"
+#include "options/shared_options.h"
 
 static enum exit_status diagram(const struct arguments *arguments, struct problem *problem)
 {

@@ -7,7 +7,7 @@
 
 #include "base/names.h"
 #include "base/replacement.h"
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 extern const struct command command_check;
 extern const struct command command_codes;

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "cli/replay_job.h"
-#include "cli/shared_options.h"
 #include "formats/nvm/nvm.h"
+#include "jobs/replay_job.h"
+#include "options/shared_options.h"
 #include "setup/map/notices.h"
 #include "views/summary_rows.h"
 

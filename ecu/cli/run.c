@@ -1,5 +1,5 @@
-#include "cli/live.h"
-#include "cli/shared_options.h"
+#include "jobs/live_job.h"
+#include "options/shared_options.h"
 
 static const struct cli_option option_nvm = {"--nvm", "FILE", "keep the fault memory in this file",
                                              false};

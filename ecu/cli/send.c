@@ -5,7 +5,7 @@
 
 #include "bench/bench.h"
 #include "bus/line_splitter.h"
-#include "cli/shared_options.h"
+#include "options/shared_options.h"
 #include "scenario/steps.h"
 
 static const struct cli_option option_once = {"--once", NULL, "send each frame once, and end",

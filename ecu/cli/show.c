@@ -4,7 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/names.h"
-#include "cli/command.h"
+#include "options/command.h"
 
 static const struct {
     const char *folder;

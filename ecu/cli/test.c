@@ -1,8 +1,8 @@
 #include <glib.h>
 
 #include "base/escape.h"
-#include "cli/output_file.h"
-#include "cli/shared_options.h"
+#include "options/output_file.h"
+#include "options/shared_options.h"
 #include "scenario/results.h"
 #include "scenario/suite.h"
 #include "views/report/report.h"

@@ -1,8 +1,8 @@
-#include "cli/live.h"
+#include "jobs/live_job.h"
 
 #include "base/units.h"
-#include "cli/output_file.h"
-#include "cli/shared_options.h"
+#include "options/output_file.h"
+#include "options/shared_options.h"
 #include "setup/map/notices.h"
 #include "views/narrator.h"
 #include "views/panel/panel.h"

@@ -1,14 +1,14 @@
 /* Most signals are the same as in the frame before, so each keeps its text until its bits change.
  */
-#include "cli/decode_printer.h"
+#include "views/decode/printer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/escape.h"
-#include "cli/decode_value.h"
 #include "formats/hex.h"
+#include "views/decode/value_text.h"
 
 enum {
     CELLS_MAX = 16384, /* then all are forgotten, so a flood of J1939 addresses takes no memory */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/replacement.h"
-#include "cli/command.h"
+#include "options/command.h"
 #include "setup/setup.h"
 
 /* Fails if the option names a file that the command also reads or writes: an operand ("-" being

@@ -1,12 +1,12 @@
-#include "cli/check_draft.h"
+#include "views/drafted_map.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/escape.h"
 #include "base/ini.h"
-#include "cli/check_guesses.h"
 #include "setup/map/draft.h"
+#include "views/signal_guesses.h"
 
 /* An input that the user has bound has that one candidate. */
 static void add_candidates(struct log_evidence *evidence, const struct setup *setup,

@@ -1,7 +1,7 @@
 /* What the command line asks of a replay, read and checked. */
 #pragma once
 
-#include "cli/command.h"
+#include "options/command.h"
 #include "replay/fail_on.h"
 #include "replay/replay.h"
 

@@ -1,4 +1,4 @@
-#include "cli/arguments.h"
+#include "options/arguments.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #include "base/encoding.h"
 #include "base/names.h"
-#include "cli/shared_options.h"
+#include "options/shared_options.h"
 
 static const struct cli_option option_encoding = {
     "--encoding", "NAME", "read text that is not Unicode as GBK, SHIFT_JIS...", false};

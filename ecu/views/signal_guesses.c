@@ -1,4 +1,4 @@
-#include "cli/check_guesses.h"
+#include "views/signal_guesses.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-/* One replay command: replay.c sets it up, and replay_drive.c runs each of its drives. */
+/* One replay command: cli/replay.c sets it up, and replay_drive.c runs each of its drives. */
 #pragma once
 
-#include "cli/output_file.h"
-#include "cli/replay_options.h"
+#include "jobs/replay_options.h"
+#include "options/output_file.h"
 #include "scenario/junit.h"
 #include "views/report/report.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/live.h"
-#include "cli/command.h"
+#include "options/command.h"
 
 enum script {
     NO_CAR,

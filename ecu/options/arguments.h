@@ -1,7 +1,7 @@
 /* Splits a command line by a command's table of options, and prints that table as help. */
 #pragma once
 
-#include "cli/command.h"
+#include "options/command.h"
 
 /* `words` come after the command's name, and must outlive the result. NULL after a problem. */
 struct arguments *arguments_parse(const struct command *command, char **words,

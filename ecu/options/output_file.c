@@ -1,4 +1,4 @@
-#include "cli/output_file.h"
+#include "options/output_file.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -8,9 +8,9 @@
 
 #include "base/backup.h"
 #include "base/file.h"
-#include "cli/shared_options.h"
 #include "core/node/identifiers.h"
 #include "formats/log/text/candump.h"
+#include "options/shared_options.h"
 
 static bool stat_folder_of(const char *path, struct stat *status)
 {

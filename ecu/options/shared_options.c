@@ -1,4 +1,4 @@
-#include "cli/shared_options.h"
+#include "options/shared_options.h"
 
 static const struct cli_option option_profile = {
     "--profile", "NAME|FILE",

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/escape.h"
-#include "cli/replay_job.h"
 #include "formats/nvm/image.h"
+#include "jobs/replay_job.h"
 #include "views/summary_rows.h"
 #include "views/timeline.h"
 

@@ -1,7 +1,7 @@
 /* The options that several commands take. */
 #pragma once
 
-#include "cli/command.h"
+#include "options/command.h"
 #include "setup/setup.h"
 
 /* Those of every command that builds a node; it ends with NULL. */

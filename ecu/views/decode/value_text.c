@@ -1,4 +1,4 @@
-#include "cli/decode_value.h"
+#include "views/decode/value_text.h"
 
 #include <jansson.h>
 #include <math.h>

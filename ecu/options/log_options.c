@@ -1,4 +1,4 @@
-#include "cli/log_options.h"
+#include "options/log_options.h"
 
 #include "base/names.h"
 

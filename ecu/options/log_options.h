@@ -1,8 +1,8 @@
 /* The options of every command that reads a log. */
 #pragma once
 
-#include "cli/command.h"
 #include "formats/log/common/request.h"
+#include "options/command.h"
 
 extern const struct cli_option log_options[4];
 

@@ -1,12 +1,12 @@
-#include "cli/replay_options.h"
+#include "jobs/replay_options.h"
 
 #include <string.h>
 
 #include "base/names.h"
 #include "base/units.h"
-#include "cli/live.h"
-#include "cli/log_options.h"
-#include "cli/shared_options.h"
+#include "jobs/live_job.h"
+#include "options/log_options.h"
+#include "options/shared_options.h"
 
 #define TOLERANCE_DEFAULT_US US_PER_S
 
