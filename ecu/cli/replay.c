@@ -11,8 +11,8 @@ static void blame_first_log(struct replay_job *job, struct problem *problem)
 {
     struct log_entry entry;
 
-    if (g_str_has_prefix(problem->text, "--input") && strcmp(job->options.log.path, "-") != 0 &&
-        job->options.log.columns == NULL &&
+    if (problem->kind == PROBLEM_BINDING && strcmp(job->options.log.path, "-") != 0 &&
+        !job->reads_tables &&
         (job->first_reader == NULL ||
          log_read(job->first_reader, &entry, &job->first_problem) == LOG_FAILED)) {
         *problem = job->first_problem;
@@ -35,22 +35,21 @@ static bool load_setup(struct replay_job *job, struct problem *problem)
 {
     struct setup_request request = setup_request_from(job->arguments);
 
-    job->options.log.columns = g_new0(struct table_column, TABLE_COLUMN_COUNT);
     open_first_log(job);
-    if (job->first_reader == NULL || !log_position(job->first_reader)->is_table) {
-        g_clear_pointer(&job->options.log.columns, g_free);
-        if (job->first_reader != NULL && job->options.log.time_column != NULL) {
-            return fail(problem, "--time names a column of a table of values, and the log is none");
-        }
-    } else if (job->options.bus != NULL) {
+    job->reads_tables = job->first_reader != NULL && log_is_table(job->first_reader);
+    if (!job->reads_tables && job->first_reader != NULL && job->options.log.time_column != NULL) {
+        return fail(problem, "--time names a column of a table of values, and the log is none");
+    }
+    if (job->reads_tables && job->options.bus != NULL) {
         return fail(problem, "a table of values has no frames to play on a bus; leave out --on");
     }
-    request.binding.columns = job->options.log.columns;
+    request.binding.from_table = job->reads_tables;
     job->setup = setup_load(&request, problem);
     if (job->setup == NULL) {
         blame_first_log(job, problem);
         return false;
     }
+    memcpy(job->columns, job->setup->bindings.columns, sizeof job->setup->bindings.columns);
     notice_unused_protection(&job->setup->bindings, &job->setup->node);
     return true;
 }
@@ -66,12 +65,13 @@ static bool choose_compared(struct replay_job *job, struct problem *problem)
         return !options->fail_on.mismatch ||
                fail(problem, "--fail-on mismatch needs the real fan; add --compare MESSAGE.SIGNAL");
     }
-    if (!compared_signal_parse(text, job->setup, options->log.columns, &job->compared, problem)) {
+    if (!compared_signal_parse(text, job->setup, job->reads_tables, &job->compared, problem)) {
         return by_map
                    ? fail_at(problem, bindings->map.name, bindings->map.settings[MAP_COMPARE]->line,
                              "compare: %s", problem->text)
                    : fail_in(problem, "--compare", 0);
     }
+    job->columns[TABLE_SPARE_COLUMN] = job->compared.column;
     job->compared.may_be_absent = by_map && !options->fail_on.mismatch;
     return true;
 }
@@ -187,7 +187,6 @@ static enum exit_status replay(const struct arguments *arguments, struct problem
     }
     log_close(job.first_reader);
     id_statistics_free(&job.ids);
-    g_free(job.options.log.columns);
     report_free(job.report);
     junit_free(job.junit);
     g_free(job.settings);

@@ -108,14 +108,19 @@ static struct log_reader *open_log(struct replay_job *job, const char *path,
         return g_steal_pointer(&job->first_reader);
     }
     request.path = path;
+    return log_open(&request, problem);
+}
 
-    struct log_reader *reader = log_open(&request, problem);
-
-    if (reader != NULL && request.columns != NULL && !log_position(reader)->is_table) {
-        fail_at(problem, path, 0, "it is no table of values, as the first log is; replay it apart");
-        g_clear_pointer(&reader, log_close);
+static bool bind_log(const struct replay_job *job, struct log_reader *reader,
+                     struct problem *problem)
+{
+    if (!job->reads_tables) {
+        return true;
     }
-    return reader;
+    log_bind_columns(reader, job->columns);
+    return log_is_table(reader) ||
+           fail_at(problem, log_position(reader)->name, 0,
+                   "it is no table of values, as the first log is; replay it apart");
 }
 
 static bool play_log(struct drive_run *run, size_t place, bool is_again, struct problem *problem)
@@ -125,7 +130,8 @@ static bool play_log(struct drive_run *run, size_t place, bool is_again, struct 
                              .more_follow = place + 1 < run->logs.count,
                              .starts_loop = place == 0 && is_again};
     struct recorded_steps steps = {0};
-    bool done = log.reader != NULL && recorded_steps_load(path, run->job->setup, &steps, problem);
+    bool done = log.reader != NULL && bind_log(run->job, log.reader, problem) &&
+                recorded_steps_load(path, run->job->setup, &steps, problem);
 
     if (steps.path != NULL) {
         recorded_steps_clear(&run->steps);

@@ -13,6 +13,8 @@ struct replay_job {
     struct fault_memory memory;      /* from --nvm */
     struct compared_signal compared; /* its text is NULL for none */
     struct id_statistics ids;
+    bool reads_tables;
+    struct table_column columns[TABLE_COLUMN_COUNT]; /* the inputs', and the real fan's */
 
     /* The first log is opened before the setup is loaded, and waits here for its drive. */
     const char *waiting_path;        /* that very operand; NULL once it is taken */

@@ -6,8 +6,8 @@
 #include "scenario/comparison.h"
 #include "scenario/signals.h"
 #include "setup/map/any_signal.h"
-#include "setup/map/columns.h"
 #include "setup/map/signal_row.h"
+#include "setup/map/table_columns.h"
 
 struct threshold {
     const struct setup *setup; /* NULL for a table's column */
@@ -55,26 +55,24 @@ static bool choose_signal(const char *path, const struct setup *setup,
     return make_row(&binding, 1, 0, &compared->signal, problem);
 }
 
-bool compared_signal_parse(const char *text, const struct setup *setup,
-                           struct table_column *columns, struct compared_signal *compared,
-                           struct problem *problem)
+bool compared_signal_parse(const char *text, const struct setup *setup, bool in_table,
+                           struct compared_signal *compared, struct problem *problem)
 {
     static const struct input_info fan = {.name = "the real fan", .valid_max = 1};
     size_t length = strcspn(text, "<>=!");
     g_autofree char *path = g_strstrip(g_strndup(text, length));
-    struct threshold threshold = {columns == NULL ? setup : NULL, &compared->is_on};
+    struct threshold threshold = {in_table ? NULL : setup, &compared->is_on};
     long line;
 
     *compared =
         (struct compared_signal){.text = text, .is_on.accepted_orders = ORDER_BELOW | ORDER_ABOVE};
-    if (columns != NULL) {
-        compared->is_column = true;
-        column_choose(&columns[TABLE_SPARE_COLUMN], &fan, path);
+    if (in_table) {
+        column_choose(&compared->column, &fan, path);
         compared->filter = column_message(TABLE_SPARE_COLUMN).filter;
         compared->signal = column_signal(TABLE_SPARE_COLUMN);
     } else if (!choose_signal(path, setup, compared, problem)) {
         return false;
     }
-    return text[length] == '\0' || lexer_read_lines(columns != NULL ? text + length : text,
-                                                    read_threshold, &threshold, &line, problem);
+    return text[length] == '\0' || lexer_read_lines(in_table ? text + length : text, read_threshold,
+                                                    &threshold, &line, problem);
 }

@@ -223,7 +223,7 @@ bool comparison_end(struct fan_comparison *comparison, int64_t time_us, struct p
     end_mismatch(comparison);
     comparison->known_until_us = comparison->now_us;
     show(comparison);
-    if (comparison->readings == 0 && compared->is_column) {
+    if (comparison->readings == 0 && compared->column.input != NULL) {
         return fail(problem, "%s never comes: its column has no reading", compared->text);
     }
     if (comparison->frames == 0) {

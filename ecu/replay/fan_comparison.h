@@ -17,15 +17,14 @@ struct compared_signal {
     struct id_filter filter;
     struct com_signal signal;
     struct expectation is_on;
-    bool is_column;
-    bool may_be_absent; /* a log without it is only warned of */
+    struct table_column column; /* its input is NULL unless the logs are tables */
+    bool may_be_absent;         /* a log without it is only warned of */
 };
 
-/* "MESSAGE.SIGNAL", or that with a threshold such as ">2". It borrows the text. `columns` is NULL
- * unless the logs are tables, and then the text names a heading. */
-bool compared_signal_parse(const char *text, const struct setup *setup,
-                           struct table_column *columns, struct compared_signal *compared,
-                           struct problem *problem);
+/* "MESSAGE.SIGNAL", or that with a threshold such as ">2". It borrows the text. In a table
+ * the text names a heading. */
+bool compared_signal_parse(const char *text, const struct setup *setup, bool in_table,
+                           struct compared_signal *compared, struct problem *problem);
 
 /* A moment at which the real fan switched. */
 struct fan_edge {

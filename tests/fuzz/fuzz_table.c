@@ -1,6 +1,6 @@
 /* A table of decoded values, with every input looking for its own column. */
 #include "log_file.h"
-#include "setup/map/columns.h"
+#include "setup/map/table_columns.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

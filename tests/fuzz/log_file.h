@@ -8,7 +8,7 @@
 #include "log_lines.h"
 
 /* `magic` takes the place of the first bytes, so that every input reaches that format's reader. */
-static inline int fuzz_file_with(struct table_column *columns, const char *magic,
+static inline int fuzz_file_with(const struct table_column *columns, const char *magic,
                                  const uint8_t *data, size_t size)
 {
     int file = memfd_create("log", 0);
@@ -22,10 +22,12 @@ static inline int fuzz_file_with(struct table_column *columns, const char *magic
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     tell_user_nothing();
 
-    struct log_request request = {
-        .path = path, .iface = size % 8 == 3 ? "1" : NULL, .columns = columns};
+    struct log_request request = {.path = path, .iface = size % 8 == 3 ? "1" : NULL};
     struct log_reader *reader = log_open(&request, &problem);
 
+    if (reader != NULL) {
+        log_bind_columns(reader, columns);
+    }
     while (reader != NULL && log_read(reader, &entry, &problem) == LOG_FRAME) {
         check_entry(&entry);
     }

@@ -60,6 +60,16 @@ struct log_reader *log_open(const struct log_request *request, struct problem *p
     return reader;
 }
 
+bool log_is_table(const struct log_reader *reader)
+{
+    return reader->reading.is_table;
+}
+
+void log_bind_columns(struct log_reader *reader, const struct table_column *columns)
+{
+    reader->reading.columns = columns;
+}
+
 static void note_other_iface(struct log_reader *reader, const char *iface)
 {
     char listed[LOG_IFACE_BYTES + 4];

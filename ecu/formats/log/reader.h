@@ -1,4 +1,5 @@
-/* Reads a CAN log from start to end, in constant memory. Its format, compression and encoding are
+/* Reads a log from start to end, in constant memory: open it, bind the columns of a table, read.
+ * Its format, compression and encoding are
  * told from its content. The reader itself tells the user of bad lines, and shows its progress
  * on a terminal. */
 #pragma once
@@ -9,6 +10,12 @@ struct log_reader;
 
 /* What the request points to must outlive the reader. Returns NULL after a problem. */
 struct log_reader *log_open(const struct log_request *request, struct problem *problem);
+
+bool log_is_table(const struct log_reader *reader);
+
+/* Before the first read, which refuses a table that has none. There are TABLE_COLUMN_COUNT of them,
+ * and they must outlive the reader. */
+void log_bind_columns(struct log_reader *reader, const struct table_column *columns);
 
 /* Times are as the log gives them, so they can step back; stamps that count from the line before
  * have been added up. */

@@ -42,7 +42,7 @@ static bool look_for_table(struct text *text, struct problem *problem)
         return false;
     }
     if (table_find_layout(text->lines.next, &layout)) {
-        text->reading->position.is_table = true;
+        text->reading->is_table = true;
         text->interpreter.format = &table_lines;
         table_start(&text->interpreter.dialect, &layout);
     }

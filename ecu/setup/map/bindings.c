@@ -9,11 +9,11 @@
 #include "base/file.h"
 #include "base/names.h"
 #include "base/units.h"
-#include "setup/map/columns.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/outputs.h"
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
+#include "setup/map/table_columns.h"
 #include "setup/profile/own_messages.h"
 #include "setup/profile/rows.h"
 
@@ -25,7 +25,7 @@ struct binder {
     struct bindings *bindings;
     struct node_setup *node;
     struct map *map;
-    struct table_column *columns;
+    struct table_column *columns;          /* NULL unless the inputs come from a table */
     struct assignment options[INPUTS_MAX]; /* each input's --input; empty for none */
     struct dbc_place chosen[INPUTS_MAX];
 };
@@ -152,7 +152,9 @@ static bool choose_source(struct binder *binder, enum input input, struct proble
                fail_in(problem, binder->map->name, from->line);
     }
     if (!read_source(binder, input, option->value, problem)) {
-        return fail(problem, "--input %s=%s: %s", option->key, option->value, problem->text);
+        fail(problem, "--input %s=%s: %s", option->key, option->value, problem->text);
+        problem->kind = PROBLEM_BINDING;
+        return false;
     }
     bool same_signal = from == NULL || names_match(from->value, option->value);
 
@@ -332,7 +334,7 @@ bool bindings_load(const struct binding_request *request, const struct vehicle *
                             .bindings = bindings,
                             .node = node,
                             .map = &bindings->map,
-                            .columns = request->columns};
+                            .columns = request->from_table ? bindings->columns : NULL};
 
     memset(bindings, 0, sizeof *bindings);
     bindings->outputs = output_bindings_new();

@@ -11,11 +11,11 @@
 
 struct binding_request {
     struct text_list dbc_files;
-    const char *map;              /* NAME or FILE; may be NULL */
-    struct text_list inputs;      /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
-    struct text_list outputs;     /* MESSAGE.SIGNAL=SOURCE */
-    bool may_lack_coolant;        /* for a caller that only looks, and starts no node */
-    struct table_column *columns; /* if set, the inputs come from a table, and this is filled in */
+    const char *map;          /* NAME or FILE; may be NULL */
+    struct text_list inputs;  /* INPUT=MESSAGE.SIGNAL, INPUT=NUMBER, Ignition=traffic */
+    struct text_list outputs; /* MESSAGE.SIGNAL=SOURCE */
+    bool may_lack_coolant;    /* for a caller that only looks, and starts no node */
+    bool from_table;          /* the inputs come from the columns of a table of values */
 };
 
 struct bindings {
@@ -25,6 +25,7 @@ struct bindings {
     struct dbc_set builtin; /* fanecu.dbc, which has the node's frames if `dbcs` lacks them */
     struct map map;
     struct dbc_place input_places[INPUTS_MAX]; /* empty for an input with no signal */
+    struct table_column columns[INPUTS_MAX];   /* under from_table, what is to feed each input */
     GArray *outputs;                           /* of struct output_binding */
     GArray *message_rules;                     /* of struct message_rule */
 };

@@ -17,7 +17,6 @@ struct log_position {
     const char *name; /* the path, or "standard input" */
     long line;        /* in a binary log, the frame's number */
     long bad_lines;
-    bool is_table;           /* of decoded values: see table.h */
     int64_t clock_period_us; /* after which the stamps start again, such as a day; else 0 */
 };
 
@@ -31,7 +30,9 @@ struct log_reading {
     struct log_request request;
     struct log_position position;
     struct source *source;
-    const char *piece; /* what a position counts: "line" or "frame" */
+    bool is_table;                      /* of decoded values: see table.h */
+    const struct table_column *columns; /* NULL until they are bound */
+    const char *piece;                  /* what a position counts: "line" or "frame" */
 
     /* Nothing is said until a frame is read, so that a file of the wrong kind gets one error. */
     bool has_frames;

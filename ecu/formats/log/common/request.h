@@ -19,9 +19,6 @@ struct log_request {
     const char *iface; /* only its frames are read; NULL for all */
     bool strict;       /* a line that cannot be read is a problem, not a warning */
     enum log_stamps stamps;
-    int64_t time_unit_ns; /* of the stamps in a text log; 0 for the format's own */
-
-    /* For a table of values. The columns can be filled in until the first read; NULL refuses it. */
-    const char *time_column; /* NULL for the first */
-    struct table_column *columns;
+    int64_t time_unit_ns;    /* of the stamps in a text log; 0 for the format's own */
+    const char *time_column; /* of a table of values; NULL for the first */
 };

@@ -157,13 +157,13 @@ static bool take_unit(struct table *table, size_t input, const char *name, const
     }
     g_free(found->stated_unit);
     found->stated_unit = g_strdup(stated);
-    return column_unit(&table->reading->request.columns[input], name, stated, table->reading,
-                       &found->unit, &table->problem);
+    return column_unit(&table->reading->columns[input], name, stated, table->reading, &found->unit,
+                       &table->problem);
 }
 
 static bool find_input_column(struct table *table, size_t input)
 {
-    const struct table_column *column = &table->reading->request.columns[input];
+    const struct table_column *column = &table->reading->columns[input];
     size_t *index = &table->found[input].index;
 
     g_clear_pointer(&table->found[input].stated_unit, g_free);
@@ -208,11 +208,10 @@ static unsigned inputs_named(struct table *table, const char *name)
         return GPOINTER_TO_UINT(known);
     }
     for (size_t input = 0; input < TABLE_COLUMN_COUNT; input++) {
-        inputs |= (unsigned)(column_fit(&table->reading->request.columns[input], name) != FITS_NOT)
+        inputs |= (unsigned)(column_fit(&table->reading->columns[input], name) != FITS_NOT)
                   << input;
     }
-    if (table->names->len < NAMES_KEPT &&
-        strlen(name) < sizeof table->reading->request.columns->name) {
+    if (table->names->len < NAMES_KEPT && strlen(name) < sizeof table->reading->columns->name) {
         char *kept = g_strdup(name);
 
         g_ptr_array_add(table->names, kept);
@@ -241,7 +240,7 @@ static enum line_kind read_values(struct table *table)
             !take_unit(table, input, name, cell_at(table->cells, table->unit_column))) {
             return LINE_REFUSED;
         }
-        if (!column_value(&table->reading->request.columns[input], found->unit, cell,
+        if (!column_value(&table->reading->columns[input], found->unit, cell,
                           table->layout.decimal_mark, &found->value, &table->problem)) {
             return LINE_BAD;
         }
@@ -298,7 +297,7 @@ static enum line_kind read_line(struct dialect *dialect, const char *line, struc
     const struct table_layout *layout = &table->layout;
     long number = table->reading->position.line;
 
-    if (table->reading->request.columns == NULL) {
+    if (table->reading->columns == NULL) {
         dialect->flaw = "it is a table of decoded values, with no CAN frames; replay it by itself, "
                         "or with other tables";
         return LINE_REFUSED;
@@ -328,7 +327,7 @@ static void at_end(struct dialect *dialect)
     struct table *table = dialect->state;
 
     for (size_t input = 0; table->names->len > 0 && input < TABLE_COLUMN_COUNT; input++) {
-        const struct table_column *column = &table->reading->request.columns[input];
+        const struct table_column *column = &table->reading->columns[input];
 
         if (column->is_needed && table->found[input].stated_unit == NULL) {
             fail_for_lack_of(column, table->names, &table->problem);

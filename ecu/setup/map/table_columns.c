@@ -1,4 +1,4 @@
-#include "setup/map/columns.h"
+#include "setup/map/table_columns.h"
 
 #include <math.h>
 
