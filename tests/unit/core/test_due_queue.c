@@ -23,7 +23,7 @@ TEST(the_first_is_the_earliest_and_of_equals_the_lowest)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct arena measure = {0};
-    int64_t times_us[ITEMS];
+    int64_t times_us[ITEMS] = {0};
 
     due_queue_in(&measure, ITEMS);
     g_autofree void *storage = g_malloc(measure.used_bytes);
