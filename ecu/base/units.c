@@ -10,8 +10,6 @@
 #include "base/names.h"
 #include "core/can/signal.h"
 
-#define DURATION_MAX_S (1000.0 * 3600)
-
 static const char digits[] = "0123456789";
 
 /* Spellings are compared without case, spaces, dots or brackets. The first one is for messages. */

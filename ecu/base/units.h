@@ -4,6 +4,8 @@
 #include "base/problem.h"
 #include "core/control/input.h"
 
+#define DURATION_MAX_S (1000.0 * 3600)
+
 /* The node's value is the other unit's times `factor`, plus `offset`. */
 struct unit {
     enum quantity quantity;

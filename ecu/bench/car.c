@@ -66,8 +66,10 @@ static bool find_band(const struct profile *profile, enum input input, flag_set 
 
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *candidate = &profile->switches[i];
-        double off = fmin(candidate->sets.threshold, candidate->clears.threshold);
-        double on = fmax(candidate->sets.threshold, candidate->clears.threshold);
+        double off = fmin(profile->calibration[candidate->sets.threshold],
+                          profile->calibration[candidate->clears.threshold]);
+        double on = fmax(profile->calibration[candidate->sets.threshold],
+                         profile->calibration[candidate->clears.threshold]);
 
         if (candidate->input == input && (among & flag_bit(candidate->flag)) != 0 &&
             (input != INPUT_AC_PRESSURE || on > resting_pressure_kpa(DESIGN_AMBIENT_DEGC)) &&

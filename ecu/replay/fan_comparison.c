@@ -120,7 +120,8 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
 /* A threshold is crossed by the most extreme reading since the edge before. */
 static bool is_by_coolant(const struct fan_comparison *comparison, bool on, double degc)
 {
-    int64_t min_on_us = comparison->latest.setup->profile.min_on_us;
+    int64_t min_on_us =
+        calibrated_us(comparison->latest.setup->profile.calibration, CAL_MIN_ON_TIME);
     int64_t since_edge_us = comparison->now_us - comparison->real.edge_us;
     bool by_timer = !on && min_on_us > 0 && comparison->real.edge_us >= 0 &&
                     llabs(since_edge_us - min_on_us) <= TIMER_SLACK_US;

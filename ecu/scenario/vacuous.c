@@ -13,7 +13,7 @@ static bool holds_from_zero_to(const struct expectation *expectation, int32_t ma
 static bool has_reason(const struct profile *profile, enum reason reason)
 {
     bool found = reason == REASON_DTC || reason == REASON_SERVICE ||
-                 (reason == REASON_MIN_ON && profile->min_on_us > 0) ||
+                 (reason == REASON_MIN_ON && profile->calibration[CAL_MIN_ON_TIME] > 0) ||
                  (reason == REASON_AFTER_RUN && profile->after_run.start_count > 0);
 
     for (size_t i = 0; i < profile->rule_count; i++) {

@@ -32,7 +32,7 @@ static void list(struct settings *settings, const struct vehicle *vehicle, struc
     struct setting *setting;
 
     settings->count = 0;
-    for (size_t i = 0; i < vehicle->calibrations.count; i++) {
+    for (size_t i = 0; i < vehicle->calibrations.key_count; i++) {
         const struct calibration *calibration = &vehicle->calibrations.items[i];
 
         setting = add(settings, calibration->key, "");

@@ -5,7 +5,7 @@
 #include "setup/profile/vehicle.h"
 
 enum {
-    SETTING_KEYS_MAX = CALIBRATIONS_MAX + INPUTS_MAX + 3 * ADDRESSING_COUNT + 1,
+    SETTING_KEYS_MAX = CALIBRATION_KEYS_MAX + INPUTS_MAX + 3 * ADDRESSING_COUNT + 1,
 };
 
 struct setting {

@@ -41,7 +41,8 @@ static bool vehicle_acts_on(const struct profile *profile, enum input input)
     case INPUT_ALDL_GROUNDED:
         return any_rule_reads(profile, FLAG_ALDL_GROUNDED);
     case INPUT_ENGINE_SPEED:
-        return profile->after_run.lasts_us > 0 || any_rule_reads(profile, FLAG_ENGINE_RUNNING);
+        return profile->calibration[CAL_AFTER_RUN_TIME] > 0 ||
+               any_rule_reads(profile, FLAG_ENGINE_RUNNING);
     default:
         return false;
     }
@@ -70,7 +71,8 @@ static void add_assumption(GString *text, const struct profile *profile, enum in
     if (words[input] != NULL) {
         g_string_append(text, words[input]);
     } else if (input == INPUT_AC_PRESSURE) {
-        g_string_append_printf(text, "%g kPa with the clutch on", profile->assumed_pressure_kpa);
+        g_string_append_printf(text, "%g kPa with the clutch on",
+                               profile->calibration[CAL_ASSUMED_PRESSURE]);
     } else if (isfinite(info->fallback)) {
         g_string_append_printf(text, "%g%s%s", info->fallback,
                                info->quantity != QUANTITY_STATE ? " " : "",

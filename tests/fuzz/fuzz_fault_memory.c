@@ -13,9 +13,10 @@ static void try_to_open(const uint8_t *bytes, size_t size)
     struct fault_memory memory;
     struct problem problem;
     struct image image;
+    static struct vehicle vehicle;
     struct profile profile = {0};
 
-    rows_start(&profile);
+    rows_start(&vehicle, &profile);
     if (image_decode(bytes, size, &profile, &memory, &problem)) {
         fault_memory_begin_cycle(&memory);
         fault_memory_pass(&memory, DTC_P0118);

@@ -13,9 +13,10 @@ void control_start(struct control *control, const struct control_setup *setup,
         control->readings[input] = reading_unseen(&control->setup.profile->inputs[input],
                                                   control->setup.timeouts_us[input]);
     }
-    switches_start(&control->switches);
-    fan_start(&control->fan);
-    monitors_start(&control->monitors, control->setup.profile, control->setup.bound, now_us);
+    switches_start(&control->switches, control->setup.calibration);
+    fan_start(&control->fan, control->setup.calibration);
+    monitors_start(&control->monitors, control->setup.profile, control->setup.calibration,
+                   control->setup.bound, now_us);
     fault_memory_begin_cycle(&control->memory);
 }
 
@@ -36,8 +37,9 @@ static bool is_routine(const struct control *control, enum input input, struct s
     }
     return !switches_would_move(&control->switches, profile, input, sample.value) &&
            (input != INPUT_COOLANT_TEMP ||
-            switch_step(&profile->monitors.overheat, control->monitors.overheated, sample.value) ==
-                control->monitors.overheated);
+            switch_step(&profile->monitors.overheat, control->setup.calibration,
+                        control->monitors.overheated,
+                        sample.value) == control->monitors.overheated);
 }
 
 bool control_take_sample(struct control *control, enum input input, struct sample *sample,
@@ -116,7 +118,7 @@ static dtc_set run_monitors(struct control *control, flag_set flags, struct inst
         if ((verdicts.failed & dtc_bit(dtc)) != 0) {
             struct dtc_failure failure = {
                 .dtc = dtc,
-                .type = failure_type_of(profile, &evidence, dtc),
+                .type = failure_type_of(&control->monitors, &evidence, dtc),
                 .forces_fan = (profile->forcing_codes & dtc_bit(dtc)) != 0,
                 .freeze_frame = control_snapshot(control, instant->now_us),
             };
@@ -189,8 +191,7 @@ void control_step(struct control *control, struct instant *instant)
         follow_operation_cycle(control, flags);
         new_codes |= run_monitors(control, flags, instant);
     } while (control->monitors.active != acted_on);
-    control->status.hold_until_us =
-        fan_hold_until_us(&control->fan, control->setup.profile, instant);
+    control->status.hold_until_us = fan_hold_until_us(&control->fan, instant);
     show_codes(control, new_codes, instant);
     for (size_t output = 0; output < output_count; output++) {
         control->status.outputs[output] = value_of(control, output);

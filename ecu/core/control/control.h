@@ -11,6 +11,7 @@
 
 struct control_setup {
     const struct profile *profile;
+    const double *calibration; /* a checked block; step the control after each change to it */
     struct connector connector;
     int64_t timeouts_us[INPUTS_MAX]; /* NEVER_US for none */
     bool bound[INPUTS_MAX];          /* something feeds it, so it can be watched */

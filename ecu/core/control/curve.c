@@ -4,16 +4,18 @@
 
 #include "core/can/signal.h"
 
-uint8_t curve_duty(const struct duty_curve *curve, double value)
+uint8_t curve_duty(const struct duty_curve *curve, const double *calibration, double value)
 {
-    double duty_percent = curve->points[0].duty_percent;
+    const struct curve_point *points = curve->points;
+    double duty_percent = calibration[points[0].duty];
 
-    for (size_t i = 1; i < curve->point_count && value > curve->points[i - 1].value; i++) {
-        const struct curve_point *from = &curve->points[i - 1];
-        const struct curve_point *to = &curve->points[i];
-        double share = value < to->value ? (value - from->value) / (to->value - from->value) : 1;
+    for (size_t i = 1; i < curve->point_count && value > calibration[points[i - 1].value]; i++) {
+        double from = calibration[points[i - 1].value];
+        double to = calibration[points[i].value];
+        double from_percent = calibration[points[i - 1].duty];
+        double share = value < to ? (value - from) / (to - from) : 1;
 
-        duty_percent = from->duty_percent + share * (to->duty_percent - from->duty_percent);
+        duty_percent = from_percent + share * (calibration[points[i].duty] - from_percent);
     }
     return (uint8_t)round(without_float_noise(duty_percent));
 }

@@ -1,6 +1,7 @@
 /* A curve asks for a duty that follows an input. */
 #pragma once
 
+#include "core/control/calibration.h"
 #include "core/control/flags.h"
 #include "core/control/input.h"
 #include "core/control/output.h"
@@ -10,8 +11,8 @@ enum {
 };
 
 struct curve_point {
-    double value;
-    double duty_percent;
+    calibration_index value;
+    calibration_index duty;
 };
 
 struct duty_curve {
@@ -23,4 +24,4 @@ struct duty_curve {
 };
 
 /* To the nearest percent. Straight lines join the points, and it is level beyond its ends. */
-uint8_t curve_duty(const struct duty_curve *curve, double value);
+uint8_t curve_duty(const struct duty_curve *curve, const double *calibration, double value);

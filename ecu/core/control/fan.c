@@ -1,5 +1,7 @@
 #include "core/control/fan.h"
 
+#include <math.h>
+
 #include "core/control/switches.h"
 
 struct demand {
@@ -17,25 +19,55 @@ static void ask(struct demand *demand, uint8_t duty_percent, enum reason reason)
     demand->reasons |= (unsigned)(duty_percent > 0) << reason;
 }
 
-static uint8_t duty_of(const struct profile *profile, enum fan_level level)
+static uint8_t duty_of(const struct fan *fan, const struct profile *profile, enum fan_level level)
 {
     if (level == FAN_LOW) {
-        return profile->duties.low_percent;
+        return calibrated_percent(fan->calibration, profile->duties.low);
     }
     return level == FAN_HIGH ? FULL_DUTY : 0;
 }
 
-static enum fan_level level_of(const struct profile *profile, uint8_t duty_percent)
+/* It is high from the highest point of any curve up. */
+static enum fan_level level_of(const struct fan *fan, const struct profile *profile)
 {
-    if (duty_percent == 0) {
+    bool is_low = !has_pwm(profile) && fan->duty_percent < FULL_DUTY;
+
+    if (fan->duty_percent == 0) {
         return FAN_OFF;
     }
-    return duty_percent < profile->duties.top_percent ? FAN_LOW : FAN_HIGH;
+    for (size_t i = 0; i < profile->curve_count; i++) {
+        is_low |= fan->duty_percent < curve_duty(&profile->curves[i], fan->calibration, INFINITY);
+    }
+    return is_low ? FAN_LOW : FAN_HIGH;
 }
 
-void fan_start(struct fan *fan)
+static int64_t after_run_until_us(const struct fan *fan)
 {
-    *fan = (struct fan){.on_since_us = NEVER_US};
+    return fan->after_run_since_us == NEVER_US
+               ? 0
+               : fan->after_run_since_us + calibrated_us(fan->calibration, CAL_AFTER_RUN_TIME);
+}
+
+static int64_t min_on_until_us(const struct fan *fan)
+{
+    return fan->on_since_us + calibrated_us(fan->calibration, CAL_MIN_ON_TIME);
+}
+
+static int64_t ramp_due_us(const struct fan *fan, const struct profile *profile)
+{
+    double percent_per_s = fan->calibration[profile->duties.ramp_rate];
+
+    return fan->ramped_us == NEVER_US || percent_per_s == 0
+               ? 0
+               : fan->ramped_us + llround(US_PER_S / percent_per_s);
+}
+
+void fan_start(struct fan *fan, const double *calibration)
+{
+    *fan = (struct fan){.calibration = calibration,
+                        .on_since_us = NEVER_US,
+                        .ramped_us = NEVER_US,
+                        .after_run_since_us = NEVER_US};
     stopwatch_reset(&fan->engine_time);
 }
 
@@ -49,14 +81,15 @@ bool fan_take_reading(struct fan *fan, const struct profile *profile, enum input
 
         if (end->input == input) {
             fan->unmet_ends &= ~(1U << i);
-            fan->unmet_ends |= (unsigned)!comparison_holds(end->reached, value) << i;
-            awaited = fan->after_run_until_us != 0;
+            fan->unmet_ends |= (unsigned)!comparison_holds(end->reached, fan->calibration, value)
+                               << i;
+            awaited = fan->after_run_since_us != NEVER_US;
         }
     }
     if (!awaited || fan->unmet_ends != 0) {
         return false;
     }
-    fan->after_run_until_us = 0;
+    fan->after_run_since_us = NEVER_US;
     return true;
 }
 
@@ -78,7 +111,8 @@ static bool needs_after_run(const struct fan *fan, const struct after_run *after
     for (size_t i = 0; i < after_run->start_count; i++) {
         if ((fan->armed_starts >> i & 1) != 0 &&
             condition_holds(after_run->starts[i].when, flags)) {
-            return stopwatch_us(&fan->engine_time, now_us) >= after_run->engine_ran_us;
+            return stopwatch_us(&fan->engine_time, now_us) >=
+                   calibrated_us(fan->calibration, CAL_AFTER_RUN_ENGINE_TIME);
         }
     }
     return false;
@@ -87,7 +121,7 @@ static bool needs_after_run(const struct fan *fan, const struct after_run *after
 /* A main input's last reading may be from before it failed, so that one must be heard anew. */
 static void start_after_run(struct fan *fan, const struct profile *profile, int64_t now_us)
 {
-    fan->after_run_until_us = now_us + profile->after_run.lasts_us;
+    fan->after_run_since_us = now_us;
     for (size_t i = 0; i < profile->after_run.end_count; i++) {
         if (profile->inputs[profile->after_run.ends[i].input].role == INPUT_IS_MAIN) {
             fan->unmet_ends |= 1U << i;
@@ -102,7 +136,7 @@ static void follow_key(struct fan *fan, const struct profile *profile, flag_set 
 
     if (key_on && !fan->key_was_on) {
         stopwatch_reset(&fan->engine_time);
-        fan->after_run_until_us = 0;
+        fan->after_run_since_us = NEVER_US;
         fan->armed_starts = 0;
     }
     arm_after_run(fan, &profile->after_run, flags);
@@ -122,7 +156,7 @@ static void ask_unless_overruled(struct demand *demand, const struct fan *fan,
     bool is_heat = reason == REASON_COOLANT || reason == REASON_HEAT;
 
     if (!fan->overridden || !profile->has_computer || is_heat ||
-        duty_percent <= duty_of(profile, fan->override_level)) {
+        duty_percent <= duty_of(fan, profile, fan->override_level)) {
         ask(demand, duty_percent, reason);
     }
 }
@@ -136,7 +170,7 @@ static struct demand demand_with_key_on(const struct fan *fan, const struct prof
         const struct rule *rule = &profile->rules[i];
 
         if (condition_holds(rule->when, flags)) {
-            ask_unless_overruled(&demand, fan, profile, duty_of(profile, rule->level),
+            ask_unless_overruled(&demand, fan, profile, duty_of(fan, profile, rule->level),
                                  rule->reason);
         }
     }
@@ -146,7 +180,7 @@ static struct demand demand_with_key_on(const struct fan *fan, const struct prof
         }
     }
     if (fan->overridden && fan->override_level != FAN_OFF) {
-        ask(&demand, duty_of(profile, fan->override_level), REASON_SERVICE);
+        ask(&demand, duty_of(fan, profile, fan->override_level), REASON_SERVICE);
         demand.forced = true;
     }
     if (has_flag(flags, FLAG_FAILSAFE)) {
@@ -160,13 +194,13 @@ static struct demand demand_with_key_on(const struct fan *fan, const struct prof
 static void keep_min_on_time(struct fan *fan, const struct profile *profile, struct demand *demand,
                              struct instant *instant)
 {
-    uint8_t floor_percent = profile->duties.min_on_percent;
+    uint8_t floor_percent = calibrated_percent(fan->calibration, profile->duties.min_on);
 
     if (demand->duty_percent > 0) {
         track_since(&fan->on_since_us, true, instant->now_us);
     }
     if (fan->on_since_us != NEVER_US && demand->duty_percent < floor_percent &&
-        !has_come(instant, fan->on_since_us + profile->min_on_us)) {
+        !has_come(instant, min_on_until_us(fan))) {
         ask(demand, floor_percent, REASON_MIN_ON);
     }
 }
@@ -175,16 +209,16 @@ static void keep_min_on_time(struct fan *fan, const struct profile *profile, str
 static void move_gently(struct fan *fan, const struct profile *profile, uint8_t target_percent,
                         struct instant *instant)
 {
-    const struct duties *duties = &profile->duties;
+    uint8_t low_percent = duty_of(fan, profile, FAN_LOW);
 
-    if (target_percent > duties->low_percent && fan->duty_percent <= duties->low_percent &&
-        !has_come(instant, fan->on_since_us + profile->stagger_us)) {
-        target_percent = duties->low_percent;
+    if (target_percent > low_percent && fan->duty_percent <= low_percent &&
+        !has_come(instant, fan->on_since_us + calibrated_us(fan->calibration, CAL_STAGGER_TIME))) {
+        target_percent = low_percent;
     }
-    while (fan->duty_percent != target_percent && has_come(instant, fan->ramp_due_us)) {
+    while (fan->duty_percent != target_percent && has_come(instant, ramp_due_us(fan, profile))) {
         fan->duty_percent =
             (uint8_t)(fan->duty_percent + (fan->duty_percent < target_percent ? 1 : -1));
-        fan->ramp_due_us = instant->now_us + duties->ramp_us;
+        fan->ramped_us = instant->now_us;
     }
 }
 
@@ -197,28 +231,29 @@ void fan_step(struct fan *fan, const struct profile *profile, flag_set flags,
     if (fan->key_was_on) {
         demand = demand_with_key_on(fan, profile, flags, curve_duties);
         keep_min_on_time(fan, profile, &demand, instant);
-    } else if (!has_come(instant, fan->after_run_until_us)) {
-        ask(&demand, profile->duties.after_run_percent, REASON_AFTER_RUN);
+    } else if (!has_come(instant, after_run_until_us(fan))) {
+        ask(&demand, calibrated_percent(fan->calibration, profile->duties.after_run),
+            REASON_AFTER_RUN);
+    } else {
+        fan->after_run_since_us = NEVER_US;
     }
     track_since(&fan->on_since_us, demand.duty_percent > 0, instant->now_us);
     if (demand.duty_percent == 0 || (fan->key_was_on && has_flag(flags, FLAG_FAILSAFE))) {
         fan->duty_percent = demand.duty_percent;
-        fan->ramp_due_us = 0;
+        fan->ramped_us = NEVER_US;
     } else {
         move_gently(fan, profile, demand.duty_percent, instant);
     }
-    fan->level = level_of(profile, fan->duty_percent);
+    fan->level = level_of(fan, profile);
     fan->reasons = demand.reasons;
     fan->command_flags = flag_if(fan->level != FAN_OFF, FLAG_FAN_ON) |
                          flag_if(fan->level == FAN_HIGH, FLAG_FAN_HIGH) |
                          flag_if(demand.forced, FLAG_FAN_FORCED);
 }
 
-int64_t fan_hold_until_us(const struct fan *fan, const struct profile *profile,
-                          struct instant *instant)
+int64_t fan_hold_until_us(const struct fan *fan, struct instant *instant)
 {
-    int64_t until_us =
-        fan->key_was_on ? fan->on_since_us + profile->min_on_us : fan->after_run_until_us;
+    int64_t until_us = fan->key_was_on ? min_on_until_us(fan) : after_run_until_us(fan);
 
     return fan->level == FAN_OFF || has_come(instant, until_us) ? 0 : until_us;
 }

@@ -6,6 +6,7 @@
 #include "core/control/stopwatch.h"
 
 struct fan {
+    const double *calibration;
     uint8_t duty_percent;
     enum fan_level level;
     unsigned reasons; /* one bit for each enum reason */
@@ -17,13 +18,13 @@ struct fan {
     bool key_was_on;
     int64_t on_since_us;
     struct stopwatch engine_time; /* in this key cycle */
-    int64_t ramp_due_us;
-    int64_t after_run_until_us;
+    int64_t ramped_us;            /* when the duty last moved; NEVER_US after a jump */
+    int64_t after_run_since_us;   /* NEVER_US for none */
     unsigned armed_starts; /* of the after-run, one bit each: their earlier condition has held */
     unsigned unmet_ends;
 };
 
-void fan_start(struct fan *fan);
+void fan_start(struct fan *fan, const double *calibration);
 void fan_step(struct fan *fan, const struct profile *profile, flag_set flags,
               const uint8_t curve_duties[PROFILE_CURVES_MAX], struct instant *instant);
 
@@ -32,5 +33,4 @@ bool fan_take_reading(struct fan *fan, const struct profile *profile, enum input
                       double value);
 
 /* Until when a timer will keep the fan on, whatever the rules say; 0 if none does. */
-int64_t fan_hold_until_us(const struct fan *fan, const struct profile *profile,
-                          struct instant *instant);
+int64_t fan_hold_until_us(const struct fan *fan, struct instant *instant);

@@ -25,9 +25,17 @@ static void restart_timers(int64_t since_us[DTCS_MAX], dtc_set codes)
     }
 }
 
+static int64_t paused_until_us(const struct monitors *monitors)
+{
+    return monitors->paused_since_us == NEVER_US
+               ? 0
+               : monitors->paused_since_us +
+                     calibrated_us(monitors->calibration, CAL_MONITOR_PAUSE_TIME);
+}
+
 static void pause_from(struct monitors *monitors, int64_t now_us)
 {
-    monitors->paused_until_us = now_us + monitors->profile->monitors.pause_us;
+    monitors->paused_since_us = now_us;
     for (size_t input = 0; input < monitors->profile->input_count; input++) {
         stopwatch_reset(&monitors->inputs[input].invalid_time);
     }
@@ -36,9 +44,10 @@ static void pause_from(struct monitors *monitors, int64_t now_us)
 }
 
 void monitors_start(struct monitors *monitors, const struct profile *profile,
-                    const bool bound[INPUTS_MAX], int64_t now_us)
+                    const double *calibration, const bool bound[INPUTS_MAX], int64_t now_us)
 {
     *monitors = (struct monitors){.profile = profile,
+                                  .calibration = calibration,
                                   .watched = profile->watched_codes,
                                   .ignition = IGNITION_RUN,
                                   .suspect_since_us = NEVER_US};
@@ -82,10 +91,10 @@ static void examine_input(const struct input_dtcs *dtcs, const struct reading *r
     }
 }
 
-enum failure_type failure_type_of(const struct profile *profile, const struct evidence *evidence,
+enum failure_type failure_type_of(const struct monitors *monitors, const struct evidence *evidence,
                                   enum dtc dtc)
 {
-    double threshold_volts = profile->monitors.control_volts;
+    double threshold_volts = monitors->calibration[CAL_CONTROL_THRESHOLD];
 
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
         const struct driver_pin *pin = &evidence->pins.drivers[i];
@@ -118,7 +127,7 @@ static struct findings examine(const struct monitors *monitors, const struct evi
         findings.faulty |= dtc_bit(DTC_P0217);
     }
     for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        if (failure_type_of(profile, evidence, driver_infos[i].dtc) != FAILURE_UNSPECIFIED) {
+        if (failure_type_of(monitors, evidence, driver_infos[i].dtc) != FAILURE_UNSPECIFIED) {
             findings.faulty |= dtc_bit(driver_infos[i].dtc);
         }
     }
@@ -146,7 +155,8 @@ static bool time_invalid(struct input_monitor *monitor, bool invalid, int64_t li
 static dtc_set time_faults(struct monitors *monitors, const struct findings *findings,
                            struct instant *instant)
 {
-    const struct monitor_calibration *calibration = &monitors->profile->monitors;
+    const struct monitor_rules *rules = &monitors->profile->monitors;
+    int64_t invalid_us = calibrated_us(monitors->calibration, CAL_INVALID_TIME);
     dtc_set due = findings->untested;
 
     for (size_t input = 0; input < monitors->profile->input_count; input++) {
@@ -155,16 +165,18 @@ static dtc_set time_faults(struct monitors *monitors, const struct findings *fin
         if ((codes & ~findings->untested) == 0) {
             stopwatch_reset(&monitors->inputs[input].invalid_time);
         } else if (time_invalid(&monitors->inputs[input], (codes & findings->faulty) != 0,
-                                calibration->invalid_us, instant)) {
+                                invalid_us, instant)) {
             due |= codes;
         }
     }
-    for (enum dtc dtc = 0; calibration->timed_codes >> dtc != 0; dtc++) {
+    for (enum dtc dtc = 0; rules->timed_codes >> dtc != 0; dtc++) {
         int64_t *since_us = &monitors->faulty_since_us[dtc];
 
-        track_since(since_us, (findings->faulty & calibration->timed_codes & dtc_bit(dtc)) != 0,
+        track_since(since_us, (findings->faulty & rules->timed_codes & dtc_bit(dtc)) != 0,
                     instant->now_us);
-        if (has_come(instant, *since_us + calibration->lasts_us[dtc])) {
+        if (*since_us != NEVER_US &&
+            has_come(instant,
+                     *since_us + calibrated_us(monitors->calibration, rules->lasts[dtc]))) {
             due |= dtc_bit(dtc);
         }
     }
@@ -180,8 +192,9 @@ static bool has_passed(struct monitors *monitors, enum dtc dtc, const struct fin
     int64_t *since_us = &monitors->fault_free_since_us[dtc];
 
     track_since(since_us, (barred & dtc_bit(dtc)) == 0, instant->now_us);
-    return has_come(instant,
-                    *since_us + (active ? monitors->profile->monitors.heal_us : GOOD_TIME_US));
+    return has_come(
+        instant,
+        *since_us + (active ? calibrated_us(monitors->calibration, CAL_HEAL_TIME) : GOOD_TIME_US));
 }
 
 static struct verdicts give_verdicts(struct monitors *monitors, const struct findings *findings,
@@ -225,13 +238,13 @@ static void track_suspicion(struct monitors *monitors, dtc_set faulty, struct in
 struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
                               struct instant *instant)
 {
-    const struct monitor_calibration *calibration = &monitors->profile->monitors;
+    int64_t pause_us = calibrated_us(monitors->calibration, CAL_MONITOR_PAUSE_TIME);
     bool turned = evidence->ignition != monitors->ignition;
 
     monitors->ignition = evidence->ignition;
-    monitors->overheated =
-        switch_step(&calibration->overheat, monitors->overheated,
-                    reading_in_use(&evidence->readings[INPUT_COOLANT_TEMP], instant));
+    monitors->overheated = switch_step(
+        &monitors->profile->monitors.overheat, monitors->calibration, monitors->overheated,
+        reading_in_use(&evidence->readings[INPUT_COOLANT_TEMP], instant));
     if (!key_is_on(evidence->ignition)) {
         monitors->active = 0;
         monitors->given = (struct verdicts){0};
@@ -241,13 +254,14 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
     struct findings findings = examine(monitors, evidence, instant);
 
     track_suspicion(monitors, findings.faulty, instant);
-    if (turned &&
-        instant->now_us <= monitors->suspect_since_us + PAUSES_OF_GRACE * calibration->pause_us) {
+    if (turned && instant->now_us <= monitors->suspect_since_us + PAUSES_OF_GRACE * pause_us) {
         pause_from(monitors, instant->now_us);
     }
-    return has_come(instant, monitors->paused_until_us)
-               ? give_verdicts(monitors, &findings, instant)
-               : (struct verdicts){0};
+    if (!has_come(instant, paused_until_us(monitors))) {
+        return (struct verdicts){0};
+    }
+    monitors->paused_since_us = NEVER_US;
+    return give_verdicts(monitors, &findings, instant);
 }
 
 struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, int64_t now_us)
@@ -257,10 +271,11 @@ struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, i
     if ((WIRE_CODES & dtc_bit(dtc)) != 0) {
         return (struct healing){WAITS_FOR_KEY_OFF_OR_CLEAR, NEVER_US};
     }
-    if (now_us < monitors->paused_until_us) {
-        return (struct healing){WAITS_FOR_PAUSE, monitors->paused_until_us};
+    if (now_us < paused_until_us(monitors)) {
+        return (struct healing){WAITS_FOR_PAUSE, paused_until_us(monitors)};
     }
     return since_us == NEVER_US
                ? (struct healing){WAITS_FOR_REPAIR, NEVER_US}
-               : (struct healing){WAITS_FOR_TIME, since_us + monitors->profile->monitors.heal_us};
+               : (struct healing){WAITS_FOR_TIME,
+                                  since_us + calibrated_us(monitors->calibration, CAL_HEAL_TIME)};
 }

@@ -26,11 +26,12 @@ struct input_monitor {
 
 struct monitors {
     const struct profile *profile;
+    const double *calibration;
     dtc_set watched;
     dtc_set active;
     struct verdicts given;
     enum ignition ignition;
-    int64_t paused_until_us;
+    int64_t paused_since_us;  /* NEVER_US once the pause is over */
     int64_t suspect_since_us; /* a fault that the fan must answer has no active code yet */
     int64_t unsuspected_since_us;
     bool overheated;
@@ -42,13 +43,13 @@ struct monitors {
 
 /* Watches those of the profile's codes whose input is bound. */
 void monitors_start(struct monitors *monitors, const struct profile *profile,
-                    const bool bound[INPUTS_MAX], int64_t now_us);
+                    const double *calibration, const bool bound[INPUTS_MAX], int64_t now_us);
 
 struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
                               struct instant *instant);
 
 /* What is wrong with the code's control wire; FAILURE_UNSPECIFIED if nothing is, or it has none. */
-enum failure_type failure_type_of(const struct profile *profile, const struct evidence *evidence,
+enum failure_type failure_type_of(const struct monitors *monitors, const struct evidence *evidence,
                                   enum dtc dtc);
 
 /* After a clear these codes' verdicts are due again, and their control wires get a new trial. */

@@ -25,9 +25,20 @@ enum relation {
     AT_OR_BELOW,
 };
 
+static inline bool is_rising(enum relation relation)
+{
+    return relation == ABOVE || relation == AT_OR_ABOVE;
+}
+
+/* It holds for just the values for which this one does not. */
+static inline enum relation opposite_of(enum relation relation)
+{
+    return (enum relation)(AT_OR_BELOW - relation);
+}
+
 struct comparison {
     enum relation relation;
-    double threshold;
+    calibration_index threshold;
 };
 
 /* A switch with hysteresis: between its two thresholds it keeps its state. */
@@ -36,8 +47,8 @@ struct threshold_switch {
     enum input input;
     struct comparison sets;
     struct comparison clears;
-    int64_t sets_after_us; /* its comparison must hold for this long */
-    int64_t clears_after_us;
+    calibration_index sets_after; /* its comparison must hold for this long */
+    calibration_index clears_after;
     bool needs_fresh; /* it is clear while its input has no fresh reading */
 };
 
@@ -55,11 +66,11 @@ struct rule {
 
 /* The node works out a duty on every vehicle; relays see only the level that it stands for. */
 struct duties {
-    uint8_t low_percent; /* of a low rule; a high one asks for FULL_DUTY */
-    uint8_t top_percent; /* from here up the level is high */
-    uint8_t min_on_percent;
-    uint8_t after_run_percent;
-    int64_t ramp_us; /* for each percent; 0 for no ramp */
+    calibration_index low; /* of a low rule; a high one asks for FULL_DUTY */
+    calibration_index min_on;
+    calibration_index min_on_is_default; /* 1 while it follows the curves, else 0 */
+    calibration_index after_run;
+    calibration_index ramp_rate; /* 0 %/s for no ramp */
 };
 
 struct after_run_start {
@@ -73,24 +84,18 @@ struct after_run_end {
 };
 
 struct after_run {
-    int64_t lasts_us;
-    int64_t engine_ran_us;
-    struct after_run_start starts[AFTER_RUN_LINES_MAX]; /* any one of them */
-    struct after_run_end ends[AFTER_RUN_LINES_MAX];     /* all of them end it early */
+    const struct after_run_start *starts; /* any one of them */
+    const struct after_run_end *ends;     /* all of them end it early */
     uint8_t start_count;
     uint8_t end_count;
 };
 
-struct monitor_calibration {
-    int64_t pause_us;
-    int64_t invalid_us;
-    int64_t heal_us;
+struct monitor_rules {
     struct threshold_switch overheat;
-    double control_volts;
     dtc_set own_codes; /* those whose fault is a condition */
     struct condition conditions[DTCS_MAX];
     dtc_set timed_codes; /* those whose fault must last without a break */
-    int64_t lasts_us[DTCS_MAX];
+    calibration_index lasts[DTCS_MAX];
 };
 
 /* The profile's DTCs for an input's row. */
@@ -100,29 +105,31 @@ struct input_dtcs {
 };
 
 struct profile {
-    struct input_info inputs[INPUTS_MAX]; /* the built-in rows, then its own */
-    struct input_dtcs input_dtcs[INPUTS_MAX];
+    const double *calibration; /* the block as it was loaded; a running node has its own */
+    const struct calibration_limits *key_limits;
+    calibration_index calibration_count;
+    calibration_index key_count; /* the block's first values have keys, and can be changed */
+
+    const struct input_info *inputs; /* the built-in rows, then its own */
+    const struct input_dtcs *input_dtcs;
     struct dtc_info dtcs[DTCS_MAX]; /* likewise */
     uint8_t input_count;
     uint8_t dtc_count;
 
-    struct threshold_switch switches[PROFILE_SWITCHES_MAX];
-    struct sense senses[PROFILE_SENSES_MAX];
-    struct rule rules[PROFILE_RULES_MAX];
-    struct duty_curve curves[PROFILE_CURVES_MAX];
+    const struct threshold_switch *switches;
+    const struct sense *senses;
+    const struct rule *rules;
+    const struct duty_curve *curves;
     uint8_t switch_count;
     uint8_t sense_count;
     uint8_t rule_count;
     uint8_t curve_count;
 
     bool clutch_needs_blower;
-    double assumed_pressure_kpa;
     struct duties duties;
-    int64_t min_on_us;
-    int64_t stagger_us;
     struct after_run after_run;
 
-    struct monitor_calibration monitors;
+    struct monitor_rules monitors;
     dtc_set watched_codes;
     dtc_set forcing_codes;
     bool flashes_codes;

@@ -5,29 +5,32 @@
 #define RUNNING_ABOVE_RPM 400
 #define PRESSURE_BUILD_UP_US US_PER_S
 
-bool comparison_holds(struct comparison comparison, double value)
+bool comparison_holds(struct comparison comparison, const double *calibration, double value)
 {
+    double threshold = calibration[comparison.threshold];
+
     switch (comparison.relation) {
     case ABOVE:
-        return value > comparison.threshold;
+        return value > threshold;
     case AT_OR_ABOVE:
-        return value >= comparison.threshold;
+        return value >= threshold;
     case BELOW:
-        return value < comparison.threshold;
+        return value < threshold;
     default:
-        return value <= comparison.threshold;
+        return value <= threshold;
     }
 }
 
-bool switch_step(const struct threshold_switch *threshold_switch, bool set, double value)
+bool switch_step(const struct threshold_switch *threshold_switch, const double *calibration,
+                 bool set, double value)
 {
-    return set ? !comparison_holds(threshold_switch->clears, value)
-               : comparison_holds(threshold_switch->sets, value);
+    return set ? !comparison_holds(threshold_switch->clears, calibration, value)
+               : comparison_holds(threshold_switch->sets, calibration, value);
 }
 
-void switches_start(struct switches *switches)
+void switches_start(struct switches *switches, const double *calibration)
 {
-    *switches = (struct switches){.clutch_since_us = NEVER_US};
+    *switches = (struct switches){.calibration = calibration, .clutch_since_us = NEVER_US};
     for (size_t i = 0; i < PROFILE_SWITCHES_MAX; i++) {
         switches->tripped_since_us[i] = NEVER_US;
     }
@@ -49,9 +52,8 @@ static flag_set cabin_flags(const struct profile *profile, const struct reading 
            flag_if(blower_on, FLAG_BLOWER_ON) | flag_if(aldl_grounded, FLAG_ALDL_GROUNDED);
 }
 
-static double pressure_in_use_kpa(const struct switches *switches, const struct profile *profile,
-                                  const struct reading *readings, dtc_set active_codes,
-                                  struct instant *instant)
+static double pressure_in_use_kpa(const struct switches *switches, const struct reading *readings,
+                                  dtc_set active_codes, struct instant *instant)
 {
     if ((active_codes & dtc_bit(DTC_P0530)) != 0 &&
         !reading_is_fresh(&readings[INPUT_AC_PRESSURE], instant)) {
@@ -63,17 +65,19 @@ static double pressure_in_use_kpa(const struct switches *switches, const struct 
         return heard_kpa;
     }
     return has_come(instant, switches->clutch_since_us + PRESSURE_BUILD_UP_US)
-               ? profile->assumed_pressure_kpa
+               ? switches->calibration[CAL_ASSUMED_PRESSURE]
                : 0;
 }
 
 /* Returns whether it is set now. */
-static bool step_with_delay(const struct threshold_switch *next, bool set, double value,
-                            int64_t *tripped_since_us, struct instant *instant)
+static bool step_with_delay(const struct threshold_switch *next, const double *calibration,
+                            bool set, double value, int64_t *tripped_since_us,
+                            struct instant *instant)
 {
-    int64_t delay_us = set ? next->clears_after_us : next->sets_after_us;
+    int64_t delay_us = calibrated_us(calibration, set ? next->clears_after : next->sets_after);
 
-    track_since(tripped_since_us, switch_step(next, set, value) != set, instant->now_us);
+    track_since(tripped_since_us, switch_step(next, calibration, set, value) != set,
+                instant->now_us);
     if (!has_come(instant, *tripped_since_us + delay_us)) {
         return set;
     }
@@ -95,14 +99,15 @@ void switches_step(struct switches *switches, const struct profile *profile,
     flag_set flags = cabin_flags(profile, readings, key_is_on(switches->ignition), instant);
 
     track_since(&switches->clutch_since_us, has_flag(flags, FLAG_CLUTCH_ON), instant->now_us);
-    double pressure_kpa = pressure_in_use_kpa(switches, profile, readings, active_codes, instant);
+    double pressure_kpa = pressure_in_use_kpa(switches, readings, active_codes, instant);
 
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *next = &profile->switches[i];
 
         if (next->needs_fresh && !reading_is_fresh(&readings[next->input], instant)) {
             switches->tripped_since_us[i] = NEVER_US;
-        } else if (step_with_delay(next, has_flag(switches->flags, next->flag),
+        } else if (step_with_delay(next, switches->calibration,
+                                   has_flag(switches->flags, next->flag),
                                    value_in_use(readings, next->input, pressure_kpa, instant),
                                    &switches->tripped_since_us[i], instant)) {
             flags |= flag_bit(next->flag);
@@ -113,7 +118,8 @@ void switches_step(struct switches *switches, const struct profile *profile,
         const struct duty_curve *curve = &profile->curves[i];
 
         switches->curve_duties[i] =
-            curve_duty(curve, value_in_use(readings, curve->input, pressure_kpa, instant));
+            curve_duty(curve, switches->calibration,
+                       value_in_use(readings, curve->input, pressure_kpa, instant));
     }
 }
 
@@ -125,14 +131,16 @@ bool switches_would_move(const struct switches *switches, const struct profile *
         bool set = has_flag(switches->flags, next->flag);
         bool tripped = switches->tripped_since_us[i] != NEVER_US;
 
-        if (next->input == input && (switch_step(next, set, value) != set) != tripped) {
+        if (next->input == input &&
+            (switch_step(next, switches->calibration, set, value) != set) != tripped) {
             return true;
         }
     }
     for (size_t i = 0; i < profile->curve_count; i++) {
         const struct duty_curve *curve = &profile->curves[i];
 
-        if (curve->input == input && curve_duty(curve, value) != switches->curve_duties[i]) {
+        if (curve->input == input &&
+            curve_duty(curve, switches->calibration, value) != switches->curve_duties[i]) {
             return true;
         }
     }

@@ -4,6 +4,7 @@
 #include "core/control/profile.h"
 
 struct switches {
+    const double *calibration;
     flag_set flags;
     enum ignition ignition;
     int64_t clutch_since_us;
@@ -11,10 +12,11 @@ struct switches {
     uint8_t curve_duties[PROFILE_CURVES_MAX];       /* whether or not their conditions hold */
 };
 
-bool comparison_holds(struct comparison comparison, double value);
-bool switch_step(const struct threshold_switch *threshold_switch, bool set, double value);
+bool comparison_holds(struct comparison comparison, const double *calibration, double value);
+bool switch_step(const struct threshold_switch *threshold_switch, const double *calibration,
+                 bool set, double value);
 
-void switches_start(struct switches *switches);
+void switches_start(struct switches *switches, const double *calibration);
 
 /* `active_codes` matter because a failed pressure sensor is taken to read high. */
 void switches_step(struct switches *switches, const struct profile *profile,

@@ -53,7 +53,7 @@ enum failure_type {
 struct dtc_info {
     char name[6];
     uint16_t obd_code; /* the two-byte OBD-II form */
-    char meaning[64];
+    const char *meaning;
 };
 
 extern const struct dtc_info builtin_dtcs[];

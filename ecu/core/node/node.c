@@ -29,6 +29,7 @@ static void boot(struct node *node, const struct fault_memory *memory)
 {
     const struct node_setup *setup = node->setup;
     struct control_setup control_setup = {.profile = &setup->profile,
+                                          .calibration = node->calibration,
                                           .connector = harness_connector(&node->harness)};
 
     for (size_t input = 0; input < setup->profile.input_count; input++) {
@@ -77,6 +78,7 @@ static void apply_fault(struct node *node, const struct fault *fault)
 static void wire_up(struct node *node, struct fault_list faults)
 {
     harness_start(&node->harness, &node->setup->profile, node->harness.storage);
+    circuit_calibrate(&node->harness.circuit, node->calibration);
     node->unpowered = false;
     for (size_t message = 0; message < node->tx.message_count; message++) {
         tx_set_fault(&node->tx, message, TX_HEALTHY);
@@ -92,12 +94,14 @@ struct shares {
     void *tx;
     void *protocols[PROTOCOL_COUNT];
     void *circuit;
+    double *calibration;
 };
 
 static struct shares share_out(struct arena *arena, const struct node_setup *setup)
 {
     struct shares shares = {.rx = rx_state_in(arena, &setup->table)};
 
+    ARENA_TAKE(arena, shares.calibration, setup->profile.calibration_count);
     shares.tx = arena_take(arena, tx_storage_bytes(&setup->table, SENT_BY_NODE), 1);
     shares.circuit = arena_take(arena, circuit_storage_bytes(&setup->profile.circuit), 1);
     for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
@@ -126,6 +130,10 @@ void node_start(struct node *node, const struct node_setup *setup, void *storage
     /* No real status is like this one, so the first is always reported. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
     node->rx = shares.rx;
+    node->calibration = shares.calibration;
+    memcpy(node->calibration,
+           launch->calibration != NULL ? launch->calibration : setup->profile.calibration,
+           setup->profile.calibration_count * sizeof *node->calibration);
     memcpy(node->protocol_states, shares.protocols, sizeof shares.protocols);
     node->harness.storage = shares.circuit;
     tx_start(&node->tx, &setup->table, SENT_BY_NODE, shares.tx);

@@ -39,7 +39,8 @@ struct node {
     int64_t now_us;
     int64_t deadline_us; /* when node_advance next has work */
     int64_t traffic_until_us;
-    bool unpowered; /* the ECU, not the car */
+    bool unpowered;      /* the ECU, not the car */
+    double *calibration; /* its own block, which a reset of the ECU leaves as it is */
     struct status reported;
     struct control control;
     void *protocol_states[PROTOCOL_COUNT]; /* NULL for one that is off */

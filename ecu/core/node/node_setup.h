@@ -31,6 +31,7 @@ struct node_setup {
 struct node_launch {
     const struct fault_memory *memory;
     struct fault_list faults;
+    const double *calibration; /* a block that check_calibration passes; NULL for the profile's */
 };
 
 static inline bool node_hears_all_traffic(const struct node_setup *setup)

@@ -34,12 +34,18 @@ size_t circuit_storage_bytes(const struct circuit *circuit)
 
 void circuit_start(struct circuit_state *state, const struct circuit *circuit, void *storage)
 {
-    *state = (struct circuit_state){.circuit = circuit};
+    *state = (struct circuit_state){.circuit = circuit, .calibration = circuit->calibration};
     memset(storage, 0, circuit_storage_bytes(circuit));
     lay_out(state, circuit, &(struct arena){.storage = storage});
     for (size_t i = 0; i < circuit->part_count; i++) {
         state->watched_flags |= circuit->parts[i].when.all_of | circuit->parts[i].when.none_of;
     }
+}
+
+void circuit_calibrate(struct circuit_state *state, const double *calibration)
+{
+    state->calibration = calibration;
+    state->settled = false;
 }
 
 void circuit_set_fault(struct circuit_state *state, uint8_t part, enum fault_kind kind)

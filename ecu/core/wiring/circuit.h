@@ -9,6 +9,9 @@ size_t circuit_storage_bytes(const struct circuit *circuit);
  */
 void circuit_start(struct circuit_state *state, const struct circuit *circuit, void *storage);
 
+/* It takes its ohms from this block. Call it again after the block has changed. */
+void circuit_calibrate(struct circuit_state *state, const double *calibration);
+
 /* These take effect at the next circuit_settle. Unplugging a coil pulls its whole relay. */
 void circuit_set_fault(struct circuit_state *state, uint8_t part, enum fault_kind kind);
 void circuit_set_unplugged(struct circuit_state *state, uint8_t part, bool unplugged);

@@ -12,12 +12,12 @@ static const double usual_ohms[PART_KIND_COUNT] = {
 /* A PWM driver carries a motor's current, and takes none of its voltage. */
 #define PWM_DRIVER_OHMS 1e-5
 
-static double ohms_of(const struct part *part)
+static double ohms_of(const struct circuit_state *state, const struct part *part)
 {
     if (part->pwm) {
         return PWM_DRIVER_OHMS;
     }
-    return part->ohms > 0 ? part->ohms : usual_ohms[part->kind];
+    return part->ohms_index != 0 ? state->calibration[part->ohms_index] : usual_ohms[part->kind];
 }
 
 /* A weld holds the whole armature where that contact is closed. */
@@ -76,8 +76,8 @@ struct network network_build(const struct circuit_state *state)
             continue;
         }
         if (part_conducts(state, i)) {
-            *next++ =
-                (struct branch){part->from, part->to, i, part->kind == PART_FUSE, ohms_of(part)};
+            *next++ = (struct branch){part->from, part->to, i, part->kind == PART_FUSE,
+                                      ohms_of(state, part)};
         }
         if (state->faults[i] == FAULT_SHORT_TO_GROUND) {
             *next++ = (struct branch){part->from, NET_GROUND, i, false, 0};

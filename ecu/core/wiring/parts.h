@@ -54,7 +54,7 @@ struct part {
     bool assumed;          /* the manual does not show it */
     bool pwm;              /* a driver that conducts only for the duty's share of the time */
     struct condition when; /* a switch or a driver conducts while it holds */
-    double ohms;           /* 0 for what is usual for its kind */
+    uint16_t ohms_index;   /* in the block of calibrations; 0 for what is usual for its kind */
 };
 
 static inline bool is_contact(const struct part *part)
@@ -65,6 +65,7 @@ static inline bool is_contact(const struct part *part)
 struct circuit {
     const struct part *parts;
     const char *const *net_names;
+    const double *calibration;
     uint8_t part_count;
     uint8_t net_count;
 };
@@ -107,6 +108,7 @@ struct branch {
 /* A copy has its own faults and jumpers, but shares the voltages: measure it, never settle it. */
 struct circuit_state {
     const struct circuit *circuit;
+    const double *calibration;
     uint8_t faults[CIRCUIT_PARTS_MAX]; /* each an enum fault_kind */
     part_set unplugged;
     part_set blown;     /* fuses that a short has taken out */

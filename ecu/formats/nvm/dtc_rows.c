@@ -28,7 +28,7 @@ enum dtc add_dtc_row(struct profile *profile, uint16_t obd_code, const char *mea
     dtc->obd_code = obd_code;
     g_snprintf(dtc->name, sizeof dtc->name, "%c%04X", systems[obd_code >> NUMBER_BITS],
                (unsigned)obd_code & NUMBER_MAX);
-    g_strlcpy(dtc->meaning, meaning, sizeof dtc->meaning);
+    dtc->meaning = meaning;
     return profile->dtc_count++;
 }
 

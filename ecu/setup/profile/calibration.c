@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,20 +15,21 @@ static const struct {
     enum quantity quantity;
     double value;
 } defaults[] = {
-    {"assumed_pressure", QUANTITY_KPA, 0},
-    {"min_on_time", QUANTITY_SECONDS, 0},
-    {"stagger_time", QUANTITY_SECONDS, 0},
-    {"after_run_time", QUANTITY_SECONDS, 0},
-    {"after_run_engine_time", QUANTITY_SECONDS, 0},
-    {"monitor_pause_time", QUANTITY_SECONDS, 3},
-    {"invalid_time", QUANTITY_SECONDS, 1},
-    {"heal_time", QUANTITY_SECONDS, 5},
-    {"overheat_on", QUANTITY_DEGC, 125},
-    {"overheat_off", QUANTITY_DEGC, 120},
-    {"overheat_time", QUANTITY_SECONDS, 5},
-    {"control_threshold", QUANTITY_VOLTS, 4},
-    {"control_fault_time", QUANTITY_SECONDS, 1},
-    {"low_duty", QUANTITY_PERCENT, 50},
+    [CAL_ASSUMED_PRESSURE] = {"assumed_pressure", QUANTITY_KPA, 0},
+    [CAL_MIN_ON_TIME] = {"min_on_time", QUANTITY_SECONDS, 0},
+    [CAL_STAGGER_TIME] = {"stagger_time", QUANTITY_SECONDS, 0},
+    [CAL_AFTER_RUN_TIME] = {"after_run_time", QUANTITY_SECONDS, 0},
+    [CAL_AFTER_RUN_ENGINE_TIME] = {"after_run_engine_time", QUANTITY_SECONDS, 0},
+    [CAL_MONITOR_PAUSE_TIME] = {"monitor_pause_time", QUANTITY_SECONDS, 3},
+    [CAL_INVALID_TIME] = {"invalid_time", QUANTITY_SECONDS, 1},
+    [CAL_HEAL_TIME] = {"heal_time", QUANTITY_SECONDS, 5},
+    [CAL_OVERHEAT_ON] = {"overheat_on", QUANTITY_DEGC, 125},
+    [CAL_OVERHEAT_OFF] = {"overheat_off", QUANTITY_DEGC, 120},
+    [CAL_OVERHEAT_TIME] = {"overheat_time", QUANTITY_SECONDS, 5},
+    [CAL_CONTROL_THRESHOLD] = {"control_threshold", QUANTITY_VOLTS, 4},
+    [CAL_CONTROL_FAULT_TIME] = {"control_fault_time", QUANTITY_SECONDS, 1},
+    /* With PWM only. */
+    [CAL_COMMON_COUNT] = {"low_duty", QUANTITY_PERCENT, 50},
     {"min_on_duty", QUANTITY_PERCENT, 0},
     {"after_run_duty", QUANTITY_PERCENT, 100},
     {"ramp_rate", QUANTITY_PERCENT_PER_S, 0},
@@ -41,38 +43,61 @@ const char *provenance_word(enum provenance provenance)
     return words[provenance];
 }
 
-void calibration_assume(struct calibration *calibration, double value)
+void calibration_assume(struct calibrations *calibrations, calibration_index key, double value)
 {
-    calibration->value = value;
-    calibration->provenance = FROM_ASSUMPTION;
-    snprintf(calibration->written, sizeof calibration->written, "%g %s", value,
-             unit_symbol(calibration->quantity));
+    struct calibration *item = &calibrations->items[key];
+
+    calibrations->values[key] = value;
+    item->provenance = FROM_ASSUMPTION;
+    snprintf(item->written, sizeof item->written, "%g %s", value, unit_symbol(item->quantity));
+}
+
+calibration_index calibration_add(struct calibrations *calibrations, enum quantity quantity,
+                                  double value)
+{
+    calibration_index index = calibrations->count++;
+
+    calibrations->items[index] = (struct calibration){.quantity = quantity};
+    calibrations->limits[index] = (struct calibration_limits){-INFINITY, INFINITY};
+    if (quantity == QUANTITY_SECONDS) {
+        calibrations->items[index].limited_by = "a time";
+        calibrations->limits[index] = (struct calibration_limits){0, DURATION_MAX_S};
+    }
+    calibrations->values[index] = value;
+    return index;
+}
+
+static calibration_index add_key(struct calibrations *calibrations, const char *key,
+                                 enum quantity quantity)
+{
+    calibration_index index = calibration_add(calibrations, quantity, 0);
+
+    for (size_t i = 0; key[i] != '\0'; i++) {
+        calibrations->items[index].key[i] = (char)tolower((unsigned char)key[i]);
+    }
+    calibrations->key_count++;
+    return index;
 }
 
 void calibrations_init(struct calibrations *calibrations, bool has_pwm)
 {
-    calibrations->count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
-        enum quantity quantity = defaults[i].quantity;
-
-        if (has_pwm || (quantity != QUANTITY_PERCENT && quantity != QUANTITY_PERCENT_PER_S)) {
-            struct calibration *item = &calibrations->items[calibrations->count++];
-
-            *item = (struct calibration){.quantity = quantity};
-            snprintf(item->key, sizeof item->key, "%s", defaults[i].key);
-            calibration_assume(item, defaults[i].value);
-        }
+    calibrations->key_count = calibrations->count = 0;
+    for (size_t i = 0; i < (has_pwm ? G_N_ELEMENTS(defaults) : CAL_COMMON_COUNT); i++) {
+        calibration_assume(calibrations,
+                           add_key(calibrations, defaults[i].key, defaults[i].quantity),
+                           defaults[i].value);
     }
 }
 
-struct calibration *calibration_find(struct calibrations *calibrations, struct nearest *nearest)
+bool calibration_find(const struct calibrations *calibrations, struct nearest *nearest,
+                      calibration_index *key)
 {
-    for (size_t i = 0; i < calibrations->count; i++) {
-        if (nearest_matches(nearest, calibrations->items[i].key)) {
-            return &calibrations->items[i];
+    for (*key = 0; *key < calibrations->key_count; ++*key) {
+        if (nearest_matches(nearest, calibrations->items[*key].key)) {
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 static bool is_bare_number(const char *text)
@@ -83,11 +108,13 @@ static bool is_bare_number(const char *text)
     return parse_number(text, &number, &ignored);
 }
 
-static bool set_value(struct calibration *calibration, const char *text, struct problem *problem)
+static bool set_value(struct calibrations *calibrations, calibration_index key, const char *text,
+                      struct problem *problem)
 {
+    struct calibration *calibration = &calibrations->items[key];
     int64_t duration_us;
 
-    if (!parse_quantity(text, &calibration->quantity, &calibration->value, problem) ||
+    if (!parse_quantity(text, &calibration->quantity, &calibrations->values[key], problem) ||
         (calibration->quantity == QUANTITY_SECONDS &&
          !parse_duration(text, &duration_us, problem))) {
         return false;
@@ -121,21 +148,20 @@ bool calibration_define(struct calibrations *calibrations, const char *key, char
                         struct problem *problem)
 {
     struct nearest nearest = nearest_to(key);
-    struct calibration *calibration = calibration_find(calibrations, &nearest);
+    size_t longest = sizeof calibrations->items[0].key - 1;
+    calibration_index index;
 
-    if (calibration != NULL && calibration->line != 0) {
-        return fail(problem, "%s is already set on line %ld; keep one", key, calibration->line);
-    }
-    if (calibration == NULL) {
-        if (calibrations->count == CALIBRATIONS_MAX || strlen(key) >= sizeof calibration->key) {
+    if (!calibration_find(calibrations, &nearest, &index)) {
+        if (calibrations->key_count == CALIBRATION_KEYS_MAX || strlen(key) > longest) {
             return fail(problem, "the limit is %d calibrations, with names of up to %zu characters",
-                        CALIBRATIONS_MAX, sizeof calibration->key - 1);
+                        CALIBRATION_KEYS_MAX, longest);
         }
-        calibration = &calibrations->items[calibrations->count++];
-        *calibration = (struct calibration){.quantity = QUANTITY_COUNT};
-        for (size_t i = 0; key[i] != '\0'; i++) {
-            calibration->key[i] = (char)tolower((unsigned char)key[i]);
-        }
+        index = add_key(calibrations, key, QUANTITY_COUNT);
+    }
+    struct calibration *calibration = &calibrations->items[index];
+
+    if (calibration->line != 0) {
+        return fail(problem, "%s is already set on line %ld; keep one", key, calibration->line);
     }
     calibration->line = line;
     calibration->provenance = cut_provenance(text);
@@ -143,18 +169,54 @@ bool calibration_define(struct calibrations *calibrations, const char *key, char
     if (is_bare_number(text)) {
         return fail(problem, "%s needs a unit after the number, such as degC, psi, km/h or s", key);
     }
-    return set_value(calibration, text, problem);
+    return set_value(calibrations, index, text, problem);
 }
 
-bool calibration_override(struct calibration *calibration, const char *text,
-                          struct problem *problem)
+bool calibration_override(struct calibrations *calibrations, calibration_index key,
+                          const char *text, struct problem *problem)
 {
+    struct calibration *calibration = &calibrations->items[key];
+
     /* Beside "225 psi", a bare 250 may well be meant as psi. */
-    if (is_bare_number(text) && strtod(calibration->written, NULL) != calibration->value) {
+    if (is_bare_number(text) && strtod(calibration->written, NULL) != calibrations->values[key]) {
         return fail(problem, "%s needs a unit, because the profile has it as %s", calibration->key,
                     calibration->written);
     }
     calibration->provenance = FROM_USER;
     calibration->overridden = true;
-    return set_value(calibration, text, problem);
+    return set_value(calibrations, key, text, problem);
+}
+
+static const char *name_of(const struct calibration *calibration)
+{
+    return calibration->key[0] != '\0' ? calibration->key : "the value";
+}
+
+bool fail_calibration(const struct calibrations *calibrations, struct calibration_error error,
+                      struct problem *problem)
+{
+    const struct calibration *which = &calibrations->items[error.which];
+    const struct calibration *other = &calibrations->items[error.other];
+    struct calibration_limits limits = calibrations->limits[error.which];
+
+    switch (error.kind) {
+    case CALIBRATION_NOT_BELOW:
+    case CALIBRATION_NOT_ABOVE:
+        return fail(problem, "%s (%s) must be %s %s (%s)", name_of(which), which->written,
+                    error.kind == CALIBRATION_NOT_BELOW ? "below" : "above", name_of(other),
+                    other->written);
+    case CALIBRATION_NOT_RISING:
+        return fail(problem, "the points must rise, but %s comes after %s; put them in order",
+                    which->written, other->written);
+    case CALIBRATION_NO_DUTY:
+        return fail(problem, "this curve never asks for the fan; raise its last duty");
+    default:
+        if (which->needs != NULL) {
+            return fail(problem, "%s does nothing without %s", which->key, which->needs);
+        }
+        return fail(problem, "%s (%s) must lie in the range of %s, %.7g to %.7g %s", name_of(which),
+                    which->written, which->limited_by,
+                    error.kind == CALIBRATION_RAMP_TOO_SLOW ? RAMP_MIN_PERCENT_PER_S : limits.min,
+                    limits.max, unit_symbol(which->quantity));
+    }
 }

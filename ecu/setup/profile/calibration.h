@@ -1,12 +1,16 @@
-/* A profile's named numbers, each with where it came from. */
+/* A profile's numbers, each with its key, its unit and where it came from. */
 #pragma once
 
 #include "base/names.h"
 #include "base/problem.h"
-#include "core/control/input.h"
+#include "core/control/calibration_check.h"
 
 enum {
-    CALIBRATIONS_MAX = 68,
+    CALIBRATION_KEYS_MAX = 68,
+    /* With one for each place where a profile can have a number, and a few constants. */
+    CALIBRATIONS_MAX = CALIBRATION_KEYS_MAX + 4 * PROFILE_SWITCHES_MAX +
+                       2 * CURVE_POINTS_MAX * PROFILE_CURVES_MAX + AFTER_RUN_LINES_MAX + DTCS_MAX +
+                       CIRCUIT_PARTS_MAX + 8,
 };
 
 enum provenance {
@@ -16,19 +20,24 @@ enum provenance {
 };
 
 struct calibration {
-    char key[48];
+    char key[48]; /* "" for a number that is written where it is used */
     enum quantity quantity;
-    double value;     /* in the node's own unit */
     char written[48]; /* as typed: "225 psi" */
     enum provenance provenance;
     long line; /* 0 for a default */
     bool overridden;
     bool used;
+    const char *limited_by; /* for messages: "CoolantTemp", "a delay" */
+    const char *needs;      /* of a timer that this vehicle cannot work: what it lacks */
 };
 
+/* Each array goes by calibration_index. The keys come first. */
 struct calibrations {
     struct calibration items[CALIBRATIONS_MAX];
-    size_t count;
+    double values[CALIBRATIONS_MAX]; /* the profile's block */
+    struct calibration_limits limits[CALIBRATIONS_MAX];
+    calibration_index key_count;
+    calibration_index count;
 };
 
 /* "user", "manual" or "assumed". */
@@ -38,14 +47,23 @@ const char *provenance_word(enum provenance provenance);
 void calibrations_init(struct calibrations *calibrations, bool has_pwm);
 
 /* Sets a default. */
-void calibration_assume(struct calibration *calibration, double value);
+void calibration_assume(struct calibrations *calibrations, calibration_index key, double value);
 
-/* Finds the key that `nearest` was made for. Returns NULL if there is none. */
-struct calibration *calibration_find(struct calibrations *calibrations, struct nearest *nearest);
+/* Adds a number with no key, after the last key has been defined. */
+calibration_index calibration_add(struct calibrations *calibrations, enum quantity quantity,
+                                  double value);
+
+/* Finds the key that `nearest` was made for. */
+bool calibration_find(const struct calibrations *calibrations, struct nearest *nearest,
+                      calibration_index *key);
 
 /* From a profile's line. `text` is a number, its unit, and perhaps "manual" or "assumed". */
 bool calibration_define(struct calibrations *calibrations, const char *key, char *text, long line,
                         struct problem *problem);
 
-bool calibration_override(struct calibration *calibration, const char *text,
-                          struct problem *problem);
+bool calibration_override(struct calibrations *calibrations, calibration_index key,
+                          const char *text, struct problem *problem);
+
+/* Gives the reason, with the values as they are written. Returns false. */
+bool fail_calibration(const struct calibrations *calibrations, struct calibration_error error,
+                      struct problem *problem);

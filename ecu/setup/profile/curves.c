@@ -8,24 +8,8 @@
 static const struct input_info any_duty = {
     .name = "a duty", .quantity = QUANTITY_PERCENT, .valid_max = FULL_DUTY};
 
-struct written_point {
-    struct calibration duty;
-    struct calibration value;
-};
-
-static bool fail_not_rising(struct profile_reader *reader, const struct calibration *before,
-                            const struct calibration *after)
+static bool read_point(struct profile_reader *reader, char *text, struct duty_curve *curve)
 {
-    fail(reader->problem, "the points must rise, but %s comes after %s; put them in order",
-         after->written, before->written);
-    return (before->overridden || after->overridden) &&
-           blame_calibration(reader, before->overridden ? before : after);
-}
-
-static bool read_point(struct profile_reader *reader, char *text, struct duty_curve *curve,
-                       struct written_point *last)
-{
-    struct written_point point;
     char *value = cut_at(text, "at");
 
     if (value == NULL) {
@@ -35,25 +19,29 @@ static bool read_point(struct profile_reader *reader, char *text, struct duty_cu
     if (curve->point_count == CURVE_POINTS_MAX) {
         return fail(reader->problem, "the limit is %d points; remove some", CURVE_POINTS_MAX);
     }
-    if (!read_number(reader, text, &any_duty, &point.duty) ||
-        !read_number(reader, value, &reader->profile->inputs[curve->input], &point.value)) {
-        return false;
+    struct curve_point *point = &curve->points[curve->point_count++];
+
+    return read_number(reader, text, &any_duty, &point->duty) &&
+           read_number(reader, value, &reader->profile->inputs[curve->input], &point->value);
+}
+
+static bool check_points(struct profile_reader *reader, const struct duty_curve *curve)
+{
+    struct calibration_error error = check_curve(curve, reader->calibrations->values);
+    const struct calibration *items = reader->calibrations->items;
+    calibration_index suspect = items[error.other].overridden ? error.other : error.which;
+
+    if (error.kind == CALIBRATION_OK) {
+        return true;
     }
-    if (curve->point_count > 0 && point.value.value <= last->value.value) {
-        return fail_not_rising(reader, &last->value, &point.value);
-    }
-    if (point.duty.value < last->duty.value) {
-        return fail_not_rising(reader, &last->duty, &point.duty);
-    }
-    curve->points[curve->point_count++] = (struct curve_point){point.value.value, point.duty.value};
-    *last = point;
-    return true;
+    fail_calibration(reader->calibrations, error, reader->problem);
+    return error.kind == CALIBRATION_NOT_RISING && items[suspect].overridden &&
+           blame_calibration(reader, suspect);
 }
 
 bool read_curve(struct profile_reader *reader, char *text, struct duty_curve *curve)
 {
     char *condition = cut_at(text, "when");
-    struct written_point last = {0};
 
     if (condition == NULL) {
         return fail(reader->problem,
@@ -63,62 +51,49 @@ bool read_curve(struct profile_reader *reader, char *text, struct duty_curve *cu
         return false;
     }
     for (char *point = next_item(&text); point != NULL; point = next_item(&text)) {
-        if (!read_point(reader, point, curve, &last)) {
+        if (!read_point(reader, point, curve)) {
             return false;
         }
     }
-    if (curve_duty(curve, INFINITY) == 0) {
-        return fail(reader->problem, "this curve never asks for the fan; raise its last duty");
-    }
-    return read_condition(reader, condition, RULE_FLAGS, &curve->when);
+    return check_points(reader, curve) &&
+           read_condition(reader, condition, RULE_FLAGS, &curve->when);
 }
 
-static bool read_duty(struct profile_reader *reader, const char *key, uint8_t *duty_percent)
+static bool use_duty(struct profile_reader *reader, const char *key, calibration_index *duty)
 {
     static const struct input_info running = {
         .name = "a duty", .quantity = QUANTITY_PERCENT, .valid_min = 1, .valid_max = FULL_DUTY};
-    g_autofree char *text = g_strdup(key);
-    struct calibration number;
 
-    if (!read_number(reader, text, &running, &number)) {
-        return false;
-    }
-    *duty_percent = (uint8_t)round(number.value);
-    return true;
+    return use_calibration(reader, key, duty) && limit_number(reader, *duty, &running);
 }
 
-static bool apply_ramp(struct profile_reader *reader)
+static bool use_ramp(struct profile_reader *reader, calibration_index *rate)
 {
-    static const struct input_info rates = {
-        .name = "a ramp", .quantity = QUANTITY_PERCENT_PER_S, .valid_min = 0.1, .valid_max = 1000};
-    char key[] = "ramp_rate";
-    struct calibration rate;
+    static const struct input_info rates = {.name = "a ramp",
+                                            .quantity = QUANTITY_PERCENT_PER_S,
+                                            .valid_min = RAMP_MIN_PERCENT_PER_S,
+                                            .valid_max = 1000};
+    struct calibrations *all = reader->calibrations;
 
-    if (use_calibration(reader, key)->value == 0) {
-        return true;
-    }
-    if (!read_number(reader, key, &rates, &rate)) {
+    if (!use_calibration(reader, "ramp_rate", rate) ||
+        (all->values[*rate] != 0 && !limit_number(reader, *rate, &rates))) {
         return false;
     }
-    reader->profile->duties.ramp_us = llround(US_PER_S / rate.value);
+    /* 0 is for no ramp, and the core refuses what lies between that and the slowest. */
+    all->items[*rate].limited_by = rates.name;
+    all->limits[*rate] = (struct calibration_limits){0, rates.valid_max};
     return true;
 }
 
 /* The minimum on time holds the fan at its lowest speed, unless the profile names another. */
-static void span_curves(struct profile_reader *reader)
+static void default_min_on_duty(struct profile_reader *reader, struct duties *duties)
 {
-    struct profile *profile = reader->profile;
-    struct calibration *min_on = use_calibration(reader, "min_on_duty");
-    double lowest_percent = FULL_DUTY;
+    struct calibrations *all = reader->calibrations;
 
-    profile->duties.top_percent = 0;
-    for (const struct duty_curve *curve = profile->curves;
-         curve < profile->curves + profile->curve_count; curve++) {
-        profile->duties.top_percent = MAX(profile->duties.top_percent, curve_duty(curve, INFINITY));
-        lowest_percent = fmin(lowest_percent, curve_duty(curve, -INFINITY));
-    }
-    if (min_on->line == 0 && !min_on->overridden) {
-        calibration_assume(min_on, fmax(lowest_percent, 1));
+    use_calibration(reader, "min_on_duty", &duties->min_on);
+    if (all->items[duties->min_on].line == 0 && !all->items[duties->min_on].overridden) {
+        calibration_assume(all, duties->min_on, lowest_curve_duty(reader->profile, all->values));
+        all->values[duties->min_on_is_default] = 1;
     }
 }
 
@@ -143,20 +118,22 @@ bool apply_duties(struct profile_reader *reader, long curve_line)
 {
     struct duties *duties = &reader->profile->duties;
 
-    *duties = (struct duties){
-        .low_percent = FULL_DUTY / 2,
-        .top_percent = FULL_DUTY,
-        .min_on_percent = can_command(reader->profile, FAN_LOW) ? FULL_DUTY / 2 : FULL_DUTY,
-        .after_run_percent = FULL_DUTY,
-    };
     if (!check_pwm_driver(reader, curve_line)) {
         return false;
     }
-    if (!has_pwm(reader->profile)) {
-        return true;
+    duties->min_on_is_default = calibration_add(reader->calibrations, QUANTITY_STATE, 0);
+    if (has_pwm(reader->profile)) {
+        default_min_on_duty(reader, duties);
+        return use_duty(reader, "low_duty", &duties->low) &&
+               use_duty(reader, "min_on_duty", &duties->min_on) &&
+               use_duty(reader, "after_run_duty", &duties->after_run) &&
+               use_ramp(reader, &duties->ramp_rate);
     }
-    span_curves(reader);
-    return read_duty(reader, "low_duty", &duties->low_percent) &&
-           read_duty(reader, "min_on_duty", &duties->min_on_percent) &&
-           read_duty(reader, "after_run_duty", &duties->after_run_percent) && apply_ramp(reader);
+    calibration_index full = calibration_add(reader->calibrations, QUANTITY_PERCENT, FULL_DUTY);
+
+    duties->low = calibration_add(reader->calibrations, QUANTITY_PERCENT, FULL_DUTY / 2.0);
+    duties->min_on = can_command(reader->profile, FAN_LOW) ? duties->low : full;
+    duties->after_run = full;
+    duties->ramp_rate = calibration_add(reader->calibrations, QUANTITY_PERCENT_PER_S, 0);
+    return true;
 }

@@ -19,6 +19,7 @@ enum clause {
 
 enum {
     STATE_MAX = 254, /* over UDS, FF is "never seen" */
+    MEANING_BYTES_MAX = 63,
 };
 
 struct input_reader {
@@ -192,14 +193,14 @@ bool read_own_input(struct profile_reader *reader, const char *name, char *text)
     }
     g_strlcpy(input.info.name, name, sizeof input.info.name);
     reader->vehicle->own_inputs[profile->input_count] = input.own;
-    add_input_row(profile, &input.info);
+    add_input_row(reader->vehicle, profile, &input.info);
     return true;
 }
 
 static bool cut_meaning(struct profile_reader *reader, char *text, const char **meaning)
 {
     char *quote = strchr(text, '"');
-    size_t longest = sizeof builtin_dtcs[0].meaning - 1;
+    size_t longest = MEANING_BYTES_MAX;
 
     *meaning = "a condition of the profile";
     if (quote == NULL) {
@@ -216,13 +217,13 @@ static bool cut_meaning(struct profile_reader *reader, char *text, const char **
                     "the meaning comes last, between quotes, and has 1 to %zu bytes", longest);
     }
     quote[length] = '\0';
-    *meaning = quote;
+    *meaning = g_string_chunk_insert(reader->vehicle->names, quote);
     return true;
 }
 
 bool read_own_code(struct profile_reader *reader, const char *name, char *text)
 {
-    struct monitor_calibration *monitors = &reader->profile->monitors;
+    struct monitor_rules *monitors = &reader->profile->monitors;
     const char *meaning;
     uint16_t obd_code;
 
@@ -239,7 +240,7 @@ bool read_own_code(struct profile_reader *reader, const char *name, char *text)
     monitors->own_codes |= dtc_bit(dtc);
     monitors->timed_codes |= dtc_bit(dtc);
     return read_condition(reader, text, ~(flag_set)0, &monitors->conditions[dtc]) &&
-           read_delay(reader, delay, &monitors->lasts_us[dtc]);
+           read_delay(reader, delay, &monitors->lasts[dtc]);
 }
 
 bool check_own_inputs_used(struct profile_reader *reader)

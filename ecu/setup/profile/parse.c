@@ -1,7 +1,6 @@
 #include "setup/profile/parse.h"
 
 #include <glib.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,41 +11,23 @@
 #include "setup/profile/thresholds.h"
 #include "setup/profile/wiring.h"
 
-/* For the calibrations that every vehicle has. */
-static double value_of(struct profile_reader *reader, const char *key)
-{
-    return use_calibration(reader, key)->value;
-}
-
-static int64_t time_of_us(struct profile_reader *reader, const char *key)
-{
-    return llround(value_of(reader, key) * US_PER_S);
-}
-
-static void time_code(struct monitor_calibration *monitors, enum dtc dtc, int64_t lasts_us)
+static void time_code(struct monitor_rules *monitors, enum dtc dtc, calibration_index lasts)
 {
     monitors->timed_codes |= dtc_bit(dtc);
-    monitors->lasts_us[dtc] = lasts_us;
+    monitors->lasts[dtc] = lasts;
 }
 
 static bool apply_common_calibrations(struct profile_reader *reader)
 {
-    struct profile *profile = reader->profile;
-    struct monitor_calibration *monitors = &profile->monitors;
+    struct monitor_rules *monitors = &reader->profile->monitors;
     char overheat[] = "CoolantTemp > overheat_on until <= overheat_off";
 
-    profile->assumed_pressure_kpa = value_of(reader, "assumed_pressure");
-    profile->min_on_us = time_of_us(reader, "min_on_time");
-    profile->stagger_us = time_of_us(reader, "stagger_time");
-    profile->after_run.lasts_us = time_of_us(reader, "after_run_time");
-    profile->after_run.engine_ran_us = time_of_us(reader, "after_run_engine_time");
-    monitors->pause_us = time_of_us(reader, "monitor_pause_time");
-    monitors->invalid_us = time_of_us(reader, "invalid_time");
-    monitors->heal_us = time_of_us(reader, "heal_time");
-    monitors->control_volts = value_of(reader, "control_threshold");
-    time_code(monitors, DTC_P0217, time_of_us(reader, "overheat_time"));
+    for (size_t i = 0; i < CAL_COMMON_COUNT; i++) {
+        reader->calibrations->items[i].used = true;
+    }
+    time_code(monitors, DTC_P0217, CAL_OVERHEAT_TIME);
     for (size_t i = 0; i < DRIVER_COUNT; i++) {
-        time_code(monitors, driver_infos[i].dtc, time_of_us(reader, "control_fault_time"));
+        time_code(monitors, driver_infos[i].dtc, CAL_CONTROL_FAULT_TIME);
     }
     return read_switch(reader, overheat, &monitors->overheat);
 }
@@ -54,15 +35,15 @@ static bool apply_common_calibrations(struct profile_reader *reader)
 /* A key that nothing uses is most likely a misspelt one, whose default would silently apply. */
 static bool check_all_used(struct profile_reader *reader)
 {
-    const struct calibrations *all = &reader->vehicle->calibrations;
+    const struct calibrations *all = reader->calibrations;
 
-    for (size_t i = 0; i < all->count; i++) {
+    for (size_t i = 0; i < all->key_count; i++) {
         if (all->items[i].used) {
             continue;
         }
         struct nearest nearest = nearest_to(all->items[i].key);
 
-        for (size_t other = 0; other < all->count; other++) {
+        for (size_t other = 0; other < all->key_count; other++) {
             if (all->items[other].used) {
                 nearest_offer(&nearest, all->items[other].key);
             }
@@ -179,26 +160,33 @@ static bool check_rules(struct profile_reader *reader, const struct ini_file *fi
 static bool check_timers(struct profile_reader *reader, const struct ini_entry *after_run)
 {
     const struct profile *profile = reader->profile;
+    struct calibrations *all = reader->calibrations;
     const struct {
-        const char *key;
+        calibration_index key;
         bool can_work;
         const char *needs;
     } timers[] = {
-        {"min_on_time", profile->has_computer, "a driver \"when fan_on\""},
-        {"stagger_time", can_command(profile, FAN_LOW), "drivers and a [low] rule"},
-        {"after_run_time", profile->has_computer && profile->after_run.start_count > 0,
+        {CAL_MIN_ON_TIME, profile->has_computer, "a driver \"when fan_on\""},
+        {CAL_STAGGER_TIME, can_command(profile, FAN_LOW), "drivers and a [low] rule"},
+        {CAL_AFTER_RUN_TIME, profile->has_computer && profile->after_run.start_count > 0,
          "a driver \"when fan_on\" and a line \"when\" in [after_run]"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(timers); i++) {
-        const struct calibration *timer = use_calibration(reader, timers[i].key);
+        calibration_index key = timers[i].key;
 
-        if (timer->value > 0 && !timers[i].can_work) {
-            fail(reader->problem, "%s does nothing without %s", timer->key, timers[i].needs);
-            return blame_calibration(reader, timer);
+        if (timers[i].can_work) {
+            continue;
+        }
+        all->items[key].needs = timers[i].needs;
+        all->limits[key].max = 0;
+        if (all->values[key] > 0) {
+            fail_calibration(all, (struct calibration_error){CALIBRATION_OUT_OF_LIMITS, key, key},
+                             reader->problem);
+            return blame_calibration(reader, key);
         }
     }
-    if (after_run != NULL && use_calibration(reader, "after_run_time")->line == 0) {
+    if (after_run != NULL && all->items[CAL_AFTER_RUN_TIME].line == 0) {
         reader->line = after_run->line;
         return fail(reader->problem, "say how long it lasts: add after_run_time to [calibration]");
     }
@@ -228,7 +216,7 @@ static bool read_profile(struct profile_reader *reader, const struct ini_file *f
 {
     const struct ini_entry *curve = first_entry(file, "curves");
 
-    calibrations_init(&reader->vehicle->calibrations, curve != NULL);
+    calibrations_init(reader->calibrations, curve != NULL);
     return read_sections(reader, file, overrides) && wiring_finish(reader) &&
            apply_common_calibrations(reader) && derive_abilities(reader) &&
            apply_duties(reader, curve != NULL ? curve->line : 0) && check_all_used(reader) &&
@@ -240,15 +228,29 @@ static bool read_profile(struct profile_reader *reader, const struct ini_file *f
 bool vehicle_parse(const char *file_name, const char *text, struct text_list overrides,
                    struct vehicle *vehicle, struct profile *profile, struct problem *problem)
 {
-    struct profile_reader reader = {.vehicle = vehicle, .profile = profile, .problem = problem};
+    struct profile_reader reader = {.vehicle = vehicle,
+                                    .profile = profile,
+                                    .calibrations = &vehicle->calibrations,
+                                    .problem = problem};
     struct ini_file file;
 
     *vehicle = (struct vehicle){.file_name = g_intern_string(file_name)};
-    *profile = (struct profile){0};
-    rows_start(profile);
+    *profile = (struct profile){
+        .calibration = vehicle->calibrations.values,
+        .key_limits = vehicle->calibrations.limits,
+        .inputs = vehicle->inputs,
+        .input_dtcs = vehicle->input_dtcs,
+        .switches = vehicle->switches,
+        .senses = vehicle->senses,
+        .rules = vehicle->rules,
+        .curves = vehicle->curves,
+        .circuit.calibration = vehicle->calibrations.values,
+        .after_run = {vehicle->after_run_starts, vehicle->after_run_ends},
+    };
     name_vehicle(vehicle, file_name, text);
     name_builtin_flags(&reader);
     wiring_start(&reader);
+    rows_start(vehicle, profile);
 
     bool done = ini_read(file_name, text, &file, problem);
 
@@ -256,6 +258,8 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
         done = reader.line != NOT_IN_FILE && fail_in(problem, file_name, reader.line);
     }
     ini_free(&file);
+    profile->calibration_count = vehicle->calibrations.count;
+    profile->key_count = vehicle->calibrations.key_count;
     return done;
 }
 

@@ -160,21 +160,22 @@ bool read_condition(struct profile_reader *reader, char *text, flag_set allowed,
     return true;
 }
 
-struct calibration *use_calibration(struct profile_reader *reader, const char *key)
+bool use_calibration(struct profile_reader *reader, const char *key, calibration_index *index)
 {
     struct nearest nearest = nearest_to(key);
-    struct calibration *calibration = calibration_find(&reader->vehicle->calibrations, &nearest);
 
-    if (calibration == NULL) {
-        fail(reader->problem, "no key \"%s\" in [calibration]%s", key, nearest_hint(&nearest));
-        return NULL;
+    if (!calibration_find(reader->calibrations, &nearest, index)) {
+        return fail(reader->problem, "no key \"%s\" in [calibration]%s", key,
+                    nearest_hint(&nearest));
     }
-    calibration->used = true;
-    return calibration;
+    reader->calibrations->items[*index].used = true;
+    return true;
 }
 
-bool blame_calibration(struct profile_reader *reader, const struct calibration *calibration)
+bool blame_calibration(struct profile_reader *reader, calibration_index index)
 {
+    const struct calibration *calibration = &reader->calibrations->items[index];
+
     reader->line = calibration->overridden ? NOT_IN_FILE : calibration->line;
     return calibration->overridden && fail(reader->problem, "--set: %s", reader->problem->text);
 }
@@ -183,63 +184,79 @@ static bool is_number(struct profile_reader *reader, char *text)
 {
     struct token first = next_token(&text);
     struct nearest nearest = nearest_to(first.text);
+    calibration_index key;
 
     return strspn(first.text, "+-.0123456789") > 0 &&
-           calibration_find(&reader->vehicle->calibrations, &nearest) == NULL;
+           !calibration_find(reader->calibrations, &nearest, &key);
 }
 
-static bool read_key(struct profile_reader *reader, char *text, struct calibration *number)
+static bool read_key(struct profile_reader *reader, char *text, calibration_index *key)
 {
-    const struct calibration *calibration = use_calibration(reader, next_token(&text).text);
+    if (!use_calibration(reader, next_token(&text).text, key)) {
+        return false;
+    }
     struct token more = next_token(&text);
 
-    if (calibration == NULL) {
-        return false;
-    }
-    *number = *calibration;
-    return more.text[0] == '\0' ||
-           fail(reader->problem, "unexpected \"%s\" after %s; remove it", more.text, number->key);
+    return more.text[0] == '\0' || fail(reader->problem, "unexpected \"%s\" after %s; remove it",
+                                        more.text, reader->calibrations->items[*key].key);
 }
 
-bool read_number(struct profile_reader *reader, char *text, const struct input_info *range,
-                 struct calibration *number)
+static bool read_literal(struct profile_reader *reader, const char *text, bool is_state,
+                         calibration_index *index)
 {
-    text = trim(text);
-    *number = (struct calibration){.key = "the value",
-                                   .quantity = range->quantity == QUANTITY_STATE ? QUANTITY_STATE
-                                                                                 : QUANTITY_COUNT,
-                                   .line = reader->line};
+    *index = calibration_add(reader->calibrations, is_state ? QUANTITY_STATE : QUANTITY_COUNT, 0);
+
+    struct calibration *number = &reader->calibrations->items[*index];
+
+    number->line = reader->line;
     g_strlcpy(number->written, text, sizeof number->written);
-    if (*text == '\0') {
-        return fail(reader->problem, "a number is missing, for %s", range->name);
-    }
-    if (!(is_number(reader, text)
-              ? parse_quantity(text, &number->quantity, &number->value, reader->problem)
-              : read_key(reader, text, number))) {
-        return false;
-    }
-    if (number->quantity == range->quantity && number->value >= range->valid_min &&
-        number->value <= range->valid_max) {
+    return parse_quantity(text, &number->quantity, &reader->calibrations->values[*index],
+                          reader->problem);
+}
+
+bool limit_number(struct profile_reader *reader, calibration_index index,
+                  const struct input_info *range)
+{
+    struct calibration *number = &reader->calibrations->items[index];
+    struct calibration_limits *limits = &reader->calibrations->limits[index];
+    double value = reader->calibrations->values[index];
+
+    if (number->quantity == range->quantity && value >= range->valid_min &&
+        value <= range->valid_max) {
+        if (range->valid_min > limits->min || range->valid_max < limits->max) {
+            number->limited_by = range->name;
+        }
+        *limits = (struct calibration_limits){fmax(limits->min, range->valid_min),
+                                              fmin(limits->max, range->valid_max)};
         return true;
     }
-    fail(reader->problem, "%s (%s) %s %s, %.7g to %.7g %s", number->key, number->written,
+    fail(reader->problem, "%s (%s) %s %s, %.7g to %.7g %s",
+         number->key[0] != '\0' ? number->key : "the value", number->written,
          number->quantity != range->quantity ? "has the wrong kind of unit for"
                                              : "must lie in the range of",
          range->name, range->valid_min, range->valid_max, unit_symbol(range->quantity));
-    return blame_calibration(reader, number);
+    return blame_calibration(reader, index);
 }
 
-bool read_delay(struct profile_reader *reader, char *text, int64_t *delay_us)
+bool read_number(struct profile_reader *reader, char *text, const struct input_info *range,
+                 calibration_index *index)
+{
+    text = trim(text);
+    if (*text == '\0') {
+        return fail(reader->problem, "a number is missing, for %s", range->name);
+    }
+    return (is_number(reader, text)
+                ? read_literal(reader, text, range->quantity == QUANTITY_STATE, index)
+                : read_key(reader, text, index)) &&
+           limit_number(reader, *index, range);
+}
+
+bool read_delay(struct profile_reader *reader, char *text, calibration_index *delay)
 {
     static const struct input_info delays = {
         .name = "a delay", .quantity = QUANTITY_SECONDS, .valid_min = 0.001, .valid_max = 86400};
-    struct calibration number;
 
-    if (!read_number(reader, text, &delays, &number)) {
-        return false;
-    }
-    *delay_us = llround(number.value * US_PER_S);
-    return true;
+    return read_number(reader, text, &delays, delay);
 }
 
 bool read_input_name(struct profile_reader *reader, char **rest, enum input *input)

@@ -14,6 +14,8 @@ enum {
 struct profile_reader {
     struct vehicle *vehicle;
     struct profile *profile;
+    struct calibrations *calibrations; /* the vehicle's */
+    calibration_index no_delay;
     struct problem *problem;
     long line;
     long part_lines[CIRCUIT_PARTS_MAX];
@@ -47,16 +49,20 @@ bool define_flag(struct profile_reader *reader, const char *name, uint8_t *flag)
 bool read_condition(struct profile_reader *reader, char *text, flag_set allowed,
                     struct condition *condition);
 
-/* Marks it as used. Returns NULL after a problem. */
-struct calibration *use_calibration(struct profile_reader *reader, const char *key);
+/* Marks it as used. */
+bool use_calibration(struct profile_reader *reader, const char *key, calibration_index *index);
 
 /* Lays the problem at the place where that number was given. Returns false. */
-bool blame_calibration(struct profile_reader *reader, const struct calibration *calibration);
+bool blame_calibration(struct profile_reader *reader, calibration_index index);
 
-/* A key of [calibration], or a number with its unit. `range` has the name, quantity and limits. */
+/* Holds the number to the name, quantity and limits of `range`, now and whenever it changes. */
+bool limit_number(struct profile_reader *reader, calibration_index index,
+                  const struct input_info *range);
+
+/* A key of [calibration], or a number with its unit, in that range. */
 bool read_number(struct profile_reader *reader, char *text, const struct input_info *range,
-                 struct calibration *number);
-bool read_delay(struct profile_reader *reader, char *text, int64_t *delay_us);
+                 calibration_index *index);
+bool read_delay(struct profile_reader *reader, char *text, calibration_index *delay);
 
 /* Takes the name of an input that rules may follow. */
 bool read_input_name(struct profile_reader *reader, char **rest, enum input *input);

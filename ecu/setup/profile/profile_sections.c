@@ -27,8 +27,7 @@ static bool read_vehicle(struct profile_reader *reader, const char *key, char *v
 
 static bool read_calibration(struct profile_reader *reader, const char *key, char *value)
 {
-    return calibration_define(&reader->vehicle->calibrations, key, value, reader->line,
-                              reader->problem);
+    return calibration_define(reader->calibrations, key, value, reader->line, reader->problem);
 }
 
 static bool read_threshold_switch(struct profile_reader *reader, const char *key, char *value)
@@ -37,8 +36,8 @@ static bool read_threshold_switch(struct profile_reader *reader, const char *key
     size_t index = profile->switch_count++;
 
     return has_room(reader, index, PROFILE_SWITCHES_MAX) &&
-           define_flag(reader, key, &profile->switches[index].flag) &&
-           read_switch(reader, value, &profile->switches[index]);
+           define_flag(reader, key, &reader->vehicle->switches[index].flag) &&
+           read_switch(reader, value, &reader->vehicle->switches[index]);
 }
 
 static bool read_sense(struct profile_reader *reader, const char *key, char *value)
@@ -47,8 +46,8 @@ static bool read_sense(struct profile_reader *reader, const char *key, char *val
     size_t index = profile->sense_count++;
 
     return has_room(reader, index, PROFILE_SENSES_MAX) &&
-           define_flag(reader, key, &profile->senses[index].flag) &&
-           find_net(&profile->circuit, value, &profile->senses[index].net, reader->problem);
+           define_flag(reader, key, &reader->vehicle->senses[index].flag) &&
+           find_net(&profile->circuit, value, &reader->vehicle->senses[index].net, reader->problem);
 }
 
 static bool read_reason(struct profile_reader *reader, const char *key, enum reason *reason)
@@ -73,9 +72,9 @@ static bool read_rule(struct profile_reader *reader, enum fan_level level, const
     if (!has_room(reader, index, PROFILE_RULES_MAX)) {
         return false;
     }
-    profile->rules[index].level = level;
-    return read_reason(reader, key, &profile->rules[index].reason) &&
-           read_condition(reader, value, RULE_FLAGS, &profile->rules[index].when);
+    reader->vehicle->rules[index].level = level;
+    return read_reason(reader, key, &reader->vehicle->rules[index].reason) &&
+           read_condition(reader, value, RULE_FLAGS, &reader->vehicle->rules[index].when);
 }
 
 static bool read_curve_line(struct profile_reader *reader, const char *key, char *value)
@@ -84,8 +83,8 @@ static bool read_curve_line(struct profile_reader *reader, const char *key, char
     size_t index = profile->curve_count++;
 
     return has_room(reader, index, PROFILE_CURVES_MAX) &&
-           read_reason(reader, key, &profile->curves[index].reason) &&
-           read_curve(reader, value, &profile->curves[index]);
+           read_reason(reader, key, &reader->vehicle->curves[index].reason) &&
+           read_curve(reader, value, &reader->vehicle->curves[index]);
 }
 
 static bool read_low_rule(struct profile_reader *reader, const char *key, char *value)
@@ -127,10 +126,12 @@ static bool read_after_run(struct profile_reader *reader, const char *key, char 
     }
     if (choice == 0) {
         return has_room(reader, after_run->start_count, AFTER_RUN_LINES_MAX) &&
-               read_after_run_start(reader, value, &after_run->starts[after_run->start_count++]);
+               read_after_run_start(reader, value,
+                                    &reader->vehicle->after_run_starts[after_run->start_count++]);
     }
     return has_room(reader, after_run->end_count, AFTER_RUN_LINES_MAX) &&
-           read_after_run_end(reader, value, &after_run->ends[after_run->end_count++]);
+           read_after_run_end(reader, value,
+                              &reader->vehicle->after_run_ends[after_run->end_count++]);
 }
 
 static bool read_codes(struct profile_reader *reader, char *value, dtc_set *codes)
@@ -244,8 +245,9 @@ static bool read_section(struct profile_reader *reader, const struct ini_file *f
     return true;
 }
 
-static bool apply_overrides(struct profile_reader *reader, struct text_list overrides)
+static bool finish_keys(struct profile_reader *reader, struct text_list overrides)
 {
+    reader->no_delay = calibration_add(reader->calibrations, QUANTITY_SECONDS, 0);
     reader->line = NOT_IN_FILE;
     for (size_t i = 0; i < overrides.count; i++) {
         struct assignment assignment;
@@ -255,11 +257,10 @@ static bool apply_overrides(struct profile_reader *reader, struct text_list over
             return false;
         }
         struct nearest nearest = nearest_to(assignment.key);
-        struct calibration *calibration =
-            calibration_find(&reader->vehicle->calibrations, &nearest);
+        calibration_index key;
 
-        if (calibration != NULL &&
-            !calibration_override(calibration, assignment.value, reader->problem)) {
+        if (calibration_find(reader->calibrations, &nearest, &key) &&
+            !calibration_override(reader->calibrations, key, assignment.value, reader->problem)) {
             return fail(reader->problem, "--set %s: %s", overrides.items[i], reader->problem->text);
         }
     }
@@ -276,7 +277,7 @@ bool read_sections(struct profile_reader *reader, const struct ini_file *file,
     }
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         if (!read_section(reader, file, &sections[i]) ||
-            (sections[i].read == read_calibration && !apply_overrides(reader, overrides))) {
+            (sections[i].read == read_calibration && !finish_keys(reader, overrides))) {
             return false;
         }
     }

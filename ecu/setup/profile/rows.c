@@ -5,8 +5,8 @@
 
 #include "base/names.h"
 
-static enum dtc dtc_for(struct profile *profile, const struct input_info *info,
-                        enum input_fault fault)
+static enum dtc dtc_for(struct vehicle *vehicle, struct profile *profile,
+                        const struct input_info *info, enum input_fault fault)
 {
     uint16_t code = info->obd_codes[fault];
     enum dtc known = dtc_with_code(profile, code);
@@ -15,16 +15,18 @@ static enum dtc dtc_for(struct profile *profile, const struct input_info *info,
                                    ? g_strconcat(info->name, " signal lost", other_fault, NULL)
                                    : g_strconcat(info->name, " signal invalid", NULL);
 
-    return code == 0 || known != DTCS_MAX ? known : add_dtc_row(profile, code, meaning);
+    return code == 0 || known != DTCS_MAX
+               ? known
+               : add_dtc_row(profile, code, g_string_chunk_insert(vehicle->names, meaning));
 }
 
-void add_input_row(struct profile *profile, const struct input_info *info)
+void add_input_row(struct vehicle *vehicle, struct profile *profile, const struct input_info *info)
 {
-    struct input_dtcs *dtcs = &profile->input_dtcs[profile->input_count];
+    struct input_dtcs *dtcs = &vehicle->input_dtcs[profile->input_count];
 
-    profile->inputs[profile->input_count++] = *info;
+    vehicle->inputs[profile->input_count++] = *info;
     for (unsigned fault = 0; fault < INPUT_FAULT_COUNT; fault++) {
-        dtcs->of[fault] = dtc_for(profile, info, fault);
+        dtcs->of[fault] = dtc_for(vehicle, profile, info, fault);
         dtcs->all |= dtc_bit(dtcs->of[fault]) & ALL_CODES;
     }
 }
@@ -46,12 +48,12 @@ bool input_is_followed(const struct profile *profile, enum input input, flag_set
     return followed;
 }
 
-void rows_start(struct profile *profile)
+void rows_start(struct vehicle *vehicle, struct profile *profile)
 {
     memcpy(profile->dtcs, builtin_dtcs, builtin_dtc_count * sizeof builtin_dtcs[0]);
     profile->dtc_count = (uint8_t)builtin_dtc_count;
     for (size_t i = 0; i < builtin_input_count; i++) {
-        add_input_row(profile, &builtin_inputs[i]);
+        add_input_row(vehicle, profile, &builtin_inputs[i]);
     }
 }
 

@@ -4,12 +4,13 @@
 
 #include "base/problem.h"
 #include "formats/nvm/dtc_rows.h"
+#include "setup/profile/vehicle.h"
 
 /* Gives an empty profile the built-in rows. */
-void rows_start(struct profile *profile);
+void rows_start(struct vehicle *vehicle, struct profile *profile);
 
 /* Adds the input, and a DTC for each of its codes that is new. There must be room for them. */
-void add_input_row(struct profile *profile, const struct input_info *info);
+void add_input_row(struct vehicle *vehicle, struct profile *profile, const struct input_info *info);
 
 /* Whether a curve, the after-run, or a switch with one of these flags follows it. */
 bool input_is_followed(const struct profile *profile, enum input input, flag_set among);

@@ -6,11 +6,8 @@
 static const char *const relation_signs[] = {
     [ABOVE] = ">", [AT_OR_ABOVE] = ">=", [BELOW] = "<", [AT_OR_BELOW] = "<="};
 
-static const enum relation opposites[] = {
-    [ABOVE] = AT_OR_BELOW, [AT_OR_ABOVE] = BELOW, [BELOW] = AT_OR_ABOVE, [AT_OR_BELOW] = ABOVE};
-
 static bool read_comparison(struct profile_reader *reader, char *text, enum input input,
-                            struct comparison *comparison, struct calibration *number)
+                            struct comparison *comparison)
 {
     struct token sign = next_token(&text);
     size_t relation = 0;
@@ -22,72 +19,59 @@ static bool read_comparison(struct profile_reader *reader, char *text, enum inpu
     if (relation == G_N_ELEMENTS(relation_signs)) {
         return fail(reader->problem, "expected >, >=, < or <=, not \"%s\"", sign.text);
     }
-    if (!read_number(reader, text, &reader->profile->inputs[input], number)) {
-        return false;
-    }
-    *comparison = (struct comparison){(enum relation)relation, number->value};
-    return true;
+    comparison->relation = (enum relation)relation;
+    return read_number(reader, text, &reader->profile->inputs[input], &comparison->threshold);
 }
 
 bool read_threshold(struct profile_reader *reader, char *text, enum input *input,
                     struct comparison *comparison)
 {
-    struct calibration number;
-
     return read_input_name(reader, &text, input) &&
-           read_comparison(reader, text, *input, comparison, &number);
+           read_comparison(reader, text, *input, comparison);
 }
 
-static bool is_rising(struct comparison comparison)
+static bool check_band(struct profile_reader *reader, const struct threshold_switch *parsed)
 {
-    return comparison.relation == ABOVE || comparison.relation == AT_OR_ABOVE;
-}
+    const struct calibration *on = &reader->calibrations->items[parsed->sets.threshold];
+    const struct calibration *off = &reader->calibrations->items[parsed->clears.threshold];
+    struct calibration_error error = check_switch(parsed, reader->calibrations->values);
 
-static bool check_band(struct profile_reader *reader, const struct threshold_switch *parsed,
-                       const struct calibration *on, const struct calibration *off)
-{
-    bool rising = is_rising(parsed->sets);
-    /* A delay can take the place of hysteresis. */
-    bool waits_instead = parsed->clears_after_us > 0 && off->value == on->value &&
-                         parsed->clears.relation == opposites[parsed->sets.relation];
-
-    if (rising == is_rising(parsed->clears)) {
+    if (is_rising(parsed->sets.relation) == is_rising(parsed->clears.relation)) {
         return fail(reader->problem,
                     "the two signs must point opposite ways, as in \"> %s until <= %s\"",
                     on->written, off->written);
     }
-    if (waits_instead || (rising ? off->value < on->value : off->value > on->value)) {
+    if (error.kind == CALIBRATION_OK) {
         return true;
     }
-    fail(reader->problem, "%s (%s) must be %s %s (%s)", off->key, off->written,
-         rising ? "below" : "above", on->key, on->written);
-    return blame_calibration(reader,
-                             on->overridden || (off->line == 0 && !off->overridden) ? on : off);
+    fail_calibration(reader->calibrations, error, reader->problem);
+    return blame_calibration(
+        reader, on->overridden || (off->line == 0 && !off->overridden) ? error.other : error.which);
 }
 
-static bool cut_delay(struct profile_reader *reader, char *text, int64_t *delay_us)
+static bool cut_delay(struct profile_reader *reader, char *text, calibration_index *delay)
 {
-    char *delay = cut_at(text, "for");
+    char *time = cut_at(text, "for");
 
-    return delay == NULL || read_delay(reader, delay, delay_us);
+    return time == NULL || read_delay(reader, time, delay);
 }
 
 bool read_switch(struct profile_reader *reader, char *text, struct threshold_switch *parsed)
 {
     char *until = cut_at(text, "until");
     char *rest = text;
-    struct calibration on = {0};
-    struct calibration off = {0};
 
+    parsed->sets_after = parsed->clears_after = reader->no_delay;
     parsed->needs_fresh = names_match(next_token(&rest).text, "fresh");
     text = parsed->needs_fresh ? rest : text;
     if (!read_input_name(reader, &text, &parsed->input) ||
-        !cut_delay(reader, text, &parsed->sets_after_us) ||
-        !read_comparison(reader, text, parsed->input, &parsed->sets, &on)) {
+        !cut_delay(reader, text, &parsed->sets_after) ||
+        !read_comparison(reader, text, parsed->input, &parsed->sets)) {
         return false;
     }
-    parsed->clears = (struct comparison){opposites[parsed->sets.relation], parsed->sets.threshold};
-    return until == NULL || (cut_delay(reader, until, &parsed->clears_after_us) &&
-                             read_comparison(reader, until, parsed->input, &parsed->clears, &off) &&
-                             check_band(reader, parsed, &on, &off));
+    parsed->clears =
+        (struct comparison){opposite_of(parsed->sets.relation), parsed->sets.threshold};
+    return until == NULL || (cut_delay(reader, until, &parsed->clears_after) &&
+                             read_comparison(reader, until, parsed->input, &parsed->clears) &&
+                             check_band(reader, parsed));
 }

@@ -1,4 +1,5 @@
-/* What a profile says for people alone: its names, and where its numbers came from. */
+/* A profile as it was read: the rows that the core's profile points to, and what is for people
+ * alone, its names and where its numbers came from. */
 #pragma once
 
 #include <glib.h>
@@ -21,7 +22,16 @@ struct vehicle {
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
     struct own_input own_inputs[INPUTS_MAX]; /* by input; zeroes for the built-in ones */
-    /* What the profile's circuit points to. */
+
+    /* What the profile points to, beside the calibrations. */
+    struct input_info inputs[INPUTS_MAX];
+    struct input_dtcs input_dtcs[INPUTS_MAX];
+    struct threshold_switch switches[PROFILE_SWITCHES_MAX];
+    struct sense senses[PROFILE_SENSES_MAX];
+    struct rule rules[PROFILE_RULES_MAX];
+    struct duty_curve curves[PROFILE_CURVES_MAX];
+    struct after_run_start after_run_starts[AFTER_RUN_LINES_MAX];
+    struct after_run_end after_run_ends[AFTER_RUN_LINES_MAX];
     GArray *parts;
     GPtrArray *net_names;
     GStringChunk *names;

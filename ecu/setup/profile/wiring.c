@@ -138,13 +138,8 @@ static bool read_ohms(struct profile_reader *reader, char *text, struct part *pa
 {
     static const struct input_info range = {
         .name = "a resistance", .quantity = QUANTITY_OHMS, .valid_min = 0.01, .valid_max = 1e6};
-    struct calibration number;
 
-    if (!read_number(reader, text, &range, &number)) {
-        return false;
-    }
-    part->ohms = number.value;
-    return true;
+    return read_number(reader, text, &range, &part->ohms_index);
 }
 
 /* What is left after the nets, the role and "assumed". */

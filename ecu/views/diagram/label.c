@@ -94,8 +94,9 @@ static void note_condition(GString *note, const struct setup *setup, const struc
 
     g_string_append(note, (part->when.all_of & flags) != 0 ? "closes " : "opens ");
     if (threshold != NULL) {
-        add_comparison(note, &profile->inputs[threshold->input], threshold->sets);
-        add_delay(note, threshold->sets_after_us);
+        add_comparison(note, &profile->inputs[threshold->input], profile->calibration,
+                       threshold->sets);
+        add_delay(note, calibrated_us(profile->calibration, threshold->sets_after));
     } else {
         g_string_append(note, "with ");
         add_condition(note, &setup->vehicle, (struct condition){.all_of = flags});
@@ -110,8 +111,9 @@ struct label label_of(const struct setup *setup, size_t index)
     g_autoptr(GString) note = g_string_new(part->kind == PART_SENSOR ? "on the CAN bus" : "");
 
     note_condition(note, setup, part);
-    if (part->ohms > 0) {
-        g_string_append_printf(note, "%g\u00A0Ω%s", part->ohms,
+    if (part->ohms_index != 0) {
+        g_string_append_printf(note, "%g\u00A0Ω%s",
+                               setup->node.profile.calibration[part->ohms_index],
                                part->kind == PART_RESISTOR ? "" : ", ");
     }
     for (size_t i = 0; i < output_count; i++) {

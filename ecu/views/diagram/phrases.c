@@ -17,13 +17,14 @@ void add_measure(GString *text, const struct input_info *input, double value)
                            strcmp(unit, "degC") == 0 ? "°C" : unit);
 }
 
-void add_comparison(GString *text, const struct input_info *input, struct comparison comparison)
+void add_comparison(GString *text, const struct input_info *input, const double *calibration,
+                    struct comparison comparison)
 {
     static const char *const words[] = {
         [ABOVE] = "above ", [AT_OR_ABOVE] = "at ", [BELOW] = "below ", [AT_OR_BELOW] = "at "};
 
     g_string_append(text, words[comparison.relation]);
-    add_measure(text, input, comparison.threshold);
+    add_measure(text, input, calibration[comparison.threshold]);
 }
 
 void add_delay(GString *text, int64_t delay_us)

@@ -9,7 +9,8 @@
 void add_measure(GString *text, const struct input_info *input, double value);
 
 /* "above 107 °C", "at 90 °C" */
-void add_comparison(GString *text, const struct input_info *input, struct comparison comparison);
+void add_comparison(GString *text, const struct input_info *input, const double *calibration,
+                    struct comparison comparison);
 
 /* " for 5 s", or nothing for no delay */
 void add_delay(GString *text, int64_t delay_us);

@@ -77,16 +77,17 @@ static flag_set releasing_flags(const struct scene *scene, struct condition cond
     return releasing & ~flag_bit(FLAG_KEY_ON);
 }
 
-static void add_crossing(GString *text, const struct input_info *input,
+static void add_crossing(GString *text, const struct scene *scene, enum input input,
                          struct comparison comparison)
 {
     static const char *const verbs[] = {[ABOVE] = "rises above",
                                         [AT_OR_ABOVE] = "rises to",
                                         [BELOW] = "falls below",
                                         [AT_OR_BELOW] = "falls to"};
+    const struct input_info *info = &scene->profile->inputs[input];
 
-    g_string_append_printf(text, "%s %s ", input->name, verbs[comparison.relation]);
-    add_measure(text, input, comparison.threshold);
+    g_string_append_printf(text, "%s %s ", info->name, verbs[comparison.relation]);
+    add_measure(text, info, scene->node->calibration[comparison.threshold]);
 }
 
 static void add_change_of(GString *text, const struct scene *scene, unsigned flag)
@@ -100,9 +101,9 @@ static void add_change_of(GString *text, const struct scene *scene, unsigned fla
     bool set = has_flag(scene->status->flags, flag);
 
     if (threshold != NULL) {
-        add_crossing(text, &scene->profile->inputs[threshold->input],
-                     set ? threshold->clears : threshold->sets);
-        add_delay(text, set ? threshold->clears_after_us : threshold->sets_after_us);
+        add_crossing(text, scene, threshold->input, set ? threshold->clears : threshold->sets);
+        add_delay(text, calibrated_us(scene->node->calibration,
+                                      set ? threshold->clears_after : threshold->sets_after));
     } else {
         g_string_append_printf(text, "%s %s",
                                subjects[flag] != NULL ? subjects[flag]
@@ -128,7 +129,7 @@ static void add_caveat(GString *text, const struct scene *scene, enum input inpu
         g_string_append_printf(text, "it is assumed %s.", value > 0 ? "high" : "low");
     } else {
         add_measure(text, reading->info,
-                    isnan(value) ? scene->profile->assumed_pressure_kpa : value);
+                    isnan(value) ? scene->node->calibration[CAL_ASSUMED_PRESSURE] : value);
         g_string_append(text,
                         isnan(value) ? " is assumed while the clutch is on." : " is assumed.");
     }
@@ -215,7 +216,7 @@ static void explain_timer(const struct scene *scene)
         const struct after_run_end *end = &scene->profile->after_run.ends[i];
 
         g_string_append(text, i == 0 ? ", or until " : " and ");
-        add_crossing(text, &scene->profile->inputs[end->input], end->reached);
+        add_crossing(text, scene, end->input, end->reached);
     }
     say(scene, g_string_append(text, "."));
 }
@@ -271,6 +272,7 @@ static json_t *disagreements(struct scene scene)
 
     scene.lines = json_array();
     circuit_start(&sound, real->circuit, storage);
+    circuit_calibrate(&sound, real->calibration);
     circuit_set_duty(&sound, real->duty_percent);
     sound.energised = real->energised; /* a relay may hold itself in */
     circuit_settle(&sound, real->flags);

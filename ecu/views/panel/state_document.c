@@ -85,7 +85,8 @@ static part_set fan_path(struct circuit_state state)
     for (size_t i = 0; i < state.circuit->part_count; i++) {
         const struct part *part = &state.circuit->parts[i];
 
-        bool drops_for_a_fan = part->ohms > 0 && part->ohms < DROPPING_RESISTOR_OHMS_MAX;
+        bool drops_for_a_fan = part->ohms_index != 0 &&
+                               state.calibration[part->ohms_index] < DROPPING_RESISTOR_OHMS_MAX;
 
         if (part->kind == PART_COIL || (part->kind == PART_RESISTOR && !drops_for_a_fan)) {
             state.faults[i] = FAULT_OPEN;

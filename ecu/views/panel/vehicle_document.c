@@ -50,11 +50,12 @@ static json_t *switches(const struct setup *setup)
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *item = &profile->switches[i];
 
-        json_array_append_new(list, json_pack("{s:o, s:s, s:o, s:o}", "name",
-                                              json_text(setup->vehicle.flag_names[item->flag]),
-                                              "input", profile->inputs[item->input].name, "sets",
-                                              json_measure(item->sets.threshold), "clears",
-                                              json_measure(item->clears.threshold)));
+        json_array_append_new(
+            list, json_pack("{s:o, s:s, s:o, s:o}", "name",
+                            json_text(setup->vehicle.flag_names[item->flag]), "input",
+                            profile->inputs[item->input].name, "sets",
+                            json_measure(profile->calibration[item->sets.threshold]), "clears",
+                            json_measure(profile->calibration[item->clears.threshold])));
     }
     return list;
 }
@@ -69,8 +70,10 @@ static json_t *curves(const struct profile *profile)
 
         for (size_t point = 0; point < curve->point_count; point++) {
             json_array_append_new(
-                points, json_pack("{s:o, s:o}", "value", json_measure(curve->points[point].value),
-                                  "duty", json_measure(curve->points[point].duty_percent)));
+                points,
+                json_pack("{s:o, s:o}", "value",
+                          json_measure(profile->calibration[curve->points[point].value]), "duty",
+                          json_measure(profile->calibration[curve->points[point].duty])));
         }
         json_array_append_new(
             list,

@@ -35,27 +35,30 @@ static const struct {
 static const char *const relation_signs[] = {
     [ABOVE] = "&gt;", [AT_OR_ABOVE] = "&ge;", [BELOW] = "&lt;", [AT_OR_BELOW] = "&le;"};
 
-static struct band describe_switch(FILE *stream, const char *name,
+static struct band describe_switch(FILE *stream, const char *name, const double *calibration,
                                    const struct threshold_switch *threshold_switch)
 {
     struct comparison sets = threshold_switch->sets;
     struct comparison clears = threshold_switch->clears;
+    struct band band = {.sets = calibration[sets.threshold],
+                        .clears = calibration[clears.threshold]};
 
     fputs(" <span>", stream);
     print_for_markup(stream, name);
-    fprintf(stream, " %s %.5g", relation_signs[sets.relation], sets.threshold);
-    if (clears.threshold != sets.threshold) {
-        fprintf(stream, " until %s %.5g", relation_signs[clears.relation], clears.threshold);
+    fprintf(stream, " %s %.5g", relation_signs[sets.relation], band.sets);
+    if (band.clears != band.sets) {
+        fprintf(stream, " until %s %.5g", relation_signs[clears.relation], band.clears);
     }
     fputs("</span>", stream);
-    return (struct band){.sets = sets.threshold, .clears = clears.threshold};
+    return band;
 }
 
-static void describe_duty_curve(FILE *stream, const struct duty_curve *curve)
+static void describe_duty_curve(FILE *stream, const double *calibration,
+                                const struct duty_curve *curve)
 {
     for (size_t i = 0; i < curve->point_count; i++) {
         fprintf(stream, "%s%g %% at %.5g", i == 0 ? " <span>duty " : ", ",
-                (double)curve->points[i].duty_percent, curve->points[i].value);
+                calibration[curve->points[i].duty], calibration[curve->points[i].value]);
     }
     fputs("</span>", stream);
 }
@@ -73,19 +76,20 @@ static void write_curve(const struct time_axis *axis, const struct curve *curve,
         const struct threshold_switch *own = &profile->switches[i];
 
         if (own->input == curve->input) {
-            bands[band_count++] =
-                describe_switch(axis->stream, setup->vehicle.flag_names[own->flag], own);
+            bands[band_count++] = describe_switch(
+                axis->stream, setup->vehicle.flag_names[own->flag], profile->calibration, own);
         }
     }
     for (size_t i = 0; i < profile->curve_count; i++) {
         if (profile->curves[i].input == curve->input) {
-            describe_duty_curve(axis->stream, &profile->curves[i]);
+            describe_duty_curve(axis->stream, profile->calibration, &profile->curves[i]);
         }
     }
     /* It would flatten the curve of a healthy engine. */
-    if (curve->input == INPUT_COOLANT_TEMP && trace->whole.high >= overheat->clears.threshold) {
-        bands[band_count++] =
-            describe_switch(axis->stream, profile->dtcs[DTC_P0217].name, overheat);
+    if (curve->input == INPUT_COOLANT_TEMP &&
+        trace->whole.high >= profile->calibration[overheat->clears.threshold]) {
+        bands[band_count++] = describe_switch(axis->stream, profile->dtcs[DTC_P0217].name,
+                                              profile->calibration, overheat);
     }
     fputs("</h3>\n", axis->stream);
     draw_curve(axis,

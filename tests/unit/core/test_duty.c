@@ -17,13 +17,13 @@
 
 TEST(straight_lines_join_the_points_and_the_ends_are_level)
 {
-    const struct duty_curve curve = {.points = {{-10, 20}, {10, 30}, {20, 100}, {30, 0}},
-                                     .point_count = 3};
+    const double block[] = {-10, 20, 10, 30, 20, 100, 30, 0};
+    const struct duty_curve curve = {.points = {{0, 1}, {2, 3}, {4, 5}, {6, 7}}, .point_count = 3};
     const double cases[][2] = {{-INFINITY, 20}, {-10, 20}, {-9.1, 20}, {-9, 21},  {0, 25},
                                {10, 30},        {11, 37},  {20, 100},  {25, 100}, {INFINITY, 100}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        assert_int_equal(curve_duty(&curve, cases[i][0]), cases[i][1]);
+        assert_int_equal(curve_duty(&curve, block, cases[i][0]), cases[i][1]);
     }
 }
 
@@ -52,7 +52,7 @@ TEST(pressure_asks_from_1100_to_2480_kpa_and_the_higher_request_wins)
 
     fixture_hold(fixture, "AcRequest", 1);
     assert_change_after_ms(fixture, 1000, "FanDuty", 0, 39);
-    assert_int_equal(fixture->setup->node.profile.assumed_pressure_kpa, 1600);
+    assert_int_equal(fixture->node.calibration[CAL_ASSUMED_PRESSURE], 1600);
     assert_duty_at(fixture, "AcPressure", 1001, 10);
     assert_duty_at(fixture, "AcPressure", 1000, 0);
     assert_duty_at(fixture, "AcPressure", 1099, 0);

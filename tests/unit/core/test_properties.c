@@ -238,8 +238,9 @@ static void wander(const char *profile, struct threshold_switch band, double sta
 
     for (int step = 0; step < 200; step++) {
         fixture_hold(fixture, input,
-                     (double)random_between(seed, lround(band.clears.threshold) + 1,
-                                            lround(band.sets.threshold) - 1));
+                     (double)random_between(
+                         seed, lround(fixture->node.calibration[band.clears.threshold]) + 1,
+                         lround(fixture->node.calibration[band.sets.threshold]) - 1));
         fixture_wait_us(fixture, random_pause_us(seed));
         assert_int_equal(has_flag(fixture->node.control.status.flags, band.flag), was_set);
         assert_memory_equal(fixture->outputs, before, steady_count * sizeof before[0]);
@@ -251,16 +252,22 @@ TEST(wandering_inside_a_band_switches_nothing)
     uint64_t seed = 1;
 
     for (size_t i = 0; i < VEHICLE_COUNT; i++) {
-        const struct profile profile = fixture_start(vehicles[i].profile)->setup->node.profile;
+        struct problem problem;
+        struct setup *setup =
+            setup_load(&(struct setup_request){.profile = vehicles[i].profile}, &problem);
+        const struct profile *profile = &setup->node.profile;
 
-        for (size_t index = 0; index < profile.switch_count; index++) {
-            struct threshold_switch band = profile.switches[index];
+        for (size_t index = 0; index < profile->switch_count; index++) {
+            struct threshold_switch band = profile->switches[index];
+            double on = profile->calibration[band.sets.threshold];
+            double off = profile->calibration[band.clears.threshold];
 
-            if (band.clears.threshold < band.sets.threshold) {
-                wander(vehicles[i].profile, band, band.sets.threshold + 1, &seed);
-                wander(vehicles[i].profile, band, band.clears.threshold + 1, &seed);
+            if (off < on) {
+                wander(vehicles[i].profile, band, on + 1, &seed);
+                wander(vehicles[i].profile, band, off + 1, &seed);
             }
         }
+        setup_free(setup);
     }
 }
 

@@ -85,7 +85,9 @@ static struct image sample_image(void)
     struct image image;
 
     profile = (struct profile){0};
-    rows_start(&profile);
+    static struct vehicle vehicle;
+
+    rows_start(&vehicle, &profile);
     assert_true(nvm_read(SAMPLE, &profile, &memory, &problem));
     image_encode(&profile, &memory, &image);
     return image;

@@ -37,18 +37,23 @@ static void take_frame(void *context, int64_t time_us, const struct frame *frame
 }
 
 /* A slot past its count would run the fan, so that any test notices a loop that reads one. */
-static void poison_spare_slots(struct node_setup *setup)
+static void poison_spare_slots(struct setup *setup)
 {
-    struct profile *profile = &setup->profile;
+    const struct profile *profile = &setup->node.profile;
+    struct vehicle *vehicle = &setup->vehicle;
 
     if (profile->rule_count == PROFILE_RULES_MAX) {
         return; /* the profile that fills every slot */
     }
-    profile->rules[profile->rule_count] = (struct rule){.level = FAN_HIGH};
-    profile->senses[profile->sense_count] = (struct sense){FLAG_FAILSAFE, NET_BATTERY};
-    profile->switches[profile->switch_count] = (struct threshold_switch){
-        .flag = FLAG_FAILSAFE, .sets = {AT_OR_ABOVE, -INFINITY}, .clears = {ABOVE, INFINITY}};
-    profile->curves[profile->curve_count] = (struct duty_curve){.points = {{0, FULL_DUTY}}};
+    vehicle->rules[profile->rule_count] = (struct rule){.level = FAN_HIGH};
+    vehicle->senses[profile->sense_count] = (struct sense){FLAG_FAILSAFE, NET_BATTERY};
+    vehicle->switches[profile->switch_count] =
+        (struct threshold_switch){.flag = FLAG_FAILSAFE,
+                                  .sets = {BELOW, CAL_OVERHEAT_ON},
+                                  .clears = {ABOVE, CAL_OVERHEAT_ON},
+                                  .sets_after = profile->monitors.overheat.sets_after};
+    vehicle->curves[profile->curve_count] =
+        (struct duty_curve){.points = {{0, profile->duties.low}}};
 }
 
 struct fixture *fixture_launch(const struct setup_request *request,
@@ -65,9 +70,9 @@ struct fixture *fixture_launch(const struct setup_request *request,
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         fixture->held[input] = NAN;
     }
-    poison_spare_slots(&fixture->setup->node);
+    poison_spare_slots(fixture->setup);
     node_start(&fixture->node, &fixture->setup->node, storage_for(&fixture->setup->node),
-               &(struct node_launch){memory, fixture->setup->faults});
+               &(struct node_launch){.memory = memory, .faults = fixture->setup->faults});
     node_add_observer(&fixture->node,
                       (struct node_observer){.context = fixture, .sent = take_frame});
     node_advance(&fixture->node, 0);

@@ -1,0 +1,35 @@
+/* What a block of calibrations must meet. A profile, a step and an XCP master all pass here. */
+#pragma once
+
+#include "core/control/profile.h"
+
+#define RAMP_MIN_PERCENT_PER_S 0.1
+
+struct calibration_error {
+    enum calibration_error_kind {
+        CALIBRATION_OK,
+        CALIBRATION_OUT_OF_LIMITS,
+        CALIBRATION_RAMP_TOO_SLOW,
+        CALIBRATION_NOT_BELOW,  /* a switch's off value, and `other` is its on value */
+        CALIBRATION_NOT_ABOVE,  /* likewise */
+        CALIBRATION_NOT_RISING, /* a curve's point, and `other` is the one before */
+        CALIBRATION_NO_DUTY,    /* a curve's last duty */
+    } kind;
+    calibration_index which;
+    calibration_index other;
+};
+
+struct calibration_error check_switch(const struct threshold_switch *threshold_switch,
+                                      const double *calibration);
+struct calibration_error check_curve(const struct duty_curve *curve, const double *calibration);
+
+/* The whole block. */
+struct calibration_error check_calibration(const struct profile *profile,
+                                           const double *calibration);
+
+/* Sets one key, and the default that follows from it. Check the block after the last change. */
+void calibration_set(const struct profile *profile, double *calibration, calibration_index key,
+                     double value);
+
+/* The default of min_on_duty. */
+double lowest_curve_duty(const struct profile *profile, const double *calibration);
