@@ -46,7 +46,7 @@ PLANTED_BUGS = [
     (
         "encode_then_decode_is_the_identity",
         "can/signal.c",
-        "integer_to_bits(layout, round(raw))",
-        "integer_to_bits(layout, floor(raw))",
+        "integer_to_bits(layout, round(number))",
+        "integer_to_bits(layout, floor(number))",
     ),
 ]
