@@ -4,7 +4,8 @@ set(data_folder ${CMAKE_INSTALL_DATADIR}/fanecu)
 
 install(TARGETS fanecu)
 install(DIRECTORY dbc ecu/profiles DESTINATION ${data_folder})
-install(DIRECTORY examples DESTINATION ${data_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION ${data_folder} PATTERN __pycache__ EXCLUDE
+  REGEX "/firmware/(fan_ecu|relay_box)$" EXCLUDE)
 install(PROGRAMS scripts/setup-adapter scripts/setup-vcan DESTINATION ${data_folder}/scripts)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
