@@ -68,7 +68,9 @@ enum exit_status run_live(const struct arguments *arguments, struct live_request
     make_stderr_async();
 
     const struct cli_option *const other_files[] = {nvm_option, NULL};
-    const struct setup_request setup_request = setup_request_from(arguments);
+    struct setup_request setup_request = setup_request_from(arguments);
+
+    setup_request.is_live = true;
     struct setup *setup = setup_load(&setup_request, problem);
     bool done = setup != NULL &&
                 check_output_option(arguments, &option_record, setup, other_files, problem);

@@ -6,9 +6,11 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "bench/car.h"
+#include "setup/map/own_dbc.h"
 #include "setup/profile/rows.h"
 
 #define ON_OFF "off, on"
+#define ROUNDED_PERCENT_MAX 10
 #define CAR_COOLANT_MIN_DEGC (-40.0)
 #define CAR_COOLANT_MAX_DEGC 135.0
 
@@ -127,6 +129,27 @@ static bool parse_output_value(const void *context, const char *text, double *va
                        problem);
 }
 
+/* A map may send several values as one. A percentage that is only rounded is taken as it reads. */
+static bool check_frame_can_tell(const struct output_info *info, const struct com_signal *signal,
+                                 const struct expectation *expectation, struct problem *problem)
+{
+    if (signal->translation_count == 0 &&
+        fabs(signal->layout.factor) <= (is_percentage(info) ? ROUNDED_PERCENT_MAX : 1)) {
+        return true;
+    }
+    for (int32_t value = 0; value <= info->max; value++) {
+        double reading = rint(com_signal_value_of(signal, com_signal_raw_of(signal, value)));
+
+        if (expectation_accepts(expectation, value) != expectation_accepts(expectation, reading)) {
+            return fail(problem,
+                        "the map sends %s = %g and %s = %d alike, so no frame can settle this; "
+                        "write a condition that holds for both or for neither",
+                        info->name, reading, info->name, value);
+        }
+    }
+    return true;
+}
+
 bool take_output_comparison(struct lexer *lexer, const struct node_setup *node,
                             struct expectation *expectation)
 {
@@ -134,16 +157,8 @@ bool take_output_comparison(struct lexer *lexer, const struct node_setup *node,
     const struct com_signal *signal =
         table_find(&node->table, SENT_BY_NODE, output_slot(expectation->which)).signal;
 
-    if (!take_comparison(lexer, parse_output_value, &output, expectation)) {
-        return false;
-    }
-    /* A map may send several values as one, which then reads back as the first of them. */
-    if (signal->translation_count > 0 && asks_for_equality(expectation) &&
-        expectation->tolerance == 0) {
-        expectation->value =
-            com_signal_value_of(signal, com_signal_raw_of(signal, expectation->value));
-    }
-    return true;
+    return take_comparison(lexer, parse_output_value, &output, expectation) &&
+           check_frame_can_tell(output.info, signal, expectation, lexer->problem);
 }
 
 bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)

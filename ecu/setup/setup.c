@@ -6,6 +6,8 @@
 #include "base/assignment.h"
 #include "base/file.h"
 #include "base/ini.h"
+#include "setup/map/input_signal.h"
+#include "setup/map/table_builder.h"
 #include "setup/node_fault.h"
 #include "setup/profile/parse.h"
 
@@ -42,12 +44,26 @@ static bool add_fault(const struct node_setup *node, const char *text, struct fa
     return true;
 }
 
+/* A log may pause wherever its scan tool did, but a running engine goes on heating. */
+static void watch_polled_coolant(struct node_setup *node)
+{
+    struct feed *feed = &node->feeds[INPUT_COOLANT_TEMP];
+
+    if (feed->source == SOURCE_SIGNAL && feed->timeout_us == NEVER_US &&
+        input_row(&node->table, INPUT_COOLANT_TEMP).message->is_obd_reply) {
+        feed->timeout_us = PATIENT_COOLANT_TIMEOUT_US;
+    }
+}
+
 static bool load(struct setup *setup, const struct setup_request *request, struct problem *problem)
 {
     if (!load_vehicle(setup, request, problem) ||
         !bindings_load(&request->binding, &setup->vehicle, &setup->bindings, &setup->node,
                        problem)) {
         return false;
+    }
+    if (request->is_live) {
+        watch_polled_coolant(&setup->node);
     }
     for (size_t input = 0; input < INPUTS_MAX && request->no_timeouts; input++) {
         setup->node.feeds[input].timeout_us = NEVER_US;

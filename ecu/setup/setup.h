@@ -12,6 +12,7 @@ struct setup_request {
     struct text_list settings; /* KEY=VALUE */
     struct binding_request binding;
     struct text_list faults; /* PART=FAULT */
+    bool is_live;            /* the node will run on a bus, with a fan that may be real */
     bool no_timeouts;
     bool no_diag;
 };

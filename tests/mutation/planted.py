@@ -8,6 +8,12 @@ PLANTED_BUGS = [
         "is_heat = reason == REASON_DTC",
     ),
     (
+        "a_hot_engine_that_turns_gets_the_fan_unless_a_fresh_key_says_off",
+        "control/control.c",
+        "key->value = IGNITION_RUN;",
+        "key->value = IGNITION_ACCESSORY;",
+    ),
+    (
         "a_forcing_code_always_gets_the_fan",
         "control/fan.c",
         "if (has_flag(flags, FLAG_FAILSAFE)) {",

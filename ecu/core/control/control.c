@@ -42,6 +42,20 @@ static bool is_routine(const struct control *control, enum input input, struct s
                         sample.value) == control->monitors.overheated);
 }
 
+/* Else a key signal that failed while off would keep the fan off for good. It takes a new frame:
+ * an engine that runs down may well be heard for longer than its key. Returns whether it turned. */
+static bool turn_stale_key(struct reading *key, enum input input, double value, int64_t now_us)
+{
+    struct instant instant = instant_at(now_us);
+    bool turns =
+        key->value < IGNITION_RUN && shows_motion(input, value) && !reading_is_fresh(key, &instant);
+
+    if (turns) {
+        key->value = IGNITION_RUN;
+    }
+    return turns;
+}
+
 bool control_take_sample(struct control *control, enum input input, struct sample *sample,
                          int64_t now_us)
 {
@@ -52,11 +66,15 @@ bool control_take_sample(struct control *control, enum input input, struct sampl
     bool routine = is_routine(control, input, *sample, now_us);
 
     reading_take(&control->readings[input], sample, now_us);
+    if (sample->quality != SAMPLE_VALID) {
+        return true;
+    }
     bool ends_after_run =
-        sample->quality == SAMPLE_VALID &&
         fan_take_reading(&control->fan, control->setup.profile, input, sample->value);
+    bool turns_key =
+        turn_stale_key(&control->readings[INPUT_IGNITION], input, sample->value, now_us);
 
-    return !routine || ends_after_run;
+    return !routine || ends_after_run || turns_key;
 }
 
 static uint8_t pwm_duty(const struct control *control)

@@ -8,6 +8,9 @@
 /* A fault that is this many pauses old gets no further one from a turn between run and start. */
 #define PAUSES_OF_GRACE 2
 
+/* A key that was off for less than this counts as such a turn. */
+#define KEY_CYCLE_MIN_US US_PER_S
+
 #define WIRE_CODES (dtc_bit(DTC_P0480) | dtc_bit(DTC_P0481))
 
 /* What the monitors see at one moment. */
@@ -50,7 +53,8 @@ void monitors_start(struct monitors *monitors, const struct profile *profile,
                                   .calibration = calibration,
                                   .watched = profile->watched_codes,
                                   .ignition = IGNITION_RUN,
-                                  .suspect_since_us = NEVER_US};
+                                  .suspect_since_us = NEVER_US,
+                                  .key_off_since_us = NEVER_US};
     for (size_t input = 0; input < profile->input_count; input++) {
         if (!bound[input]) {
             monitors->watched &= ~profile->input_dtcs[input].all;
@@ -221,18 +225,39 @@ static struct verdicts give_verdicts(struct monitors *monitors, const struct fin
     return verdicts;
 }
 
+/* The codes whose fault the fan must answer. */
+static dtc_set urgent_codes(const struct profile *profile)
+{
+    return profile->forcing_codes | profile->input_dtcs[INPUT_COOLANT_TEMP].all |
+           dtc_bit(DTC_P0217);
+}
+
 /* Like time spent invalid, a suspicion outlasts a short break. */
 static void track_suspicion(struct monitors *monitors, dtc_set faulty, struct instant *instant)
 {
-    const struct profile *profile = monitors->profile;
-    dtc_set urgent =
-        profile->forcing_codes | profile->input_dtcs[INPUT_COOLANT_TEMP].all | dtc_bit(DTC_P0217);
-    bool suspect = (faulty & urgent & ~monitors->active) != 0;
+    bool suspect = (faulty & urgent_codes(monitors->profile) & ~monitors->active) != 0;
 
     track_since(&monitors->unsuspected_since_us, !suspect, instant->now_us);
     if (suspect || has_come(instant, monitors->unsuspected_since_us + GOOD_TIME_US)) {
         track_since(&monitors->suspect_since_us, suspect, instant->now_us);
     }
+}
+
+/* Key-off ends the active codes, but only a real key cycle forgets how old their faults are. */
+static void follow_key(struct monitors *monitors, bool key_on, int64_t now_us)
+{
+    if (now_us >= monitors->key_off_since_us + KEY_CYCLE_MIN_US) {
+        monitors->suspect_since_us = NEVER_US;
+    }
+    track_since(&monitors->key_off_since_us, !key_on, now_us);
+    if (key_on) {
+        return;
+    }
+    if ((monitors->active & urgent_codes(monitors->profile)) != 0) {
+        monitors->suspect_since_us = monitors->answered_since_us;
+    }
+    monitors->active = 0;
+    monitors->given = (struct verdicts){0};
 }
 
 struct verdicts monitors_step(struct monitors *monitors, const struct evidence *evidence,
@@ -245,10 +270,8 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
     monitors->overheated = switch_step(
         &monitors->profile->monitors.overheat, monitors->calibration, monitors->overheated,
         reading_in_use(&evidence->readings[INPUT_COOLANT_TEMP], instant));
+    follow_key(monitors, key_is_on(evidence->ignition), instant->now_us);
     if (!key_is_on(evidence->ignition)) {
-        monitors->active = 0;
-        monitors->given = (struct verdicts){0};
-        monitors->suspect_since_us = NEVER_US;
         return (struct verdicts){0};
     }
     struct findings findings = examine(monitors, evidence, instant);
@@ -261,7 +284,12 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
         return (struct verdicts){0};
     }
     monitors->paused_since_us = NEVER_US;
-    return give_verdicts(monitors, &findings, instant);
+    struct verdicts verdicts = give_verdicts(monitors, &findings, instant);
+
+    if ((verdicts.failed & urgent_codes(monitors->profile)) != 0) {
+        monitors->answered_since_us = monitors->suspect_since_us;
+    }
+    return verdicts;
 }
 
 struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, int64_t now_us)

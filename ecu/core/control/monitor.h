@@ -34,6 +34,8 @@ struct monitors {
     int64_t paused_since_us;  /* NEVER_US once the pause is over */
     int64_t suspect_since_us; /* a fault that the fan must answer has no active code yet */
     int64_t unsuspected_since_us;
+    int64_t answered_since_us; /* of such a fault whose code has since set */
+    int64_t key_off_since_us;
     bool overheated;
 
     struct input_monitor inputs[INPUTS_MAX];

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define RUNNING_ABOVE_RPM 400
+#define MOVING_ABOVE_KMH 5
 #define PRESSURE_BUILD_UP_US US_PER_S
 
 bool comparison_holds(struct comparison comparison, const double *calibration, double value)
@@ -121,6 +122,12 @@ void switches_step(struct switches *switches, const struct profile *profile,
             curve_duty(curve, switches->calibration,
                        value_in_use(readings, curve->input, pressure_kpa, instant));
     }
+}
+
+bool shows_motion(enum input input, double value)
+{
+    return (input == INPUT_ENGINE_SPEED && value > RUNNING_ABOVE_RPM) ||
+           (input == INPUT_VEHICLE_SPEED && value > MOVING_ABOVE_KMH);
 }
 
 bool switches_would_move(const struct switches *switches, const struct profile *profile,

@@ -23,6 +23,9 @@ void switches_step(struct switches *switches, const struct profile *profile,
                    const struct reading readings[INPUTS_MAX], dtc_set active_codes,
                    struct instant *instant);
 
+/* Whether this value can only come from a car whose key is on. */
+bool shows_motion(enum input input, double value);
+
 /* Whether this new value of an analogue input would change a flag, a delay or a duty. */
 bool switches_would_move(const struct switches *switches, const struct profile *profile,
                          enum input input, double value);

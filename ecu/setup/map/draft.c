@@ -58,10 +58,13 @@ static void draft_timeout(FILE *stream, const struct candidate *candidate)
     if (candidate->longest_silence_us * 2 <= candidate->timeout_us) {
         return;
     }
-    if (silence_s * 2 > TIMEOUT_MAX_S) {
-        fputs("timeout = none", stream);
-    } else {
+    if (silence_s * 2 <= TIMEOUT_MAX_S) {
         fprintf(stream, "timeout = %g s", ceil(silence_s * 2));
+    } else if (candidate->input == INPUT_COOLANT_TEMP) {
+        fprintf(stream, "timeout = %g s",
+                in_seconds(MAX(candidate->timeout_us, PATIENT_COOLANT_TIMEOUT_US)));
+    } else {
+        fputs("timeout = none", stream);
     }
     fprintf(stream, "    ; the log goes without it for up to %.1f s\n", silence_s);
 }

@@ -5,6 +5,7 @@
 
 #include "core/diag/obd_listener.h"
 #include "formats/dbc/meaning.h"
+#include "setup/map/ignition_signal.h"
 #include "setup/map/row_parts.h"
 #include "setup/map/table_builder.h"
 
@@ -197,6 +198,9 @@ static bool add_page(const struct signal_binding *binding, const struct input_in
     }
     if (row.translation_count == 0 && !binding->is_state && rule->given[MAP_RANGE] == NULL) {
         notice_doubtful_range(binding, info, &row);
+    }
+    if (slot == INPUT_IGNITION) {
+        take_one_as_run(binding, &row);
     }
     row.slot = slot;
     set_idle_value(info, &row);

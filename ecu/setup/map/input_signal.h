@@ -4,6 +4,9 @@
 #include "core/node/node.h"
 #include "setup/map/signal_row.h"
 
+/* For coolant that may rightly pause for long. Its last reading must not hold for ever. */
+#define PATIENT_COOLANT_TIMEOUT_US (10 * US_PER_S)
+
 /* Adds a row for each page on which the message sends the signal. */
 bool bind_input_signal(const struct signal_binding *binding, const struct input_info *info,
                        uint8_t slot, struct com_message *message, struct problem *problem);

@@ -17,14 +17,17 @@ enum {
 /* From the manuals, and not from the profiles. */
 static const struct vehicle_facts {
     const char *profile;
+    double on_degc;
     double full_fan_degc; /* NAN where the fan does not depend on coolant */
     int64_t delay_ms;
     int32_t full_percent; /* that heat asks for */
 } vehicles[] = {
-    {"diesel", NAN, 0, 0},         {"geo-no-ac", 90, 0, 100},     {"geo", 90, 0, 100},
-    {"gm-3relay", 113, 3000, 100}, {"gm-pwm", 113, 0, 90},        {"l29", 108, 0, 100},
-    {"l31-l35", NAN, 0, 0},        {"l65", 108, 0, 100},          {"lumina-apv", 107, 0, 100},
-    {"truck-7.4l", 108, 0, 100},   {PROJECT_CAR, 105, 5000, 100},
+    {"diesel", NAN, NAN, 0, 0},        {"geo-no-ac", 90, 90, 0, 100},
+    {"geo", 90, 90, 0, 100},           {"gm-3relay", 106, 113, 3000, 100},
+    {"gm-pwm", 95, 113, 0, 90},        {"l29", 107, 108, 0, 100},
+    {"l31-l35", NAN, NAN, 0, 0},       {"l65", 107, 108, 0, 100},
+    {"lumina-apv", 106, 107, 0, 100},  {"truck-7.4l", 107, 108, 0, 100},
+    {PROJECT_CAR, 88, 105, 5000, 100},
 };
 
 enum {
@@ -174,6 +177,60 @@ TEST(no_built_in_profile_is_left_out)
 TEST(heat_always_gets_the_fan)
 {
     check_where_coolant_matters(check_heat);
+}
+
+/* Until the next frame of the engine after the key's timeout. */
+static void note_key_off(void *context, int64_t time_us, enum input input, struct sample sample)
+{
+    int64_t *excused_until_us = context;
+
+    if (input == INPUT_IGNITION && sample.value <= IGNITION_START) {
+        *excused_until_us = time_us + (sample.value < IGNITION_RUN ? 1100 * US_PER_MS : 0);
+    }
+}
+
+/* Any history, then one in which all but the engine's heat and speed goes on changing. */
+static size_t check_hot_engine(const struct vehicle_facts *facts, uint64_t seed)
+{
+    struct fixture *fixture =
+        fixture_launch(&(struct setup_request){.profile = facts->profile}, NULL);
+    int64_t excused_until_us = 0;
+    size_t checks = 0;
+
+    node_add_observer(&fixture->node,
+                      (struct node_observer){&excused_until_us, .sampled = note_key_off});
+    for (int action = 0; action < 100; action++) {
+        act_at_random(fixture, &seed);
+        fixture_wait_us(fixture, random_pause_us(&seed));
+    }
+    fixture_hold(fixture, "EngineSpeed", (double)random_between(&seed, 401, 6000));
+    fixture_hold(fixture, "CoolantTemp", facts->on_degc + (double)random_between(&seed, 1, 40));
+    int64_t due_us = fixture->now_us + 15 * US_PER_S;
+
+    for (int action = 0; action < 150; action++) {
+        act_at_random_sparing(fixture, &seed, 1U << INPUT_COOLANT_TEMP | 1U << INPUT_ENGINE_SPEED);
+        if (random_between(&seed, 0, 9) == 0) {
+            fixture->held[INPUT_IGNITION] = random_between(&seed, 0, 1) == 0 ? NAN : 255;
+        }
+        fixture_wait_us(fixture, random_pause_us(&seed));
+        if (fixture->now_us >= later_us(due_us, excused_until_us + FRAME_DELAY_US)) {
+            assert_int_not_equal(fixture->outputs[OUTPUT_FAN_LEVEL], FAN_OFF);
+            checks++;
+        }
+    }
+    return checks;
+}
+
+TEST(a_hot_engine_that_turns_gets_the_fan_unless_a_fresh_key_says_off)
+{
+    for (size_t i = 0; i < VEHICLE_COUNT; i++) {
+        size_t checks = 0;
+
+        for (uint64_t seed = 0; seed < 20 && !isnan(vehicles[i].on_degc); seed++) {
+            checks += check_hot_engine(&vehicles[i], 100 * i + seed);
+        }
+        assert_true(checks > 1000 || isnan(vehicles[i].on_degc));
+    }
 }
 
 TEST(a_forcing_code_always_gets_the_fan)
@@ -423,6 +480,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_built_in_profile_is_left_out),
         cmocka_unit_test(heat_always_gets_the_fan),
+        cmocka_unit_test(a_hot_engine_that_turns_gets_the_fan_unless_a_fresh_key_says_off),
         cmocka_unit_test(a_forcing_code_always_gets_the_fan),
         cmocka_unit_test(no_relay_state_shorts_the_battery),
         cmocka_unit_test(the_minimum_on_time_holds),

@@ -49,6 +49,11 @@ static void change_own_input(struct fixture *fixture, uint64_t *seed, size_t own
 
 void act_at_random(struct fixture *fixture, uint64_t *seed)
 {
+    act_at_random_sparing(fixture, seed, 0);
+}
+
+void act_at_random_sparing(struct fixture *fixture, uint64_t *seed, unsigned spared)
+{
     /* Repeats make a row likelier. Some ranges reach past what is valid. */
     static const struct {
         enum input input;
@@ -75,7 +80,7 @@ void act_at_random(struct fixture *fixture, uint64_t *seed)
 
     if (kind > 7 && own_count > 0) {
         change_own_input(fixture, seed, own_count);
-    } else if (kind < 2) {
+    } else if (kind < 2 || (spared >> input & 1) != 0) {
         use_scan_tool(fixture, seed);
     } else if (kind < 3) {
         fixture_stop(fixture, builtin_inputs[input].name);
