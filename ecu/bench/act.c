@@ -72,8 +72,11 @@ static void request(struct bench *bench, const struct query *query)
     for (size_t i = 0; i < query->request.count; i++) {
         bytes[i] = (uint8_t)query->request.bytes[i];
     }
-    bench_ask(bench, query->addressing, query->functional,
-              (struct payload){bytes, query->request.count});
+    bench_ask(bench, (struct question){query->addressing,
+                                       query->functional,
+                                       {bytes, query->request.count},
+                                       .takes_busy = query->reply.bytes[0] == NEGATIVE_RESPONSE &&
+                                                     query->reply.bytes[2] == BUSY_REPEAT_REQUEST});
 }
 
 void bench_act(struct bench *bench, const struct step *step)

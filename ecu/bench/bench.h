@@ -101,8 +101,7 @@ void bench_transmit(struct bench *bench, const struct transmission *sent);
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery);
 
 /* Runs one whole diagnostic exchange, and leaves its result in bench->tester. */
-void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
-               struct payload request);
+void bench_ask(struct bench *bench, struct question question);
 
 /* Has the scan tool ask a DUT for its codes, over and over from then on; NEVER_US stops it. */
 void bench_read_codes(struct bench *bench, int64_t from_us);

@@ -158,17 +158,16 @@ void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set
     }
 }
 
-void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
-                               const struct code_list *list, bool key_off)
+void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us, struct code_list list,
+                               bool key_off)
 {
     /* "Failed" outlives a key cycle, where "active" ends with it. */
     const unsigned failing_now = DTC_FAILED | DTC_FAILED_THIS_CYCLE;
-    const unsigned supported = list->supported_status | DTC_FAILED;
+    const unsigned supported = list.supported_status | DTC_FAILED;
     dtc_set active_codes = 0;
     dtc_set stored_codes = 0;
 
-    for (size_t i = 0; i < list->count; i++) {
-        struct listed_code listed = code_list_at(list, i);
+    for (struct listed_code listed; code_list_next(&list, &listed);) {
         dtc_set code = dtc_bit(dtc_with_code(&monitor->setup->node.profile, listed.obd_code));
 
         active_codes |=

@@ -58,5 +58,5 @@ void bus_monitor_see_restbus_frame(struct bus_monitor *monitor, int64_t time_us,
                                    const struct frame *frame);
 void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set active_codes,
                            dtc_set stored_codes);
-void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us,
-                               const struct code_list *list, bool key_off);
+void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us, struct code_list list,
+                               bool key_off);

@@ -14,7 +14,7 @@ static void await_first_frame(struct bench *bench, int64_t from_us)
 
 static bool ecu_agrees(struct bench *bench, struct payload request)
 {
-    bench_ask(bench, ADDRESSING_11_BIT, false, request);
+    bench_ask(bench, (struct question){.request = request});
     return tester_positive_reply(&bench->tester).length != 0;
 }
 

@@ -143,7 +143,12 @@ bool reply_matches(const struct tester *tester, const struct byte_pattern *expec
 char *describe_reply(const struct tester *tester)
 {
     if (tester->state == TESTER_UNANSWERED) {
-        return g_strdup("no reply");
+        return tester->other_responder == 0
+                   ? g_strdup("no reply")
+                   : g_strdup_printf(
+                         "no reply on %03X, but one on %03X; --set diag.reply_id%s picks it",
+                         tester->ids[tester->question.addressing].reply, tester->other_responder,
+                         tester->question.addressing == ADDRESSING_29_BIT ? "_29" : "");
     }
     if (tester->state == TESTER_BROKEN_OFF) {
         return g_strdup_printf("a reply that was never finished, or is over %d bytes long",

@@ -2,14 +2,10 @@
 #pragma once
 
 #include "core/diag/uds.h"
-
-enum {
-    UDS_LIST_BY_STATUS = 0x02,
-};
+#include "core/diag/uds_codes.h"
 
 #define UDS_LIST_REQUEST                                                                           \
-    PAYLOAD(READ_DTC_INFORMATION, UDS_LIST_BY_STATUS,                                              \
-            DTC_FAILED | DTC_FAILED_THIS_CYCLE | DTC_STORED)
+    PAYLOAD(READ_DTC_INFORMATION, REPORT_BY_STATUS, DTC_FAILED | DTC_FAILED_THIS_CYCLE | DTC_STORED)
 #define UDS_CLEAR_REQUEST PAYLOAD(CLEAR_DIAGNOSTIC_INFORMATION, 0xFF, 0xFF, 0xFF)
 
 struct listed_code {
@@ -20,11 +16,13 @@ struct listed_code {
 
 /* It lies in the reply. */
 struct code_list {
-    const uint8_t *records;
-    size_t count;
-    uint8_t supported_status; /* the bits that the ECU keeps */
+    struct payload records;
+    bool by_uds;
+    uint8_t supported_status; /* the bits that the ECU keeps; by OBD-II, the one that all have */
 };
 
-/* Returns false for anything but a whole reply to 19 02. */
-bool code_list_from_uds(struct payload reply, struct code_list *list);
-struct listed_code code_list_at(const struct code_list *list, size_t index);
+/* Returns false for anything but a whole reply to 19 02, or to mode 03 or 07. */
+bool code_list_read(struct payload reply, struct code_list *list);
+
+/* Takes the next code off the list, and passes over the zeroes that some ECUs fill it up with. */
+bool code_list_next(struct code_list *list, struct listed_code *code);

@@ -8,24 +8,33 @@
 #include "core/diag/uds_data.h"
 
 enum {
-    SNAPSHOT = 0x04,
     SNAPSHOT_HEADER_BYTES = 6,
     PID_HEADER_BYTES = 3,
 };
 
-const struct frozen_info frozen_infos[FROZEN_VALUE_COUNT] = {
-    [FROZEN_COOLANT] = {"CoolantTemp", QUANTITY_DEGC},
-    [FROZEN_VEHICLE_SPEED] = {"VehicleSpeed", QUANTITY_KMH},
-    [FROZEN_ENGINE_SPEED] = {"EngineSpeed", QUANTITY_RPM},
-    [FROZEN_INTAKE_AIR] = {"IntakeAirTemp", QUANTITY_DEGC},
-    [FROZEN_FAN_LEVEL] = {"FanLevel", QUANTITY_STATE},
-    [FROZEN_RUN_TIME] = {"RunTime", QUANTITY_SECONDS},
-};
+static void clear_code(void *code)
+{
+    g_bytes_unref(((struct scanned_code *)code)->snapshot);
+}
+
+struct code_scan code_scan_on(struct bench *bench)
+{
+    struct code_scan scan = {bench,
+                             .codes = g_array_new(false, false, sizeof(struct scanned_code))};
+
+    g_array_set_clear_func(scan.codes, clear_code);
+    return scan;
+}
+
+void code_scan_free(struct code_scan *scan)
+{
+    g_clear_pointer(&scan->codes, g_array_unref);
+}
 
 /* Returns the positive response, or none. */
 static struct payload ask(const struct code_scan *scan, bool functional, struct payload request)
 {
-    bench_ask(scan->bench, scan->addressing, functional, request);
+    bench_ask(scan->bench, (struct question){scan->addressing, functional, .request = request});
     return tester_positive_reply(&scan->bench->tester);
 }
 
@@ -40,11 +49,12 @@ static bool explain_failure(const struct code_scan *scan, const char *what, stru
     }
     if (tester->state == TESTER_BROKEN_OFF) {
         return fail_outside(problem,
-                            "cannot %s: the reply broke off, or is over %d bytes; check that no "
-                            "other scan tool is on the bus",
+                            "cannot %s: the reply broke off, or is over ISO-TP's %d bytes; check "
+                            "that no other scan tool is on the bus",
                             what, TESTER_BYTES_MAX);
     }
-    if (reply.length < 3 || reply.bytes[0] != NEGATIVE_RESPONSE) {
+    if (reply.length < 3 || reply.bytes[0] != NEGATIVE_RESPONSE ||
+        reply.bytes[1] != tester->question.request.bytes[0]) {
         return fail_outside(problem, "cannot %s: the reply (%02X, %zu bytes) is malformed", what,
                             reply.bytes[0], reply.length);
     }
@@ -76,27 +86,28 @@ static void add_code(const struct code_scan *scan, struct listed_code listed)
 }
 
 /* A snapshot does not tell how long its values are, so only one in our own layout can be read. */
-static bool decode_snapshot(struct scanned_code *code)
+static bool decode_snapshot(struct payload snapshot, struct scanned_code *code)
 {
-    const struct message *snapshot = &code->snapshot;
     double frozen[FROZEN_VALUE_COUNT];
     size_t at = 2; /* past the record's number and its count */
 
-    for (size_t i = 0; i < FROZEN_VALUE_COUNT; i++) {
+    for (enum frozen_value i = 0; i < FROZEN_VALUE_COUNT; i++) {
         struct scaling did = uds_frozen_did(i);
-        const uint8_t *value = snapshot->bytes + at + 2;
-        bool never_seen = did.width == 2 && read_big_endian(value, 2) == UINT16_MAX;
 
-        if (read_big_endian(snapshot->bytes + at, 2) != did.id) {
+        if (at + 2 + did.width > snapshot.length ||
+            read_big_endian(snapshot.bytes + at, 2) != did.id) {
             return false;
         }
+        const uint8_t *value = snapshot.bytes + at + 2;
+        bool never_seen = did.width == 2 && read_big_endian(value, 2) == UINT16_MAX;
+
         frozen[i] = never_seen ? NAN : read_scaled(value, &did);
         at += 2U + did.width;
     }
-    if (at == snapshot->length) {
+    if (at == snapshot.length) {
         memcpy(code->frozen, frozen, sizeof frozen);
     }
-    return at == snapshot->length;
+    return at == snapshot.length;
 }
 
 /* Returns whether it has given the code its frozen values. */
@@ -104,17 +115,18 @@ static bool read_snapshot(const struct code_scan *scan, struct scanned_code *cod
 {
     struct payload reply =
         ask(scan, false,
-            PAYLOAD(READ_DTC_INFORMATION, SNAPSHOT, (uint8_t)(code->obd_code >> 8),
+            PAYLOAD(READ_DTC_INFORMATION, REPORT_SNAPSHOT, (uint8_t)(code->obd_code >> 8),
                     (uint8_t)code->obd_code, code->failure_type, 0xFF));
 
-    for (size_t at = SNAPSHOT_HEADER_BYTES; at < reply.length; at++) {
-        message_put(&code->snapshot, reply.bytes[at], 1);
-    }
-    if (!decode_snapshot(code)) {
+    if (reply.length <= SNAPSHOT_HEADER_BYTES) {
         return false;
     }
-    code->snapshot.length = 0;
-    return true;
+    struct payload records = {reply.bytes + SNAPSHOT_HEADER_BYTES,
+                              reply.length - SNAPSHOT_HEADER_BYTES};
+    bool decoded = decode_snapshot(records, code);
+
+    code->snapshot = decoded ? NULL : g_bytes_new(records.bytes, records.length);
+    return decoded;
 }
 
 /* The PID's data in freeze frame 0, or NULL. */
@@ -154,11 +166,11 @@ static bool read_by_uds(const struct code_scan *scan)
     struct code_list list;
     bool all_decoded = true;
 
-    if (!code_list_from_uds(ask(scan, false, UDS_LIST_REQUEST), &list)) {
+    if (!code_list_read(ask(scan, false, UDS_LIST_REQUEST), &list)) {
         return false;
     }
-    for (size_t i = 0; i < list.count; i++) {
-        add_code(scan, code_list_at(&list, i));
+    for (struct listed_code listed; code_list_next(&list, &listed);) {
+        add_code(scan, listed);
     }
     for (size_t i = 0; i < scan->codes->len && scan->bench->tester.state != TESTER_UNANSWERED;
          i++) {
@@ -170,21 +182,20 @@ static bool read_by_uds(const struct code_scan *scan)
     return true;
 }
 
-static bool read_obd_list(const struct code_scan *scan, uint8_t mode, uint8_t status)
+static bool read_obd_list(const struct code_scan *scan, uint8_t mode)
 {
-    struct payload reply = ask(scan, true, PAYLOAD(mode));
+    struct code_list list;
 
-    if (reply.length < 2 || reply.length < 2U + 2U * reply.bytes[1]) {
+    if (!code_list_read(ask(scan, true, PAYLOAD(mode)), &list)) {
         return false;
     }
-    for (size_t i = 1; i <= reply.bytes[1]; i++) {
-        uint16_t obd_code = (uint16_t)read_big_endian(reply.bytes + 2 * i, 2);
-        struct scanned_code *known = find_code(scan, obd_code);
+    for (struct listed_code listed; code_list_next(&list, &listed);) {
+        struct scanned_code *known = find_code(scan, listed.obd_code);
 
         if (known != NULL) {
-            known->status |= status;
+            known->status |= listed.status;
         } else {
-            add_code(scan, (struct listed_code){obd_code, FAILURE_UNSPECIFIED, status});
+            add_code(scan, listed);
         }
     }
     return true;
@@ -192,10 +203,10 @@ static bool read_obd_list(const struct code_scan *scan, uint8_t mode, uint8_t st
 
 static bool read_by_obd(const struct code_scan *scan)
 {
-    if (!read_obd_list(scan, MODE_CONFIRMED_CODES, DTC_CONFIRMED)) {
+    if (!read_obd_list(scan, MODE_CONFIRMED_CODES)) {
         return false;
     }
-    if (!read_obd_list(scan, MODE_PENDING_CODES, DTC_PENDING)) {
+    if (!read_obd_list(scan, MODE_PENDING_CODES)) {
         tell_user("the ECU does not list its pending codes (mode 07)");
     }
     if (scan->codes->len > 0) {
@@ -204,44 +215,70 @@ static bool read_by_obd(const struct code_scan *scan)
     return true;
 }
 
-/* Whoever has named one ECU must not get, or clear, another's codes on the other IDs. */
-static bool is_worth_asking(const struct diag_setup *diag, enum addressing addressing)
+enum scan_result code_scan_read_at(struct code_scan *scan, enum addressing addressing,
+                                   struct problem *problem)
 {
-    const bool moved[ADDRESSING_COUNT] = {diag->ids[ADDRESSING_11_BIT].reply != OBD_ENGINE_ID,
-                                          diag->ids[ADDRESSING_29_BIT].reply != OBD_ENGINE_ID_29};
+    const struct tester *tester = &scan->bench->tester;
 
-    return moved[addressing] || (!moved[ADDRESSING_11_BIT] && !moved[ADDRESSING_29_BIT]);
+    scan->addressing = addressing;
+    scan->reply_id = tester->ids[addressing].reply;
+    scan->by_uds = read_by_uds(scan);
+    if (scan->by_uds) {
+        return SCAN_READ;
+    }
+    bool uds_answered = tester->state != TESTER_UNANSWERED;
+
+    /* This stands unless OBD-II does better, or fails in a way of its own. */
+    explain_failure(scan, "list its codes", problem);
+    if (read_by_obd(scan)) {
+        return SCAN_READ;
+    }
+    if (tester->state != TESTER_UNANSWERED) {
+        explain_failure(scan, "list its codes", problem);
+    }
+    return uds_answered || tester->state != TESTER_UNANSWERED ? SCAN_FAILED : SCAN_UNANSWERED;
+}
+
+/* With the engine silent. Its own request ID follows from the one that it has replied on. */
+static bool read_other_responder(struct code_scan *scan, uint32_t reply_id, struct problem *problem)
+{
+    bool extended = reply_id > FRAME_STANDARD_ID_MAX;
+    enum addressing addressing = extended ? ADDRESSING_29_BIT : ADDRESSING_11_BIT;
+    struct diag_ids *ids = &scan->bench->tester.ids[addressing];
+
+    ids->reply = reply_id;
+    ids->request = obd_request_id(reply_id, extended);
+    return code_scan_read_at(scan, addressing, problem) == SCAN_READ;
 }
 
 bool code_scan_read(struct code_scan *scan, struct problem *problem)
 {
-    const struct diag_setup *diag = &scan->bench->setup->node.diag;
     const struct tester *tester = &scan->bench->tester;
+    /* Whoever has named one ECU must not get, or clear, another's codes. */
+    const bool named[ADDRESSING_COUNT] = {tester->ids[ADDRESSING_11_BIT].reply != OBD_ENGINE_ID,
+                                          tester->ids[ADDRESSING_29_BIT].reply != OBD_ENGINE_ID_29};
+    bool takes_any = !named[ADDRESSING_11_BIT] && !named[ADDRESSING_29_BIT];
     g_autoptr(GString) silent_ids = g_string_new("");
+    uint32_t other_id = 0;
 
-    for (scan->addressing = 0; scan->addressing < ADDRESSING_COUNT; scan->addressing++) {
-        if (!is_worth_asking(diag, scan->addressing)) {
+    for (enum addressing addressing = 0; addressing < ADDRESSING_COUNT; addressing++) {
+        if (!takes_any && !named[addressing]) {
             continue;
         }
-        scan->by_uds = read_by_uds(scan);
-        if (scan->by_uds) {
-            return true;
-        }
-        bool uds_answered = tester->state != TESTER_UNANSWERED;
+        enum scan_result result = code_scan_read_at(scan, addressing, problem);
 
-        /* This stands unless OBD-II does better, or fails in a way of its own. */
-        explain_failure(scan, "list its codes", problem);
-        if (read_by_obd(scan)) {
-            return true;
+        if (result != SCAN_UNANSWERED) {
+            return result == SCAN_READ;
         }
-        if (tester->state != TESTER_UNANSWERED) {
-            return explain_failure(scan, "list its codes", problem);
-        }
-        if (uds_answered) {
-            return false;
-        }
+        other_id = other_id != 0 ? other_id : tester->other_responder;
         g_string_append_printf(silent_ids, "%s%03X", silent_ids->len > 0 ? " or " : "",
-                               diag->ids[scan->addressing].reply);
+                               scan->reply_id);
+    }
+    if (other_id != 0 && takes_any) {
+        return read_other_responder(scan, other_id, problem);
+    }
+    if (other_id != 0) {
+        g_string_append_printf(silent_ids, " (but one on %03X)", other_id);
     }
     return fail_outside(problem,
                         "no reply on %s, to UDS or OBD-II. Check that the ECU is powered and on "

@@ -7,7 +7,7 @@
 static void ask_for_codes(struct bench *bench)
 {
     if (bench->tester.state != TESTER_WAITING) {
-        tester_ask(&bench->tester, ADDRESSING_11_BIT, false, UDS_LIST_REQUEST, bench->now_us);
+        tester_ask(&bench->tester, (struct question){.request = UDS_LIST_REQUEST}, bench->now_us);
         bench->asking_for_codes = true;
     }
     bench->codes_due_us = bench->now_us + CODES_PERIOD_US;
@@ -40,8 +40,8 @@ static void take_reply(struct bench *bench, const struct transmission *sent)
     tester_receive(&bench->tester, sent->frame, sent->time_us);
     if (bench->asking_for_codes && bench->tester.state == TESTER_ANSWERED) {
         bench->asking_for_codes = false;
-        if (code_list_from_uds(bench->tester.reply, &list)) {
-            bus_monitor_see_code_list(&bench->monitor, sent->time_us, &list,
+        if (code_list_read(tester_positive_reply(&bench->tester), &list)) {
+            bus_monitor_see_code_list(&bench->monitor, sent->time_us, list,
                                       bench->restbus.tx.values[INPUT_IGNITION] < IGNITION_RUN);
             bench->monitor.heard_us[CODES_CHANNEL] = bench->tester.asked_us;
         }
@@ -58,12 +58,11 @@ static void await_tester(struct bench *bench)
     }
 }
 
-void bench_ask(struct bench *bench, enum addressing addressing, bool functional,
-               struct payload request)
+void bench_ask(struct bench *bench, struct question question)
 {
     await_tester(bench);
     bench->asking_for_codes = false;
-    tester_ask(&bench->tester, addressing, functional, request, bench->now_us);
+    tester_ask(&bench->tester, question, bench->now_us);
     await_tester(bench);
 }
 

@@ -78,6 +78,15 @@ static uint32_t announced_length(const struct frame *frame)
     return length + single_header_bytes(frame) > frame->length ? length : 0;
 }
 
+struct payload isotp_read_opening(const struct frame *frame)
+{
+    uint32_t length = (frame->data[0] & TYPE_BITS) == FIRST_FRAME ? announced_length(frame) : 0;
+    size_t header = length > ISOTP_BYTES_MAX ? 6 : 2;
+
+    return length != 0 ? (struct payload){frame->data + header, frame->length - header}
+                       : isotp_read_single(frame);
+}
+
 static void take_first(struct isotp_receiver *receiver, const struct frame *frame, int64_t now_us)
 {
     uint32_t length = announced_length(frame);

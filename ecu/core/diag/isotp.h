@@ -51,6 +51,9 @@ void isotp_start(struct isotp_link *link, uint8_t *buffer, size_t buffer_bytes);
 /* The whole message that the frame holds, as a functional request must; or none. */
 struct payload isotp_read_single(const struct frame *frame);
 
+/* What a single or a first frame holds of its message; none for any other frame. */
+struct payload isotp_read_opening(const struct frame *frame);
+
 /* Takes a physically addressed frame. Returns the message that it completes, or none. That lies in
  * the frame or in the buffer. */
 struct payload isotp_receive(struct isotp_link *link, const struct frame *frame, int64_t now_us);

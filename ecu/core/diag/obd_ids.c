@@ -17,3 +17,10 @@ bool is_obd_reply_id(uint32_t id, bool extended)
 
     return ((id ^ replies.id) & replies.mask) == 0;
 }
+
+uint32_t obd_request_id(uint32_t reply_id, bool extended)
+{
+    /* A 29-bit ID ends in its target and its source, which swap. */
+    return extended ? (reply_id & 0xFFFF0000) | (reply_id & 0xFF) << 8 | (reply_id >> 8 & 0xFF)
+                    : reply_id - 8;
+}

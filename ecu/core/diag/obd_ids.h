@@ -9,3 +9,6 @@
 /* Those of any ECU. Its `id` is the engine's. */
 struct id_filter obd_replies(bool extended);
 bool is_obd_reply_id(uint32_t id, bool extended);
+
+/* The ID on which the ECU with that reply ID takes physical requests. */
+uint32_t obd_request_id(uint32_t reply_id, bool extended);

@@ -9,9 +9,11 @@ enum uds_service {
     CLEAR_DIAGNOSTIC_INFORMATION = 0x14,
     READ_DTC_INFORMATION = 0x19,
     READ_DATA_BY_IDENTIFIER = 0x22,
+    COMMUNICATION_CONTROL = 0x28,
     IO_CONTROL_BY_IDENTIFIER = 0x2F,
     TESTER_PRESENT = 0x3E,
     NEGATIVE_RESPONSE = 0x7F,
+    CONTROL_DTC_SETTING = 0x85,
 };
 
 void uds_answer(struct exchange *exchange);

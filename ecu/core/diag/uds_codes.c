@@ -2,14 +2,6 @@
 
 #include "core/diag/uds_data.h"
 
-enum report {
-    COUNT_BY_STATUS = 0x01,
-    LIST_BY_STATUS = 0x02,
-    SNAPSHOT = 0x04,
-    EXTENDED_DATA = 0x06,
-    LIST_SUPPORTED = 0x0A,
-};
-
 enum {
     CODE_BYTES = 3,
     ALL_GROUPS = 0xFFFFFF,
@@ -93,15 +85,15 @@ static void put_count(struct message *reply, const struct entries *entries, uint
 }
 
 static enum nrc report_list(struct exchange *exchange, const struct entries *entries,
-                            enum report report)
+                            enum dtc_report report)
 {
-    bool all = report == LIST_SUPPORTED;
+    bool all = report == REPORT_SUPPORTED;
 
     if (exchange->request_bytes != (all ? 2 : 3)) {
         return INCORRECT_LENGTH;
     }
     message_put(exchange->reply, ALL_STATUS_BITS, 1);
-    if (report == COUNT_BY_STATUS) {
+    if (report == REPORT_COUNT) {
         put_count(exchange->reply, entries, exchange->request[2]);
         return ACCEPTED;
     }
@@ -155,7 +147,7 @@ static const struct dtc_record *record_of(const struct control *control, const s
 }
 
 static enum nrc report_one_code(struct exchange *exchange, const struct entries *entries,
-                                enum report report)
+                                enum dtc_report report)
 {
     if (exchange->request_bytes != 2 + CODE_BYTES + 1) {
         return INCORRECT_LENGTH;
@@ -169,23 +161,23 @@ static enum nrc report_one_code(struct exchange *exchange, const struct entries 
     const struct dtc_record *record = record_of(exchange->control, entry);
 
     put_entry(exchange->reply, entry);
-    return report == SNAPSHOT ? put_snapshot(exchange->reply, record, wanted)
-                              : put_extended_data(exchange->reply, record, wanted);
+    return report == REPORT_SNAPSHOT ? put_snapshot(exchange->reply, record, wanted)
+                                     : put_extended_data(exchange->reply, record, wanted);
 }
 
 enum nrc uds_read_dtc_information(struct exchange *exchange)
 {
-    enum report report = sub_function_of(exchange);
+    enum dtc_report report = sub_function_of(exchange);
     struct entries entries;
 
     list_entries(exchange->control, &entries);
     switch (report) {
-    case COUNT_BY_STATUS:
-    case LIST_BY_STATUS:
-    case LIST_SUPPORTED:
+    case REPORT_COUNT:
+    case REPORT_BY_STATUS:
+    case REPORT_SUPPORTED:
         return report_list(exchange, &entries, report);
-    case SNAPSHOT:
-    case EXTENDED_DATA:
+    case REPORT_SNAPSHOT:
+    case REPORT_EXTENDED_DATA:
         return report_one_code(exchange, &entries, report);
     default:
         return SUB_FUNCTION_NOT_SUPPORTED;
