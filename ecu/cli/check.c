@@ -9,17 +9,23 @@
 #include "formats/dbc/j1939.h"
 #include "options/log_options.h"
 #include "options/shared_options.h"
+#include "setup/bus_load.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/notices.h"
 #include "setup/map/own_dbc.h"
+#include "setup/map/whole_messages.h"
 #include "setup/profile/faults.h"
 #include "setup/settings.h"
 #include "views/drafted_map.h"
 #include "views/signal_guesses.h"
 
+static const struct cli_option option_bitrate = {
+    "--bitrate", "N", "give the bus load at this many bits a second", false};
+
 struct listing {
     const struct setup *setup;
     bool as_json;
+    double bits_per_s; /* 0 unless it is given */
 };
 
 struct id_text {
@@ -223,6 +229,61 @@ static void list_sent_ids(const struct listing *listing)
     }
 }
 
+static void list_left_out(const struct listing *listing)
+{
+    g_autoptr(GPtrArray) messages =
+        messages_without_cycle(&listing->setup->bindings, &listing->setup->node);
+
+    if (messages->len > 0) {
+        heading(listing, "Left out for want of a cycle (in a map: [MESSAGE] cycle = 100 ms):");
+    }
+    for (guint i = 0; i < messages->len; i++) {
+        const struct dbc_message *message = messages->pdata[i];
+
+        if (listing->as_json) {
+            print_json_line(stdout,
+                            json_pack("{sssosIsb}", "type", "left_out", "name",
+                                      json_text(message->name), "id", (json_int_t)message->id,
+                                      "extended", message->extended));
+        } else {
+            printf_for_terminal(stdout, "  %-9s %s\n",
+                                id_text(id_filter_exact(message->id, message->extended)).text,
+                                message->name);
+        }
+    }
+}
+
+static void list_bus_load(const struct listing *listing)
+{
+    struct bus_load load = bus_load_of(&listing->setup->node.table, listing->bits_per_s);
+
+    if (listing->as_json) {
+        print_json_line(stdout, json_pack("{sssfsfsfsf}", "type", "bus_load", "bitrate",
+                                          listing->bits_per_s, "frames_per_s", load.frames_per_s,
+                                          "min_percent", load.least_percent, "max_percent",
+                                          load.most_percent));
+    } else {
+        printf("\nBus load at %.0f bit/s: %.1f %% to %.1f %% with stuff bits, from %.1f frames a "
+               "second\n%s",
+               listing->bits_per_s, load.least_percent, load.most_percent, load.frames_per_s,
+               load.has_fd ? "  The data of CAN FD frames is counted at that rate too.\n" : "");
+    }
+    if (load.most_percent > 100) {
+        tell_user("warning: these frames %s not fit on a bus of %.0f bit/s; lengthen some cycles, "
+                  "or leave messages out with send = no",
+                  load.least_percent > 100 ? "do" : "may", listing->bits_per_s);
+    }
+}
+
+static void list_sending(const struct listing *listing)
+{
+    list_sent_ids(listing);
+    list_left_out(listing);
+    if (listing->bits_per_s > 0) {
+        list_bus_load(listing);
+    }
+}
+
 static void list_settings(const struct listing *listing)
 {
     heading(listing, "Settings (--set KEY=VALUE):");
@@ -291,7 +352,7 @@ static void list_everything(const struct listing *listing)
     }
     list_outputs(listing);
     list_protection(listing);
-    list_sent_ids(listing);
+    list_sending(listing);
     list_settings(listing);
     list_circuit(listing);
     fflush(stdout);
@@ -305,14 +366,19 @@ static void list_everything(const struct listing *listing)
 static enum exit_status check(const struct arguments *arguments, struct problem *problem)
 {
     struct setup_request request = setup_request_from(arguments);
+    const char *bitrate = option_value(arguments, &option_bitrate);
+    double bits_per_s = 0;
 
+    if (bitrate != NULL && !parse_bitrate(bitrate, &bits_per_s, problem)) {
+        return exit_status_of(fail_in(problem, option_bitrate.name, 0), problem);
+    }
     request.binding.may_lack_coolant = true;
     struct setup *setup = setup_load(&request, problem);
 
     if (setup == NULL) {
         return exit_status_of(false, problem);
     }
-    struct listing listing = {setup, option_given(arguments, &option_json)};
+    struct listing listing = {setup, option_given(arguments, &option_json), bits_per_s};
     bool bound = setup->node.feeds[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
 
     if (operands(arguments).count > 0) {
@@ -324,6 +390,9 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
         list_everything(&listing);
     } else {
         print_guesses(setup, &request.binding, listing.as_json);
+        if (setup->bindings.senders.ecu != NULL) {
+            list_sending(&listing);
+        }
         fail(problem, "nothing feeds CoolantTemp yet; add --input CoolantTemp=MESSAGE.SIGNAL, or "
                       "--map");
     }
@@ -342,7 +411,7 @@ const struct command command_check = {
                 "  fanecu check --dbc car.dbc\n"
                 "  fanecu check --dbc car.dbc drive.log > car.ini\n"
                 "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
-    .options = (const struct cli_option *const[]){LOG_OPTIONS, NULL},
+    .options = (const struct cli_option *const[]){&option_bitrate, LOG_OPTIONS, NULL},
     .builds_node = true,
     .run = check,
 };

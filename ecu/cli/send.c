@@ -50,7 +50,6 @@ static bool read_line(struct sender *sender, const char *line, struct problem *p
 
 static void play_step(struct sender *sender)
 {
-    bench_catch_up(&sender->bench);
     if (sender->step != NULL) {
         bench_act(&sender->bench, sender->step);
         bench_run_until(&sender->bench, sender->bench.now_us);
@@ -67,6 +66,7 @@ static void take_typed_line(struct sender *sender)
         step_reader_follow(&sender->reader, &sender->bench);
     }
     if (!line->garbled && read_line(sender, line->text, &problem)) {
+        bench_catch_up(&sender->bench);
         play_step(sender);
     } else {
         tell_user("line %ld is ignored: %s", line->number, problem.text);
@@ -136,7 +136,11 @@ static bool send_on(struct sender *sender, const char *bus, bool once, struct pr
     }
     port_start_clock(&sender->port);
     bench_start(&sender->bench, sender->setup, NULL, &sender->port);
+    sender->bench.restbus.tx.sends_once = once;
     play_step(sender);
+    while (once && sender->bench.restbus.tx.deadline_us != NEVER_US) {
+        bench_run_until(&sender->bench, sender->bench.restbus.tx.deadline_us);
+    }
 
     bool done = once || keep_sending(sender) ||
                 fail_outside(problem, "nothing is being sent any more: %s is gone", bus);
@@ -147,18 +151,22 @@ static bool send_on(struct sender *sender, const char *bus, bool once, struct pr
 
 static enum exit_status send_inputs(const struct arguments *arguments, struct problem *problem)
 {
-    const struct setup_request request = setup_request_from(arguments);
+    struct setup_request request = setup_request_from(arguments);
     const struct text_list words = operands(arguments);
     bool once = option_given(arguments, &option_once);
     g_autoptr(GString) line = g_string_new("");
 
-    if (strchr(words.items[0], '=') != NULL || (once && words.count == 1)) {
+    if (strchr(words.items[0], '=') != NULL ||
+        (once && words.count == 1 && request.binding.nodes.count == 0)) {
         fail(problem, "send needs the bus and then the inputs: fanecu send vcan0 CoolantTemp=110");
         return EXIT_BAD_INPUT;
     }
     for (size_t i = 1; i < words.count; i++) {
         g_string_append_printf(line, "%s ", words.items[i]);
     }
+    request.binding.nodes_are_peers = request.binding.is_for_steps =
+        request.binding.may_lack_coolant = true;
+
     struct sender *sender = g_new0(struct sender, 1);
     struct setup *setup = setup_load(&request, problem);
     bool done = setup != NULL;
@@ -178,15 +186,17 @@ static enum exit_status send_inputs(const struct arguments *arguments, struct pr
 const struct command command_send = {
     .name = "send",
     .operand = "BUS [INPUT=VALUE...]",
-    .summary = "Send inputs by name, each on its cycle",
+    .summary = "Send inputs by name, or whole nodes, each on its cycle",
     .details = "A value may have a unit. It sends until Ctrl-C, and a line on standard input\n"
                "changes what it sends:\n"
                "  CoolantTemp=95 AcRequest=off\n"
                "  stop CoolantTemp\n"
-               "\"fanecu check\" lists the inputs. A TCP bus is joined, so start the node first.\n",
+               "\"fanecu check\" lists the inputs. A TCP bus is joined, so start the node first.\n"
+               "With --node it plays those nodes of the DBC, around an ECU.\n",
     .examples = "  fanecu send vcan0 CoolantTemp=110 AcRequest=on\n"
                 "  fanecu send tcp:29536 CoolantTemp=230degF --once\n"
-                "  fanecu send can0 --dbc car.dbc --map car.map VehicleSpeed=55mph\n",
+                "  fanecu send can0 --dbc car.dbc --map car.map VehicleSpeed=55mph\n"
+                "  fanecu send can0 --dbc car.dbc --node BCM --node ABS\n",
     .options = options,
     .builds_node = true,
     .run = send_inputs,

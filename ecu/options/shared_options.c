@@ -11,6 +11,8 @@ static const struct cli_option option_input = {
     "--input", "INPUT=SOURCE", "feed an input from MESSAGE.SIGNAL or a number", true};
 static const struct cli_option option_output = {
     "--output", "SIGNAL=SOURCE", "send an output, input or number in MESSAGE.SIGNAL", true};
+static const struct cli_option option_node = {
+    "--node", "NAME", "send all cyclic messages of this node of the DBC", true};
 static const struct cli_option option_no_timeouts = {
     "--no-timeouts", NULL, "never lose an input, for sending frames by hand", false};
 static const struct cli_option option_no_diag = {"--no-diag", NULL,
@@ -28,8 +30,9 @@ const struct cli_option option_http = {"--http", "[HOST:]PORT",
                                        "serve the live panel and its JSON API", false};
 
 const struct cli_option *const shared_options[] = {
-    &option_profile, &option_set,         &option_dbc,     &option_map,  &option_input,
-    &option_output,  &option_no_timeouts, &option_no_diag, &option_json, NULL,
+    &option_profile, &option_set,    &option_dbc,  &option_map,
+    &option_input,   &option_output, &option_node, &option_no_timeouts,
+    &option_no_diag, &option_json,   NULL,
 };
 
 struct setup_request setup_request_from(const struct arguments *arguments)
@@ -41,6 +44,7 @@ struct setup_request setup_request_from(const struct arguments *arguments)
         .binding.map = option_value(arguments, &option_map),
         .binding.inputs = option_values(arguments, &option_input),
         .binding.outputs = option_values(arguments, &option_output),
+        .binding.nodes = option_values(arguments, &option_node),
         .faults = option_values(arguments, &option_fault),
         .no_timeouts = option_given(arguments, &option_no_timeouts),
         .no_diag = option_given(arguments, &option_no_diag),

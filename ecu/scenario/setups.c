@@ -18,6 +18,7 @@ static struct setup *load(struct setup_request request, const char *profile,
     g_array_append_vals(all, request.settings.items, (unsigned)request.settings.count);
     request.settings = (struct text_list){(void *)all->data, all->len};
     request.profile = request.profile != NULL ? request.profile : profile;
+    request.binding.is_for_steps = true;
     return setup_load(&request, problem);
 }
 

@@ -89,6 +89,7 @@ struct setup *setup_load(const struct setup_request *request, struct problem *pr
         setup_free(setup);
         return NULL;
     }
+    leave_diagnostics_to_their_node(&setup->bindings, &setup->node);
     fit_restbus_cycles(&setup->node);
     return setup;
 }

@@ -28,6 +28,9 @@ struct com_message {
     uint32_t source_mask;    /* the bits of the ID that tell its senders apart, if it has any */
     bool j1939;
     bool cyclic_only;       /* a change sends no extra frame */
+    bool waits_for_cycle;   /* only a value that is set by hand does */
+    bool is_played;         /* whole, as one of a DBC node's messages, whatever is bound in it */
+    bool stays_inside;      /* the restbus only keeps its values, since the node sends the frames */
     bool overlaps_later;    /* some of its frames are those of a later entry too */
     bool is_obd_reply;      /* to mode 01, with a page for each PID */
     int64_t cycle_us;       /* above 0 */

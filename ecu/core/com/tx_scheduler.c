@@ -6,6 +6,14 @@
 /* A chattering input must not make the node flood the bus. The restbus sends what it is told. */
 #define NODE_EXTRA_GAP_US (10 * US_PER_MS)
 
+enum version {
+    WRITTEN, /* with no counter or checksum */
+    LAST_SENT,
+    FORCED_MASK,
+    FORCED_BITS,
+    VERSION_COUNT,
+};
+
 static int64_t due_us_of(const struct tx_page *page)
 {
     return earlier_us(page->cycle_due_us, page->extra_due_us);
@@ -21,6 +29,34 @@ static const struct com_message *message_of(const struct tx_scheduler *tx,
                                             const struct tx_page *page)
 {
     return &tx->table->messages[page->message];
+}
+
+static uint8_t *payload_of(const struct tx_scheduler *tx, const struct tx_page *page,
+                           enum version version)
+{
+    return tx->payloads + page->payload_at + (size_t)version * message_of(tx, page)->start.length;
+}
+
+static bool runs_unasked(const struct com_message *message)
+{
+    return message->transmitter == SENT_BY_NODE || message->is_played;
+}
+
+static void take_offset(struct tx_scheduler *tx, struct tx_page *page)
+{
+    const struct com_message *message = message_of(tx, page);
+
+    if (page->offset_us < 0) {
+        page->offset_us =
+            message->stays_inside ? 0 : offsets_take_us(&tx->offsets, message->cycle_us);
+    }
+}
+
+/* No change goes ahead of its first frame. */
+static void start_at_offset(const struct tx_scheduler *tx, struct tx_page *page)
+{
+    page->cycle_due_us = page->extra_allowed_us = tx->epoch_us + page->offset_us;
+    page->extra_due_us = NEVER_US;
 }
 
 /* With its multiplexors set, and no signal written. */
@@ -110,14 +146,18 @@ static void provide_page(struct tx_scheduler *tx, uint16_t index, uint32_t selec
         }
     }
     *end = tx->page_count++;
-    tx->pages[*end] =
-        (struct tx_page){.cycle_due_us = tx->transmitter == SENT_BY_NODE ? 0 : NEVER_US,
-                         .extra_due_us = NEVER_US,
-                         .payload_at = tx->payload_bytes,
-                         .selector = selector,
-                         .next = TX_NONE,
-                         .message = index};
-    tx->payload_bytes += 2U * message->start.length;
+    tx->pages[*end] = (struct tx_page){.cycle_due_us = NEVER_US,
+                                       .extra_due_us = NEVER_US,
+                                       .offset_us = -1,
+                                       .payload_at = tx->payload_bytes,
+                                       .selector = selector,
+                                       .next = TX_NONE,
+                                       .message = index};
+    tx->payload_bytes += (uint32_t)VERSION_COUNT * message->start.length;
+    if (runs_unasked(message)) {
+        take_offset(tx, &tx->pages[*end]);
+        start_at_offset(tx, &tx->pages[*end]);
+    }
 }
 
 static void provide_pages(struct tx_scheduler *tx, uint16_t index)
@@ -185,7 +225,7 @@ static size_t lay_out(struct tx_scheduler *tx, void *storage)
         if (message->transmitter == tx->transmitter) {
             rows += message->signal_count;
             pages += pages_needed(message);
-            payload_bytes += pages_needed(message) * 2 * message->start.length;
+            payload_bytes += pages_needed(message) * VERSION_COUNT * message->start.length;
         }
     }
     tx->storage = storage;
@@ -241,7 +281,25 @@ void tx_start(struct tx_scheduler *tx, const struct message_table *table,
 {
     *tx =
         (struct tx_scheduler){.table = table, .transmitter = transmitter, .first_changed = TX_NONE};
+    for (size_t i = 0; transmitter == SENT_BY_RESTBUS && i < table->message_count; i++) {
+        tx->offsets.gives_way |=
+            table->messages[i].is_played && table->messages[i].transmitter == SENT_BY_NODE;
+    }
     tx_move(tx, storage);
+}
+
+void tx_resume(struct tx_scheduler *tx, int64_t now_us)
+{
+    if (tx->offsets.count <= FRAMES_AT_ONCE_MAX) {
+        return;
+    }
+    tx->epoch_us = now_us;
+    for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
+        if (page->cycle_due_us != NEVER_US) {
+            start_at_offset(tx, page);
+            book(tx, page);
+        }
+    }
 }
 
 void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault)
@@ -262,7 +320,7 @@ struct frame tx_page_frame(const struct tx_scheduler *tx, const struct tx_page *
 {
     struct frame frame = message_of(tx, page)->start;
 
-    memcpy(frame.data, tx->payloads + page->payload_at, frame.length);
+    memcpy(frame.data, payload_of(tx, page, WRITTEN), frame.length);
     return frame;
 }
 
@@ -288,14 +346,19 @@ static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
             }
         }
     }
-    memcpy(tx->payloads + page->payload_at, frame.data, frame.length);
+    for (size_t i = 0; i < frame.length; i++) {
+        uint8_t mask = payload_of(tx, page, FORCED_MASK)[i];
+
+        payload_of(tx, page, WRITTEN)[i] =
+            (uint8_t)((frame.data[i] & ~mask) | (payload_of(tx, page, FORCED_BITS)[i] & mask));
+    }
     page->outdated = false;
 }
 
 static bool starts_on_first_value(const struct tx_scheduler *tx, const struct tx_page *page)
 {
     return page->cycle_due_us == NEVER_US ||
-           (tx->transmitter == SENT_BY_RESTBUS && !message_of(tx, page)->cyclic_only);
+           (!runs_unasked(message_of(tx, page)) && !message_of(tx, page)->cyclic_only);
 }
 
 void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
@@ -307,6 +370,7 @@ void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_u
     for (struct tx_page *page; value != before && (page = next_carrier(tx, &walk)) != NULL;) {
         outdate(tx, page);
         if (isnan(before) && starts_on_first_value(tx, page)) {
+            take_offset(tx, page);
             page->cycle_due_us = earlier_us(page->cycle_due_us, now_us);
             book(tx, page);
         }
@@ -316,16 +380,15 @@ void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_u
 static void send_if_changed(struct tx_scheduler *tx, struct tx_page *page, int64_t now_us)
 {
     const struct com_message *message = message_of(tx, page);
-    const uint8_t *payload = tx->payloads + page->payload_at;
 
     if (message->cyclic_only) {
         return;
     }
     write_page(tx, page);
-    page->extra_due_us =
-        memcmp(payload, payload + message->start.length, message->start.length) != 0
-            ? later_us(now_us, page->extra_allowed_us)
-            : NEVER_US;
+    page->extra_due_us = memcmp(payload_of(tx, page, WRITTEN), payload_of(tx, page, LAST_SENT),
+                                message->start.length) != 0
+                             ? later_us(now_us, page->extra_allowed_us)
+                             : NEVER_US;
     book(tx, page);
 }
 
@@ -357,6 +420,37 @@ void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
     }
 }
 
+void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
+              double value)
+{
+    for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
+        struct tx_page *page = &tx->pages[at];
+
+        if (holds_row(tx, page, signal)) {
+            signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_MASK),
+                              isnan(value) ? 0 : UINT64_MAX);
+            signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_BITS),
+                              isnan(value) ? 0 : com_signal_raw_of(signal, value));
+            outdate(tx, page);
+        }
+    }
+}
+
+void tx_release_all(struct tx_scheduler *tx)
+{
+    for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
+        memset(payload_of(tx, page, FORCED_MASK), 0, message_of(tx, page)->start.length);
+        outdate(tx, page);
+    }
+}
+
+void tx_hurry(struct tx_scheduler *tx, size_t message, int64_t now_us)
+{
+    for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
+        send_if_changed(tx, &tx->pages[at], now_us);
+    }
+}
+
 void tx_send_changes(struct tx_scheduler *tx, int64_t now_us)
 {
     while (tx->first_changed != TX_NONE) {
@@ -364,7 +458,7 @@ void tx_send_changes(struct tx_scheduler *tx, int64_t now_us)
 
         tx->first_changed = page->next_changed;
         page->is_listed = false;
-        if (page->outdated) {
+        if (page->outdated && !message_of(tx, page)->waits_for_cycle) {
             send_if_changed(tx, page, now_us);
         }
     }
@@ -393,7 +487,7 @@ void tx_stop(struct tx_scheduler *tx, size_t slot)
 
     tx_update(tx, slot, NAN, NEVER_US);
     for (struct tx_page *page; (page = next_carrier(tx, &walk)) != NULL;) {
-        if (other_value_on(tx, page, slot) == SLOTS_MAX) {
+        if (!runs_unasked(message_of(tx, page)) && other_value_on(tx, page, slot) == SLOTS_MAX) {
             page->cycle_due_us = NEVER_US;
             page->extra_due_us = NEVER_US;
             book(tx, page);
@@ -426,7 +520,10 @@ static struct tx_page *take_due_page(struct tx_scheduler *tx, int64_t now_us)
     int64_t cycle_us = message_of(tx, page)->cycle_us;
 
     if (page->cycle_due_us <= now_us) {
-        page->cycle_due_us = (now_us / cycle_us + 1) * cycle_us;
+        int64_t before_first_us = tx->epoch_us + page->offset_us - cycle_us;
+
+        page->cycle_due_us =
+            tx->sends_once ? NEVER_US : now_us + cycle_us - (now_us - before_first_us) % cycle_us;
     } else {
         page->extra_allowed_us = now_us + (tx->transmitter == SENT_BY_NODE ? NODE_EXTRA_GAP_US : 0);
     }
@@ -442,7 +539,7 @@ bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
 
         write_page(tx, page);
         *frame = tx_page_frame(tx, page);
-        memcpy(tx->payloads + page->payload_at + frame->length, frame->data, frame->length);
+        memcpy(payload_of(tx, page, LAST_SENT), frame->data, frame->length);
         if (tx->messages[page->message].fault != TX_SILENT) {
             protect(tx, page->message, frame);
             return true;

@@ -1,8 +1,9 @@
-/* Transmits one side's messages: each at every whole cycle from time zero, and at once when its
+/* Transmits one side's messages: each at every whole cycle from its offset, and at once when its
  * payload changes. The node has one, and so has the restbus. It has no clock. */
 #pragma once
 
 #include "core/com/due_queue.h"
+#include "core/com/offsets.h"
 #include "core/com/table.h"
 
 /* Ends a list of pages or of links. */
@@ -23,7 +24,8 @@ struct tx_page {
     int64_t cycle_due_us; /* NEVER_US while none of its slots has a value */
     int64_t extra_due_us; /* NEVER_US while its payload is the one that was last sent */
     int64_t extra_allowed_us;
-    uint32_t payload_at;   /* its payload with no counter or checksum, then the one last sent */
+    int32_t offset_us;     /* -1 until it first starts */
+    uint32_t payload_at;   /* among the payloads; it has several versions, side by side */
     uint32_t selector;     /* the row whose multiplexors it sets; TX_NONE for none */
     uint32_t next;         /* the next page of its message */
     uint32_t next_changed; /* while is_listed */
@@ -61,14 +63,17 @@ struct tx_scheduler {
     uint32_t page_count;
     uint32_t first_changed; /* of the pages that tx_send_changes has yet to look at */
     struct due_queue queue;
+    struct offsets offsets;
+    int64_t epoch_us; /* from which the cycles count */
+    bool sends_once;  /* a caller may set it: no frame comes round again */
     uint8_t *payloads;
     uint32_t payload_bytes;
 };
 
 size_t tx_storage_bytes(const struct message_table *table, enum transmitter transmitter);
 
-/* The table and the storage must outlive it. The node's messages start at once; one of the restbus
- * is silent until one of its slots has a value. */
+/* The table and the storage must outlive it. The node's messages start at once; so do those
+ * that the restbus plays; its others are silent until one of their slots has a value. */
 void tx_start(struct tx_scheduler *tx, const struct message_table *table,
               enum transmitter transmitter, void *storage);
 
@@ -85,12 +90,24 @@ void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault);
 /* As after a loss of power: each counter's next value is 0. */
 void tx_reset_counters(struct tx_scheduler *tx);
 
+/* After a time in which it was not polled: frames that have offsets start on them afresh. */
+void tx_resume(struct tx_scheduler *tx, int64_t now_us);
+
+/* Gives a signal of that message a value that overrules its rows, on each page that has the signal;
+ * NAN takes it back. The signal need not be in the table. */
+void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
+              double value);
+void tx_release_all(struct tx_scheduler *tx);
+
+/* What has changed in that message is due at once, as with tx_set. */
+void tx_hurry(struct tx_scheduler *tx, size_t message, int64_t now_us);
+
 /* Both do nothing for a slot that no signal carries. A first value is due at once. A changed
  * payload is due at once with tx_set, and waits for its cycle with tx_update. */
 void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us);
 void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us);
 
-/* Makes all that tx_update has left waiting due at once. */
+/* Makes all that tx_update has left waiting due at once, unless it waits for its cycle. */
 void tx_send_changes(struct tx_scheduler *tx, int64_t now_us);
 
 /* If its frame goes on for another slot, its signal has its idle value there. */

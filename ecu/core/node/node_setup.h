@@ -18,6 +18,7 @@ struct feed {
     enum input_source source;
     double constant;
     int64_t timeout_us; /* of a signal; NEVER_US for none */
+    bool is_own_sensor; /* its signal is in a message that the node sends */
 };
 
 struct node_setup {
@@ -25,6 +26,8 @@ struct node_setup {
     struct message_table table;
     struct feed feeds[INPUTS_MAX];
     struct diag_setup diag;
+    bool sleeps;
+    int64_t sleep_after_us; /* with the key off and the fan stopped */
 };
 
 /* What may differ between two runs of one setup. All zeroes is a sound car with no stored code. */

@@ -10,6 +10,7 @@
 
 enum {
     FORMATS_MAX = 32,
+    SENDERS_BYTES_MAX = 1024,
     REPEATS_MAX = 16, /* keeps a file that is all repeats from taking quadratic time */
 };
 
@@ -304,6 +305,34 @@ static void read_attribute(struct annotator *annotator, struct statement *statem
     }
 }
 
+static void read_senders(struct annotator *annotator, const struct target *target,
+                         struct statement *statement)
+{
+    const char *earlier = target->message->more_senders;
+    struct span list = dbc_take_rest(statement);
+    g_autofree char *joined =
+        g_strdup_printf("%s %.*s", earlier != NULL ? earlier : "", (int)list.length, list.start);
+
+    if (strlen(joined) > SENDERS_BYTES_MAX) {
+        note_skipped(annotator->dbc, statement->line, "this message has too many senders");
+    } else {
+        target->message->more_senders = keep_text(annotator->dbc, span_of(joined));
+    }
+}
+
+/* Files keep lists of senders for messages that they have lost, which does no harm. */
+static bool names_a_message(const struct annotator *annotator, struct statement statement)
+{
+    struct target wanted = {.name = span_of("")};
+    uint64_t number = 0;
+
+    if (!dbc_take_whole(&statement, &number)) {
+        return false;
+    }
+    wanted.extended = split_id(number, &wanted.id);
+    return g_hash_table_contains(annotator->targets, &wanted);
+}
+
 static void read_annotation(struct annotator *annotator, struct statement statement)
 {
     struct statement ahead = statement;
@@ -313,6 +342,8 @@ static void read_annotation(struct annotator *annotator, struct statement statem
         read_attribute(annotator, &statement);
     } else if (statement.keyword == KEYWORD_VALUE_TYPE) {
         annotate_targets(annotator, &statement, true, read_value_type);
+    } else if (statement.keyword == KEYWORD_SENDERS && names_a_message(annotator, statement)) {
+        annotate_targets(annotator, &statement, false, read_senders);
     } else if (statement.keyword == KEYWORD_MULTIPLEX) {
         annotate_targets(annotator, &statement, true, read_multiplex);
     } else if (statement.keyword == KEYWORD_VALUES && dbc_take_whole(&ahead, &number)) {

@@ -55,6 +55,7 @@ struct dbc_message {
     const char *name;
     const char *short_name;
     const char *sender;
+    const char *more_senders; /* from BO_TX_BU_; NULL for none */
     const char *file_name;
     long line;
     struct dbc_flaw flaw;

@@ -17,6 +17,7 @@ static const struct {
     {"VAL_", KEYWORD_VALUES},
     {"CM_", KEYWORD_IGNORED},
     {"BU_", KEYWORD_NODES},
+    {"BO_TX_BU_", KEYWORD_SENDERS},
     {"BA_DEF_", KEYWORD_DEFINITION},
     {"BA_DEF_DEF_", KEYWORD_DEFAULT},
     {"SIG_VALTYPE_", KEYWORD_VALUE_TYPE},
@@ -24,11 +25,30 @@ static const struct {
 };
 
 static const char *const ignored_words[] = {
-    "VERSION",    "NS_",          "BS_",           "VAL_TABLE_",      "BO_TX_BU_",
-    "SIG_GROUP_", "BA_REL_",      "BA_DEF_REL_",   "BA_DEF_DEF_REL_", "BA_DEF_SGTYPE_",
-    "BA_SGTYPE_", "BU_BO_REL_",   "BU_EV_REL_",    "BU_SG_REL_",      "CAT_",
-    "CAT_DEF_",   "ENVVAR_DATA_", "EV_",           "EV_DATA_",        "FILTER",
-    "NS_DESC_",   "SGTYPE_",      "SIG_TYPE_REF_", "SGTYPE_VAL_",     "SIGTYPE_VALTYPE_",
+    "VERSION",
+    "NS_",
+    "BS_",
+    "VAL_TABLE_",
+    "SIG_GROUP_",
+    "BA_REL_",
+    "BA_DEF_REL_",
+    "BA_DEF_DEF_REL_",
+    "BA_DEF_SGTYPE_",
+    "BA_SGTYPE_",
+    "BU_BO_REL_",
+    "BU_EV_REL_",
+    "BU_SG_REL_",
+    "CAT_",
+    "CAT_DEF_",
+    "ENVVAR_DATA_",
+    "EV_",
+    "EV_DATA_",
+    "FILTER",
+    "NS_DESC_",
+    "SGTYPE_",
+    "SIG_TYPE_REF_",
+    "SGTYPE_VAL_",
+    "SIGTYPE_VALTYPE_",
 };
 
 bool span_is(struct span span, const char *word)

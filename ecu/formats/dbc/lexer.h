@@ -11,6 +11,7 @@ enum keyword {
     KEYWORD_IGNORED, /* a statement that has no bearing on decoding */
     KEYWORD_NODES,
     KEYWORD_MESSAGE,
+    KEYWORD_SENDERS,
     KEYWORD_SIGNAL,
     KEYWORD_VALUES,
     KEYWORD_VALUE_TYPE,

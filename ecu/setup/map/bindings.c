@@ -14,6 +14,7 @@
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
 #include "setup/map/table_columns.h"
+#include "setup/map/whole_messages.h"
 #include "setup/profile/own_messages.h"
 #include "setup/profile/rows.h"
 
@@ -298,11 +299,14 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
 {
     struct bindings *bindings = binder->bindings;
     struct node_setup *node = binder->node;
-    struct output_request outputs = {&bindings->dbcs, &bindings->builtin, binder->map,
-                                     bindings->message_rules, request->outputs};
+    struct output_request outputs = {&bindings->dbcs,  &bindings->builtin,
+                                     binder->map,      bindings->message_rules,
+                                     request->outputs, &bindings->senders};
     bool bound = (request->map == NULL || load_map(request->map, binder, problem)) &&
                  load_dbcs(binder, request->dbc_files, problem) &&
-                 load_own_dbc(&bindings->builtin, problem);
+                 load_own_dbc(&bindings->builtin, problem) &&
+                 senders_choose(&bindings->senders, &bindings->dbcs, binder->map, request->nodes,
+                                request->nodes_are_peers, problem);
 
     for (const GList *at = binder->map->messages.rules.head; bound && at != NULL; at = at->next) {
         bound = read_message_section(bindings, at->data, problem);
@@ -318,6 +322,7 @@ static bool bind_all(struct binder *binder, const struct binding_request *reques
     for (enum input input = 0; bound && input < node->profile.input_count; input++) {
         bound = bind_input(binder, input, problem);
     }
+    bound = bound && add_peer_messages(bindings, node, problem);
     if (bound && node->feeds[INPUT_COOLANT_TEMP].source == SOURCE_NONE) {
         return request->may_lack_coolant ||
                fail(problem, "nothing feeds CoolantTemp; add --input CoolantTemp=MESSAGE.SIGNAL or "
@@ -343,7 +348,8 @@ bool bindings_load(const struct binding_request *request, const struct vehicle *
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         node->feeds[input] = (struct feed){.timeout_us = NEVER_US};
     }
-    bool bound = bind_all(&binder, request, problem);
+    bool bound =
+        bind_all(&binder, request, problem) && finish_messages(bindings, request, node, problem);
     const struct ini_entry *compare = bindings->map.settings[MAP_COMPARE];
 
     bindings->compare = compare != NULL ? compare->value : NULL;
@@ -354,6 +360,7 @@ void bindings_free(struct bindings *bindings, struct node_setup *node)
 {
     g_clear_pointer(&bindings->outputs, g_array_unref);
     g_clear_pointer(&bindings->message_rules, g_array_unref);
+    senders_free(&bindings->senders);
     map_free(&bindings->map);
     dbc_set_free(&bindings->dbcs);
     dbc_set_free(&bindings->builtin);

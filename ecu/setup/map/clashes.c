@@ -3,8 +3,17 @@
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
 
-static bool is_taken_over(const struct bindings *bindings, const struct dbc_message *message)
+static bool is_taken_over(const struct bindings *bindings, const struct message_table *table,
+                          const struct dbc_message *message)
 {
+    for (size_t i = 0; i < table->message_count; i++) {
+        const struct com_message *entry = &table->messages[i];
+
+        if (entry->is_played && entry->dbc_id == message->id &&
+            entry->start.extended == message->extended) {
+            return true;
+        }
+    }
     for (guint i = 0; i < bindings->outputs->len; i++) {
         const struct dbc_message *other =
             g_array_index(bindings->outputs, struct output_binding, i).place.message;
@@ -16,7 +25,8 @@ static bool is_taken_over(const struct bindings *bindings, const struct dbc_mess
     return false;
 }
 
-static const struct dbc_message *other_use_of(const struct bindings *bindings, uint32_t id,
+static const struct dbc_message *other_use_of(const struct bindings *bindings,
+                                              const struct message_table *table, uint32_t id,
                                               bool extended)
 {
     const struct dbc_set *dbcs = &bindings->dbcs;
@@ -25,11 +35,49 @@ static const struct dbc_message *other_use_of(const struct bindings *bindings, u
         const struct dbc_message *message = dbcs->messages[i];
 
         if (message->id == id && message->extended == extended && !is_own_output(message) &&
-            !is_taken_over(bindings, message)) {
+            !is_taken_over(bindings, table, message)) {
             return message;
         }
     }
     return NULL;
+}
+
+static bool stands_in(const struct bindings *bindings, const struct message_table *table)
+{
+    for (size_t i = 0; i < table->message_count; i++) {
+        if (table->messages[i].is_played) {
+            return true;
+        }
+    }
+    return bindings->outputs->len > 0;
+}
+
+/* The message of another node of the DBC that has the ID of our replies; or NULL. */
+static const struct dbc_message *rival_reply(const struct bindings *bindings,
+                                             const struct node_setup *setup)
+{
+    for (size_t i = 0; setup->diag.enabled && i < ADDRESSING_COUNT; i++) {
+        const struct dbc_message *other =
+            other_use_of(bindings, &setup->table, setup->diag.ids[i].reply, i == ADDRESSING_29_BIT);
+
+        if (other != NULL && !is_sent_by(other, bindings->senders.ecu)) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+void leave_diagnostics_to_their_node(const struct bindings *bindings, struct node_setup *setup)
+{
+    const struct dbc_message *other = rival_reply(bindings, setup);
+
+    if (other != NULL && bindings->senders.ecu != NULL &&
+        bindings->map.settings[MAP_DIAGNOSTICS] == NULL) {
+        setup->diag.enabled = false;
+        tell_user("notice: diagnostics are off, since the DBC gives their ID %03X to %s; a map can "
+                  "turn them on: [map] diagnostics = on",
+                  (unsigned)other->id, other->sender);
+    }
 }
 
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
@@ -37,14 +85,14 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
 {
     /* A map that sends, and says diagnostics = on, means the replies too. */
     bool replaces_ecu =
-        bindings->outputs->len > 0 && bindings->map.settings[MAP_DIAGNOSTICS] != NULL;
+        stands_in(bindings, &setup->table) && bindings->map.settings[MAP_DIAGNOSTICS] != NULL;
     const struct dbc_message *other;
 
     for (size_t i = 0; i < setup->table.message_count; i++) {
         const struct com_message *message = &setup->table.messages[i];
         const struct frame *ours = &message->start;
 
-        other = other_use_of(bindings, ours->id, ours->extended);
+        other = other_use_of(bindings, &setup->table, ours->id, ours->extended);
         if (other != NULL && message->transmitter == SENT_BY_NODE && ours->id != message->dbc_id) {
             return fail_at(
                 problem, other->file_name, other->line,
@@ -60,22 +108,15 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
                            other->name, (unsigned)ours->id, message->name, (unsigned)ours->id);
         }
     }
-    for (size_t i = 0; setup->diag.enabled && !replaces_ecu && i < ADDRESSING_COUNT; i++) {
-        bool extended = i == ADDRESSING_29_BIT;
-
-        other = other_use_of(bindings, setup->diag.ids[i].reply, extended);
-        if (other != NULL) {
-            return fail_at(
-                problem, other->file_name, other->line,
-                "%s has ID %03X, on which the node would send diagnostic replies. Add "
-                "--no-diag, or move ours with --set diag.reply_id%s=ID%s",
-                other->name, (unsigned)other->id, extended ? "_29" : "",
-                bindings->outputs->len > 0
-                    ? ". If the node replaces that ECU, say so in a map: [map] diagnostics = on"
-                    : "");
-        }
-    }
-    return true;
+    other = replaces_ecu ? NULL : rival_reply(bindings, setup);
+    return other == NULL ||
+           fail_at(problem, other->file_name, other->line,
+                   "%s has ID %03X, on which the node would send diagnostic replies. Add "
+                   "--no-diag, or move ours with --set diag.reply_id%s=ID%s",
+                   other->name, (unsigned)other->id, other->extended ? "_29" : "",
+                   stands_in(bindings, &setup->table)
+                       ? ". If the node replaces that ECU, say so in a map: [map] diagnostics = on"
+                       : "");
 }
 
 void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node)

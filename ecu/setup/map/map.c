@@ -5,6 +5,7 @@
 
 #include "base/names.h"
 #include "base/units.h"
+#include "formats/hex.h"
 #include "setup/profile/rows.h"
 
 enum section_kind {
@@ -31,6 +32,9 @@ static const struct {
     [MAP_VALID_VALUES] = {"valid_values", OF_INPUT, false},
     [MAP_J1939_SOURCE] = {"j1939_source", OF_INPUT | OF_MESSAGE, false},
     [MAP_TIMEOUT] = {"timeout", OF_INPUT, false},
+    [MAP_SEND] = {"send", OF_MESSAGE, false},
+    [MAP_PAYLOAD] = {"payload", OF_MESSAGE, false},
+    [MAP_LENGTH] = {"length", OF_MESSAGE, false},
     [MAP_CYCLE] = {"cycle", OF_MESSAGE, false},
     [MAP_FD] = {"fd", OF_MESSAGE, false},
     [MAP_ON_CHANGE] = {"on_change", OF_MESSAGE, false},
@@ -148,6 +152,38 @@ static bool parse_cycle(const char *text, int64_t *cycle_us, struct problem *pro
            (*cycle_us >= US_PER_MS || fail(problem, "a cycle must be at least 1 ms"));
 }
 
+/* Whole bytes, which spaces, dots, commas or dashes may part. */
+static bool parse_payload(char *text, struct map_rule *rule, struct problem *problem)
+{
+    g_strdelimit(text, ".,-:", ' ');
+    for (const char *word = next_word(&text); word != NULL; word = next_word(&text)) {
+        const char *at = word + (g_ascii_strncasecmp(word, "0x", 2) == 0 ? 2 : 0);
+
+        do {
+            if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1])) {
+                return fail(problem,
+                            "\"%s\" is not bytes in hex; write two digits for each, like 00 1A FF",
+                            word);
+            }
+            if (rule->payload_length == FRAME_FD_BYTES) {
+                return fail(problem, "no frame has more than %d bytes", FRAME_FD_BYTES);
+            }
+            rule->payload[rule->payload_length++] =
+                (uint8_t)(hex_value(at[0]) << 4 | hex_value(at[1]));
+            at += 2;
+        } while (*at != '\0');
+    }
+    return true;
+}
+
+static bool parse_length(const char *text, double *length, struct problem *problem)
+{
+    return (parse_number(text, length, problem) && *length >= 0 && *length <= FRAME_FD_BYTES &&
+            length_of_dlc(dlc_of_length((size_t)*length)) == *length) ||
+           fail(problem, "no frame has the length %s; give 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
+                text);
+}
+
 static bool parse_scheme(const char *text, const struct scheme **scheme, struct problem *problem)
 {
     struct nearest nearest = nearest_to(text);
@@ -205,6 +241,7 @@ static bool parse_value(enum map_key key, const struct input_info *info, struct 
     case MAP_COUNTER_LAST:
         return parse_number(text, number, problem);
     case MAP_SIGNED:
+    case MAP_SEND:
     case MAP_FD:
     case MAP_ON_CHANGE:
         return parse_yes_or_no(rule->given[key], number, problem);
@@ -223,6 +260,10 @@ static bool parse_value(enum map_key key, const struct input_info *info, struct 
         return parse_source(text, &rule->j1939_source, problem);
     case MAP_TIMEOUT:
         return parse_timeout(text, &rule->timeout_us, problem);
+    case MAP_PAYLOAD:
+        return parse_payload(text, rule, problem);
+    case MAP_LENGTH:
+        return parse_length(text, number, problem);
     case MAP_CYCLE:
         return parse_cycle(text, &rule->cycle_us, problem);
     case MAP_SCHEME:
@@ -316,7 +357,8 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     static const char *const names[MAP_SETTING_COUNT] = {[MAP_DBC] = "dbc",
                                                          [MAP_DIAGNOSTICS] = "diagnostics",
                                                          [MAP_BUILTIN_FRAMES] = "builtin_frames",
-                                                         [MAP_COMPARE] = "compare"};
+                                                         [MAP_COMPARE] = "compare",
+                                                         [MAP_NODE] = "node"};
     struct nearest nearest = nearest_to(entry->key);
     enum map_setting setting = 0;
     double on = 0;
@@ -327,7 +369,7 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     if (setting == MAP_SETTING_COUNT) {
         return fail(problem, "no key \"%s\" in [map]%s", entry->key, nearest_hint(&nearest));
     }
-    if (setting == MAP_DBC || setting == MAP_COMPARE) {
+    if (setting == MAP_DBC || setting == MAP_COMPARE || setting == MAP_NODE) {
         return keep_once(&map->settings[setting], entry, problem);
     }
     if (!parse_yes_or_no(entry, &on, problem)) {

@@ -23,6 +23,9 @@ enum map_key {
     MAP_VALID_VALUES,
     MAP_J1939_SOURCE,
     MAP_TIMEOUT,
+    MAP_SEND,
+    MAP_PAYLOAD,
+    MAP_LENGTH,
     MAP_CYCLE,
     MAP_FD,
     MAP_ON_CHANGE,
@@ -67,6 +70,8 @@ struct map_rule {
     int64_t timeout_us;
 
     int64_t cycle_us;
+    uint8_t payload[FRAME_FD_BYTES];
+    size_t payload_length;
     const struct scheme *scheme;
     uint16_t data_ids[DATA_IDS_MAX];
     size_t data_id_count;
@@ -77,6 +82,7 @@ enum map_setting {
     MAP_DIAGNOSTICS,
     MAP_BUILTIN_FRAMES,
     MAP_COMPARE,
+    MAP_NODE,
     MAP_SETTING_COUNT,
 };
 

@@ -200,6 +200,25 @@ bool check_j1939_source(const struct dbc_message *message, const char *map_name,
                    "%s has an 11-bit ID, so it is not J1939; remove this line", message->name);
 }
 
+static uint32_t length_of(const struct message_rule *rule)
+{
+    return rule->keys->given[MAP_LENGTH] != NULL ? (uint32_t)rule->keys->numbers[MAP_LENGTH]
+                                                 : rule->message->length;
+}
+
+static bool check_payload(const struct rule_reader *reader)
+{
+    size_t given = reader->keys->payload_length;
+
+    if (reader->keys->given[MAP_PAYLOAD] == NULL || given == length_of(reader->rule)) {
+        return true;
+    }
+    fail(reader->problem,
+         "%s has %u bytes, and this payload has %zu; give them all, or write length = %zu",
+         reader->rule->message->name, (unsigned)length_of(reader->rule), given, given);
+    return fail_at_key(reader, MAP_PAYLOAD);
+}
+
 bool message_rule_read(const struct dbc_message *message, const struct map *map,
                        const struct map_rule *keys, struct message_rule *rule,
                        struct problem *problem)
@@ -208,12 +227,12 @@ bool message_rule_read(const struct dbc_message *message, const struct map *map,
 
     *rule = (struct message_rule){.message = message, .keys = keys};
     if (keys->given[MAP_FD] != NULL && keys->numbers[MAP_FD] == 0 &&
-        message->length > FRAME_CLASSIC_BYTES) {
+        length_of(rule) > FRAME_CLASSIC_BYTES) {
         fail(problem, "%s has %u bytes, which only CAN FD can carry; remove this line",
-             message->name, (unsigned)message->length);
+             message->name, (unsigned)length_of(rule));
         return fail_at_key(&reader, MAP_FD);
     }
-    return check_j1939_source(message, map->name, keys, problem) &&
+    return check_payload(&reader) && check_j1939_source(message, map->name, keys, problem) &&
            (keys->given[MAP_COUNTER] == NULL || read_counter(&reader)) &&
            (keys->given[MAP_CHECKSUM] == NULL || read_checksum(&reader));
 }
@@ -268,7 +287,7 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
     }
     filter.mask = transmitter == SENT_BY_NODE ? FRAME_EXTENDED_ID_MAX : filter.mask;
     /* Some makers mark a whole file as CAN FD, and send classic frames. */
-    bool fd = transmitter == SENT_BY_NODE ? message->fd : message->length > FRAME_CLASSIC_BYTES;
+    bool fd = (transmitter == SENT_BY_NODE && message->fd) || length_of(rule) > FRAME_CLASSIC_BYTES;
     struct com_message described = {
         .name = message->name,
         .transmitter = transmitter,
@@ -276,7 +295,7 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
         .start = {.id = filter.id,
                   .extended = filter.extended,
                   .fd = keys->given[MAP_FD] != NULL ? keys->numbers[MAP_FD] != 0 : fd,
-                  .length = (uint8_t)message->length},
+                  .length = (uint8_t)length_of(rule)},
         .cycle_us = keys->given[MAP_CYCLE] != NULL ? keys->cycle_us : message->cycle_us,
         .cyclic_only = keys->given[MAP_ON_CHANGE] != NULL && keys->numbers[MAP_ON_CHANGE] == 0,
         .protection = intern_protection(&rule->protection),
@@ -285,12 +304,25 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
         .source_mask = (j1939 ? J1939_SOURCE_MASK : GMLAN_SOURCE_MASK) & ~filter.mask,
     };
 
-    if (j1939) {
+    if (keys->given[MAP_PAYLOAD] != NULL) {
+        memcpy(described.start.data, keys->payload, keys->payload_length);
+    } else if (j1939) {
         /* All ones mean "not available"; zeroes would be readings of other parameters. */
         memset(described.start.data, 0xFF, sizeof described.start.data);
     } else {
         write_start_values(message, &described.start);
     }
+    return described;
+}
+
+struct com_message describe_played_message(const struct dbc_set *dbcs,
+                                           const struct message_rule *rule,
+                                           enum transmitter transmitter)
+{
+    struct com_message described = describe_message(dbcs, rule, transmitter, NULL);
+
+    described.is_played = true;
+    described.start.fd |= rule->message->fd && rule->keys->given[MAP_FD] == NULL;
     return described;
 }
 
@@ -300,7 +332,7 @@ bool check_sendable(const struct dbc_message *message, const struct com_message 
     if (!dbc_check_signal(message, NULL, problem)) {
         return false;
     }
-    if (length_of_dlc(dlc_of_length(message->length)) != message->length) {
+    if (length_of_dlc(dlc_of_length(described->start.length)) != described->start.length) {
         return fail_at(problem, message->file_name, message->line,
                        "no frame has the length of %s; use 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
                        message->name);

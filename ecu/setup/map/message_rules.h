@@ -29,6 +29,11 @@ struct message_rule message_rule_for(const GArray *rules, const struct dbc_messa
 struct com_message describe_message(const struct dbc_set *dbcs, const struct message_rule *rule,
                                     enum transmitter transmitter, const struct map_rule *source);
 
+/* The same for a message that is sent whole. */
+struct com_message describe_played_message(const struct dbc_set *dbcs,
+                                           const struct message_rule *rule,
+                                           enum transmitter transmitter);
+
 /* Fails on a key that only J1939 has, in the section for another message. */
 bool check_j1939_source(const struct dbc_message *message, const char *map_name,
                         const struct map_rule *keys, struct problem *problem);

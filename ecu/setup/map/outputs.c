@@ -145,14 +145,17 @@ static GPtrArray *signals_chosen_in(const struct choices *choices,
     return chosen;
 }
 
-static bool add_message(const struct output_request *request, const struct dbc_set *dbcs,
-                        const struct dbc_message *message, const GPtrArray *chosen,
-                        struct message_table *table, struct problem *problem)
+static bool add_message(const struct dbc_set *dbcs, const struct message_rule *rule, bool is_played,
+                        const GPtrArray *chosen, struct message_table *table,
+                        struct problem *problem)
 {
-    struct message_rule rule = message_rule_for(request->message_rules, message);
-    struct com_message described = describe_message(dbcs, &rule, SENT_BY_NODE, NULL);
+    const struct dbc_message *message = rule->message;
+    struct com_message described = is_played ? describe_played_message(dbcs, rule, SENT_BY_NODE)
+                                             : describe_message(dbcs, rule, SENT_BY_NODE, NULL);
     size_t count = table->message_count;
 
+    described.waits_for_cycle =
+        is_played && chosen->len == 0 && rule->keys->given[MAP_ON_CHANGE] == NULL;
     if (!check_sendable(message, &described, problem)) {
         return false;
     }
@@ -160,6 +163,10 @@ static bool add_message(const struct output_request *request, const struct dbc_s
 
     if (entry == NULL) {
         return fail_in(problem, message->file_name, message->line);
+    }
+    if (table->message_count == count && is_played && chosen->len == 0 &&
+        strcmp(entry->name, message->name) == 0) {
+        return true; /* files that were joined from parts define it twice */
     }
     if (table->message_count == count) {
         return fail_at(problem, message->file_name, message->line,
@@ -173,10 +180,25 @@ static bool add_message(const struct output_request *request, const struct dbc_s
             message->file_name, message->line, message->name, message->name);
     }
     if (is_own_output(message)) {
-        return bind_own_message(dbcs, &rule, chosen, entry, problem);
+        return bind_own_message(dbcs, rule, chosen, entry, problem);
     }
     entry->cycle_us = entry->cycle_us > 0 ? entry->cycle_us : DEFAULT_CYCLE_US;
     return true;
+}
+
+static bool stands_in(const struct output_request *request, const GArray *outputs)
+{
+    bool does = outputs->len > 0;
+
+    for (size_t i = 0; !does && i < request->dbcs->message_count; i++) {
+        struct message_rule rule =
+            message_rule_for(request->message_rules, request->dbcs->messages[i]);
+        enum sending sending = sending_of(request->senders, &rule);
+
+        does = !is_own_output(rule.message) &&
+               (sending == SENDING_AS_ECU || sending == SENDING_LACKS_CYCLE);
+    }
+    return does;
 }
 
 /* Counts the node's own messages that the files declare, whether or not they are sent. */
@@ -184,11 +206,14 @@ static bool add_messages(const struct output_request *request, const struct dbc_
                          const struct choices *choices, struct message_table *table,
                          size_t *own_count, struct problem *problem)
 {
-    bool wants_builtin = choices->outputs->len == 0 || request->map->keeps_builtin_frames;
+    bool wants_builtin =
+        request->map->keeps_builtin_frames || !stands_in(request, choices->outputs);
 
     for (size_t i = 0; i < dbcs->message_count; i++) {
         const struct dbc_message *message = dbcs->messages[i];
         g_autoptr(GPtrArray) chosen = signals_chosen_in(choices, message);
+        struct message_rule rule = message_rule_for(request->message_rules, message);
+        enum sending sending = sending_of(request->senders, &rule);
         bool is_own = is_own_output(message);
 
         if (is_own && ++*own_count > OWN_MESSAGES_MAX) {
@@ -196,8 +221,18 @@ static bool add_messages(const struct output_request *request, const struct dbc_
                            "%s is over the limit of %d messages that " OWN_NODE " sends",
                            message->name, OWN_MESSAGES_MAX);
         }
-        if ((chosen->len > 0 || (is_own && (wants_builtin || !is_builtin_frame(message)))) &&
-            !add_message(request, dbcs, message, chosen, table, problem)) {
+        if (sending == SENDING_FORBIDDEN && chosen->len > 0) {
+            return fail_at(problem, request->map->name, rule.keys->given[MAP_SEND]->line,
+                           "%s is not to be sent, but %s in it is bound; keep one of the two",
+                           message->name, ((const struct dbc_signal *)chosen->pdata[0])->name);
+        }
+        bool is_usual = is_own && (wants_builtin || !is_builtin_frame(message));
+        bool is_sent = sending == SENDING_AS_ECU ||
+                       ((chosen->len > 0 || is_usual) && sending != SENDING_FORBIDDEN &&
+                        sending != SENDING_AS_PEER);
+
+        if (is_sent && !add_message(dbcs, &rule, sending == SENDING_AS_ECU && !is_own, chosen,
+                                    table, problem)) {
             return false;
         }
     }
@@ -236,10 +271,12 @@ bool outputs_bind(const struct output_request *request, const GArray *outputs,
 {
     for (guint i = 0; i < outputs->len; i++) {
         const struct output_binding *output = binding_at(outputs, i);
+        struct com_message *entry =
+            table_entry_for(&node->table, SENT_BY_NODE, output->place.message);
 
-        if (!bind_output_signal(output, request->map->name, node,
-                                table_entry_for(&node->table, SENT_BY_NODE, output->place.message),
-                                problem)) {
+        /* With none, the message is a peer's, and has no outputs to show. */
+        if (entry != NULL &&
+            !bind_output_signal(output, request->map->name, node, entry, problem)) {
             return false;
         }
     }
@@ -247,7 +284,8 @@ bool outputs_bind(const struct output_request *request, const GArray *outputs,
         const struct dbc_message *message = request->dbcs->messages[i];
         struct com_message *entry = table_entry_for(&node->table, SENT_BY_NODE, message);
 
-        if (entry != NULL) {
+        if (entry != NULL &&
+            message_rule_for(request->message_rules, message).keys->given[MAP_PAYLOAD] == NULL) {
             add_start_values(message, entry);
         }
     }

@@ -1,9 +1,10 @@
-/* Decides which messages the node sends: those of the user's that an output is bound to, and its
- * own. */
+/* Decides which messages the node sends: those of the user's that an output is bound to or that
+ * it plays whole, and its own. */
 #pragma once
 
 #include "base/list.h"
 #include "setup/map/output_signal.h"
+#include "setup/map/senders.h"
 
 struct output_request {
     const struct dbc_set *dbcs;
@@ -11,6 +12,7 @@ struct output_request {
     const struct map *map;
     const GArray *message_rules;
     struct text_list options; /* MESSAGE.SIGNAL=SOURCE */
+    const struct senders *senders;
 };
 
 /* Of struct output_binding; it owns their texts. */

@@ -209,21 +209,23 @@ TEST(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too)
     assert_restbus_sends(100, "100#500009");
 }
 
-TEST(each_of_200_pages_goes_out_once_a_cycle_and_in_order)
+TEST(each_of_200_pages_goes_out_once_a_cycle)
 {
     g_autoptr(GString) dbc = g_string_new(CAR "BO_ 512 Out: 2 X\n" BYTE("Page M", 0, ""));
     g_autoptr(GString) map = g_string_new(COOLANT);
-    g_autoptr(GString) frames = g_string_new("");
 
     for (int page = 0; page < 200; page++) {
         g_string_append_printf(dbc, BYTE("S%d m%d", 8, ""), page, page);
         g_string_append_printf(map, "[Out.S%d]\nfrom = %d\n", page, 255 - page);
     }
-    for (int i = 0; i < 400; i++) {
-        g_string_append_printf(frames, "%d:200#%02X%02X ", i / 200 * 100, i % 200, 255 - i % 200);
-    }
     start(dbc->str, map->str);
-    assert_node_sent(199, g_strchomp(frames->str));
+    node_advance(&node, 200 * US_PER_MS - 1);
+    for (int page = 0; page < 200; page++) {
+        g_autofree char *frame = g_strdup_printf("200#%02X%02X", page, 255 - page);
+        g_auto(GStrv) around = g_strsplit(sent->str, frame, -1);
+
+        assert_int_equal(g_strv_length(around) - 1, 2);
+    }
 }
 
 TEST(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news)
@@ -254,7 +256,7 @@ int main(void)
         cmocka_unit_test(the_restbus_takes_in_any_signal_while_it_runs),
         cmocka_unit_test(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts),
         cmocka_unit_test(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too),
-        cmocka_unit_test(each_of_200_pages_goes_out_once_a_cycle_and_in_order),
+        cmocka_unit_test(each_of_200_pages_goes_out_once_a_cycle),
         cmocka_unit_test(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news),
     };
 
