@@ -36,6 +36,33 @@ static bool is_spared(const char *path)
     return false;
 }
 
+static char *steps_of(const char *recording)
+{
+    return g_strconcat(recording, STEPS_FILE_ENDING, NULL);
+}
+
+static bool exists(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0;
+}
+
+/* A recording that cannot move leaves its steps empty, so that they join no other. */
+static int copy_steps(const char *recording, const char *copy)
+{
+    g_autofree char *steps = steps_of(recording);
+    g_autofree char *steps_copy = steps_of(copy);
+
+    if (!exists(steps)) {
+        return 0;
+    }
+    int fd = open(steps_copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int error = fd >= 0 && close(fd) == 0 ? copy_content(steps, steps_copy) : errno;
+
+    return error != 0 || unlink(steps) == 0 || truncate(steps, 0) == 0 ? error : errno;
+}
+
 /* For a file in a read-only folder, or one that is mounted by itself. */
 static bool copy_to_temporary_folder(const char *path, struct problem *problem)
 {
@@ -47,6 +74,7 @@ static bool copy_to_temporary_folder(const char *path, struct problem *problem)
     if (fd >= 0) {
         close(fd);
     }
+    error = error != 0 ? error : copy_steps(path, copy);
     if (error != 0) {
         unlink(copy);
         return fail_outside(
@@ -59,6 +87,37 @@ static bool copy_to_temporary_folder(const char *path, struct problem *problem)
     return true;
 }
 
+/* FILE.~N~, with N above all that are there, as cp --backup=numbered chooses it. */
+static char *next_numbered_name(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *start = g_strconcat(basename(path), ".~", NULL);
+    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
+    guint64 highest = 0;
+
+    for (const char *name; names != NULL && (name = g_dir_read_name(names)) != NULL;) {
+        if (g_str_has_prefix(name, start)) {
+            highest = MAX(highest, g_ascii_strtoull(name + strlen(start), NULL, 10));
+        }
+    }
+    return g_strdup_printf("%s.~%" G_GUINT64_FORMAT "~", path, highest + 1);
+}
+
+/* Whether the name is free afterwards. Nothing is replaced. */
+static bool move_if_there(const char *from, const char *to)
+{
+    return !exists(from) || (!exists(to) && rename(from, to) == 0);
+}
+
+static bool make_way(const char *backup, const char *path)
+{
+    g_autofree char *numbered = next_numbered_name(path);
+    g_autofree char *steps = steps_of(backup);
+    g_autofree char *numbered_steps = steps_of(numbered);
+
+    return move_if_there(backup, numbered) && move_if_there(steps, numbered_steps);
+}
+
 bool backup_file(const char *path, struct problem *problem)
 {
     g_autofree char *target = follow_links(path);
@@ -67,19 +126,39 @@ bool backup_file(const char *path, struct problem *problem)
     do {
         g_string_append_c(backup, '~');
     } while (is_spared(backup->str));
-    if (names_a_descriptor(path) || rename(target, backup->str) != 0) {
+    if (names_a_descriptor(path) || !make_way(backup->str, target) ||
+        rename(target, backup->str) != 0) {
         return copy_to_temporary_folder(path, problem);
     }
-    g_autofree char *steps = g_strconcat(path, STEPS_FILE_ENDING, NULL);
-    g_autofree char *backup_steps = g_strconcat(backup->str, STEPS_FILE_ENDING, NULL);
+    /* They lie beside the name that it was recorded under. */
+    g_autofree char *steps = steps_of(path);
+    g_autofree char *target_steps = steps_of(target);
+    g_autofree char *backup_steps = steps_of(backup->str);
 
-    if (rename(steps, backup_steps) == 0) {
+    if (rename(target_steps, backup_steps) == 0 || rename(steps, backup_steps) == 0) {
         tell_user("the earlier %s is kept as %s, with %s", path, backup->str, backup_steps);
     } else {
-        unlink(backup_steps); /* they went with the backup that is gone */
         tell_user("the earlier %s is kept as %s", path, backup->str);
     }
     return true;
+}
+
+bool backup_stray_steps(const char *recording, struct problem *problem)
+{
+    g_autofree char *steps = steps_of(recording);
+    g_autofree char *packed = g_strconcat(recording, ".gz", NULL);
+    g_autofree char *packed_steps = steps_of(packed);
+    struct stat status;
+
+    if (stat(steps, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+        return true;
+    }
+    if (exists(packed) && move_if_there(steps, packed_steps)) {
+        tell_user("the earlier %s is now %s", steps, packed_steps);
+        return true;
+    }
+    return backup_file(steps, problem) &&
+           (!exists(steps) || truncate(steps, 0) == 0 || fail_to_write(steps, errno, problem));
 }
 
 static bool is_at(const char *path, const struct stat *opened)

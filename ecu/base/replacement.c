@@ -2,18 +2,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glib.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/backup.h"
 #include "base/file.h"
+
+#define PARTIAL_NAME(unique) "fanecu-unfinished-" unique ".part"
 
 struct replacement {
     struct replacement *next;
     char *path;
     char *target; /* what the path leads to; NULL if that can only be overwritten */
     char *partial_path;
+    int lock_fd; /* the lock tells other runs that this one is alive */
     bool keeps_backup;
     bool whole;
 };
@@ -25,17 +30,54 @@ static struct replacement *_Atomic replacements;
 
 static void free_replacement(struct replacement *replacement)
 {
+    if (replacement->lock_fd >= 0) {
+        close(replacement->lock_fd);
+    }
     g_free(replacement->path);
     g_free(replacement->target);
     g_free(replacement->partial_path);
     g_free(replacement);
 }
 
+/* SIGKILL or a power cut leaves them behind. */
+static void clear_abandoned_partials(const char *folder)
+{
+    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
+
+    for (const char *name; names != NULL && (name = g_dir_read_name(names)) != NULL;) {
+        if (fnmatch(PARTIAL_NAME("??????"), name, 0) != 0) {
+            continue;
+        }
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+        if (fd >= 0) {
+            if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
+                unlink(path);
+            }
+            close(fd);
+        }
+    }
+}
+
 static int create_partial(struct replacement *replacement, const char *folder, int mode)
 {
-    g_free(replacement->partial_path);
-    replacement->partial_path = g_build_filename(folder, "fanecu-XXXXXX.part", NULL);
-    return g_mkstemp_full(replacement->partial_path, O_WRONLY | O_CLOEXEC, mode);
+    clear_abandoned_partials(folder);
+    for (;;) {
+        g_free(replacement->partial_path);
+        replacement->partial_path = g_build_filename(folder, PARTIAL_NAME("XXXXXX"), NULL);
+        int fd = g_mkstemp_full(replacement->partial_path, O_WRONLY | O_CLOEXEC, mode);
+
+        if (fd < 0) {
+            return -1;
+        }
+        flock(fd, LOCK_EX);
+        if (access(replacement->partial_path, F_OK) == 0) {
+            replacement->lock_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+            return fd;
+        }
+        close(fd); /* another run cleared it before it was locked */
+    }
 }
 
 struct replacement *replacement_begin(const char *path, bool keeps_backup, FILE **stream)
@@ -49,6 +91,7 @@ struct replacement *replacement_begin(const char *path, bool keeps_backup, FILE 
     }
     struct replacement *replacement = g_new0(struct replacement, 1);
 
+    replacement->lock_fd = -1;
     replacement->path = g_strdup(path);
     replacement->target = follow_links(path);
     replacement->keeps_backup = keeps_backup;
@@ -84,9 +127,25 @@ bool replacements_are_waiting(void)
     return replacements != NULL;
 }
 
+static bool have_same_content(const char *one_path, const char *other_path)
+{
+    g_autoptr(GMappedFile) one = g_mapped_file_new(one_path, false, NULL);
+    g_autoptr(GMappedFile) other = g_mapped_file_new(other_path, false, NULL);
+
+    if (one == NULL || other == NULL) {
+        return false;
+    }
+    g_autoptr(GBytes) one_bytes = g_mapped_file_get_bytes(one);
+    g_autoptr(GBytes) other_bytes = g_mapped_file_get_bytes(other);
+
+    return g_bytes_equal(one_bytes, other_bytes);
+}
+
 static bool commit(const struct replacement *replacement, struct problem *problem)
 {
-    if (replacement->keeps_backup && !backup_file(replacement->path, problem)) {
+    if (replacement->keeps_backup &&
+        !have_same_content(replacement->path, replacement->partial_path) &&
+        !backup_file(replacement->path, problem)) {
         return false;
     }
     if (replacement->target != NULL &&

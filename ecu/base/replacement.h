@@ -7,8 +7,12 @@
 
 struct replacement;
 
+/* In the first lines of each report. What bears it is replaced without a backup. */
+#define REPORT_MARK "<!-- Written by fanecu, whose next run may replace it. -->"
+
 /* For a plain file or a new one; a link stays, and the file that it leads to is replaced. The
- * caller closes the stream. On a failure both are NULL, and errno is set. */
+ * caller closes the stream. On a failure both are NULL, and errno is set. Even with
+ * `keeps_backup`, none is kept of a file that comes out the same. */
 struct replacement *replacement_begin(const char *path, bool keeps_backup, FILE **stream);
 
 /* Only one that is whole is committed. */

@@ -30,16 +30,7 @@ bool recorder_open(struct recorder *recorder, const char *path,
     *recorder = (struct recorder){.log.path = g_strdup(path),
                                   .steps.path = g_strconcat(path, STEPS_FILE_ENDING, NULL),
                                   .when_full = when_full};
-    if (!create(&recorder->log, when_full, problem)) {
-        return false;
-    }
-    /* An earlier run's steps do not belong to this recording. */
-    g_autofree char *aside = g_strconcat(path, "~" STEPS_FILE_ENDING, NULL);
-
-    if (rename(recorder->steps.path, aside) == 0) {
-        tell_user("the earlier %s is now %s", recorder->steps.path, aside);
-    }
-    return true;
+    return create(&recorder->log, when_full, problem) && backup_stray_steps(path, problem);
 }
 
 static void print_time(FILE *stream, const char *keyword, int64_t log_us)

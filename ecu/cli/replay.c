@@ -102,9 +102,7 @@ static bool open_files(struct replay_job *job, struct problem *problem)
         const char *path = option_value(job->arguments, replay_file_options[file]);
         struct output_file *output = &job->files[file];
 
-        done = check_file(job, file, problem) &&
-               (file == FILE_OUT ? output_open_frames(output, path, job->setup, problem)
-                                 : output_open(output, path, problem));
+        done = check_file(job, file, problem) && output_open(output, path, problem);
         job->text = output->stream == stdout ? NULL : job->text;
     }
     job->report = job->files[FILE_REPORT].stream != NULL ? report_create("fanecu replay") : NULL;

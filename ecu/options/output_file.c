@@ -8,8 +8,6 @@
 
 #include "base/backup.h"
 #include "base/file.h"
-#include "core/node/identifiers.h"
-#include "formats/log/text/candump.h"
 #include "options/shared_options.h"
 
 static bool stat_folder_of(const char *path, struct stat *status)
@@ -83,15 +81,21 @@ static bool has_markup_ending(const char *path)
     return ending != NULL && (strcasecmp(ending, ".html") == 0 || strcasecmp(ending, ".xml") == 0);
 }
 
-static bool is_empty_or_markup(const char *path)
+struct head {
+    char text[128];
+    bool is_empty; /* the file, and not only what could be read of it */
+};
+
+static struct head head_of(const char *path)
 {
+    struct head head = {0};
     FILE *file = fopen(path, "re");
-    int first = file != NULL ? fgetc(file) : EOF;
 
     if (file != NULL) {
+        head.is_empty = fread(head.text, 1, sizeof head.text - 1, file) == 0 && feof(file);
         fclose(file);
     }
-    return first == EOF || first == '<';
+    return head;
 }
 
 bool check_output_is_markup(const struct arguments *arguments, const struct cli_option *output,
@@ -104,30 +108,13 @@ bool check_output_is_markup(const struct arguments *arguments, const struct cli_
         stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return true;
     }
-    return is_empty_or_markup(path) ||
+    struct head head = head_of(path);
+
+    return head.is_empty || head.text[0] == '<' ||
            fail(problem,
                 "%s %s would overwrite a file that is no earlier report; choose another name, or "
                 "delete it first",
                 output->name, path);
-}
-
-static bool holds_only(const char *path, const struct id_list *ids)
-{
-    FILE *file = fopen(path, "re");
-    char line[CANDUMP_LINE_BYTES];
-    struct log_entry entry;
-    struct problem ignored;
-    bool only = true;
-
-    if (file == NULL) {
-        return false;
-    }
-    while (only && fgets(line, sizeof line, file) != NULL) {
-        only = candump_parse_line(line, &entry, &ignored) && id_list_matches(ids, &entry.frame);
-    }
-    only = only && !ferror(file);
-    fclose(file);
-    return only;
 }
 
 /* As /dev/stdout is, when the shell has sent that to a file. */
@@ -139,9 +126,7 @@ static bool is_a_standard_stream(const struct stat *status)
            (fstat(STDERR_FILENO, &stream) == 0 && is_same_inode(status, &stream));
 }
 
-/* `own_ids` is NULL unless it is to hold frames. */
-static bool open_output(struct output_file *file, const char *path, const struct id_list *own_ids,
-                        struct problem *problem)
+bool output_open(struct output_file *file, const char *path, struct problem *problem)
 {
     struct stat status;
 
@@ -155,25 +140,12 @@ static bool open_output(struct output_file *file, const char *path, const struct
     if (exists && (!S_ISREG(status.st_mode) || is_a_standard_stream(&status))) {
         file->stream = fopen(path, "ae");
     } else {
-        bool is_ours =
-            !exists || (own_ids != NULL ? holds_only(path, own_ids) : is_empty_or_markup(path));
+        struct head head = head_of(path);
+        bool is_needed = exists && !head.is_empty && strstr(head.text, REPORT_MARK) == NULL;
 
-        file->replacement = replacement_begin(path, !is_ours, &file->stream);
+        file->replacement = replacement_begin(path, is_needed, &file->stream);
     }
     return file->stream != NULL || fail_to_write(path, errno, problem);
-}
-
-bool output_open(struct output_file *file, const char *path, struct problem *problem)
-{
-    return open_output(file, path, NULL, problem);
-}
-
-bool output_open_frames(struct output_file *file, const char *path, const struct setup *setup,
-                        struct problem *problem)
-{
-    struct id_list own_ids = node_sent_ids(&setup->node);
-
-    return open_output(file, path, &own_ids, problem);
 }
 
 static int close_stream(FILE *stream)

@@ -31,12 +31,8 @@ struct output_file {
 };
 
 /* A NULL path gives a NULL stream, and "-" standard output. Close it after a problem too.
- * An older file is kept as FILE~, unless it is empty or an earlier report. */
+ * An older file is kept as FILE~, unless it is empty or bears REPORT_MARK. */
 bool output_open(struct output_file *file, const char *path, struct problem *problem);
-
-/* The same for the frames that a node sends. An older file is kept unless it holds only those. */
-bool output_open_frames(struct output_file *file, const char *path, const struct setup *setup,
-                        struct problem *problem);
 
 /* With `keep`, returns whether all of it was written. Without, returns false. So:
  * `done = output_close(&file, done, problem)`. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "base/replacement.h"
 #include "base/units.h"
 
 /* The totals come first in the file, so the cases wait in memory. */
@@ -57,7 +58,7 @@ void junit_write(const struct junit *junit, FILE *stream)
 
     fflush(junit->cases);
     fprintf(stream,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" REPORT_MARK "\n"
             "<testsuites %s>\n  <testsuite %s>\n%s  </testsuite>\n</testsuites>\n",
             totals, totals, junit->text);
 }

@@ -103,9 +103,10 @@ def test_a_backup_never_replaces_the_log_that_is_being_replayed(old, log):
 def test_a_recordings_steps_are_kept_with_it_and_only_with_it(old):
     fanecu("run", "-", "--record", old, "--fault", "Fan1=failed", input=LOG)
     fanecu("replay", "-", "--out", old, input=LOG)
-    assert set(contents(old.parent)) == {"old.log", "old.log~", "old.log~.steps"}
+    assert set(contents(old.parent)) == {"old.log", "old.log~", "old.log~.steps", "old.log.~1~"}
     fanecu("run", "-", "--record", old, input=LOG)
-    assert set(contents(old.parent)) == {"old.log", "old.log~"}
+    assert set(contents(old.parent)) >= {"old.log~", "old.log.~2~", "old.log.~2~.steps"}
+    assert not old.with_name("old.log~.steps").exists()
 
 
 @pytest.mark.parametrize("name", ["old.log", "link.log", "dangling.log", "new.log"])

@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "base/escape.h"
+#include "base/replacement.h"
 #include "replay/hints.h"
 #include "views/report/compared.h"
 #include "views/report/figure.h"
@@ -233,7 +234,7 @@ static void write_contents(const struct report *report, FILE *stream)
 
 void report_write(struct report *report, FILE *stream)
 {
-    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    fputs("<!DOCTYPE html>\n" REPORT_MARK "\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" "
           "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
