@@ -19,10 +19,10 @@ static const struct {
 } units[] = {
     {{QUANTITY_DEGC, 1, 0},
      "degC C °C ºC ℃ oC degreeC degreesC celsius degCelsius degreeCelsius degreesCelsius gradC "
-     "Cel DegreCelsi"},
+     "Cel DegreCelsi Â°C"},
     {{QUANTITY_DEGC, 5.0 / 9, -160.0 / 9},
-     "degF F °F ºF ℉ degreeF degreesF fahrenheit degreeFahrenheit degreesFahrenheit"},
-    {{QUANTITY_DEGC, 1, -273.15}, "K degK °K kelvin"},
+     "degF F °F ºF ℉ degreeF degreesF fahrenheit degreeFahrenheit degreesFahrenheit Â°F"},
+    {{QUANTITY_DEGC, 1, -273.15}, "K degK °K kelvin Â°K"},
     {{QUANTITY_KMH, 1, 0}, "km/h kph kmh kmph km/hr km/hour km^h KiloMeterPerHour"},
     {{QUANTITY_KMH, 1.609344, 0}, "mph mi/h mile/h miles/h miles/hour"},
     {{QUANTITY_KMH, 3.6, 0}, "m/s m/sec mps meter/s meters/s meters/sec metres/s"},

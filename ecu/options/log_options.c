@@ -12,7 +12,7 @@ enum {
 const struct cli_option log_options[] = {
     [IFACE] = {"--iface", "NAME", "read only this interface or channel", false},
     [STRICT] = {"--strict", NULL, "stop at a line that cannot be read", false},
-    [TIME_UNIT] = {"--time-unit", "UNIT", "a text log's stamps are in s, ms, us or ns", false},
+    [TIME_UNIT] = {"--time-unit", "UNIT", "a text log's stamps are in s, ms, us, ns or d", false},
     [STAMPS] = {"--stamps", "KIND", "they are absolute, or relative to the line before", false},
 };
 
@@ -21,8 +21,8 @@ struct choice {
     int64_t value;
 };
 
-static const struct choice time_units[] = {
-    {"s", NS_PER_S}, {"ms", NS_PER_MS}, {"us", NS_PER_US}, {"ns", 1}, {NULL, 0}};
+static const struct choice time_units[] = {{"s", NS_PER_S}, {"ms", NS_PER_MS}, {"us", NS_PER_US},
+                                           {"ns", 1},       {"d", NS_PER_DAY}, {NULL, 0}};
 static const struct choice stamp_kinds[] = {
     {"absolute", STAMPS_ABSOLUTE}, {"relative", STAMPS_RELATIVE}, {NULL, 0}};
 

@@ -9,6 +9,7 @@
 
 enum {
     STALE_FRAMES_MAX = 8192,
+    RISES_IN_A_TURN_MIN = 3,
     WARNINGS_MAX = 10,
     STILL_FRAMES_MIN = 20,     /* fewer may well share a time */
     NEAR_PARTS_OF_A_TURN = 60, /* a second of a minute, or 24 minutes of a day */
@@ -176,6 +177,49 @@ static bool step_back(struct log_clock *clock, struct stamp stamp, struct lookah
     return false;
 }
 
+/* Frames out of order step back too, but their clock goes on past its first second. */
+static bool stays_within_a_second(int64_t log_us, struct lookahead *lookahead)
+{
+    GList *place = NULL;
+    long rises = 0;
+    long falls = 0;
+
+    for (int64_t next_us;
+         rises + falls < STALE_FRAMES_MAX && lookahead_peek(lookahead, &place, &next_us);
+         log_us = next_us) {
+        if (next_us >= US_PER_S) {
+            return false;
+        }
+        if (log_us - next_us > US_PER_S / 2) {
+            break;
+        }
+        rises += next_us >= log_us;
+        falls += next_us < log_us;
+    }
+    return rises >= RISES_IN_A_TURN_MIN * (falls + 1);
+}
+
+/* Some programs keep only the fraction of each second. */
+static bool take_as_next_second(struct log_clock *clock, struct stamp stamp,
+                                struct lookahead *lookahead)
+{
+    int64_t reached_us = clock->now_us + clock->offset_us;
+    bool may_wrap = clock->rule == STEP_BACK_GUESS || clock->rule == STEP_BACK_CONTINUE;
+
+    if (!may_wrap || stamp.log_us < 0 || reached_us >= US_PER_S ||
+        turns_to_reach_us(reached_us, stamp.log_us, US_PER_S, US_PER_S / 2) == 0 ||
+        (!clock->has_only_fractions && !stays_within_a_second(stamp.log_us, lookahead))) {
+        return false;
+    }
+    if (!clock->has_only_fractions) {
+        warn(clock, lookahead,
+             "its stamps start again every second, so a second is added each time that they do");
+    }
+    clock->has_only_fractions = true;
+    carry_on(clock, stamp.log_us + US_PER_S - clock->offset_us, stamp.log_us);
+    return true;
+}
+
 bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead)
 {
     int64_t back_us = clock->last_log_us - stamp.log_us;
@@ -189,6 +233,9 @@ bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahe
     }
     if (stamp.log_us > clock->offset_us + clock->now_us) {
         leap(clock, stamp.log_us, lookahead);
+        return false;
+    }
+    if (stamp.place == WITHIN_A_LOG && take_as_next_second(clock, stamp, lookahead)) {
         return false;
     }
     /* The node waits for the log, so frames out of order add no time. */
@@ -220,19 +267,31 @@ void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
         }
     }
     clock->period_us = period_us;
+    clock->may_be_gaps = lookahead_position(lookahead).stamps_may_be_gaps;
 }
 
-void log_clock_end(const struct log_clock *clock, const char *name, long frames)
+bool log_clock_end(const struct log_clock *clock, const char *name, long frames,
+                   struct problem *problem)
 {
     long steps_back = clock->small_steps_back;
+    bool is_jumbled = steps_back > 2 && steps_back * 4 > frames;
+    bool stands = frames >= STILL_FRAMES_MIN && !log_clock_has_moved(clock);
 
     if (clock->warnings > WARNINGS_MAX) {
         tell_user("%s: time steps back or jumps %ld times in all", name, clock->warnings);
     }
-    if ((steps_back > 2 && steps_back * 4 > frames) ||
-        (frames >= STILL_FRAMES_MIN && !log_clock_has_moved(clock))) {
+    if (clock->may_be_gaps && clock->now_us < STEP_BACK_US && frames >= STILL_FRAMES_MIN &&
+        (is_jumbled || stands)) {
+        return fail_at(problem, name, 0,
+                       "its stamps put all %ld frames in %s, and keep stepping back or standing "
+                       "still; if they "
+                       "are gaps between frames, add --stamps relative, or else --stamps absolute",
+                       frames, duration_text(clock->now_us).text);
+    }
+    if (is_jumbled || stands) {
         tell_user("%s: time stands still or steps back at many of its frames; if the stamps are "
                   "gaps between frames, add --stamps relative",
                   name);
     }
+    return true;
 }

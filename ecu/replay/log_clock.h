@@ -31,7 +31,9 @@ struct log_clock {
     int64_t offset_us; /* the log's time less the node's */
     int64_t lost_us;   /* what starting again has taken off the log's time */
     int64_t last_log_us;
-    int64_t period_us; /* of the latest log's clock, if it loops */
+    int64_t period_us;       /* of the latest log's clock, if it loops */
+    bool has_only_fractions; /* of a second */
+    bool may_be_gaps;
     long steps_forward;
     long small_steps_back;
     long stale_to_come;
@@ -82,5 +84,6 @@ bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahe
 void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
                            const struct lookahead *lookahead);
 
-/* Says what only the whole log shows. */
-void log_clock_end(const struct log_clock *clock, const char *name, long frames);
+/* Says what only the whole log shows. Fails if its stamps give no drive. */
+bool log_clock_end(const struct log_clock *clock, const char *name, long frames,
+                   struct problem *problem);

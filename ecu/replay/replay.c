@@ -373,13 +373,15 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
         }
         advance(replay, held_until_us);
     }
-    log_clock_end(&replay->clock, name, replay->frames + statistics->frames);
     /* One that was stopped may only not have got that far. */
     bool was_stopped = request->live != NULL && request->live->port.signalled;
 
     if (!was_stopped &&
         !check_some_input_came(request->setup, statistics, replay->request.ids, problem)) {
         return fail_in(problem, name, 0);
+    }
+    if (!log_clock_end(&replay->clock, name, replay->frames + statistics->frames, problem)) {
+        return false;
     }
     if (request->from_us > end_us) {
         return fail_at(

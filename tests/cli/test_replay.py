@@ -114,7 +114,7 @@ def test_a_step_back_of_a_second_starts_an_operation_cycle():
 @pytest.mark.parametrize("jitter_s", [0, 0.01])
 def test_gaps_that_look_like_times_are_not_passed_over_in_silence(jitter_s):
     log = "".join(line(0.1 + jitter_s * (-1) ** count, coolant(90)) for count in range(20))
-    assert "gaps between frames" in Replay(log).warnings
+    assert "gaps between frames" in refusal(log)
 
 
 def test_iface_is_needed_only_when_an_input_is_on_two():

@@ -162,7 +162,7 @@ def test_a_bad_row_is_skipped_with_its_line_and_cause(run, row, cause):
     ("Time,ECT (V)\n0,2.5\n", ECT, '"V" is not a unit that fits here'),
     ("CoolantTemp (C),RPM\n90,800\n", [], "in the place of the time"),
     (timed("14:07", "14:08"), [], "must show seconds"),
-    ("Date,Time,CoolantTemp (C)\n2026-08-05,14:07:52,90\n", [], "--time COLUMN"),
+    ("Date,CoolantTemp (C)\n2026-08-05,90\n", [], "--time COLUMN"),
     ("", ECT, "it is empty"),
     (PLAIN, ["--time", "Clock"], 'no "Clock" for --time'),
     (PLAIN, ["--on", "-"], "no frames to play"),

@@ -43,9 +43,6 @@ static inline int fuzz_lines(const struct line_format *format, const uint8_t *da
         }
         free(line);
     }
-    if (format->at_end != NULL) {
-        format->at_end(&dialect);
-    }
     if (format->clear != NULL) {
         format->clear(&dialect);
     }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "formats/log/tables/table.h"
+#include "formats/log/text/clock_reading.h"
 #include "formats/log/text/foreign.h"
 #include "formats/log/text/interpreter.h"
 #include "formats/log/text/scan.h"
@@ -30,23 +31,30 @@ static bool starts_as_text(const uint8_t *bytes)
 }
 
 /* The other formats are known by one line, and a table only by several. */
-static bool look_for_table(struct text *text, struct problem *problem)
+static bool describe(struct text *text, struct problem *problem)
 {
+    struct log_reading *reading = text->reading;
+    long headings_line = reading->request.headings_line;
     struct table_layout layout;
 
     /* A live candump is not kept waiting. */
-    if (*skip_blanks(text->lines.next) == '(') {
+    if (*skip_blanks(text->lines.next) == '(' && headings_line == 0) {
         return true;
     }
     if (!lines_look_ahead(&text->lines, TABLE_LINES_JUDGED, problem)) {
         return false;
     }
-    if (table_find_layout(text->lines.next, &layout)) {
-        text->reading->is_table = true;
+    if (table_find_layout(text->lines.next, headings_line, &layout)) {
+        reading->is_table = true;
         text->interpreter.format = &table_lines;
         table_start(&text->interpreter.dialect, &layout);
+        return true;
     }
-    return true;
+    return headings_line == 0 ? settle_clock_reading(reading, &text->lines, problem)
+                              : fail(problem,
+                                     "line %ld (--headings) is not the headings of a table, with "
+                                     "rows of values below it",
+                                     headings_line);
 }
 
 static bool open_text(void *state, struct log_reading *reading, struct problem *problem)
@@ -61,7 +69,7 @@ static bool open_text(void *state, struct log_reading *reading, struct problem *
     }
     const char *advice = foreign_by_first_bytes(lines->next, (size_t)(lines->end - lines->next));
 
-    return advice == NULL ? look_for_table(text, problem) : fail(problem, "%s", advice);
+    return advice == NULL ? describe(text, problem) : fail(problem, "%s", advice);
 }
 
 static bool fail_as_unknown(const struct text *text, struct problem *problem)
@@ -126,13 +134,6 @@ static bool take_end(struct text *text, struct problem *problem)
         !log_skip_rest(reading, "the gzip file is cut off here", problem)) {
         return false;
     }
-    interpreter->dialect.flaw = NULL;
-    if (interpreter->format != NULL && interpreter->format->at_end != NULL) {
-        interpreter->format->at_end(&interpreter->dialect);
-    }
-    if (interpreter->dialect.flaw != NULL) {
-        return fail_at(problem, reading->position.name, 0, "%s", interpreter->dialect.flaw);
-    }
     if (!reading->has_frames && reading->skipped_count == 0) {
         return fail_at(problem, reading->position.name, 0, "it holds no frame: %s",
                        reading->position.line == 0 ? "it is empty"
@@ -192,6 +193,9 @@ static bool take_first_frame(struct text *text, const struct log_entry *entry,
         !settle_stamps(text, entry->time_us, problem)) {
         return false;
     }
+    reading->position.stamps_may_be_gaps = !reading->is_table &&
+                                           reading->request.stamps == STAMPS_AS_FOUND &&
+                                           !stamps_are_gaps(&interpreter->dialect);
     text->may_take_shortcut = interpreter->format == &candump_lines &&
                               !stamps_are_gaps(&interpreter->dialect) && text->shift_us == 0 &&
                               reading->request.time_unit_ns == 0;
@@ -207,6 +211,12 @@ static enum log_step take_frame(struct text *text, struct log_entry *entry, stru
     return LOG_FRAME;
 }
 
+static bool read_more(struct interpreter *interpreter, struct log_entry *entry)
+{
+    return interpreter->format != NULL && interpreter->format->read_more != NULL &&
+           interpreter->format->read_more(&interpreter->dialect, entry);
+}
+
 /* Out of line, so that the shortcut below need not set up its stack frame. */
 __attribute__((noinline)) static enum log_step
 read_the_long_way(struct text *text, struct log_entry *entry, struct problem *problem)
@@ -215,14 +225,22 @@ read_the_long_way(struct text *text, struct log_entry *entry, struct problem *pr
     struct log_position *position = &text->reading->position;
 
     entry->fd_flags = 0;
-    if (interpreter->format != NULL && interpreter->format->read_more != NULL &&
-        interpreter->format->read_more(&interpreter->dialect, entry)) {
+    if (text->reading->is_table && position->line == 0 &&
+        !table_prepare(&interpreter->dialect, &text->lines, problem)) {
+        fail_in(problem, position->name, 0);
+        return LOG_FAILED;
+    }
+    if (read_more(interpreter, entry)) {
         return take_frame(text, entry, problem);
     }
     for (;;) {
         struct line line;
         enum lines_step step = lines_next(&text->lines, &line, problem);
 
+        interpreter->dialect.has_ended = step == LINES_END;
+        if (step == LINES_END && read_more(interpreter, entry)) {
+            return take_frame(text, entry, problem);
+        }
         if (step == LINES_END) {
             return take_end(text, problem) ? LOG_END : LOG_FAILED;
         }

@@ -26,6 +26,9 @@ void log_warn(struct log_reading *reading, const char *format, ...)
 {
     va_list arguments;
 
+    if (reading->held_warnings == NULL) {
+        return;
+    }
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
 

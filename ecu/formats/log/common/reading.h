@@ -17,6 +17,7 @@ struct log_position {
     const char *name; /* the path, or "standard input" */
     long line;        /* in a binary log, the frame's number */
     long bad_lines;
+    bool stamps_may_be_gaps; /* they are taken as times, and --stamps could say otherwise */
     int64_t clock_period_us; /* after which the stamps start again, such as a day; else 0 */
 };
 
@@ -36,7 +37,7 @@ struct log_reading {
 
     /* Nothing is said until a frame is read, so that a file of the wrong kind gets one error. */
     bool has_frames;
-    GPtrArray *held_warnings;
+    GPtrArray *held_warnings; /* NULL in a survey, which says nothing */
     long skipped_count;
     long first_skipped_line;
     char first_flaw[LOG_FLAW_BYTES];

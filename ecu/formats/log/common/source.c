@@ -16,6 +16,7 @@ enum {
     PROGRESS_FIRST_US = 500000,
     PROGRESS_EVERY_US = 100000,
     MEGABYTE = 1000000,
+    KEPT_BYTES_MAX = 512 * 1024, /* well over what is read to tell a format */
 };
 
 /* zlib's gzread would be shorter, but it holds back what a pipe gives until its buffer is full. */
@@ -23,6 +24,8 @@ struct source {
     int descriptor;
     int64_t total_bytes; /* 0 for a pipe */
     int64_t read_bytes;
+    off_t start;      /* where a file stood when it was opened; -1 for a pipe */
+    GByteArray *kept; /* all that a pipe has given, until that is too much */
     int64_t progress_due_us;
     bool progress_shown;
     bool gzip;
@@ -58,6 +61,15 @@ static void show_progress(struct source *source, bool ended)
     source->progress_due_us = g_get_monotonic_time() + PROGRESS_EVERY_US;
 }
 
+static void keep_bytes(struct source *source, const void *bytes, size_t count)
+{
+    if (source->read_bytes > KEPT_BYTES_MAX) {
+        g_clear_pointer(&source->kept, g_byte_array_unref);
+    } else if (source->kept != NULL) {
+        g_byte_array_append(source->kept, bytes, (guint)count);
+    }
+}
+
 static ssize_t read_raw(struct source *source, void *bytes, size_t room, struct problem *problem)
 {
     if (source->total_bytes == 0 &&
@@ -68,6 +80,7 @@ static ssize_t read_raw(struct source *source, void *bytes, size_t room, struct 
 
     if (count >= 0) {
         source->read_bytes += count;
+        keep_bytes(source, bytes, (size_t)count);
         show_progress(source, count == 0);
     } else if (errno == EISDIR) {
         fail(problem, "this is a folder; name a log file in it");
@@ -109,6 +122,8 @@ struct source *source_open(const char *path, struct problem *problem)
     memset(source, 0, offsetof(struct source, packed)); /* the buffers may never be touched */
     source->descriptor = descriptor;
     source->total_bytes = fstat(descriptor, &status) == 0 ? status.st_size : 0;
+    source->start = source->total_bytes > 0 ? lseek(descriptor, 0, SEEK_CUR) : -1;
+    source->kept = source->start < 0 ? g_byte_array_new() : NULL;
     source->progress_due_us = g_get_monotonic_time() + PROGRESS_FIRST_US;
     if (!detect_gzip(source, problem)) {
         source_close(source);
@@ -264,6 +279,48 @@ int source_as_file(struct source *source, uint64_t *size, struct problem *proble
     return count == 0 ? copy : -1;
 }
 
+static bool copy_pipe_to_file(struct source *source, struct problem *problem)
+{
+    g_autoptr(GByteArray) kept = g_steal_pointer(&source->kept);
+
+    if (kept == NULL) {
+        return fail(problem, "it must be read twice; save it as a file");
+    }
+    int copy = open_temporary_file(problem);
+    bool copied = copy >= 0 && write_temporary_file(copy, 0, kept->data, kept->len, problem);
+
+    for (ssize_t count = 1; copied && count > 0;) {
+        uint64_t offset = (uint64_t)source->read_bytes;
+
+        count = read_raw(source, source->packed, sizeof source->packed, problem);
+        copied = count >= 0 &&
+                 write_temporary_file(copy, offset, source->packed, (size_t)count, problem);
+    }
+    close(source->descriptor);
+    source->descriptor = copy;
+    source->start = 0;
+    source->total_bytes = source->read_bytes;
+    return copied;
+}
+
+bool source_rewind(struct source *source, struct problem *problem)
+{
+    if (source->start < 0 && !copy_pipe_to_file(source, problem)) {
+        return false;
+    }
+    if (lseek(source->descriptor, source->start, SEEK_SET) < 0) {
+        return fail_outside(problem, "cannot read it again: %s", strerror(errno));
+    }
+    if (source->gzip) {
+        inflateEnd(&source->stream);
+    }
+    source->stream = (z_stream){0};
+    source->inside_member = false;
+    source->read_bytes = 0;
+    source->peeked_from = source->peeked_to = 0;
+    return detect_gzip(source, problem);
+}
+
 bool source_was_cut_off(const struct source *source)
 {
     return source->inside_member;
@@ -276,5 +333,6 @@ void source_close(struct source *source)
     }
     show_progress(source, true);
     close(source->descriptor);
+    g_clear_pointer(&source->kept, g_byte_array_unref);
     g_free(source);
 }

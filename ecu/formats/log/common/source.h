@@ -30,6 +30,10 @@ void source_drop(struct source *source, size_t count);
  * problem. */
 int source_as_file(struct source *source, uint64_t *size, struct problem *problem);
 
+/* Starts again from the first byte. A pipe is copied to a temporary file, so the first call must
+ * come while only its start has been read. */
+bool source_rewind(struct source *source, struct problem *problem);
+
 /* After the end: whether it came in the middle of a gzip stream. */
 bool source_was_cut_off(const struct source *source);
 

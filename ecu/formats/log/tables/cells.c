@@ -145,8 +145,9 @@ bool cell_clock(const char *cell, struct cell_clock *clock)
     }
     clock->seconds =
         hours * HOUR_S + g_ascii_strtod(rest[0], NULL) * 60 + g_ascii_strtod(seconds, NULL);
+    clock->has_half_day = *parts[HALF_DAY] != '\0';
     clock->period_s = has_hours ? DAY_S : HOUR_S;
-    g_snprintf(clock->date, sizeof clock->date, "%s%s", parts[BEFORE], parts[AFTER]);
+    g_snprintf(clock->date, sizeof clock->date, "%s|%s", parts[BEFORE], parts[AFTER]);
     return true;
 }
 

@@ -26,8 +26,9 @@ bool cell_number(const char *cell, char decimal_mark, struct cell_number *number
 /* A time of day, with whatever stands around it: mostly a date. */
 struct cell_clock {
     double seconds;
-    double period_s; /* it starts again after a day, or after an hour if it shows no hours */
-    char date[64];
+    double period_s;   /* it starts again after a day, or after an hour if it shows no hours */
+    bool has_half_day; /* AM or PM */
+    char date[64];     /* what stands before it, a "|", and what stands after it */
 };
 
 bool cell_clock(const char *cell, struct cell_clock *clock);

@@ -1,45 +1,44 @@
 #include "formats/log/tables/table.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "formats/log/tables/table_time.h"
+#include "formats/log/tables/column_choice.h"
+#include "formats/log/tables/table_survey.h"
 
-#define NO_COLUMN SIZE_MAX
+/* Rows that feed no input still show how long the log is. Where they go on for longer than this, an
+ * empty frame marks their time. */
+#define UNMARKED_MAX_US (10 * US_PER_S)
+#define MARK_ID (TABLE_FIRST_ID + TABLE_COLUMN_COUNT)
 
-enum {
-    NAMES_KEPT = 1024,
-};
+/* How far the time of an input's own group of columns may be from the table's. */
+#define OWN_TIME_SLACK_S 2
 
 /* What the table has for one input. */
 struct found_column {
-    size_t index;      /* where its values are */
-    char *stated_unit; /* what `unit` was worked out from; NULL until the input is found */
+    char *name;        /* NULL if it has nothing */
+    size_t index;      /* of that name, among the headings or the survey's names */
+    size_t own_time;   /* a column before it with the time's heading, if that is not the time */
+    char *stated_unit; /* what `unit` was worked out from */
     struct unit unit;
-    double value; /* in this row */
+    bool one_is_run; /* a key that is only ever 0 or 1 */
+    double value;    /* in this row */
 };
 
 struct table {
     struct log_reading *reading;
-    struct table_layout layout;
+    struct table_rows rows;
+    struct table_survey survey;
     struct table_time time;
     struct problem problem;
-
-    GPtrArray *headings;
-    GPtrArray *units; /* a row under the headings; empty if there is none */
-    size_t time_column;
     struct found_column found[TABLE_COLUMN_COUNT];
 
-    /* These are for a table with one row a reading. */
-    size_t name_column; /* NO_COLUMN in any other */
-    size_t value_column;
-    size_t unit_column;
-    GPtrArray *names;
-    GHashTable *inputs_by_name;
-
-    GString *line;
-    GPtrArray *cells;
-    int64_t time_us;
+    int64_t time_us;        /* of this row */
     unsigned unread_inputs; /* of this row, one bit each */
+    bool has_rows;
+    bool has_given;
+    int64_t given_us; /* of the last frame, or until there is one, of the first row */
+    bool is_marking;  /* the last frame was a mark */
 };
 
 void table_start(struct dialect *dialect, const struct table_layout *layout)
@@ -47,15 +46,19 @@ void table_start(struct dialect *dialect, const struct table_layout *layout)
     struct table *table = dialect->state = g_new0(struct table, 1);
 
     table->reading = dialect->reading;
-    table->layout = *layout;
-    table->time =
-        (struct table_time){.reading = dialect->reading, .decimal_mark = layout->decimal_mark};
-    table->headings = g_ptr_array_new_with_free_func(g_free);
-    table->units = g_ptr_array_new_with_free_func(g_free);
-    table->names = g_ptr_array_new_with_free_func(g_free);
-    table->inputs_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, NULL);
-    table->line = g_string_new(NULL);
-    table->cells = g_ptr_array_new();
+    table_rows_start(&table->rows, layout);
+}
+
+bool table_prepare(struct dialect *dialect, struct lines *lines, struct problem *problem)
+{
+    struct table *table = dialect->state;
+
+    if (table->reading->columns == NULL) {
+        return fail(problem,
+                    "it is a table of decoded values, with no CAN frames; replay it by itself, "
+                    "or with other tables");
+    }
+    return table_survey_make(&table->survey, table->reading, &table->rows.layout, lines, problem);
 }
 
 static void clear(struct dialect *dialect)
@@ -63,92 +66,15 @@ static void clear(struct dialect *dialect)
     struct table *table = dialect->state;
 
     for (size_t input = 0; input < TABLE_COLUMN_COUNT; input++) {
+        g_free(table->found[input].name);
         g_free(table->found[input].stated_unit);
     }
-    g_ptr_array_unref(table->headings);
-    g_ptr_array_unref(table->units);
-    g_ptr_array_unref(table->names);
-    g_hash_table_unref(table->inputs_by_name);
-    g_string_free(table->line, TRUE);
-    g_ptr_array_unref(table->cells);
+    table_rows_clear(&table->rows);
+    table_survey_clear(&table->survey);
     g_free(table);
 }
 
-static void keep_cells(const struct table *table, GPtrArray *kept)
-{
-    g_ptr_array_set_size(kept, 0);
-    for (size_t i = 0; i < table->cells->len; i++) {
-        g_ptr_array_add(kept, g_strdup(cell_at(table->cells, i)));
-    }
-}
-
-/* The best fit among the headings; NO_COLUMN for none. It fails if two fit equally well. */
-static bool find_column(struct table *table, const struct table_column *column, size_t *index)
-{
-    enum column_fit best = FITS_NOT;
-    size_t rival = NO_COLUMN;
-
-    *index = NO_COLUMN;
-    for (size_t i = 0; i < table->headings->len; i++) {
-        enum column_fit fit = column_fit(column, cell_at(table->headings, i));
-
-        if (fit > best) {
-            best = fit;
-            *index = i;
-            rival = NO_COLUMN;
-        } else if (fit == best && fit != FITS_NOT) {
-            rival = i;
-        }
-    }
-    if (rival != NO_COLUMN) {
-        return fail(&table->problem,
-                    "\"%s\" could be column %zu, \"%s\", or column %zu, \"%s\"; give the whole "
-                    "heading, or rename one",
-                    column->name, *index + 1, cell_at(table->headings, *index), rival + 1,
-                    cell_at(table->headings, rival));
-    }
-    return *index != NO_COLUMN || !column->is_needed ||
-           fail_for_lack_of(column, table->headings, &table->problem);
-}
-
-static bool looks_like_time(const char *heading_text)
-{
-    return g_regex_match_simple("time|zeit|second|date|offset|^t\\b", heading_text,
-                                G_REGEX_CASELESS, 0);
-}
-
-static bool find_time(struct table *table)
-{
-    static const struct input_info time_info = {.name = "--time"};
-    const struct log_request *request = &table->reading->request;
-    struct table_column named = {&time_info, .is_needed = true};
-    struct problem ignored;
-    struct unit unit;
-
-    if (request->time_column != NULL) {
-        g_strlcpy(named.name, request->time_column, sizeof named.name);
-        if (!find_column(table, &named, &table->time_column)) {
-            return false;
-        }
-    } else if (!looks_like_time(cell_at(table->headings, 0))) {
-        log_warn(table->reading,
-                 "its first column, \"%s\", is taken as the time; if it is not, add --time COLUMN",
-                 cell_at(table->headings, 0));
-    }
-    g_auto(heading) parts = heading_of(cell_at(table->headings, table->time_column));
-
-    if (request->time_unit_ns != 0) {
-        table->time.unit_s = (double)request->time_unit_ns / NS_PER_S;
-    } else if (parse_unit(cell_at(table->units, table->time_column), QUANTITY_SECONDS, &unit,
-                          &ignored) ||
-               parse_unit(parts.unit, QUANTITY_SECONDS, &unit, &ignored) ||
-               parse_unit(parts.name, QUANTITY_SECONDS, &unit, &ignored)) {
-        table->time.unit_s = unit.factor;
-    }
-    return true;
-}
-
-static bool take_unit(struct table *table, size_t input, const char *name, const char *stated)
+static bool take_unit(struct table *table, size_t input, const char *stated)
 {
     struct found_column *found = &table->found[input];
 
@@ -157,92 +83,191 @@ static bool take_unit(struct table *table, size_t input, const char *name, const
     }
     g_free(found->stated_unit);
     found->stated_unit = g_strdup(stated);
-    return column_unit(&table->reading->columns[input], name, stated, table->reading, &found->unit,
-                       &table->problem);
+    return column_unit(&table->reading->columns[input], found->name, stated, table->reading,
+                       &found->unit, &table->problem);
 }
 
-static bool find_input_column(struct table *table, size_t input)
+/* Returns false if its values show that it is something else by the same name. */
+static bool take_states(struct table *table, size_t input, const char *name)
 {
     const struct table_column *column = &table->reading->columns[input];
-    size_t *index = &table->found[input].index;
+    struct series series = table_survey_series(&table->survey, name);
 
-    g_clear_pointer(&table->found[input].stated_unit, g_free);
-    if (!find_column(table, column, index)) {
+    if (!column->is_needed && series.odd_numbers * 10 > series.numbers) {
+        log_warn(table->reading, "\"%s\" is not taken for %s, which cannot have its values", name,
+                 column->input->name);
         return false;
     }
-    if (*index == table->time_column) {
-        return fail(&table->problem, "\"%s\" is in the place of the time; add --time COLUMN",
-                    cell_at(table->headings, *index));
+    table->found[input].one_is_run =
+        is_key(column->input) && series.numbers > 0 && !series.exceeds_one;
+    return true;
+}
+
+static bool find_input(struct table *table, size_t input, struct column_names offered)
+{
+    const struct table_column *column = &table->reading->columns[input];
+    struct found_column *found = &table->found[input];
+    g_autofree char *earlier = g_steal_pointer(&found->name);
+
+    g_clear_pointer(&found->stated_unit, g_free);
+    if (!choose_column(column, offered, table->reading, &found->index, &table->problem)) {
+        return false;
     }
-    return *index == NO_COLUMN ||
-           take_unit(table, input, cell_at(table->headings, *index), cell_at(table->units, *index));
+    const char *name = cell_at(offered.names, found->index);
+
+    if (found->index == NO_COLUMN || !take_states(table, input, name)) {
+        return true;
+    }
+    if (column_number(column) > 0 && earlier != NULL && strcmp(earlier, name) != 0) {
+        return fail(&table->problem,
+                    "column %s was \"%s\", and from here on is \"%s\"; name it by its heading",
+                    column->name, earlier, name);
+    }
+    found->name = g_strdup(name);
+    return !offered.are_headings || take_unit(table, input, cell_at(offered.units, found->index));
+}
+
+/* Some tools give each group of columns a time of its own, all with the same heading. */
+static size_t time_before(const struct table *table, size_t index, size_t time_column)
+{
+    const GPtrArray *headings = table->rows.headings;
+
+    while (!is_long_table(&table->rows) && index != NO_COLUMN && index-- > 0) {
+        if (strcmp(cell_at(headings, index), cell_at(headings, time_column)) == 0) {
+            return index;
+        }
+    }
+    return time_column;
+}
+
+static void say_which_time(const struct table *table, const struct time_column *best)
+{
+    if (!best->is_named_as_time) {
+        log_warn(table->reading,
+                 "its first column, \"%s\", is taken as the time; if it is not, add --time COLUMN",
+                 best->heading);
+    } else if (best->time.column > 0) {
+        log_warn(table->reading,
+                 "column %zu, \"%s\", is taken as the time; if it is not, add --time COLUMN",
+                 table->time.column + 1, best->heading);
+    }
+}
+
+static bool find_time(struct table *table)
+{
+    const struct table_rows *rows = &table->rows;
+    bool is_first = table->time.reading == NULL;
+    size_t index;
+
+    if (!find_named_time(table->reading, rows, &index, &table->problem)) {
+        return false;
+    }
+    if (table->survey.times.count == 0) {
+        return fail(&table->problem, "its first headings cannot be read");
+    }
+    const struct time_column *best = time_columns_best(&table->survey.times);
+    bool is_named = index != NO_COLUMN;
+
+    if (!is_named && strcmp(cell_at(rows->headings, best->time.column), best->heading) != 0) {
+        return fail(&table->problem,
+                    "the time, \"%s\", has moved in these headings; add --time COLUMN",
+                    best->heading);
+    }
+    index = is_named
+                ? index
+                : time_before(table, table->found[INPUT_COOLANT_TEMP].index, best->time.column);
+    table_time_choose(&table->time, table->reading, rows, index);
+    if (is_first && !is_named) {
+        say_which_time(table, best);
+    }
+    return !is_first || !best->time.guessed_unit || best->rises == 0 ||
+           table_time_settle_unit(&table->time, in_seconds(best->first_us), usual_step_s(best),
+                                  (size_t)best->rises, &table->problem);
 }
 
 static bool take_headings(struct table *table)
 {
-    const GPtrArray *headings = table->headings;
+    const struct table_rows *rows = &table->rows;
+    struct column_names offered =
+        is_long_table(rows)
+            ? (struct column_names){.names = table->survey.names, .units = table->survey.units}
+            : names_in_headings(rows);
 
-    table->name_column =
-        column_headed(headings, "name|pid|signal|parameter|sensor|channel|variable");
-    table->value_column = column_headed(headings, "value");
-    table->unit_column = column_headed(headings, "unit|units");
-    if (table->name_column == headings->len || table->value_column == headings->len) {
-        table->name_column = NO_COLUMN;
-    }
-    bool done = find_time(table);
-
-    for (size_t input = 0; done && table->name_column == NO_COLUMN && input < TABLE_COLUMN_COUNT;
-         input++) {
-        done = find_input_column(table, input);
-    }
-    return done;
-}
-
-/* Each name comes thousands of times, so its inputs are looked up once. */
-static unsigned inputs_named(struct table *table, const char *name)
-{
-    unsigned inputs = 0;
-    void *known;
-
-    if (g_hash_table_lookup_extended(table->inputs_by_name, name, NULL, &known)) {
-        return GPOINTER_TO_UINT(known);
+    if (table->time.reading == NULL && rows->layout.title_lines > 0 &&
+        table->reading->request.headings_line == 0) {
+        log_warn(table->reading, "its headings are on line %ld; what is above is taken as a title",
+                 rows->layout.headings_line);
     }
     for (size_t input = 0; input < TABLE_COLUMN_COUNT; input++) {
-        inputs |= (unsigned)(column_fit(&table->reading->columns[input], name) != FITS_NOT)
-                  << input;
+        if (!find_input(table, input, offered)) {
+            return false;
+        }
     }
-    if (table->names->len < NAMES_KEPT && strlen(name) < sizeof table->reading->columns->name) {
-        char *kept = g_strdup(name);
+    if (!find_time(table)) {
+        return false;
+    }
+    for (struct found_column *found = table->found; found < table->found + TABLE_COLUMN_COUNT;
+         found++) {
+        if (found->name != NULL && offered.are_headings && found->index == table->time.column) {
+            return fail(&table->problem, "\"%s\" is in the place of the time; add --time COLUMN",
+                        found->name);
+        }
+        found->own_time = time_before(table, found->index, table->time.column);
+    }
+    return true;
+}
 
-        g_ptr_array_add(table->names, kept);
-        g_hash_table_insert(table->inputs_by_name, kept, GUINT_TO_POINTER(inputs));
+static bool check_own_time(struct table *table, const struct found_column *found)
+{
+    if (found->own_time == table->time.column) {
+        return true;
     }
-    return inputs;
+    struct table_time own = table->time;
+    int64_t time_us;
+
+    own.column = found->own_time;
+    return (table_time_read(&own, table->rows.cells, &time_us) == NULL &&
+            fabs(in_seconds(time_us - table->time_us)) <= OWN_TIME_SLACK_S) ||
+           fail(&table->problem,
+                "\"%s\" has a time of its own, in column %zu, which is not that of column %zu; "
+                "export the table with one time for each row",
+                found->name, own.column + 1, table->time.column + 1);
+}
+
+/* "" if the row has nothing for it. */
+static const char *cell_for(const struct table_rows *rows, const struct found_column *found)
+{
+    if (found->name == NULL || !is_long_table(rows)) {
+        return cell_at(rows->cells, found->name != NULL ? found->index : NO_COLUMN);
+    }
+    return strcmp(cell_at(rows->cells, rows->name_column), found->name) == 0
+               ? cell_at(rows->cells, rows->value_column)
+               : "";
 }
 
 /* Returns LINE_FRAME if nothing is wrong, whether or not the row has a reading. */
 static enum line_kind read_values(struct table *table)
 {
-    const char *name = cell_at(table->cells, table->name_column);
-    unsigned named = table->name_column != NO_COLUMN ? inputs_named(table, name) : 0;
+    const struct table_rows *rows = &table->rows;
     unsigned inputs = 0;
 
     for (size_t input = 0; input < TABLE_COLUMN_COUNT; input++) {
         struct found_column *found = &table->found[input];
-        size_t in_row = (named >> input & 1) != 0 ? table->value_column : NO_COLUMN;
-        const char *cell =
-            cell_at(table->cells, table->name_column != NO_COLUMN ? in_row : found->index);
+        const char *cell = cell_for(rows, found);
 
         if (cell_is_blank(cell)) {
             continue;
         }
-        if (named != 0 &&
-            !take_unit(table, input, name, cell_at(table->cells, table->unit_column))) {
+        if (is_long_table(rows) ? !take_unit(table, input, cell_at(rows->cells, rows->unit_column))
+                                : !check_own_time(table, found)) {
             return LINE_REFUSED;
         }
         if (!column_value(&table->reading->columns[input], found->unit, cell,
-                          table->layout.decimal_mark, &found->value, &table->problem)) {
+                          rows->layout.decimal_mark, &found->value, &table->problem)) {
             return LINE_BAD;
+        }
+        if (found->one_is_run && found->value == 1 && !g_ascii_isalpha(*cell)) {
+            found->value = IGNITION_RUN;
         }
         inputs |= 1U << input;
     }
@@ -250,42 +275,50 @@ static enum line_kind read_values(struct table *table)
     return LINE_FRAME;
 }
 
+static void give(struct table *table, int64_t time_us, uint32_t id, struct log_entry *entry)
+{
+    *entry = (struct log_entry){
+        .time_us = time_us, .frame = {.id = id, .extended = true, .length = FRAME_CLASSIC_BYTES}};
+    table->has_given = true;
+    table->given_us = time_us;
+    table->is_marking = id == MARK_ID;
+}
+
 static bool read_more(struct dialect *dialect, struct log_entry *entry)
 {
     struct table *table = dialect->state;
+    int64_t unmarked_us = table->time_us - table->given_us;
 
-    if (table->unread_inputs == 0) {
-        return false;
+    if (!table->has_given && unmarked_us > UNMARKED_MAX_US) {
+        give(table, table->given_us, MARK_ID, entry);
+        return true;
     }
-    unsigned input = (unsigned)g_bit_nth_lsf(table->unread_inputs, -1);
+    if (table->unread_inputs != 0) {
+        unsigned input = (unsigned)g_bit_nth_lsf(table->unread_inputs, -1);
 
-    table->unread_inputs &= ~(1U << input);
-    *entry = (struct log_entry){
-        .time_us = table->time_us,
-        .frame = {.id = TABLE_FIRST_ID + input, .extended = true, .length = FRAME_CLASSIC_BYTES}};
-    signal_encode(&TABLE_VALUE, entry->frame.data, table->found[input].value);
-    return true;
+        table->unread_inputs &= ~(1U << input);
+        give(table, table->time_us, TABLE_FIRST_ID + input, entry);
+        signal_encode(&TABLE_VALUE, entry->frame.data, table->found[input].value);
+        return true;
+    }
+    if (unmarked_us > (dialect->has_ended && table->is_marking ? 0 : UNMARKED_MAX_US)) {
+        give(table, table->time_us, MARK_ID, entry);
+        return true;
+    }
+    return false;
 }
 
 static enum line_kind read_row(struct dialect *dialect, struct log_entry *entry)
 {
     struct table *table = dialect->state;
-    const char *time_cell = cell_at(table->cells, table->time_column);
-
-    /* Apps write their headings again when a trip resumes, perhaps with other columns. */
-    if (strcmp(time_cell, cell_at(table->headings, table->time_column)) == 0 &&
-        could_be_headings(table->cells)) {
-        keep_cells(table, table->headings);
-        return take_headings(table) ? LINE_OTHER : LINE_REFUSED;
-    }
-    if (table->cells->len > table->headings->len) {
-        return frame_unless(dialect, "it has more cells than there are headings");
-    }
-    const char *flaw = table_time_read(&table->time, time_cell, &table->time_us);
+    const char *flaw = table_time_read(&table->time, table->rows.cells, &table->time_us);
 
     if (flaw != NULL) {
         return frame_unless(dialect, flaw);
     }
+    table->given_us = table->has_rows ? table->given_us : table->time_us;
+    table->has_rows = true;
+
     enum line_kind kind = read_values(table);
 
     return kind != LINE_FRAME || read_more(dialect, entry) ? kind : LINE_OTHER;
@@ -294,48 +327,21 @@ static enum line_kind read_row(struct dialect *dialect, struct log_entry *entry)
 static enum line_kind read_line(struct dialect *dialect, const char *line, struct log_entry *entry)
 {
     struct table *table = dialect->state;
-    const struct table_layout *layout = &table->layout;
-    long number = table->reading->position.line;
 
-    if (table->reading->columns == NULL) {
-        dialect->flaw = "it is a table of decoded values, with no CAN frames; replay it by itself, "
-                        "or with other tables";
-        return LINE_REFUSED;
-    }
     dialect->flaw = table->problem.text;
-    cells_split(g_string_assign(table->line, line)->str, layout->separator, table->cells);
-    if (number == layout->headings_line || number == layout->units_line) {
-        keep_cells(table, number == layout->headings_line ? table->headings : table->units);
-    }
-    if (number == layout->headings_line && layout->title_lines > 0) {
-        log_warn(table->reading, "its headings are on line %ld; what is above is taken as a title",
-                 number);
-    }
-    if (number == MAX(layout->headings_line, layout->units_line) && !take_headings(table)) {
-        return LINE_REFUSED;
-    }
-    bool is_section = table->cells->len == 1 && *line == '['; /* such as "[Channel Data]" */
-
-    return number <= MAX(layout->headings_line, layout->units_line) || table->cells->len == 0 ||
-                   is_section
-               ? LINE_OTHER
-               : read_row(dialect, entry);
-}
-
-static void at_end(struct dialect *dialect)
-{
-    struct table *table = dialect->state;
-
-    for (size_t input = 0; table->names->len > 0 && input < TABLE_COLUMN_COUNT; input++) {
-        const struct table_column *column = &table->reading->columns[input];
-
-        if (column->is_needed && table->found[input].stated_unit == NULL) {
-            fail_for_lack_of(column, table->names, &table->problem);
-            dialect->flaw = table->problem.text;
-            return;
-        }
+    switch (table_rows_take(&table->rows, table->reading->position.line, line)) {
+    case ROW_HEADINGS:
+        return take_headings(table) ? LINE_OTHER : LINE_REFUSED;
+    case ROW_VALUES:
+        return table->time.reading != NULL
+                   ? read_row(dialect, entry)
+                   : frame_unless(dialect, "the headings above it cannot be read");
+    case ROW_TOO_WIDE:
+        return frame_unless(dialect, "it has more cells than there are headings");
+    default:
+        return LINE_OTHER;
     }
 }
 
 const struct line_format table_lines = {
-    .read_line = read_line, .read_more = read_more, .at_end = at_end, .clear = clear};
+    .read_line = read_line, .read_more = read_more, .clear = clear};

@@ -2,29 +2,68 @@
 
 #include <string.h>
 
-#include "base/names.h"
 #include "core/can/signal.h"
 #include "formats/log/tables/cells.h"
 #include "formats/log/text/words.h"
 
-enum {
-    LISTED_BYTES = 400,
-};
-
-enum column_fit column_fit(const struct table_column *column, const char *heading_text)
+static bool is_unit_of(const struct input_info *input, const char *text)
 {
-    if (column->input == NULL || *heading_text == '\0') {
+    struct problem ignored;
+    struct unit unit;
+
+    if (input->quantity != QUANTITY_STATE) {
+        return parse_unit(text, input->quantity, &unit, &ignored);
+    }
+    return word_is((struct word){text, strlen(text)},
+                   "on/off|off/on|yes/no|true/false|0/1|1/"
+                   "0|bool|boolean|bit|flag|state|status|switch|enum|raw|none");
+}
+
+enum column_fit column_fit(const struct table_column *column, const char *heading_text,
+                           const char *stated)
+{
+    if (column->input == NULL || *heading_text == '\0' || column_number(column) > 0) {
         return FITS_NOT;
     }
     if (headings_match(column->name, heading_text)) {
-        return FITS_WHOLLY;
+        return strcmp(column->name, heading_text) == 0 ? FITS_EXACTLY : FITS_BUT_FOR_SPELLING;
     }
     g_auto(heading) ours = heading_of(column->name);
     g_auto(heading) theirs = heading_of(heading_text);
 
-    return headings_match(column->name, theirs.name) || headings_match(ours.name, heading_text)
-               ? FITS_BUT_FOR_UNIT
-               : FITS_NOT;
+    if (headings_match(ours.name, heading_text)) {
+        return is_unit_of(column->input, ours.unit) ? FITS_BUT_FOR_UNIT : FITS_NOT;
+    }
+    if (!headings_match(column->name, theirs.name)) {
+        return FITS_NOT;
+    }
+    if (is_unit_of(column->input, theirs.unit)) {
+        return FITS_BUT_FOR_UNIT;
+    }
+    /* Where the unit stands elsewhere, the "(B)" of a second sensor is part of its name. */
+    return cell_is_blank(stated) || strcmp(stated, theirs.unit) == 0 ? FITS_BUT_FOR_ODD_UNIT
+                                                                     : FITS_NOT;
+}
+
+bool column_unit_fits(const struct table_column *column, const char *heading_text,
+                      const char *stated)
+{
+    g_auto(heading) theirs = heading_of(heading_text);
+    const char *text = cell_is_blank(stated) ? theirs.unit : stated;
+
+    return cell_is_blank(text) || is_unit_of(column->input, text);
+}
+
+size_t column_number(const struct table_column *column)
+{
+    if (column->name[0] != '#') {
+        return 0;
+    }
+    g_auto(heading) ours = heading_of(column->name);
+    guint64 number = 0;
+
+    g_ascii_string_to_unsigned(g_strchomp(ours.name) + 1, 10, 1, UINT32_MAX, &number, NULL);
+    return (size_t)number;
 }
 
 bool column_unit(const struct table_column *column, const char *heading_text, const char *stated,
@@ -37,7 +76,8 @@ bool column_unit(const struct table_column *column, const char *heading_text, co
     const char *text = cell_is_blank(stated) ? theirs.unit : stated;
 
     *unit = (struct unit){input->quantity, 1, 0};
-    if (*ours.unit != '\0' && headings_match(ours.name, heading_text)) {
+    if (*ours.unit != '\0' &&
+        (column_number(column) > 0 || headings_match(ours.name, heading_text))) {
         text = ours.unit;
     }
     if (input->quantity == QUANTITY_STATE) {
@@ -59,8 +99,9 @@ bool column_unit(const struct table_column *column, const char *heading_text, co
 static bool read_state(const struct input_info *input, const char *cell, double *value)
 {
     static const char *const switch_words[] = {"off|no|false|inactive", "on|yes|true|active", NULL};
-    static const char *const key_words[] = {"off", "accessory|acc", "run|on", "start|crank", NULL};
-    const char *const *words = input->valid_max == IGNITION_START ? key_words : switch_words;
+    static const char *const key_words[] = {"off|no|false", "accessory|acc", "run|on|yes|true",
+                                            "start|crank", NULL};
+    const char *const *words = is_key(input) ? key_words : switch_words;
 
     for (size_t state = 0; words[state] != NULL; state++) {
         if (word_is((struct word){cell, strlen(cell)}, words[state])) {
@@ -95,38 +136,4 @@ bool column_value(const struct table_column *column, struct unit unit, const cha
                 "the \"%c\" in %s could mark thousands or decimals; export the table without "
                 "digit grouping",
                 number.doubtful, cell);
-}
-
-static const char *likely_coolant(const GPtrArray *names)
-{
-    for (size_t i = 0; i < names->len; i++) {
-        if (g_regex_match_simple("coolant|\\b(ect|clt)\\b", names->pdata[i], G_REGEX_CASELESS, 0)) {
-            return names->pdata[i];
-        }
-    }
-    return "HEADING";
-}
-
-bool fail_for_lack_of(const struct table_column *column, const GPtrArray *names,
-                      struct problem *problem)
-{
-    const char *input = column->input->name;
-    g_autoptr(GString) list = g_string_new(NULL);
-    struct nearest nearest = nearest_to(column->name);
-
-    for (size_t i = 0; i < names->len; i++) {
-        nearest_offer(&nearest, names->pdata[i]);
-        if (list->len < LISTED_BYTES) {
-            g_string_append_printf(list, " \"%.80s\"", (const char *)names->pdata[i]);
-            g_string_append(list, list->len >= LISTED_BYTES && i + 1 < names->len ? " ..." : "");
-        }
-    }
-    if (strcmp(column->name, input) != 0) {
-        return fail(problem, "this table has no \"%s\" for %s%s\n  it has%s", column->name, input,
-                    nearest_hint(&nearest), list->str);
-    }
-    return fail(problem,
-                "this table of values has no %s; name its heading, as in --input %s=\"%s\"\n"
-                "  it has%s",
-                input, input, likely_coolant(names), list->str);
 }

@@ -1,4 +1,4 @@
-/* Finds an input's column in a table by its heading, and reads its cells in the node's unit. */
+/* Holds an input's column against a table's headings, and reads its cells in the node's unit. */
 #pragma once
 
 #include "base/units.h"
@@ -16,21 +16,34 @@ struct table_column {
     bool is_needed;
 };
 
+static inline bool is_key(const struct input_info *input)
+{
+    return input->quantity == QUANTITY_STATE && input->valid_max == IGNITION_START;
+}
+
+/* From the worst to the best. */
 enum column_fit {
     FITS_NOT,
+    FITS_BUT_FOR_ODD_UNIT, /* what follows the name is no unit of the input */
     FITS_BUT_FOR_UNIT,
-    FITS_WHOLLY,
+    FITS_BUT_FOR_SPELLING,
+    FITS_EXACTLY,
 };
 
-enum column_fit column_fit(const struct table_column *column, const char *heading_text);
+/* `stated` is from a row or column of units, or "". */
+enum column_fit column_fit(const struct table_column *column, const char *heading_text,
+                           const char *stated);
 
-/* `stated` is from a row or column of units, or "". It tells the user if it has to assume one. */
+/* Whether the heading has no unit, or one that the input can have. */
+bool column_unit_fits(const struct table_column *column, const char *heading_text,
+                      const char *stated);
+
+/* For a name such as "#3"; else 0. */
+size_t column_number(const struct table_column *column);
+
+/* It tells the user if it has to assume one. */
 bool column_unit(const struct table_column *column, const char *heading_text, const char *stated,
                  struct log_reading *reading, struct unit *unit, struct problem *problem);
 
 bool column_value(const struct table_column *column, struct unit unit, const char *cell,
                   char decimal_mark, double *value, struct problem *problem);
-
-/* Lists the names that the table has instead. Returns false. */
-bool fail_for_lack_of(const struct table_column *column, const GPtrArray *names,
-                      struct problem *problem);

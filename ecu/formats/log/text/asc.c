@@ -233,9 +233,6 @@ static enum line_kind read_asc_line(struct dialect *dialect, const char *line,
     if (!take_stamp(&at, &entry->time_us) || (*at != '\0' && !is_blank(*at))) {
         return read_header(dialect, line);
     }
-    if (dialect->stamps_are_gaps) {
-        trend_add(&dialect->trend, entry->time_us);
-    }
     entry->time_us = time_of_stamp(dialect, entry->time_us);
     if (!dialect->decimal && read_usual_frame(at, entry)) {
         return LINE_FRAME;
@@ -259,16 +256,4 @@ static enum line_kind read_asc_line(struct dialect *dialect, const char *line,
     return fd_form ? read_fd(dialect, at, entry) : read_classic(dialect, at, &entry->frame);
 }
 
-/* Some tools write "timestamps relative" above times that count from the start. */
-static void doubt_relative_stamps(struct dialect *dialect)
-{
-    if (dialect->stamps_are_gaps && dialect->reading->request.stamps == STAMPS_AS_FOUND &&
-        keeps_rising(&dialect->trend)) {
-        log_warn(dialect->reading,
-                 "its times were added up, as its \"timestamps relative\" says, but they keep "
-                 "rising; if they count from the start, add --stamps absolute");
-    }
-}
-
-const struct line_format asc_lines = {
-    .at_end = doubt_relative_stamps, .read_line = read_asc_line, .unit_ns = NS_PER_S};
+const struct line_format asc_lines = {.read_line = read_asc_line, .unit_ns = NS_PER_S};

@@ -28,12 +28,23 @@ static const struct sign first_bytes[] = {
     {"SQLite f", "it is an SQLite database" WITH_PYTHON_CAN ".db out.log"},
     {"PK\x03\x04", "it is a zip archive or a workbook; unpack it (unzip -p FILE | fanecu ... -), "
                    "or save it as CSV"},
+    {"\xD0\xCF\x11\xE0", "it is a workbook or another Office file; save it as CSV"},
+    {"MLVLG", "it is a binary log of TunerStudio (MLG); open it in MegaLogViewer, and save it as "
+              "MSL or CSV"},
     {"\xFD\x37zXZ", UNPACK("xz", "xz -dc FILE")},
     {"BZh", UNPACK("bzip2", "bzip2 -dc FILE")},
     {"\x28\xB5\x2F\xFD", UNPACK("zstd", "zstd -dc FILE")},
     {"7z\xBC\xAF", UNPACK("7-Zip", "7z x -so FILE")},
     {"\x1F\x8B", UNPACK("gzip twice", "gzip -dc FILE")},
 };
+
+/* Its channels are listed one a line, and its temperatures are tenths of a kelvin. */
+static const struct sign haltech = {
+    "%DataLog%",
+    "it is a Haltech log, which fanecu does not read; this makes a table of its coolant:\n  "
+    "awk -F, '/^Channel :/ {n++} /^Channel : Coolant Temp/ && !c {c = n + 1; "
+    "print \"Time,CoolantTemp (K)\"} /^[0-9]+:/ && c && $c + 0 > 0 {print $1 \",\" $c / 10}' FILE "
+    "> out.csv"};
 
 /* Shell patterns, for a line without its indent. The surest come first. */
 static const struct sign lines[] = {
@@ -57,6 +68,10 @@ static const struct sign lines[] = {
 
 const char *foreign_by_first_bytes(const char *bytes, size_t size)
 {
+    if (size >= strlen(haltech.pattern) &&
+        memcmp(bytes, haltech.pattern, strlen(haltech.pattern)) == 0) {
+        return haltech.advice;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(first_bytes); i++) {
         size_t length = strlen(first_bytes[i].pattern);
 

@@ -26,9 +26,9 @@ struct dialect {
     const char *flaw;
     bool stamps_are_gaps; /* each counts from the line before */
     int64_t clock_us;
-    struct trend trend;
     struct looping_clock looping_clock;
     bool has_header;
+    bool has_ended;  /* no line is left */
     bool has_warned; /* of what would be said again at many lines */
     bool decimal;
     char separator;
@@ -39,10 +39,10 @@ struct dialect {
  * `read_line` is needed. */
 struct line_format {
     enum line_kind (*read_line)(struct dialect *dialect, const char *line, struct log_entry *entry);
-    /* Gives the last line's further entries, one a call, and then false. */
+    /* Gives the last line's further entries, one a call, and then false. It is asked again at the
+     * end. */
     bool (*read_more)(struct dialect *dialect, struct log_entry *entry);
-    void (*at_end)(struct dialect *dialect); /* for doubts about the whole log; a flaw fails it */
-    void (*clear)(struct dialect *dialect);  /* frees the state, which may be NULL */
+    void (*clear)(struct dialect *dialect); /* frees the state, which may be NULL */
     int64_t unit_ns; /* of its stamps; 0 if it heeds the request's time_unit_ns itself */
 };
 

@@ -88,6 +88,31 @@ void lines_close(struct lines *lines)
     g_free(lines->buffer);
 }
 
+bool lines_rewind(struct lines *lines, struct problem *problem)
+{
+    struct source *source = lines->source;
+
+    if (!source_rewind(source, problem)) {
+        return false;
+    }
+    lines_close(lines);
+    *lines = (struct lines){0};
+    return lines_open(lines, source, problem);
+}
+
+struct lines lines_preview(const struct lines *lines)
+{
+    char *copy = g_memdup2(lines->next, unread_bytes(lines) + 1 + QUICK_OVERREAD_BYTES);
+    char *last_end = lines->ended ? NULL : memrchr(copy, '\n', unread_bytes(lines));
+
+    return (struct lines){.source = lines->source,
+                          .next = copy,
+                          .end = last_end != NULL ? last_end + 1 : copy + unread_bytes(lines),
+                          .ended = true,
+                          .unconverted = g_string_new(NULL),
+                          .buffer = copy};
+}
+
 static enum lines_step cut_line(struct lines *lines, char *line_end, struct line *line)
 {
     *line = (struct line){.text = lines->next, .length = (size_t)(line_end - lines->next)};

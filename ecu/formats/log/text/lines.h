@@ -41,6 +41,12 @@ enum lines_step {
 bool lines_open(struct lines *lines, struct source *source, struct problem *problem);
 void lines_close(struct lines *lines);
 
+/* As source_rewind. */
+bool lines_rewind(struct lines *lines, struct problem *problem);
+
+/* A copy of the lines that wait in the buffer, to read ahead in. The caller closes it. */
+struct lines lines_preview(const struct lines *lines);
+
 /* A line lasts until the next call. The broken last line of a cut-off gzip file is dropped. */
 enum lines_step lines_next(struct lines *lines, struct line *line, struct problem *problem);
 

@@ -8,25 +8,6 @@
 #include "formats/log/text/fields.h"
 #include "formats/log/text/scan.h"
 
-/* The years 2001 to 2096. */
-#define UNIX_MS_FIRST INT64_C(1000000000000)
-#define UNIX_MS_LAST INT64_C(4000000000000)
-
-enum {
-    FRAMES_JUDGED_MIN = 5,
-    FRAME_US_MIN = 40, /* an empty one at 1 Mbit/s takes 47 */
-    CYCLE_US_MIN = 900,
-};
-
-/* Other programs write these columns too, with stamps in other units. The pace tells. */
-struct pace {
-    struct log_entry first;
-    int64_t earliest_us;
-    int64_t latest_us;
-    long frames; /* on the first frame's bus */
-    long rounds; /* of its ID */
-};
-
 static char letter_of(struct word heading)
 {
     static const struct {
@@ -37,7 +18,7 @@ static char letter_of(struct word heading)
         {"ID", 'I'},
         {"Extended", 'X'},
         {"Bus", 'B'},
-        {"LEN", 'L'},
+        {"LEN|Length|Data Length|DataLength|Data_Length|Size|DLC", 'L'},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) {
@@ -110,6 +91,11 @@ static const char *read_data(struct dialect *dialect, const struct fields *field
     bool has_only_eight =
         length > FRAME_CLASSIC_BYTES && field(dialect, fields, '8', 1).length == 0;
 
+    /* A DLC from 9 to 15 stands for more bytes than it says. */
+    if (length > FRAME_CLASSIC_BYTES && length <= 15 && !has_only_eight &&
+        field(dialect, fields, '8', length - FRAME_CLASSIC_BYTES + 1).length > 0) {
+        return "LEN must count the data bytes, and not be the DLC of a CAN FD frame";
+    }
     frame->length = has_only_eight ? FRAME_CLASSIC_BYTES : (uint8_t)length;
     frame->fd = frame->length > FRAME_CLASSIC_BYTES;
     for (size_t i = 0; i < frame->length; i++) {
@@ -129,44 +115,6 @@ static const char *read_data(struct dialect *dialect, const struct fields *field
             dialect->reading->position.line);
     }
     return NULL;
-}
-
-static void note_pace(struct dialect *dialect, const struct log_entry *entry)
-{
-    struct pace *pace = dialect->state;
-
-    if (pace == NULL) {
-        dialect->state = pace = g_new(struct pace, 1);
-        *pace = (struct pace){*entry, .earliest_us = entry->time_us, .latest_us = entry->time_us};
-    }
-    if (strcmp(entry->iface, pace->first.iface) == 0) {
-        pace->earliest_us = MIN(pace->earliest_us, entry->time_us);
-        pace->latest_us = MAX(pace->latest_us, entry->time_us);
-        pace->frames++;
-        pace->rounds += entry->frame.id == pace->first.frame.id;
-    }
-}
-
-static void doubt_unit(struct dialect *dialect)
-{
-    const struct pace *pace = dialect->state;
-
-    if (pace == NULL || dialect->reading->request.time_unit_ns != 0) {
-        return;
-    }
-    int64_t span_us = pace->latest_us - pace->earliest_us;
-
-    if (pace->earliest_us >= UNIX_MS_FIRST && pace->earliest_us < UNIX_MS_LAST) {
-        log_warn(dialect->reading, "its stamps were read as microseconds, but look like Unix time "
-                                   "in milliseconds; if they are, add --time-unit ms");
-    } else if (pace->frames >= FRAMES_JUDGED_MIN && span_us > 0 &&
-               (span_us < (pace->frames - 1) * FRAME_US_MIN ||
-                span_us < (pace->rounds - 1) * CYCLE_US_MIN)) {
-        log_warn(dialect->reading,
-                 "its stamps were read as microseconds, which puts %ld frames in %.3f ms, and no "
-                 "car's CAN bus is that fast; if they are milliseconds, add --time-unit ms",
-                 pace->frames, (double)span_us / US_PER_MS);
-    }
 }
 
 static const char *read_row(struct dialect *dialect, const struct fields *fields,
@@ -207,15 +155,8 @@ static enum line_kind read_savvycan_line(struct dialect *dialect, const char *li
 
     if (kind == LINE_FRAME) {
         entry->time_us = time_of_stamp(dialect, entry->time_us);
-        note_pace(dialect, entry);
     }
     return kind;
 }
 
-static void clear_pace(struct dialect *dialect)
-{
-    g_free(dialect->state);
-}
-
-const struct line_format savvycan_lines = {
-    .read_line = read_savvycan_line, .at_end = doubt_unit, .clear = clear_pace};
+const struct line_format savvycan_lines = {.read_line = read_savvycan_line};

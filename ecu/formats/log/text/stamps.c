@@ -5,7 +5,7 @@
 enum {
     /* Nine random gaps come in rising order once in 362,880 logs. */
     CONVINCING_RISES = 9,
-    DOUBTFUL_RISES = 4,
+    TELLING_RISES = 6,
 };
 
 bool stamp_may_be_gap(const char *line)
@@ -38,9 +38,9 @@ void trend_add(struct trend *trend, int64_t stamp_us)
     trend->last_us = stamp_us;
 }
 
-bool keeps_rising(const struct trend *trend)
+bool only_rises(const struct trend *trend)
 {
-    return trend->rises >= DOUBTFUL_RISES && trend->falls * 50 < trend->rises;
+    return trend->rises >= TELLING_RISES && trend->falls * 50 < trend->rises;
 }
 
 static struct trend trend_of(int64_t first_us, const char *text)
@@ -64,7 +64,7 @@ enum stamp_style judge_stamps(int64_t first_us, const char *text)
         return STAMPS_ARE_GAPS;
     }
     bool same_either_way = first_us == 0 && trend.rises <= 1 && trend.repeats == 0;
-    bool convincing = trend.rises >= CONVINCING_RISES && keeps_rising(&trend);
+    bool convincing = trend.rises >= CONVINCING_RISES && only_rises(&trend);
 
     return same_either_way || convincing ? STAMPS_FROM_START : STAMPS_PERHAPS_FROM_START;
 }

@@ -27,8 +27,8 @@ struct trend {
 
 void trend_add(struct trend *trend, int64_t stamp_us);
 
-/* As gaps between frames do not. */
-bool keeps_rising(const struct trend *trend);
+/* As gaps between frames do not, unless by a chance of one in many hundreds. */
+bool only_rises(const struct trend *trend);
 
 /* Whether a log that starts with this line could be either. */
 bool stamp_may_be_gap(const char *line);
