@@ -1,6 +1,8 @@
 /* Numbers and units as people write them, converted to the node's own. */
 #pragma once
 
+#include <string.h>
+
 #include "base/problem.h"
 #include "core/control/input.h"
 
@@ -24,6 +26,12 @@ const char *unit_symbol(enum quantity quantity);
 /* Any common spelling of a unit. QUANTITY_COUNT accepts a unit of any quantity. */
 bool parse_unit(const char *text, enum quantity quantity, struct unit *unit,
                 struct problem *problem);
+
+/* What follows the number at the start of a text. */
+static inline const char *unit_in(const char *text)
+{
+    return text + strspn(text, "+-0123456789., \t");
+}
 
 /* One finite number, decimal or 0x hexadecimal. A decimal comma is fine, unless it could also
  * separate thousands ("1,323"). */

@@ -123,7 +123,7 @@ void bench_act(struct bench *bench, const struct step *step)
         break;
     default:
         if (step_bypasses_bus(step)) {
-            step_apply_to_node(step, bench->node, bench->now_us);
+            bench->calibration_error = step_apply_to_node(step, bench->node, bench->now_us);
         }
         break;
     }

@@ -29,9 +29,10 @@ enum {
 /* Others may read all of it. */
 struct bench {
     const struct setup *setup;
-    struct node *node; /* NULL for a DUT */
-    struct port *port; /* NULL in virtual time */
-    int64_t now_us;    /* how far it has worked, which may trail the port's clock */
+    struct node *node;                          /* NULL for a DUT */
+    struct calibration_error calibration_error; /* of the last step that reached into it */
+    struct port *port;                          /* NULL in virtual time */
+    int64_t now_us; /* how far it has worked, which may trail the port's clock */
     GArray *observers;
     const struct member *members[BENCH_MEMBERS_MAX]; /* in the order of their turns */
     size_t member_count;

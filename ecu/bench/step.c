@@ -64,6 +64,7 @@ void step_free(void *step)
     }
     g_array_unref(freed->expectations);
     g_array_unref(freed->stimuli);
+    g_clear_pointer(&freed->changes, g_array_unref);
     g_free(freed->query);
     g_free(freed->message);
     g_free(freed->text);
@@ -86,7 +87,8 @@ bool step_bypasses_bus(const struct step *step)
     return step->kind >= STEP_FAULT;
 }
 
-void step_apply_to_node(const struct step *step, struct node *node, int64_t time_us)
+struct calibration_error step_apply_to_node(const struct step *step, struct node *node,
+                                            int64_t time_us)
 {
     switch (step->kind) {
     case STEP_FAULT:
@@ -101,6 +103,8 @@ void step_apply_to_node(const struct step *step, struct node *node, int64_t time
         node_set_jumper(node, time_us, step->jumper.from, step->jumper.to,
                         step->kind == STEP_JUMPER);
         break;
+    case STEP_CALIBRATE:
+        return node_calibrate(node, time_us, (const void *)step->changes->data, step->changes->len);
     case STEP_RESTART:
         node_restart(node, time_us, step->launch_faults);
         break;
@@ -111,4 +115,5 @@ void step_apply_to_node(const struct step *step, struct node *node, int64_t time
         node_clear_codes(node, time_us);
         break;
     }
+    return (struct calibration_error){.kind = CALIBRATION_OK};
 }

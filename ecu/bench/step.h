@@ -100,6 +100,7 @@ enum step_kind {
     STEP_JUMPER,
     STEP_REMOVE_JUMPER,
     STEP_CLEAR_CODES,
+    STEP_CALIBRATE,
 
     /* Only a log brings these about, so they have no words. */
     STEP_RESTART,
@@ -108,6 +109,7 @@ enum step_kind {
 
 struct step {
     enum step_kind kind;
+    const char *file; /* the included one that has it; else NULL */
     long line;
     char *text; /* one line that reads as this step; a step that bypasses the bus must have it */
     int64_t duration_us;
@@ -118,6 +120,7 @@ struct step {
     char *message;       /* of a restbus fault, which goes by this name */
     struct jumper jumper;
     struct frame frame;
+    GArray *changes;                 /* of struct calibration_change; else NULL */
     struct fault_list launch_faults; /* of a restart */
 };
 
@@ -152,4 +155,7 @@ bool expectation_accepts(const struct expectation *expectation, double reading);
 
 /* Such a step reaches into the node, so no frame shows it, and a replay needs the step itself. */
 bool step_bypasses_bus(const struct step *step);
-void step_apply_to_node(const struct step *step, struct node *node, int64_t time_us);
+
+/* Only a calibration can fail, and then nothing changes. */
+struct calibration_error step_apply_to_node(const struct step *step, struct node *node,
+                                            int64_t time_us);

@@ -4,7 +4,8 @@
 
 #include "base/embedded.h"
 #include "base/names.h"
-#include "options/command.h"
+#include "options/shared_options.h"
+#include "setup/profile/calibration_text.h"
 
 static const struct {
     const char *folder;
@@ -49,10 +50,41 @@ static bool print_file(const char *name, struct problem *problem)
     return fail(problem, "nothing built in is called \"%s\"%s", name, nearest_hint(&nearest));
 }
 
+static bool print_profile(const char *name, struct text_list settings, struct problem *problem)
+{
+    struct setup *setup =
+        setup_load(&(struct setup_request){.profile = name, .settings = settings}, problem);
+    bool done = setup != NULL;
+
+    for (size_t i = 0; done && i < settings.count; i++) {
+        g_autofree char *key = g_strndup(settings.items[i], strcspn(settings.items[i], "="));
+        struct nearest nearest = nearest_to(trim(key));
+        calibration_index index;
+
+        done = calibration_find(&setup->vehicle.calibrations, &nearest, &index) ||
+               fail(problem, "--set %s: a profile cannot hold this key; leave it out",
+                    settings.items[i]);
+    }
+    if (done) {
+        const struct profile *profile = &setup->node.profile;
+        g_autofree char *text = profile_text_with(&setup->vehicle, profile, profile->calibration);
+
+        fputs(text, stdout);
+    }
+    setup_free(setup);
+    return done;
+}
+
 static enum exit_status show(const struct arguments *arguments, struct problem *problem)
 {
     struct text_list names = operands(arguments);
+    struct text_list settings = option_values(arguments, &option_set);
 
+    if (settings.count > 0) {
+        return exit_status_of(names.count > 0 ? print_profile(names.items[0], settings, problem)
+                                              : fail(problem, "--set needs the NAME of a profile"),
+                              problem);
+    }
     if (names.count > 0) {
         return exit_status_of(print_file(names.items[0], problem), problem);
     }
@@ -62,12 +94,17 @@ static enum exit_status show(const struct arguments *arguments, struct problem *
     return EXIT_DONE;
 }
 
+static const struct cli_option *const options[] = {&option_set, NULL};
+
 const struct command command_show = {
     .name = "show",
     .operand = "[NAME]",
     .summary = "List the built-in profiles, maps and DBC files, or print one",
+    .details = "With --set, NAME is a profile, built in or a file, and it has the new values.\n",
     .examples = "  fanecu show\n"
                 "  fanecu show " FANECU_DEFAULT_PROFILE " > my-truck.ini\n"
+                "  fanecu show my-truck.ini --set coolant_on=105 > tuned.ini\n"
                 "  fanecu show fanecu.dbc > my-bench.dbc\n",
+    .options = options,
     .run = show,
 };

@@ -37,13 +37,15 @@ static bool check_output(struct job *job, const struct cli_option *option, struc
     bool safe = setup != NULL &&
                 check_output_option(job->arguments, option, setup, output_options, problem);
 
-    /* The operands name neither the files in a folder nor a scenario's own profile. */
+    /* The operands name neither the files in a folder nor those that a scenario names. */
     for (size_t i = 0; safe && i < job->scenarios->len; i++) {
         const struct scenario *scenario = job->scenarios->pdata[i];
         const char *inputs[] = {scenario->path, scenario->profile};
+        struct text_list included = {(void *)scenario->included->pdata, scenario->included->len};
 
         safe = check_output_spares(job->arguments, option,
-                                   (struct text_list){inputs, G_N_ELEMENTS(inputs)}, problem);
+                                   (struct text_list){inputs, G_N_ELEMENTS(inputs)}, problem) &&
+               check_output_spares(job->arguments, option, included, problem);
     }
     return safe && check_output_is_markup(job->arguments, option, problem);
 }

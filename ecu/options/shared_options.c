@@ -3,8 +3,8 @@
 static const struct cli_option option_profile = {
     "--profile", "NAME|FILE",
     "the vehicle (default " FANECU_DEFAULT_PROFILE "; \"fanecu show\" lists them)", false};
-static const struct cli_option option_set = {"--set", "KEY=VALUE",
-                                             "change a value that \"fanecu check\" lists", true};
+const struct cli_option option_set = {"--set", "KEY=VALUE",
+                                      "change a value that \"fanecu check\" lists", true};
 static const struct cli_option option_map = {
     "--map", "NAME|FILE", "tie your DBC's signals to the inputs and outputs", false};
 static const struct cli_option option_input = {

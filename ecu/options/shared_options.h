@@ -9,6 +9,7 @@ extern const struct cli_option *const shared_options[];
 
 extern const struct cli_option option_dbc;
 extern const struct cli_option option_json;
+extern const struct cli_option option_set;
 
 /* These a command lists for itself. */
 extern const struct cli_option option_fault;

@@ -5,9 +5,12 @@
 
 #include "base/units.h"
 
-const char *unit_in(const char *text)
+bool parse_or_resolve(const struct lexer *lexer, value_parser *parse, const void *context,
+                      struct lexer_text *typed, double *value, struct keyed_value *keyed)
 {
-    return text + strspn(text, "+-0123456789., \t");
+    return parse(context, typed->text, value, lexer->problem) ||
+           (resolve_key(lexer, typed, keyed) && keyed->is_keyed &&
+            parse(context, typed->text, value, lexer->problem));
 }
 
 static bool take_operator(struct lexer *lexer, struct expectation *expectation)
@@ -82,9 +85,13 @@ bool take_comparison(struct lexer *lexer, value_parser *parse, const void *conte
     if (tolerance != NULL && !asks_for_equality(expectation)) {
         return fail(lexer->problem, "only = and != take a tolerance; move the limit instead");
     }
-    if (!parse(context, g_strchomp(typed.text), &expectation->value, lexer->problem)) {
+    struct lexer_text value;
+
+    g_strlcpy(value.text, g_strchomp(typed.text), sizeof value.text);
+    if (!parse_or_resolve(lexer, parse, context, &value, &expectation->value,
+                          &(struct keyed_value){0})) {
         return false;
     }
     return tolerance == NULL ||
-           parse_tolerance(tolerance, typed.text, parse, context, expectation, lexer->problem);
+           parse_tolerance(tolerance, value.text, parse, context, expectation, lexer->problem);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/step.h"
-#include "scenario/lexer.h"
+#include "scenario/keyed_value.h"
 
 /* The keywords that end a name or a value. */
 #define CLAUSE_WORDS "and within for over expecting"
@@ -13,5 +13,6 @@ typedef bool value_parser(const void *context, const char *text, double *value,
 bool take_comparison(struct lexer *lexer, value_parser *parse, const void *context,
                      struct expectation *expectation);
 
-/* What follows the number at the start of a text. */
-const char *unit_in(const char *text);
+/* A name that `parse` knows goes before a key of the same name. */
+bool parse_or_resolve(const struct lexer *lexer, value_parser *parse, const void *context,
+                      struct lexer_text *typed, double *value, struct keyed_value *keyed);

@@ -79,6 +79,10 @@ char *describe_event(const struct profile *profile, const struct event *event)
     const struct snapshot *before = &event->before;
     const struct snapshot *after = &event->after;
 
+    if (event->step != NULL && event->step->file != NULL) {
+        return g_strdup_printf("%s:%ld: %s", event->step->file, event->step->line,
+                               event->step->text);
+    }
     if (event->step != NULL) {
         return g_strdup_printf("line %ld: %s", event->step->line, event->step->text);
     }

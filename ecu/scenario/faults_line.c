@@ -23,7 +23,7 @@ static void add_plugs_and_jumpers(GPtrArray *items, const struct circuit_state *
     for (uint8_t part = 0; part < circuit->part_count; part++) {
         const struct part *wired = &circuit->parts[part];
 
-        if ((state->unplugged & part_bit(part)) != 0 && !is_contact(wired)) {
+        if ((state->unplugged & part_bit(part)) != 0 && !is_piece(wired)) {
             g_ptr_array_add(items, g_strdup_printf("%s unplugged", wired->name));
         }
     }

@@ -72,7 +72,8 @@ bool lexer_read_lines(const char *text, bool (*read)(void *context, struct lexer
         if (!split(strsep(&rest, "\n"), words, problem)) {
             return false;
         }
-        struct lexer lexer = {*line, (void *)words->data, words->len, .form = "", problem};
+        struct lexer lexer = {*line, (void *)words->data, words->len, .form = "",
+                              .problem = problem};
 
         if (lexer.count > 0 && !read(context, &lexer)) {
             return false;

@@ -25,6 +25,7 @@ struct lexer {
     size_t next;
     const char *form; /* how such a line is written, for errors */
     struct problem *problem;
+    const struct keys *keys; /* what its values may name; NULL for nothing */
 };
 
 struct lexer_text {

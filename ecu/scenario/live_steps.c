@@ -27,9 +27,8 @@ static bool read_line(void *context, struct lexer *lexer)
 {
     struct loader *loader = context;
 
-    if (lexer_is_at(lexer, "profile calibrate")) {
-        return fail(lexer->problem,
-                    "the node is running already; start it with --profile or --set");
+    if (lexer_is_at(lexer, "profile")) {
+        return fail(lexer->problem, "the node is running already; start it with --profile");
     }
     struct step *step = step_read(&loader->reader, lexer);
 

@@ -1,6 +1,7 @@
 #include "scenario/play.h"
 
 #include "scenario/faults_line.h"
+#include "setup/profile/calibration_text.h"
 
 /* How long an ECU may take to appear on the bus, and to come back from a reset. */
 #define START_UP_US (3 * US_PER_S)
@@ -80,11 +81,29 @@ static bool play_expectation(struct verdict *verdict, const struct step *step)
     return true;
 }
 
+/* The steps were checked as they were read, but an XCP master may have written since. */
+static bool check_calibrated(struct verdict *verdict, const struct step *step)
+{
+    const struct bench *bench = verdict->bench;
+    struct problem problem;
+
+    if (bench->calibration_error.kind == CALIBRATION_OK) {
+        return true;
+    }
+    fail_calibration(&bench->setup->vehicle.calibrations, bench->node->pages.draft,
+                     bench->calibration_error, &problem);
+    verdict->mismatch = (struct mismatch){step->text, g_strdup_printf("refused: %s", problem.text)};
+    return false;
+}
+
 static bool play_action(struct verdict *verdict, const struct step *step)
 {
     struct bench *bench = verdict->bench;
 
     bench_act(bench, step);
+    if (step->kind == STEP_CALIBRATE && !check_calibrated(verdict, step)) {
+        return false;
+    }
     if (step->kind == STEP_REQUEST && !verdict_reply(verdict, step->query)) {
         return false;
     }

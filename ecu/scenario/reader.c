@@ -3,10 +3,23 @@
 #include "scenario/values.h"
 #include "setup/profile/faults.h"
 
+static void start_pages(struct step_reader *reader, const double *calibration)
+{
+    const struct profile *profile = &reader->setup->node.profile;
+    struct arena arena = {0};
+
+    calibration_pages_in(&arena, profile);
+    reader->page_storage = g_malloc(arena.used_bytes);
+    reader->pages = calibration_pages_in(&(struct arena){.storage = reader->page_storage}, profile);
+    calibration_pages_start(&reader->pages, calibration);
+    reader->keys = (struct keys){&reader->setup->vehicle.calibrations, reader->pages.in_use};
+}
+
 void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
 {
     *reader = (struct step_reader){.setup = setup, .on_bus = on_bus};
     being_sent_start(&reader->sent, setup, NULL);
+    start_pages(reader, setup->node.profile.calibration);
 }
 
 void step_reader_follow(struct step_reader *reader, const struct bench *bench)
@@ -15,7 +28,10 @@ void step_reader_follow(struct step_reader *reader, const struct bench *bench)
                                    .on_bus = bench->node == NULL,
                                    .driving = bench->car_due_us != NEVER_US};
     being_sent_start(&reader->sent, bench->setup, &bench->restbus);
+    start_pages(reader, bench->node != NULL ? bench->node->pages.working
+                                            : bench->setup->node.profile.calibration);
     if (bench->node != NULL) {
+        calibration_pages_use(&reader->pages, bench->node->pages.uses_reference);
         reader->circuit = bench->node->harness.circuit;
     }
 }
@@ -23,6 +39,7 @@ void step_reader_follow(struct step_reader *reader, const struct bench *bench)
 void step_reader_clear(struct step_reader *reader)
 {
     being_sent_clear(&reader->sent);
+    g_clear_pointer(&reader->page_storage, g_free);
 }
 
 bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem)

@@ -3,7 +3,7 @@
 
 #include "bench/bench.h"
 #include "scenario/being_sent.h"
-#include "scenario/lexer.h"
+#include "scenario/keyed_value.h"
 
 struct step_reader {
     const struct setup *setup;
@@ -11,6 +11,10 @@ struct step_reader {
     bool driving;
     struct circuit_state circuit; /* never settled: it shows the jumpers */
     struct being_sent sent;
+    struct calibration_pages pages;
+    void *page_storage;
+    struct keys keys;
+    bool xcp_may_calibrate; /* so only the running node can check a change */
 };
 
 /* For a new bench, or to go on from a running one. Clearing takes all zeroes too. */

@@ -10,10 +10,11 @@ char *failure_text(const struct outcome *outcome)
     }
     GString *text = g_string_new("");
 
-    g_string_printf(text, "%s:%ld: at %.3f s: %s\n  expected  %s\n  actual    %s\n",
-                    outcome->scenario->path, outcome->failed_step->line,
-                    in_seconds(outcome->ended_us), outcome->failed_step->text,
-                    outcome->mismatch.expected, outcome->mismatch.actual);
+    g_string_printf(
+        text, "%s:%ld: at %.3f s: %s\n  expected  %s\n  actual    %s\n",
+        outcome->failed_step->file != NULL ? outcome->failed_step->file : outcome->scenario->path,
+        outcome->failed_step->line, in_seconds(outcome->ended_us), outcome->failed_step->text,
+        outcome->mismatch.expected, outcome->mismatch.actual);
     if (outcome->faults[0] != '\0') {
         g_string_append_printf(text, "  faults    %s\n", outcome->faults);
     }
@@ -54,10 +55,12 @@ json_t *failure_json(const struct outcome *outcome)
         json_array_append_new(changes, json_pack("{sf so}", "time", in_seconds(change->time_us),
                                                  "text", json_text(change->text)));
     }
-    return json_pack("{sI so so so so}", "line", (json_int_t)outcome->failed_step->line, "step",
-                     json_text(outcome->failed_step->text), "expected",
-                     json_text(outcome->mismatch.expected), "actual",
-                     json_text(outcome->mismatch.actual), "changes", changes);
+    return json_pack(
+        "{so* sI so so so so}", "file",
+        outcome->failed_step->file != NULL ? json_text(outcome->failed_step->file) : NULL, "line",
+        (json_int_t)outcome->failed_step->line, "step", json_text(outcome->failed_step->text),
+        "expected", json_text(outcome->mismatch.expected), "actual",
+        json_text(outcome->mismatch.actual), "changes", changes);
 }
 
 json_t *outcome_json(const struct outcome *outcome)

@@ -10,7 +10,8 @@ struct scenario {
     char *profile;       /* the name or the path that its own line gives; may be NULL */
     GPtrArray *settings; /* its calibrations, as KEY=VALUE */
     GPtrArray *steps;
-    GString *warnings; /* a line each, which the user has been told */
+    GPtrArray *included; /* the paths of the files that it includes */
+    GString *warnings;   /* a line each, which the user has been told */
 };
 
 struct scenario_request {

@@ -110,16 +110,18 @@ static bool need_carried(const struct watch *watch, bool exactly, const char *ad
 bool take_signal_value(const struct step_reader *reader, struct lexer *lexer, const char *path,
                        double *value)
 {
+    struct keyed_value keyed = {0};
     struct lexer_text typed;
     struct watch watch;
 
     if (!watch_start(&watch, reader->setup, path, lexer->problem) ||
         !lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) ||
-        !parse_signal_value(&watch, typed.text, value, lexer->problem)) {
+        !parse_or_resolve(lexer, parse_signal_value, &watch, &typed, value, &keyed)) {
         return false;
     }
     /* As for an input: a number in another unit cannot be exact. */
-    bool converted = *value != g_ascii_strtod(g_strdelimit(typed.text, ",", '.'), NULL);
+    bool converted =
+        keyed.is_keyed || *value != g_ascii_strtod(g_strdelimit(typed.text, ",", '.'), NULL);
 
     return need_carried(&watch, !converted && is_finer_than(*value, watch.signal.layout.factor), "",
                         value, lexer->problem);

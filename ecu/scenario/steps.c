@@ -1,6 +1,7 @@
 #include "scenario/steps.h"
 
 #include "base/names.h"
+#include "scenario/calibrate.h"
 #include "scenario/conditions.h"
 #include "scenario/stimuli.h"
 #include "scenario/values.h"
@@ -10,7 +11,7 @@
 static bool read_wait(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
     (void)reader;
-    return take_duration(lexer, &step->duration_us);
+    return take_wait(lexer, &step->duration_us);
 }
 
 static bool read_expect(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -135,6 +136,7 @@ static const struct verb {
      "expect OUTPUT = VALUE [and CONDITION] [within TIME | for TIME]"},
     {"request", STEP_REQUEST, read_request,
      "request BYTES [to ID] expecting BYTES, or: expecting no reply"},
+    {"calibrate", STEP_CALIBRATE, read_calibrate, CALIBRATE_FORM},
     {"fault", STEP_FAULT, read_fault, "fault PART = FAULT"},
     {"repair", STEP_FAULT, read_repair, "repair PART"},
     {"unplug", STEP_UNPLUG, read_part, "unplug PART"},
@@ -148,8 +150,11 @@ static bool refuse_verb(struct lexer *lexer)
 {
     struct lexer_text typed;
 
-    if (lexer_is_at(lexer, "profile calibrate")) {
+    if (lexer_is_at(lexer, "profile")) {
         return fail(lexer->problem, "this line sets the node up; move it above the first step");
+    }
+    if (lexer_is_at(lexer, "include")) {
+        return fail(lexer->problem, "only a scenario file can include another");
     }
     if (!lexer_take_word(lexer, "a step", &typed)) {
         return false;
@@ -160,7 +165,7 @@ static bool refuse_verb(struct lexer *lexer)
         nearest_offer(&nearest, verbs[i].word);
     }
     nearest_offer(&nearest, "profile");
-    nearest_offer(&nearest, "calibrate");
+    nearest_offer(&nearest, "include");
     return fail(lexer->problem, "no step starts with \"%.80s\"%s (a comment starts with #)",
                 typed.text, nearest_hint(&nearest));
 }
@@ -174,6 +179,7 @@ struct step *step_read(struct step_reader *reader, struct lexer *lexer)
             step->line = lexer->line;
             step->text = lexer_copy(lexer, 0, lexer->count);
             lexer->form = verb->form;
+            lexer->keys = &reader->keys;
             if (!verb->read(reader, lexer, step) || !lexer_need_end(lexer)) {
                 g_clear_pointer(&step, step_free);
             }

@@ -72,19 +72,27 @@ bool take_input_value(struct lexer *lexer, const struct node_setup *node, enum i
     const struct com_signal *signal = input_row(&node->table, input).signal;
     enum quantity quantity = node->profile.inputs[input].quantity;
     const char *names = input == INPUT_IGNITION ? "off, accessory, run, start" : ON_OFF;
+    struct keyed_value keyed = {0};
     struct lexer_text typed;
 
     if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) ||
+        (quantity != QUANTITY_STATE && !resolve_key(lexer, &typed, &keyed)) ||
         !(quantity == QUANTITY_STATE
               ? parse_state(typed.text, names, value, lexer->problem)
               : parse_quantity(typed.text, &quantity, value, lexer->problem))) {
         return false;
     }
     double sent = com_signal_value_of(signal, com_signal_raw_of(signal, *value));
+    /* A key need not fall on a step of the signal, but its offset must not get lost. */
+    bool is_too_fine = keyed.is_keyed
+                           ? *value != keyed.base &&
+                                 without_float_noise(sent - keyed.base) * (*value - keyed.base) <= 0
+                           : without_float_noise(sent - *value) != 0 &&
+                                 signal->layout.type != SIGNAL_FLOAT &&
+                                 is_in_own_unit(typed.text, quantity) &&
+                                 is_finer_than(*value, signal->layout.factor);
 
-    if (!com_signal_holds(signal, *value, quantity == QUANTITY_STATE) ||
-        (without_float_noise(sent - *value) != 0 && signal->layout.type != SIGNAL_FLOAT &&
-         is_in_own_unit(typed.text, quantity) && is_finer_than(*value, signal->layout.factor))) {
+    if (!com_signal_holds(signal, *value, quantity == QUANTITY_STATE) || is_too_fine) {
         return fail(lexer->problem, "the signal of %s cannot carry %s; the nearest is %.10g%s%s",
                     node->profile.inputs[input].name, typed.text, sent,
                     quantity == QUANTITY_STATE ? "" : " ", unit_symbol(quantity));
@@ -171,7 +179,8 @@ bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)
     double *value = &stimulus->value;
     struct lexer_text typed;
 
-    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed)) {
+    if (!lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) ||
+        (quantity != QUANTITY_STATE && !resolve_key(lexer, &typed, NULL))) {
         return false;
     }
     bool parsed = quantity == QUANTITY_STATE
@@ -212,12 +221,23 @@ bool parse_time(const char *text, int64_t *time_us, struct problem *problem)
                : parse_duration(text, time_us, problem);
 }
 
-bool take_duration(struct lexer *lexer, int64_t *duration_us)
+static bool take_time(struct lexer *lexer, bool key_may_be_zero, int64_t *time_us)
 {
+    struct keyed_value keyed = {0};
     struct lexer_text typed;
 
     return lexer_take_text(lexer, "a time", CLAUSE_WORDS, &typed) &&
-           parse_time(typed.text, duration_us, lexer->problem) &&
-           (*duration_us > 0 ||
+           resolve_key(lexer, &typed, &keyed) && parse_time(typed.text, time_us, lexer->problem) &&
+           (*time_us > 0 || (keyed.is_keyed && key_may_be_zero) ||
             fail(lexer->problem, "the time \"%s\" must be longer than zero", typed.text));
+}
+
+bool take_duration(struct lexer *lexer, int64_t *duration_us)
+{
+    return take_time(lexer, false, duration_us);
+}
+
+bool take_wait(struct lexer *lexer, int64_t *duration_us)
+{
+    return take_time(lexer, true, duration_us);
 }

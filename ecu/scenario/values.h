@@ -24,5 +24,8 @@ bool parse_time(const char *text, int64_t *time_us, struct problem *problem);
 /* Such a time, and longer than zero. */
 bool take_duration(struct lexer *lexer, int64_t *duration_us);
 
+/* Likewise, but a key may come to zero: a timer that is switched off. */
+bool take_wait(struct lexer *lexer, int64_t *duration_us);
+
 /* A diagnostic request, where it goes, and the reply that it expects. */
 bool read_query(const struct diag_setup *diag, struct lexer *lexer, struct query *query);

@@ -101,7 +101,7 @@ def test_the_oil_curve_and_the_dropping_resistor_work_however_it_was_saved(tmp_p
     ('not turning"', "not turning", "between quotes"),
     ("95 degC for 5 s", "95 degC for 5", "needs a unit"),
     ("95 degC for 5 s", "95 degC for", "a number is missing"),
-    ("until <= 100 degC", "until <= 105 degC", "must be below"),
+    ("until <= 100 degC", "until <= 106 degC", "must be below"),
     ("= CoolantTemp < 90", "= CoolantTemp > 90", "use < or <="),
     ("0.8 ohm", "0.8 V", "wrong kind of unit for a resistance"),
     ("0.8 ohm", "0 ohm", "range of a resistance"),

@@ -11,9 +11,9 @@ static void drive(const struct profile *profile, size_t variation)
 {
     static struct control control;
     static struct harness harness;
-    struct control_setup setup = {.profile = profile,
-                                  .calibration = profile->calibration,
-                                  .connector = harness_connector(&harness)};
+    struct calibration_pages pages = {.profile = profile, .in_use = (double *)profile->calibration};
+    struct control_setup setup = {
+        .profile = profile, .pages = &pages, .connector = harness_connector(&harness)};
     g_autofree void *storage = g_malloc(circuit_storage_bytes(&profile->circuit));
     struct fault_memory memory;
     struct problem problem;

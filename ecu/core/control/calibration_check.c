@@ -16,12 +16,8 @@ struct calibration_error check_switch(const struct threshold_switch *threshold_s
     double on = calibration[sets.threshold];
     double off = calibration[clears.threshold];
     bool rising = is_rising(sets.relation);
-    /* A delay can take the place of hysteresis. */
-    bool may_meet =
-        clears.relation == opposite_of(sets.relation) &&
-        (clears.threshold == sets.threshold || calibration[threshold_switch->clears_after] > 0);
 
-    return error_if(off == on ? !may_meet : (off > on) == rising,
+    return error_if(rising ? off > on : off < on,
                     rising ? CALIBRATION_NOT_BELOW : CALIBRATION_NOT_ABOVE, clears.threshold,
                     sets.threshold);
 }
@@ -64,6 +60,41 @@ struct calibration_error check_calibration(const struct profile *profile, const 
     }
     return error.kind != CALIBRATION_OK ? error
                                         : check_switch(&profile->monitors.overheat, calibration);
+}
+
+struct wiring_trial try_wiring(const struct circuit *circuit, const double *calibration,
+                               flag_set flags, void *storage)
+{
+    struct circuit_state state;
+
+    circuit_start(&state, circuit, storage);
+    circuit_calibrate(&state, calibration);
+    circuit_settle(&state, flags & flag_bit(FLAG_KEY_ON));
+    circuit_set_duty(&state, FULL_DUTY);
+    circuit_settle(&state, flags);
+
+    struct wiring_trial trial = {.blown = state.blown, .watched_flags = state.watched_flags};
+
+    for (size_t i = 0; i < circuit->part_count; i++) {
+        trial.fan_turns |= circuit->parts[i].kind == PART_MOTOR && !is_piece(&circuit->parts[i]) &&
+                           state.percent[i] > 0;
+    }
+    return trial;
+}
+
+struct calibration_error check_wiring(const struct profile *profile, const double *calibration,
+                                      void *storage)
+{
+    const struct circuit *circuit = &profile->circuit;
+    struct wiring_trial forced = try_wiring(circuit, calibration, FORCED_FLAGS, storage);
+    bool stops = !forced.fan_turns && can_command(profile, FAN_HIGH);
+
+    if (forced.blown != 0) {
+        return (struct calibration_error){.kind = CALIBRATION_BLOWS_FUSE};
+    }
+    stops |= profile->after_run.runs_low &&
+             !try_wiring(circuit, calibration, flag_bit(FLAG_FAN_ON), storage).fan_turns;
+    return error_if(stops, CALIBRATION_STOPS_FAN, 0, 0);
 }
 
 double lowest_curve_duty(const struct profile *profile, const double *calibration)

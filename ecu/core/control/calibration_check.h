@@ -14,6 +14,8 @@ struct calibration_error {
         CALIBRATION_NOT_ABOVE,  /* likewise */
         CALIBRATION_NOT_RISING, /* a curve's point, and `other` is the one before */
         CALIBRATION_NO_DUTY,    /* a curve's last duty */
+        CALIBRATION_BLOWS_FUSE,
+        CALIBRATION_STOPS_FAN,
     } kind;
     calibration_index which;
     calibration_index other;
@@ -23,9 +25,25 @@ struct calibration_error check_switch(const struct threshold_switch *threshold_s
                                       const double *calibration);
 struct calibration_error check_curve(const struct duty_curve *curve, const double *calibration);
 
-/* The whole block. */
+/* The whole block, but for what it does to the wiring. */
 struct calibration_error check_calibration(const struct profile *profile,
                                            const double *calibration);
+
+/* What sound wiring does when it gets these flags. `storage` is as for circuit_start. */
+struct wiring_trial {
+    part_set blown;
+    bool fan_turns;
+    flag_set watched_flags;
+};
+
+#define FORCED_FLAGS (flag_bit(FLAG_KEY_ON) | flag_bit(FLAG_FAILSAFE) | COMMAND_FLAGS)
+
+struct wiring_trial try_wiring(const struct circuit *circuit, const double *calibration,
+                               flag_set flags, void *storage);
+
+/* It matters only where a key is a part's resistance or speed. */
+struct calibration_error check_wiring(const struct profile *profile, const double *calibration,
+                                      void *storage);
 
 /* Sets one key, and the default that follows from it. Check the block after the last change. */
 void calibration_set(const struct profile *profile, double *calibration, calibration_index key,

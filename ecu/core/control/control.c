@@ -13,9 +13,9 @@ void control_start(struct control *control, const struct control_setup *setup,
         control->readings[input] = reading_unseen(&control->setup.profile->inputs[input],
                                                   control->setup.timeouts_us[input]);
     }
-    switches_start(&control->switches, control->setup.calibration);
-    fan_start(&control->fan, control->setup.calibration);
-    monitors_start(&control->monitors, control->setup.profile, control->setup.calibration,
+    switches_start(&control->switches, control->setup.pages->in_use);
+    fan_start(&control->fan, control->setup.pages->in_use);
+    monitors_start(&control->monitors, control->setup.profile, control->setup.pages->in_use,
                    control->setup.bound, now_us);
     fault_memory_begin_cycle(&control->memory);
 }
@@ -37,7 +37,7 @@ static bool is_routine(const struct control *control, enum input input, struct s
     }
     return !switches_would_move(&control->switches, profile, input, sample.value) &&
            (input != INPUT_COOLANT_TEMP ||
-            switch_step(&profile->monitors.overheat, control->setup.calibration,
+            switch_step(&profile->monitors.overheat, control->setup.pages->in_use,
                         control->monitors.overheated,
                         sample.value) == control->monitors.overheated);
 }

@@ -2,6 +2,7 @@
  * After any call that changes something, control_step brings the status up to date. */
 #pragma once
 
+#include "core/control/calibration_pages.h"
 #include "core/control/fan.h"
 #include "core/control/mil.h"
 #include "core/control/monitor.h"
@@ -11,7 +12,7 @@
 
 struct control_setup {
     const struct profile *profile;
-    const double *calibration; /* a checked block; step the control after each change to it */
+    struct calibration_pages *pages; /* step the control after each change to them */
     struct connector connector;
     int64_t timeouts_us[INPUTS_MAX]; /* NEVER_US for none */
     bool bound[INPUTS_MAX];          /* something feeds it, so it can be watched */

@@ -25,6 +25,8 @@ static inline flag_set flag_bit(unsigned flag)
     return (flag_set)1 << flag;
 }
 
+#define COMMAND_FLAGS (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH) | flag_bit(FLAG_FAN_FORCED))
+
 static inline flag_set flag_if(bool holds, unsigned flag)
 {
     return (flag_set)holds << flag;

@@ -41,7 +41,8 @@ struct comparison {
     calibration_index threshold;
 };
 
-/* A switch with hysteresis: between its two thresholds it keeps its state. */
+/* A switch with hysteresis: between its two thresholds it keeps its state. If they are equal,
+ * and both comparisons hold for that value, it is set. */
 struct threshold_switch {
     uint8_t flag;
     enum input input;
@@ -88,6 +89,7 @@ struct after_run {
     const struct after_run_end *ends;     /* all of them end it early */
     uint8_t start_count;
     uint8_t end_count;
+    bool runs_low; /* on a vehicle with relays */
 };
 
 struct monitor_rules {

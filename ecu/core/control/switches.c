@@ -25,8 +25,8 @@ bool comparison_holds(struct comparison comparison, const double *calibration, d
 bool switch_step(const struct threshold_switch *threshold_switch, const double *calibration,
                  bool set, double value)
 {
-    return set ? !comparison_holds(threshold_switch->clears, calibration, value)
-               : comparison_holds(threshold_switch->sets, calibration, value);
+    return comparison_holds(threshold_switch->sets, calibration, value) ||
+           (set && !comparison_holds(threshold_switch->clears, calibration, value));
 }
 
 void switches_start(struct switches *switches, const double *calibration)

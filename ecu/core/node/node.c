@@ -29,7 +29,7 @@ static void boot(struct node *node, const struct fault_memory *memory)
 {
     const struct node_setup *setup = node->setup;
     struct control_setup control_setup = {.profile = &setup->profile,
-                                          .calibration = node->calibration,
+                                          .pages = &node->pages,
                                           .connector = harness_connector(&node->harness)};
 
     for (size_t input = 0; input < setup->profile.input_count; input++) {
@@ -78,7 +78,7 @@ static void apply_fault(struct node *node, const struct fault *fault)
 static void wire_up(struct node *node, struct fault_list faults)
 {
     harness_start(&node->harness, &node->setup->profile, node->harness.storage);
-    circuit_calibrate(&node->harness.circuit, node->calibration);
+    circuit_calibrate(&node->harness.circuit, node->pages.in_use);
     node->unpowered = false;
     for (size_t message = 0; message < node->tx.message_count; message++) {
         tx_set_fault(&node->tx, message, TX_HEALTHY);
@@ -94,14 +94,14 @@ struct shares {
     void *tx;
     void *protocols[PROTOCOL_COUNT];
     void *circuit;
-    double *calibration;
+    struct calibration_pages pages;
 };
 
 static struct shares share_out(struct arena *arena, const struct node_setup *setup)
 {
     struct shares shares = {.rx = rx_state_in(arena, &setup->table)};
 
-    ARENA_TAKE(arena, shares.calibration, setup->profile.calibration_count);
+    shares.pages = calibration_pages_in(arena, &setup->profile);
     shares.tx = arena_take(arena, tx_storage_bytes(&setup->table, SENT_BY_NODE), 1);
     shares.circuit = arena_take(arena, circuit_storage_bytes(&setup->profile.circuit), 1);
     for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
@@ -130,10 +130,9 @@ void node_start(struct node *node, const struct node_setup *setup, void *storage
     /* No real status is like this one, so the first is always reported. */
     *node = (struct node){.setup = setup, .reported.outputs = {-1}};
     node->rx = shares.rx;
-    node->calibration = shares.calibration;
-    memcpy(node->calibration,
-           launch->calibration != NULL ? launch->calibration : setup->profile.calibration,
-           setup->profile.calibration_count * sizeof *node->calibration);
+    node->pages = shares.pages;
+    calibration_pages_start(&node->pages, launch->calibration != NULL ? launch->calibration
+                                                                      : setup->profile.calibration);
     memcpy(node->protocol_states, shares.protocols, sizeof shares.protocols);
     node->harness.storage = shares.circuit;
     tx_start(&node->tx, &setup->table, SENT_BY_NODE, shares.tx);
@@ -240,6 +239,10 @@ static void work(struct node *node)
         take_value(node, INPUT_IGNITION,
                    has_come(&instant, node->traffic_until_us) ? IGNITION_OFF : IGNITION_RUN);
     }
+    if (node->wired_revision != node->pages.revision) {
+        node->wired_revision = node->pages.revision;
+        circuit_calibrate(&node->harness.circuit, node->pages.in_use);
+    }
     (node->unpowered ? control_step_unpowered : control_step)(&node->control, &instant);
     harness_show(&node->harness, node->control.status.outputs);
     /* Frames first: the bus should not wait for a line on a terminal. */
@@ -293,6 +296,7 @@ void node_receive(struct node *node, int64_t time_us, const struct frame *frame)
 void node_restart(struct node *node, int64_t time_us, struct fault_list faults)
 {
     node_advance(node, time_us);
+    calibration_pages_start(&node->pages, node->setup->profile.calibration);
     wire_up(node, faults);
     boot(node, &node->control.memory);
     work(node);
@@ -303,6 +307,20 @@ void node_set_fault(struct node *node, int64_t time_us, const struct fault *faul
     node_advance(node, time_us);
     apply_fault(node, fault);
     work(node);
+}
+
+struct calibration_error node_calibrate(struct node *node, int64_t time_us,
+                                        const struct calibration_change *changes, size_t count)
+{
+    node_advance(node, time_us);
+
+    struct calibration_error error = calibration_pages_change(&node->pages, changes, count);
+
+    if (error.kind == CALIBRATION_OK) {
+        calibration_pages_use(&node->pages, false);
+        work(node);
+    }
+    return error;
 }
 
 void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged)

@@ -39,8 +39,9 @@ struct node {
     int64_t now_us;
     int64_t deadline_us; /* when node_advance next has work */
     int64_t traffic_until_us;
-    bool unpowered;      /* the ECU, not the car */
-    double *calibration; /* its own block, which a reset of the ECU leaves as it is */
+    bool unpowered;                 /* the ECU, not the car */
+    struct calibration_pages pages; /* a reset of the ECU leaves them as they are */
+    uint32_t wired_revision;        /* of the pages, when the wiring last took them */
     struct status reported;
     struct control control;
     void *protocol_states[PROTOCOL_COUNT]; /* NULL for one that is off */
@@ -64,13 +65,20 @@ void node_advance(struct node *node, int64_t time_us);
 /* Takes any frame from another node. */
 void node_receive(struct node *node, int64_t time_us, const struct frame *frame);
 
-/* The ECU and the wiring start again with these faults and no others, as a new operation cycle. The
- * fault memory stays, and the output frames keep their cycle and their counters. */
+/* The ECU and the wiring start again with these faults and no others, and with the profile's
+ * calibrations, as a new operation cycle. The fault memory stays, and the output frames keep their
+ * cycle and their counters. */
 void node_restart(struct node *node, int64_t time_us, struct fault_list faults);
 
 /* An unpowered ECU is silent and deaf, and its drivers are off. Its repair boots it, with the fault
  * memory kept and the counters at zero. A fault of a message that it does not send does nothing. */
 void node_set_fault(struct node *node, int64_t time_us, const struct fault *fault);
+
+/* Changes the working page, all or nothing, and runs on it. Switches are judged again at once, on
+ * the last readings, and a running timer keeps its start. */
+struct calibration_error node_calibrate(struct node *node, int64_t time_us,
+                                        const struct calibration_change *changes, size_t count);
+
 void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged);
 
 /* As circuit_set_jumper. */

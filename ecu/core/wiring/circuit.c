@@ -152,6 +152,21 @@ static void solve_both_phases(struct circuit_state *state)
     }
 }
 
+/* A motor turns as fast as the fastest of its windings drives it. */
+static void add_windings(struct circuit_state *state)
+{
+    for (size_t i = 0; i < state->circuit->part_count; i++) {
+        const struct part *part = &state->circuit->parts[i];
+
+        if (part->speed_index != 0) {
+            double speed_percent = state->percent[i] * state->calibration[part->speed_index] / 100;
+
+            state->percent[part->whole] =
+                (uint8_t)fmax(state->percent[part->whole], round(speed_percent));
+        }
+    }
+}
+
 /* Returns the coils that now have voltage enough. */
 static part_set measure_loads(struct circuit_state *state)
 {
@@ -173,6 +188,7 @@ static part_set measure_loads(struct circuit_state *state)
             energised |= part_bit(branch->part);
         }
     }
+    add_windings(state);
     return energised;
 }
 

@@ -26,7 +26,7 @@ static bool armature_is_pulled(const struct circuit_state *state, uint8_t coil)
     for (size_t i = 0; i < state->circuit->part_count; i++) {
         const struct part *part = &state->circuit->parts[i];
 
-        if (is_contact(part) && part->coil == coil && state->faults[i] == FAULT_CLOSED) {
+        if (is_contact(part) && part->whole == coil && state->faults[i] == FAULT_CLOSED) {
             return part->kind == PART_CONTACT_NO;
         }
     }
@@ -55,9 +55,11 @@ bool part_conducts(const struct circuit_state *state, uint8_t part)
     case PART_DRIVER:
         return state->faults[part] == FAULT_CLOSED || part_is_worked(state, part);
     case PART_CONTACT_NO:
-        return armature_is_pulled(state, wired->coil);
+        return armature_is_pulled(state, wired->whole);
     case PART_CONTACT_NC:
-        return !armature_is_pulled(state, wired->coil);
+        return !armature_is_pulled(state, wired->whole);
+    case PART_MOTOR:
+        return !is_piece(wired) || state->faults[wired->whole] != FAULT_OPEN;
     case PART_SENSOR:
         return false;
     default:
@@ -72,7 +74,7 @@ struct network network_build(const struct circuit_state *state)
     for (uint8_t i = 0; i < state->circuit->part_count; i++) {
         const struct part *part = &state->circuit->parts[i];
 
-        if ((state->unplugged & part_bit(is_contact(part) ? part->coil : i)) != 0) {
+        if ((state->unplugged & part_bit(is_piece(part) ? part->whole : i)) != 0) {
             continue;
         }
         if (part_conducts(state, i)) {

@@ -50,16 +50,23 @@ struct part {
     enum part_kind kind;
     uint8_t from;
     uint8_t to;
-    uint8_t coil;          /* the relay that a contact belongs to */
+    uint8_t whole;         /* the relay of a contact, or the motor of a winding */
     bool assumed;          /* the manual does not show it */
     bool pwm;              /* a driver that conducts only for the duty's share of the time */
     struct condition when; /* a switch or a driver conducts while it holds */
     uint16_t ohms_index;   /* in the block of calibrations; 0 for what is usual for its kind */
+    uint16_t speed_index;  /* likewise, of a motor's further winding: its share of full speed */
 };
 
 static inline bool is_contact(const struct part *part)
 {
     return part->kind == PART_CONTACT_NO || part->kind == PART_CONTACT_NC;
+}
+
+/* Its whole stands for it where a part is unplugged or has a role. */
+static inline bool is_piece(const struct part *part)
+{
+    return is_contact(part) || part->speed_index != 0;
 }
 
 struct circuit {
@@ -121,7 +128,8 @@ struct circuit_state {
     uint8_t jumper_count;
     bool settled;
     /* Under PWM these two are means over its period. */
-    uint8_t percent[CIRCUIT_PARTS_MAX]; /* of battery voltage, across each intact part */
+    uint8_t percent[CIRCUIT_PARTS_MAX]; /* of battery voltage, across each intact part; a motor's
+                                           speed */
     double *volts;                      /* by net, as are the next two */
     double *pulse_volts;                /* while a PWM driver is on; `volts` if none is */
     double *gap_volts;                  /* between its pulses */

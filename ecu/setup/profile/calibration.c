@@ -47,7 +47,7 @@ void calibration_assume(struct calibrations *calibrations, calibration_index key
 {
     struct calibration *item = &calibrations->items[key];
 
-    calibrations->values[key] = value;
+    calibrations->values[key] = item->file_value = value;
     item->provenance = FROM_ASSUMPTION;
     snprintf(item->written, sizeof item->written, "%g %s", value, unit_symbol(item->quantity));
 }
@@ -108,24 +108,23 @@ static bool is_bare_number(const char *text)
     return parse_number(text, &number, &ignored);
 }
 
-static bool set_value(struct calibrations *calibrations, calibration_index key, const char *text,
-                      struct problem *problem)
+static bool parse_value(const char *text, enum quantity *quantity, double *value,
+                        struct problem *problem)
 {
-    struct calibration *calibration = &calibrations->items[key];
     int64_t duration_us;
 
-    if (!parse_quantity(text, &calibration->quantity, &calibrations->values[key], problem) ||
-        (calibration->quantity == QUANTITY_SECONDS &&
-         !parse_duration(text, &duration_us, problem))) {
-        return false;
-    }
+    return parse_quantity(text, quantity, value, problem) &&
+           (*quantity != QUANTITY_SECONDS || parse_duration(text, &duration_us, problem));
+}
+
+static void note_written(struct calibration *calibration, const char *text)
+{
     if (is_bare_number(text)) {
         snprintf(calibration->written, sizeof calibration->written, "%.32s %s", text,
                  unit_symbol(calibration->quantity));
     } else {
         snprintf(calibration->written, sizeof calibration->written, "%s", text);
     }
-    return true;
 }
 
 static enum provenance cut_provenance(char *text)
@@ -144,8 +143,8 @@ static enum provenance cut_provenance(char *text)
     return FROM_USER;
 }
 
-bool calibration_define(struct calibrations *calibrations, const char *key, char *text, long line,
-                        struct problem *problem)
+bool calibration_define(struct calibrations *calibrations, const char *key, char *text,
+                        size_t text_at, long line, struct problem *problem)
 {
     struct nearest nearest = nearest_to(key);
     size_t longest = sizeof calibrations->items[0].key - 1;
@@ -164,12 +163,33 @@ bool calibration_define(struct calibrations *calibrations, const char *key, char
         return fail(problem, "%s is already set on line %ld; keep one", key, calibration->line);
     }
     calibration->line = line;
+    calibration->value_at = text_at;
+    calibration->value_bytes = strlen(text);
     calibration->provenance = cut_provenance(text);
     text = trim(text);
     if (is_bare_number(text)) {
         return fail(problem, "%s needs a unit after the number, such as degC, psi, km/h or s", key);
     }
-    return set_value(calibrations, index, text, problem);
+    if (!parse_value(text, &calibration->quantity, &calibration->file_value, problem)) {
+        return false;
+    }
+    calibrations->values[index] = calibration->file_value;
+    note_written(calibration, text);
+    return true;
+}
+
+bool calibration_parse(const struct calibrations *calibrations, calibration_index key,
+                       const char *text, double *value, struct problem *problem)
+{
+    const struct calibration *calibration = &calibrations->items[key];
+    enum quantity quantity = calibration->quantity;
+
+    /* Beside "225 psi", a bare 250 may well be meant as psi. */
+    if (is_bare_number(text) && strtod(calibration->written, NULL) != calibrations->values[key]) {
+        return fail(problem, "%s needs a unit, because the profile has it as %s", calibration->key,
+                    calibration->written);
+    }
+    return parse_value(text, &quantity, value, problem);
 }
 
 bool calibration_override(struct calibrations *calibrations, calibration_index key,
@@ -177,46 +197,16 @@ bool calibration_override(struct calibrations *calibrations, calibration_index k
 {
     struct calibration *calibration = &calibrations->items[key];
 
-    /* Beside "225 psi", a bare 250 may well be meant as psi. */
-    if (is_bare_number(text) && strtod(calibration->written, NULL) != calibrations->values[key]) {
-        return fail(problem, "%s needs a unit, because the profile has it as %s", calibration->key,
-                    calibration->written);
+    if (!calibration_parse(calibrations, key, text, &calibrations->values[key], problem)) {
+        return false;
     }
     calibration->provenance = FROM_USER;
     calibration->overridden = true;
-    return set_value(calibrations, key, text, problem);
+    note_written(calibration, text);
+    return true;
 }
 
-static const char *name_of(const struct calibration *calibration)
+const char *calibration_name(const struct calibration *calibration)
 {
     return calibration->key[0] != '\0' ? calibration->key : "the value";
-}
-
-bool fail_calibration(const struct calibrations *calibrations, struct calibration_error error,
-                      struct problem *problem)
-{
-    const struct calibration *which = &calibrations->items[error.which];
-    const struct calibration *other = &calibrations->items[error.other];
-    struct calibration_limits limits = calibrations->limits[error.which];
-
-    switch (error.kind) {
-    case CALIBRATION_NOT_BELOW:
-    case CALIBRATION_NOT_ABOVE:
-        return fail(problem, "%s (%s) must be %s %s (%s)", name_of(which), which->written,
-                    error.kind == CALIBRATION_NOT_BELOW ? "below" : "above", name_of(other),
-                    other->written);
-    case CALIBRATION_NOT_RISING:
-        return fail(problem, "the points must rise, but %s comes after %s; put them in order",
-                    which->written, other->written);
-    case CALIBRATION_NO_DUTY:
-        return fail(problem, "this curve never asks for the fan; raise its last duty");
-    default:
-        if (which->needs != NULL) {
-            return fail(problem, "%s does nothing without %s", which->key, which->needs);
-        }
-        return fail(problem, "%s (%s) must lie in the range of %s, %.7g to %.7g %s", name_of(which),
-                    which->written, which->limited_by,
-                    error.kind == CALIBRATION_RAMP_TOO_SLOW ? RAMP_MIN_PERCENT_PER_S : limits.min,
-                    limits.max, unit_symbol(which->quantity));
-    }
 }

@@ -24,7 +24,10 @@ struct calibration {
     enum quantity quantity;
     char written[48]; /* as typed: "225 psi" */
     enum provenance provenance;
-    long line; /* 0 for a default */
+    long line;       /* 0 for a default */
+    size_t value_at; /* in the profile's text: its number, unit and mark */
+    size_t value_bytes;
+    double file_value; /* before any --set */
     bool overridden;
     bool used;
     const char *limited_by; /* for messages: "CoolantTemp", "a delay" */
@@ -58,12 +61,14 @@ bool calibration_find(const struct calibrations *calibrations, struct nearest *n
                       calibration_index *key);
 
 /* From a profile's line. `text` is a number, its unit, and perhaps "manual" or "assumed". */
-bool calibration_define(struct calibrations *calibrations, const char *key, char *text, long line,
-                        struct problem *problem);
+bool calibration_define(struct calibrations *calibrations, const char *key, char *text,
+                        size_t text_at, long line, struct problem *problem);
 
+/* A new value for the key, as --set and the step take it. */
+bool calibration_parse(const struct calibrations *calibrations, calibration_index key,
+                       const char *text, double *value, struct problem *problem);
 bool calibration_override(struct calibrations *calibrations, calibration_index key,
                           const char *text, struct problem *problem);
 
-/* Gives the reason, with the values as they are written. Returns false. */
-bool fail_calibration(const struct calibrations *calibrations, struct calibration_error error,
-                      struct problem *problem);
+/* Its key, or "the value". */
+const char *calibration_name(const struct calibration *calibration);

@@ -34,7 +34,7 @@ static bool check_points(struct profile_reader *reader, const struct duty_curve 
     if (error.kind == CALIBRATION_OK) {
         return true;
     }
-    fail_calibration(reader->calibrations, error, reader->problem);
+    fail_calibration(reader->calibrations, reader->calibrations->values, error, reader->problem);
     return error.kind == CALIBRATION_NOT_RISING && items[suspect].overridden &&
            blame_calibration(reader, suspect);
 }
@@ -133,7 +133,7 @@ bool apply_duties(struct profile_reader *reader, long curve_line)
 
     duties->low = calibration_add(reader->calibrations, QUANTITY_PERCENT, FULL_DUTY / 2.0);
     duties->min_on = can_command(reader->profile, FAN_LOW) ? duties->low : full;
-    duties->after_run = full;
+    duties->after_run = reader->profile->after_run.runs_low ? duties->low : full;
     duties->ramp_rate = calibration_add(reader->calibrations, QUANTITY_PERCENT_PER_S, 0);
     return true;
 }

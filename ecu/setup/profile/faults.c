@@ -87,9 +87,9 @@ static const char *role_of(const struct profile *profile, uint8_t part)
 static bool has_role_name(const struct profile *profile, uint8_t part, struct nearest *nearest)
 {
     const struct part *wired = &profile->circuit.parts[part];
-    const char *role = role_of(profile, is_contact(wired) ? wired->coil : part);
+    const char *role = role_of(profile, is_piece(wired) ? wired->whole : part);
     g_autofree char *name =
-        g_strconcat(role, is_contact(wired) ? strrchr(wired->name, '.') : "", NULL);
+        g_strconcat(role, is_piece(wired) ? strrchr(wired->name, '.') : "", NULL);
 
     return role != NULL && nearest_matches(nearest, name);
 }

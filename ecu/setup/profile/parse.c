@@ -81,24 +81,33 @@ static bool try_forcing(struct profile_reader *reader, bool *fan_turns)
 {
     const struct profile *profile = reader->profile;
     g_autofree void *storage = g_malloc(circuit_storage_bytes(&profile->circuit));
-    struct circuit_state state;
+    struct wiring_trial trial =
+        try_wiring(&profile->circuit, profile->calibration, FORCED_FLAGS, storage);
 
-    circuit_start(&state, &profile->circuit, storage);
-    circuit_settle(&state, flag_bit(FLAG_KEY_ON));
-    circuit_set_duty(&state, FULL_DUTY);
-    circuit_settle(&state, flag_bit(FLAG_KEY_ON) | flag_bit(FLAG_FAILSAFE) | COMMAND_FLAGS);
-    *fan_turns = false;
     for (size_t i = 0; i < profile->circuit.part_count; i++) {
-        if ((state.blown & part_bit(i)) != 0) {
+        if ((trial.blown & part_bit(i)) != 0) {
             reader->line = reader->part_lines[i];
             return fail(reader->problem, "%s blows with no fault; put a load between it and ground",
                         profile->circuit.parts[i].name);
         }
-        *fan_turns |= profile->circuit.parts[i].kind == PART_MOTOR && state.percent[i] > 0;
     }
+    *fan_turns = trial.fan_turns;
     reader->profile->has_computer =
-        (state.watched_flags & (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH))) != 0;
+        (trial.watched_flags & (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH))) != 0;
     return true;
+}
+
+static bool check_low_after_run(struct profile_reader *reader)
+{
+    const struct profile *profile = reader->profile;
+    g_autofree void *storage = g_malloc(circuit_storage_bytes(&profile->circuit));
+    struct wiring_trial trial =
+        try_wiring(&profile->circuit, profile->calibration, flag_bit(FLAG_FAN_ON), storage);
+
+    reader->line = reader->after_run_level_line;
+    return (trial.fan_turns && has_flag(trial.watched_flags, FLAG_FAN_HIGH)) ||
+           fail(reader->problem, "a low after-run needs a driver \"when fan_on\" that turns a fan "
+                                 "with the key off, and another \"when fan_high\"");
 }
 
 static bool derive_abilities(struct profile_reader *reader)
@@ -106,12 +115,13 @@ static bool derive_abilities(struct profile_reader *reader)
     struct profile *profile = reader->profile;
     bool fan_turns = false;
 
-    if (!try_forcing(reader, &fan_turns)) {
+    if (!try_forcing(reader, &fan_turns) ||
+        (profile->after_run.runs_low && !check_low_after_run(reader))) {
         return false;
     }
     profile->watched_codes = codes_to_watch(profile);
     profile->commanded_levels = fan_turns ? 1 << FAN_OFF | 1 << FAN_HIGH : 0;
-    profile->commanded_levels |= has_pwm(profile) << FAN_LOW;
+    profile->commanded_levels |= has_pwm(profile) || profile->after_run.runs_low ? 1 << FAN_LOW : 0;
     for (size_t i = 0; i < profile->rule_count; i++) {
         if (profile->has_computer && profile->rules[i].level == FAN_LOW) {
             profile->commanded_levels |= 1 << FAN_LOW;
@@ -181,7 +191,8 @@ static bool check_timers(struct profile_reader *reader, const struct ini_entry *
         all->items[key].needs = timers[i].needs;
         all->limits[key].max = 0;
         if (all->values[key] > 0) {
-            fail_calibration(all, (struct calibration_error){CALIBRATION_OUT_OF_LIMITS, key, key},
+            fail_calibration(all, all->values,
+                             (struct calibration_error){CALIBRATION_OUT_OF_LIMITS, key, key},
                              reader->problem);
             return blame_calibration(reader, key);
         }
@@ -234,7 +245,7 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
                                     .problem = problem};
     struct ini_file file;
 
-    *vehicle = (struct vehicle){.file_name = g_intern_string(file_name)};
+    *vehicle = (struct vehicle){.file_name = g_intern_string(file_name), .text = g_strdup(text)};
     *profile = (struct profile){
         .calibration = vehicle->calibrations.values,
         .key_limits = vehicle->calibrations.limits,
@@ -245,7 +256,7 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
         .rules = vehicle->rules,
         .curves = vehicle->curves,
         .circuit.calibration = vehicle->calibrations.values,
-        .after_run = {vehicle->after_run_starts, vehicle->after_run_ends},
+        .after_run = {.starts = vehicle->after_run_starts, .ends = vehicle->after_run_ends},
     };
     name_vehicle(vehicle, file_name, text);
     name_builtin_flags(&reader);
@@ -254,6 +265,7 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
 
     bool done = ini_read(file_name, text, &file, problem);
 
+    reader.text = file.text;
     if (done && !read_profile(&reader, &file, overrides)) {
         done = reader.line != NOT_IN_FILE && fail_in(problem, file_name, reader.line);
     }
@@ -265,6 +277,7 @@ bool vehicle_parse(const char *file_name, const char *text, struct text_list ove
 
 void vehicle_free(struct vehicle *vehicle)
 {
+    g_clear_pointer(&vehicle->text, g_free);
     g_clear_pointer(&vehicle->parts, g_array_unref);
     g_clear_pointer(&vehicle->net_names, g_ptr_array_unref);
     g_clear_pointer(&vehicle->names, g_string_chunk_free);

@@ -230,8 +230,8 @@ bool limit_number(struct profile_reader *reader, calibration_index index,
                                               fmin(limits->max, range->valid_max)};
         return true;
     }
-    fail(reader->problem, "%s (%s) %s %s, %.7g to %.7g %s",
-         number->key[0] != '\0' ? number->key : "the value", number->written,
+    fail(reader->problem, "%s (%s) %s %s, %.7g to %.7g %s", calibration_name(number),
+         number->written,
          number->quantity != range->quantity ? "has the wrong kind of unit for"
                                              : "must lie in the range of",
          range->name, range->valid_min, range->valid_max, unit_symbol(range->quantity));

@@ -2,9 +2,8 @@
  * numbers. They give a cause; parse.c adds the file and reader->line. */
 #pragma once
 
-#include "setup/profile/vehicle.h"
+#include "setup/profile/calibration_text.h"
 
-#define COMMAND_FLAGS (flag_bit(FLAG_FAN_ON) | flag_bit(FLAG_FAN_HIGH) | flag_bit(FLAG_FAN_FORCED))
 #define RULE_FLAGS (~COMMAND_FLAGS)
 
 enum {
@@ -17,8 +16,10 @@ struct profile_reader {
     struct calibrations *calibrations; /* the vehicle's */
     calibration_index no_delay;
     struct problem *problem;
+    const char *text; /* which the values of its lines point into */
     long line;
     long part_lines[CIRCUIT_PARTS_MAX];
+    long after_run_level_line;
     uint8_t flag_count;
     flag_set read_flags; /* by any condition */
 };

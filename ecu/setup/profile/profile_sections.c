@@ -27,7 +27,8 @@ static bool read_vehicle(struct profile_reader *reader, const char *key, char *v
 
 static bool read_calibration(struct profile_reader *reader, const char *key, char *value)
 {
-    return calibration_define(reader->calibrations, key, value, reader->line, reader->problem);
+    return calibration_define(reader->calibrations, key, value, (size_t)(value - reader->text),
+                              reader->line, reader->problem);
 }
 
 static bool read_threshold_switch(struct profile_reader *reader, const char *key, char *value)
@@ -115,14 +116,37 @@ static bool read_after_run_end(struct profile_reader *reader, char *value,
             fail(reader->problem, "an after-run ends as a value falls; use < or <="));
 }
 
+static bool read_after_run_level(struct profile_reader *reader, const char *value)
+{
+    static const char *const levels[] = {"low", "high", NULL};
+    size_t choice;
+
+    if (reader->after_run_level_line != 0) {
+        return fail(reader->problem, "level is already set on line %ld; keep one",
+                    reader->after_run_level_line);
+    }
+    if (has_pwm(reader->profile)) {
+        return fail(reader->problem, "a PWM fan has a duty; put after_run_duty in [calibration]");
+    }
+    if (!choose(reader, value, levels, "low or high", &choice)) {
+        return false;
+    }
+    reader->after_run_level_line = reader->line;
+    reader->profile->after_run.runs_low = choice == 0;
+    return true;
+}
+
 static bool read_after_run(struct profile_reader *reader, const char *key, char *value)
 {
-    static const char *const keys[] = {"when", "until", NULL};
+    static const char *const keys[] = {"when", "until", "level", NULL};
     struct after_run *after_run = &reader->profile->after_run;
     size_t choice;
 
     if (!choose(reader, key, keys, "a key of [after_run]", &choice)) {
         return false;
+    }
+    if (choice == 2) {
+        return read_after_run_level(reader, value);
     }
     if (choice == 0) {
         return has_room(reader, after_run->start_count, AFTER_RUN_LINES_MAX) &&

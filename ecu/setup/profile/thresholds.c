@@ -44,7 +44,7 @@ static bool check_band(struct profile_reader *reader, const struct threshold_swi
     if (error.kind == CALIBRATION_OK) {
         return true;
     }
-    fail_calibration(reader->calibrations, error, reader->problem);
+    fail_calibration(reader->calibrations, reader->calibrations->values, error, reader->problem);
     return blame_calibration(
         reader, on->overridden || (off->line == 0 && !off->overridden) ? error.other : error.which);
 }

@@ -19,6 +19,7 @@ struct vehicle {
     const char *file_name; /* as the user gave it */
     char name[64];         /* the profile's, with no folder or ending */
     char title[128];
+    char *text;
     struct calibrations calibrations;
     char flag_names[FLAG_COUNT][CIRCUIT_NAME_BYTES];
     struct own_input own_inputs[INPUTS_MAX]; /* by input; zeroes for the built-in ones */

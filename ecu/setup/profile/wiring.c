@@ -1,14 +1,11 @@
 #include "setup/profile/wiring.h"
 
 #include <glib.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "setup/profile/faults.h"
 
-enum {
-    CONTACT_SUFFIX_LENGTH = sizeof ".no" - 1,
-};
+#define WINDING "winding"
 
 static const struct {
     const char *word;
@@ -17,6 +14,7 @@ static const struct {
     {"fuse", PART_FUSE},          {"wire", PART_WIRE},     {"ground", PART_GROUND},
     {"switch", PART_SWITCH},      {"driver", PART_DRIVER}, {"coil", PART_COIL},
     {"contact", PART_CONTACT_NO}, {"motor", PART_MOTOR},   {"resistor", PART_RESISTOR},
+    {WINDING, PART_MOTOR},
 };
 
 static void add_part(struct profile_reader *reader, const struct part *part)
@@ -191,6 +189,24 @@ static bool read_clauses(struct profile_reader *reader, char *rest, struct part 
                                 part->kind == PART_MOTOR ? "Fan1" : "Driver1"));
 }
 
+/* All that follows its nets. */
+static bool read_winding(struct profile_reader *reader, char *text, struct part *part)
+{
+    static const struct input_info range = {.name = "a winding's speed",
+                                            .quantity = QUANTITY_PERCENT,
+                                            .valid_min = 1,
+                                            .valid_max = 100};
+    char *after = cut_at(text, "assumed");
+
+    part->assumed = after != NULL;
+    if (strchr(part->name, '.') == NULL || cut_at(text, "as") != NULL ||
+        (after != NULL && *trim(after) != '\0')) {
+        return fail(reader->problem, "a winding has its motor's name and role; write it like "
+                                     "\"Fan motor.low = winding fan.low ground 55 %%\"");
+    }
+    return read_number(reader, text, &range, &part->speed_index);
+}
+
 static bool check_ends(struct profile_reader *reader, const struct part *part)
 {
     if (part->from == part->to) {
@@ -221,34 +237,36 @@ bool wiring_read_part(struct profile_reader *reader, const char *name, char *tex
         }
     }
     part.name = g_string_chunk_insert(reader->vehicle->names, name);
-    if (!read_kind(reader, next_word(&text), &part) ||
-        !read_net(reader, next_word(&text), &part.from) ||
+
+    const char *kind = next_word(&text);
+
+    if (!read_kind(reader, kind, &part) || !read_net(reader, next_word(&text), &part.from) ||
         (part.kind != PART_GROUND && !read_net(reader, next_word(&text), &part.to)) ||
-        !read_clauses(reader, text, &part) || !check_ends(reader, &part)) {
+        !(names_match(kind, WINDING) ? read_winding : read_clauses)(reader, text, &part) ||
+        !check_ends(reader, &part)) {
         return false;
     }
     add_part(reader, &part);
     return true;
 }
 
-static bool tie_to_coil(struct profile_reader *reader, struct part *contact)
+static bool tie_to_whole(struct profile_reader *reader, struct part *piece)
 {
     const struct circuit *circuit = &reader->profile->circuit;
-    char relay[CIRCUIT_NAME_BYTES];
+    enum part_kind kind = is_contact(piece) ? PART_COIL : PART_MOTOR;
+    g_autofree char *name =
+        g_strndup(piece->name, (size_t)(strrchr(piece->name, '.') - piece->name));
+    struct nearest nearest = nearest_to(trim(name));
 
-    snprintf(relay, sizeof relay, "%.*s", (int)strlen(contact->name) - CONTACT_SUFFIX_LENGTH,
-             contact->name);
-    struct nearest nearest = nearest_to(trim(relay));
+    for (piece->whole = 0; piece->whole < circuit->part_count; piece->whole++) {
+        const struct part *whole = &circuit->parts[piece->whole];
 
-    for (contact->coil = 0; contact->coil < circuit->part_count; contact->coil++) {
-        const struct part *coil = &circuit->parts[contact->coil];
-
-        if (coil->kind == PART_COIL && nearest_matches(&nearest, coil->name)) {
+        if (whole->kind == kind && !is_piece(whole) && nearest_matches(&nearest, whole->name)) {
             return true;
         }
     }
-    return fail(reader->problem, "no coil \"%s\" for this contact%s", nearest.typed,
-                nearest_hint(&nearest));
+    return fail(reader->problem, "no %s \"%s\" for this %s%s", is_contact(piece) ? "coil" : "motor",
+                nearest.typed, is_contact(piece) ? "contact" : WINDING, nearest_hint(&nearest));
 }
 
 static size_t terminals_on(const struct circuit *circuit, size_t net)
@@ -288,7 +306,7 @@ bool wiring_finish(struct profile_reader *reader)
         struct part *part = &g_array_index(reader->vehicle->parts, struct part, i);
 
         reader->line = reader->part_lines[i];
-        if ((is_contact(part) && !tie_to_coil(reader, part)) ||
+        if ((is_piece(part) && !tie_to_whole(reader, part)) ||
             !check_joined(reader, part, part->from) || !check_joined(reader, part, part->to)) {
             return false;
         }

@@ -116,8 +116,11 @@ struct label label_of(const struct setup *setup, size_t index)
                                setup->node.profile.calibration[part->ohms_index],
                                part->kind == PART_RESISTOR ? "" : ", ");
     }
+    if (part->speed_index != 0) {
+        g_string_append_printf(note, "%g\u00A0%%, ", profile->calibration[part->speed_index]);
+    }
     for (size_t i = 0; i < output_count; i++) {
-        if (profile->output_parts[i] == (is_contact(part) ? part->coil : index)) {
+        if (profile->output_parts[i] == (is_piece(part) ? part->whole : index)) {
             g_string_append(note, output_infos[i].label);
         }
     }

@@ -87,7 +87,7 @@ static void add_crossing(GString *text, const struct scene *scene, enum input in
     const struct input_info *info = &scene->profile->inputs[input];
 
     g_string_append_printf(text, "%s %s ", info->name, verbs[comparison.relation]);
-    add_measure(text, info, scene->node->calibration[comparison.threshold]);
+    add_measure(text, info, scene->node->pages.in_use[comparison.threshold]);
 }
 
 static void add_change_of(GString *text, const struct scene *scene, unsigned flag)
@@ -102,7 +102,7 @@ static void add_change_of(GString *text, const struct scene *scene, unsigned fla
 
     if (threshold != NULL) {
         add_crossing(text, scene, threshold->input, set ? threshold->clears : threshold->sets);
-        add_delay(text, calibrated_us(scene->node->calibration,
+        add_delay(text, calibrated_us(scene->node->pages.in_use,
                                       set ? threshold->clears_after : threshold->sets_after));
     } else {
         g_string_append_printf(text, "%s %s",
@@ -129,7 +129,7 @@ static void add_caveat(GString *text, const struct scene *scene, enum input inpu
         g_string_append_printf(text, "it is assumed %s.", value > 0 ? "high" : "low");
     } else {
         add_measure(text, reading->info,
-                    isnan(value) ? scene->node->calibration[CAL_ASSUMED_PRESSURE] : value);
+                    isnan(value) ? scene->node->pages.in_use[CAL_ASSUMED_PRESSURE] : value);
         g_string_append(text,
                         isnan(value) ? " is assumed while the clutch is on." : " is assumed.");
     }
@@ -277,7 +277,8 @@ static json_t *disagreements(struct scene scene)
     sound.energised = real->energised; /* a relay may hold itself in */
     circuit_settle(&sound, real->flags);
     for (size_t i = 0; i < real->circuit->part_count; i++) {
-        if (real->circuit->parts[i].kind == PART_MOTOR && real->percent[i] != sound.percent[i]) {
+        if (real->circuit->parts[i].kind == PART_MOTOR && !is_piece(&real->circuit->parts[i]) &&
+            real->percent[i] != sound.percent[i]) {
             GString *text = g_string_new(real->circuit->parts[i].name);
 
             g_string_append_printf(text, " is at %d %%, and should be at %d %%.", real->percent[i],

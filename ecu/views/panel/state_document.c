@@ -128,7 +128,7 @@ static json_t *circuit_json(const struct circuit_state *state)
         bool switches = is_contact(part) || part->kind == PART_SWITCH || part->kind == PART_DRIVER;
 
         closed |= switches && meter_continuity_across(state, i) ? part_bit(i) : 0;
-        unplugged |= (state->unplugged >> (is_contact(part) ? part->coil : i) & 1) << i;
+        unplugged |= (state->unplugged >> (is_piece(part) ? part->whole : i) & 1) << i;
     }
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "volts", volts, "closed",
                      part_names(circuit, closed), "carrying",

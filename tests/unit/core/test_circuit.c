@@ -233,7 +233,7 @@ static struct circuit_state settled(const struct part *parts, uint8_t count)
     circuit = (struct circuit){all, .part_count = (uint8_t)(count + 1), .net_count = 4};
     memcpy(all, parts, count * sizeof *parts);
     all[count] = (struct part){.kind = PART_FUSE, .from = NET_BATTERY, .to = 2};
-    all[count + 1] = (struct part){.kind = PART_CONTACT_NO, .from = 2, .coil = 1};
+    all[count + 1] = (struct part){.kind = PART_CONTACT_NO, .from = 2, .whole = 1};
     start(&circuit_state, &circuit);
     circuit_state.faults[count + 1] = FAULT_CLOSED;
     circuit_settle(&circuit_state, 0);
@@ -290,9 +290,9 @@ TEST(the_first_part_is_like_any_other)
     circuit_settle(&circuit, 4);
     assert_int_equal(circuit.percent[1], 100);
 
-    circuit = settled(
-        (struct part[]){{.kind = PART_CONTACT_NO, .from = 2, .to = 3, .coil = 1}, lower(PART_COIL)},
-        2);
+    circuit = settled((struct part[]){{.kind = PART_CONTACT_NO, .from = 2, .to = 3, .whole = 1},
+                                      lower(PART_COIL)},
+                      2);
     assert_int_equal(circuit.energised, 0);
     circuit_set_fault(&circuit, 0, FAULT_CLOSED);
     circuit_settle(&circuit, 0);

@@ -52,7 +52,7 @@ TEST(pressure_asks_from_1100_to_2480_kpa_and_the_higher_request_wins)
 
     fixture_hold(fixture, "AcRequest", 1);
     assert_change_after_ms(fixture, 1000, "FanDuty", 0, 39);
-    assert_int_equal(fixture->node.calibration[CAL_ASSUMED_PRESSURE], 1600);
+    assert_int_equal(fixture->node.pages.in_use[CAL_ASSUMED_PRESSURE], 1600);
     assert_duty_at(fixture, "AcPressure", 1001, 10);
     assert_duty_at(fixture, "AcPressure", 1000, 0);
     assert_duty_at(fixture, "AcPressure", 1099, 0);

@@ -296,8 +296,8 @@ static void wander(const char *profile, struct threshold_switch band, double sta
     for (int step = 0; step < 200; step++) {
         fixture_hold(fixture, input,
                      (double)random_between(
-                         seed, lround(fixture->node.calibration[band.clears.threshold]) + 1,
-                         lround(fixture->node.calibration[band.sets.threshold]) - 1));
+                         seed, lround(fixture->node.pages.in_use[band.clears.threshold]) + 1,
+                         lround(fixture->node.pages.in_use[band.sets.threshold]) - 1));
         fixture_wait_us(fixture, random_pause_us(seed));
         assert_int_equal(has_flag(fixture->node.control.status.flags, band.flag), was_set);
         assert_memory_equal(fixture->outputs, before, steady_count * sizeof before[0]);

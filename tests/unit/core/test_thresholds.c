@@ -16,7 +16,7 @@ struct band {
 static int32_t settled_level(struct fixture *fixture, const char *input, double value)
 {
     fixture_hold(fixture, input, value);
-    fixture_wait_ms(fixture, fixture->node.calibration[CAL_MIN_ON_TIME] > 0 ? 51000 : 4100);
+    fixture_wait_ms(fixture, fixture->node.pages.in_use[CAL_MIN_ON_TIME] > 0 ? 51000 : 4100);
     return fixture_output(fixture, "FanLevel");
 }
 
