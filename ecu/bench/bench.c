@@ -17,11 +17,11 @@ void bench_remove_observer(struct bench *bench, const void *context)
 
 void bench_transmit(struct bench *bench, const struct transmission *sent)
 {
-    BENCH_NOTIFY(bench, frame, sent->time_us, sent->frame, sent->origin != FROM_PEER)
-    if (sent->origin == FROM_ECU) {
-        g_array_append_vals(bench->ecu_frames, sent->frame, 1);
-    } else if (sent->origin == FROM_BENCH) {
-        bus_monitor_see_restbus_frame(&bench->monitor, sent->time_us, sent->frame);
+    BENCH_NOTIFY(bench, frame, sent->time_us, sent->frame, !sent->from_outside)
+    if (sent->origin == FROM_BENCH) {
+        bus_monitor_see_other_frame(&bench->monitor, sent->time_us, sent->frame);
+    } else {
+        g_array_append_vals(bench->unseen, &(struct queued_frame){sent->origin, *sent->frame}, 1);
     }
     for (size_t i = 0; i < bench->member_count; i++) {
         const struct member *member = bench->members[i];
@@ -34,7 +34,8 @@ void bench_transmit(struct bench *bench, const struct transmission *sent)
 
 void bench_send(struct bench *bench, const struct frame *frame, enum delivery delivery)
 {
-    bench_transmit(bench, &(struct transmission){NULL, FROM_BENCH, bench->now_us, frame, delivery});
+    bench_transmit(bench, &(struct transmission){NULL, FROM_BENCH, bench->now_us, frame,
+                                                 .delivery = delivery});
 }
 
 int64_t bench_deadline_us(const struct bench *bench)
@@ -66,19 +67,16 @@ static bool move_clock(struct bench *bench, int64_t until_us)
     return true;
 }
 
-/* One frame a turn, so that a verdict sees each state that the ECU has shown. */
-static bool show_ecu_frame(struct bench *bench)
+/* One frame a turn, so that a verdict sees each state that the bus has shown. */
+static bool show_frame(struct bench *bench)
 {
-    if (bench->ecu_frames->len == 0) {
+    if (bench->unseen->len == 0) {
         return false;
     }
-    bus_monitor_see_ecu_frame(
-        &bench->monitor, bench->now_us,
-        &g_array_index(bench->ecu_frames, struct frame, bench->next_ecu_frame++));
-    if (bench->next_ecu_frame == bench->ecu_frames->len) {
-        bench->next_ecu_frame = 0;
-        g_array_set_size(bench->ecu_frames, 0);
-    }
+    struct queued_frame next = take_queued_frame(bench->unseen, &bench->next_unseen);
+
+    (next.origin == FROM_ECU ? bus_monitor_see_ecu_frame : bus_monitor_see_other_frame)(
+        &bench->monitor, bench->now_us, &next.frame);
     return true;
 }
 
@@ -97,10 +95,10 @@ static bool let_one_work(struct bench *bench)
 
 bool bench_turn(struct bench *bench, int64_t until_us)
 {
-    if (bench->ecu_frames->len == 0 && !move_clock(bench, until_us)) {
+    if (bench->unseen->len == 0 && !move_clock(bench, until_us)) {
         return true;
     }
-    bool more = show_ecu_frame(bench) || let_one_work(bench) || bench->now_us < until_us;
+    bool more = show_frame(bench) || let_one_work(bench) || bench->now_us < until_us;
 
     if (bench->node != NULL) {
         const struct status *status = &bench->node->control.status;
@@ -108,7 +106,7 @@ bool bench_turn(struct bench *bench, int64_t until_us)
         bus_monitor_see_codes(&bench->monitor, bench->now_us, status->active_codes,
                               status->stored_codes);
     }
-    return more;
+    return more && !bench_is_halted(bench);
 }
 
 void bench_run_until(struct bench *bench, int64_t until_us)

@@ -1,11 +1,12 @@
 /* The bench: a list of members on one clock and one bus. The restbus, the car and a scan tool are
- * always on it; our node and a real bus may be. Without our node, the ECU is a DUT. Without a real
- * bus to hold it back, the clock jumps from one deadline to the next.
+ * always on it; our node, users' programs and a real bus may be. Without our node, the ECU is a
+ * DUT. Without a real bus to hold it back, the clock jumps from one deadline to the next.
  * Steps are the only way to act on it, and it judges nothing. */
 #pragma once
 
 #include "bench/bus_monitor.h"
 #include "bench/drive.h"
+#include "bench/lineup.h"
 #include "bench/member.h"
 #include "bench/port.h"
 #include "bench/restbus.h"
@@ -14,16 +15,24 @@
 /* Any callback may be NULL. None may call back into the bench. */
 struct bench_observer {
     void *context;
-    /* Each frame on the bench. */
+    /* Each frame on the bench. It is `sent` unless it came in on a real bus. */
     void (*frame)(void *context, int64_t time_us, const struct frame *frame, bool sent);
     void (*acting)(void *context, int64_t time_us, const struct step *step);
     void (*car_moved)(void *context, int64_t time_us);
     /* The ECU's frames, or its list of codes, show something else. */
     snapshot_change *changed;
+    /* A line from one of the programs. */
+    void (*printed)(void *context, int64_t time_us, const char *program, const char *text);
+};
+
+/* What makes the rest of a run worthless, such as a program's crash. */
+struct halt {
+    char *cause; /* NULL while there is none */
+    int64_t time_us;
 };
 
 enum {
-    BENCH_MEMBERS_MAX = 6,
+    BENCH_MEMBERS_MAX = 7,
 };
 
 /* Others may read all of it. */
@@ -36,6 +45,10 @@ struct bench {
     GArray *observers;
     const struct member *members[BENCH_MEMBERS_MAX]; /* in the order of their turns */
     size_t member_count;
+    struct lineup lineup;
+    struct programs *programs; /* NULL if the lineup has none */
+    bool program_unpowered;    /* the ECU's */
+    struct halt halt;
 
     struct restbus restbus;
     struct car car;
@@ -44,8 +57,8 @@ struct bench {
     struct drive *script;     /* if set, it works the car's controls */
 
     struct bus_monitor monitor;
-    GArray *ecu_frames; /* sent, and not yet seen by the monitor */
-    size_t next_ecu_frame;
+    GArray *unseen; /* of struct queued_frame: those that the monitor has yet to see */
+    size_t next_unseen;
     struct tester tester;
     int64_t codes_due_us; /* when to ask a DUT for them; NEVER_US while nobody wants them */
     bool asking_for_codes;
@@ -55,6 +68,16 @@ struct bench {
 void bench_start(struct bench *bench, const struct setup *setup, struct node *node,
                  struct port *port);
 void bench_free(struct bench *bench);
+
+/* Before the first turn, for a bench with more on it than bench_start was given: starts the
+ * lineup's programs. Unseating ends them, and returns false if one could not work on the bench. */
+bool bench_seat(struct bench *bench, const struct lineup *lineup, struct problem *problem);
+bool bench_unseat(struct bench *bench, struct problem *problem);
+
+static inline bool bench_is_halted(const struct bench *bench)
+{
+    return bench->halt.cause != NULL;
+}
 
 /* Calls one callback of each observer that has it. */
 #define BENCH_NOTIFY(bench, callback, ...)                                                         \
@@ -74,7 +97,8 @@ void bench_remove_observer(struct bench *bench, const void *context);
 int64_t bench_deadline_us(const struct bench *bench);
 
 /* Lets one thing happen, and may sleep for it. Returns false once nothing more can, up to and
- * including `until_us`. At any one time our node goes first, then the others in their order. */
+ * including `until_us`, and always once it is halted. At any one time our node goes first, then the
+ * others in their order. */
 bool bench_turn(struct bench *bench, int64_t until_us);
 void bench_run_until(struct bench *bench, int64_t until_us);
 

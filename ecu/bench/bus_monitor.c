@@ -43,6 +43,19 @@ const struct watch *bus_monitor_watch(const struct bus_monitor *monitor, const c
     return watch;
 }
 
+void bus_monitor_watch_steps(const struct bus_monitor *monitor, const GPtrArray *steps)
+{
+    for (size_t i = 0; steps != NULL && i < steps->len; i++) {
+        const struct step *step = steps->pdata[i];
+
+        for (size_t each = 0; each < step->expectations->len; each++) {
+            if (expectation_at(step, each)->path != NULL) {
+                bus_monitor_watch(monitor, expectation_at(step, each)->path);
+            }
+        }
+    }
+}
+
 /* Returns the frame's message, if a watch has it. */
 static const struct com_message *show_to_watches(struct bus_monitor *monitor, int64_t time_us,
                                                  const struct frame *frame)
@@ -126,8 +139,8 @@ static void follow_switch(struct bus_monitor *monitor, int64_t time_us, bool *st
     }
 }
 
-void bus_monitor_see_restbus_frame(struct bus_monitor *monitor, int64_t time_us,
-                                   const struct frame *frame)
+void bus_monitor_see_other_frame(struct bus_monitor *monitor, int64_t time_us,
+                                 const struct frame *frame)
 {
     const struct node_setup *setup = &monitor->setup->node;
     struct reception rx = {.table = &setup->table, .from = SENT_BY_RESTBUS, .frame = frame};

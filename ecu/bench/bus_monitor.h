@@ -50,12 +50,16 @@ void bus_monitor_free(struct bus_monitor *monitor);
 /* It watches from the first call on. The path has been checked with watch_start. */
 const struct watch *bus_monitor_watch(const struct bus_monitor *monitor, const char *path);
 
+/* All that those steps name, since a frame that an action brings about may come before the step
+ * that judges it. `steps` may be NULL. */
+void bus_monitor_watch_steps(const struct bus_monitor *monitor, const GPtrArray *steps);
+
 void bus_monitor_observe_dut(struct bus_monitor *monitor, const struct node_observer *observer);
 
 void bus_monitor_see_ecu_frame(struct bus_monitor *monitor, int64_t time_us,
                                const struct frame *frame);
-void bus_monitor_see_restbus_frame(struct bus_monitor *monitor, int64_t time_us,
-                                   const struct frame *frame);
+void bus_monitor_see_other_frame(struct bus_monitor *monitor, int64_t time_us,
+                                 const struct frame *frame);
 void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set active_codes,
                            dtc_set stored_codes);
 void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us, struct code_list list,

@@ -44,10 +44,10 @@ GArray *faults_in_force(const struct bench *bench)
                 true);
         }
     }
-    if (node != NULL && node->unpowered) {
+    if (node != NULL ? node->unpowered : bench->program_unpowered) {
         struct fault unpowered = {TARGET_ECU, .kind = FAULT_OPEN};
 
-        add(faults, fault_target_name(node->setup, &unpowered), unpowered, true);
+        add(faults, fault_target_name(&bench->setup->node, &unpowered), unpowered, true);
     }
     return faults;
 }

@@ -2,6 +2,8 @@
  * clock and one bus, and none knows of another. */
 #pragma once
 
+#include <glib.h>
+
 #include "core/node/node.h"
 
 struct bench;
@@ -20,7 +22,26 @@ struct transmission {
     int64_t time_us;
     const struct frame *frame;
     enum delivery delivery;
+    bool from_outside; /* it came in on a real bus */
 };
+
+/* One that waits for its turn. */
+struct queued_frame {
+    enum origin origin;
+    struct frame frame;
+};
+
+/* The oldest of such an array, which is emptied once all have been taken. */
+static inline struct queued_frame take_queued_frame(GArray *queue, size_t *next)
+{
+    struct queued_frame taken = g_array_index(queue, struct queued_frame, (*next)++);
+
+    if (*next == queue->len) {
+        *next = 0;
+        g_array_set_size(queue, 0);
+    }
+    return taken;
+}
 
 /* Any call but `deadline_us` may be NULL. */
 struct member {

@@ -30,10 +30,10 @@ static int64_t arrival_us(const struct bench *bench)
 static void take_arrival(struct bench *bench)
 {
     struct frame frame = port_take_arrival(bench->port);
+    enum origin origin = bench->lineup.ecu == ECU_ON_BUS ? FROM_ECU : FROM_PEER;
 
-    bench_transmit(bench,
-                   &(struct transmission){&real_bus, bench->node != NULL ? FROM_PEER : FROM_ECU,
-                                          bench->now_us, &frame, DELIVER_IN_ORDER});
+    bench_transmit(bench, &(struct transmission){&real_bus, origin, bench->now_us, &frame,
+                                                 DELIVER_IN_ORDER, .from_outside = true});
 }
 
 static void put_on_bus(struct bench *bench, const struct transmission *sent)
@@ -47,7 +47,8 @@ static const struct member real_bus = {
 static void on_node_sent(void *bench, int64_t time_us, const struct frame *frame,
                          enum delivery delivery)
 {
-    bench_transmit(bench, &(struct transmission){&our_node, FROM_ECU, time_us, frame, delivery});
+    bench_transmit(
+        bench, &(struct transmission){&our_node, FROM_ECU, time_us, frame, .delivery = delivery});
 }
 
 static void advance_node(struct bench *bench)
@@ -138,7 +139,8 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .node = node,
         .port = port,
         .observers = g_array_new(false, false, sizeof(struct bench_observer)),
-        .ecu_frames = g_array_new(false, false, sizeof(struct frame)),
+        .lineup.ecu = node != NULL ? ECU_OUR_NODE : ECU_ON_BUS,
+        .unseen = g_array_new(false, false, sizeof(struct queued_frame)),
         .car_due_us = NEVER_US,
         .codes_due_us = NEVER_US,
     };
@@ -169,5 +171,20 @@ void bench_free(struct bench *bench)
     restbus_close(&bench->restbus);
     bus_monitor_free(&bench->monitor);
     g_array_unref(bench->observers);
-    g_array_unref(bench->ecu_frames);
+    g_array_unref(bench->unseen);
+    g_free(bench->halt.cause);
+}
+
+bool bench_seat(struct bench *bench, const struct lineup *lineup, struct problem *problem)
+{
+    (void)problem;
+    bench->lineup = *lineup;
+    return true;
+}
+
+bool bench_unseat(struct bench *bench, struct problem *problem)
+{
+    (void)bench;
+    (void)problem;
+    return true;
 }

@@ -59,7 +59,8 @@ static bool clashes(struct port *port, const struct frame *frame)
 
 static bool hears_all(const struct port *port)
 {
-    return port->request.node == NULL || node_hears_all_traffic(&port->request.node->node);
+    return port->request.node == NULL || port->request.hears_all ||
+           node_hears_all_traffic(&port->request.node->node);
 }
 
 static void on_received(void *context, int64_t clock_us, const struct frame *frame)
@@ -78,7 +79,7 @@ static void on_closed(void *context)
     struct port *port = context;
 
     port->closed_us = time_at(port, clock_now_us());
-    if (port->request.node == NULL) {
+    if (port->request.node == NULL || !bus_is_pipe(port->request.bus)) {
         tell_user("the other end has closed the bus");
     }
 }
@@ -101,7 +102,7 @@ static bool open_bus(struct port *port, struct problem *problem)
                                   .listen_only = port->request.listen_only,
                                   .stepped = port->request.stepped || port->request.lossless,
                                   .must_join = port->request.must_join,
-                                  .may_join = setup == NULL,
+                                  .may_join = true,
                                   .context = port,
                                   .received = on_received,
                                   .ended = on_closed};

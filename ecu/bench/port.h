@@ -15,6 +15,7 @@ struct port_request {
     bool stepped;  /* with a bus: the clock stands still, except in port_pass_time */
     bool lossless; /* every frame goes out, in order, as with a stepped clock */
     bool listen_only;
+    bool hears_all; /* and not only what our node takes in */
     bool must_join; /* a TCP bus: it opens none of its own */
 };
 

@@ -173,7 +173,7 @@ static enum exit_status send_inputs(const struct arguments *arguments, struct pr
 
     if (done) {
         sender->setup = setup;
-        step_reader_start(&sender->reader, setup, true);
+        step_reader_start(&sender->reader, setup, &(struct lineup){.ecu = ECU_ON_BUS});
         done =
             read_line(sender, line->str, problem) && send_on(sender, words.items[0], once, problem);
     }

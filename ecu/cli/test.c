@@ -1,6 +1,7 @@
 #include <glib.h>
 
 #include "base/escape.h"
+#include "options/lineup_options.h"
 #include "options/output_file.h"
 #include "options/shared_options.h"
 #include "scenario/results.h"
@@ -12,8 +13,9 @@ static const struct cli_option option_junit = {"--junit", "FILE", "write the res
 static const struct cli_option option_on = {
     "--on", "BUS", "play in real time; resets the ECU and clears its codes", false};
 
-static const struct cli_option *const test_options[] = {&option_junit, &option_report, &option_on,
-                                                        &option_fault, NULL};
+static const struct cli_option *const test_options[] = {
+    &option_junit,     &option_report, &option_on, &option_with_ecu,
+    &option_tolerance, &option_fault,  NULL};
 static const struct cli_option *const output_options[] = {&option_junit, &option_report, NULL};
 
 struct job {
@@ -68,14 +70,14 @@ static bool open_outputs(struct job *job, struct problem *problem)
 
 static void announce(struct job *job, const struct outcome *outcome)
 {
-    g_autofree char *failure = failure_text(outcome);
-    g_autofree char *remarks = g_strconcat(outcome->scenario->warnings->str, failure, NULL);
+    bool passed = outcome->failed_step == NULL;
+    g_autofree char *remarks = outcome_remarks(outcome);
 
-    job->totals.passed += failure == NULL;
-    job->totals.failed += failure != NULL;
+    job->totals.passed += passed;
+    job->totals.failed += !passed;
     job->totals.took_us += outcome->took_us;
     if (job->report != NULL) {
-        report_end_run(job->report, outcome->ended_us, failure == NULL ? RUN_PASSED : RUN_FAILED,
+        report_end_run(job->report, outcome->ended_us, passed ? RUN_PASSED : RUN_FAILED,
                        remarks[0] != '\0' ? remarks : NULL);
     }
     if (job->junit != NULL) {
@@ -89,7 +91,7 @@ static void announce(struct job *job, const struct outcome *outcome)
     fflush(job->stream);
 }
 
-static bool play(struct job *job, const struct scenario *scenario, struct port *port,
+static bool play(struct job *job, const struct scenario *scenario, struct rig *rig,
                  struct problem *problem)
 {
     struct outcome outcome;
@@ -102,7 +104,10 @@ static bool play(struct job *job, const struct scenario *scenario, struct port *
     if (job->report != NULL) {
         observer = report_begin_run(job->report, setup, scenario->path);
     }
-    scenario_play(scenario, setup, port, job->report != NULL ? &observer : NULL, &outcome);
+    if (!scenario_play(scenario, setup, rig, job->report != NULL ? &observer : NULL, &outcome,
+                       problem)) {
+        return false;
+    }
     announce(job, &outcome);
     outcome_clear(&outcome);
     return true;
@@ -110,19 +115,13 @@ static bool play(struct job *job, const struct scenario *scenario, struct port *
 
 static bool play_all(struct job *job, struct problem *problem)
 {
-    struct port port;
-    bool played = true;
+    struct rig *rig = rig_open(&job->request.lineup, problem);
+    bool played = rig != NULL;
 
-    if (job->bus != NULL) {
-        if (!port_open(&port, &(struct port_request){.bus = job->bus, .speed = 1}, problem)) {
-            return false;
-        }
-        tell_user("playing on %s", bus_name(port.bus));
-    }
     for (size_t i = 0; played && i < job->scenarios->len; i++) {
-        played = play(job, job->scenarios->pdata[i], job->bus != NULL ? &port : NULL, problem);
+        played = play(job, job->scenarios->pdata[i], rig, problem);
     }
-    return (job->bus == NULL || port_close(&port, problem)) && played;
+    return rig != NULL && rig_close(rig, problem) && played;
 }
 
 static void sum_up(const struct job *job)
@@ -144,9 +143,10 @@ static enum exit_status test(const struct arguments *arguments, struct problem *
 {
     struct job job = {.arguments = arguments, .bus = option_value(arguments, &option_on)};
 
-    job.request =
-        (struct scenario_request){{.options = setup_request_from(arguments)}, job.bus != NULL};
-
+    job.request.setups.options = setup_request_from(arguments);
+    if (!lineup_from(arguments, job.bus, &job.request.lineup, problem)) {
+        return EXIT_BAD_INPUT;
+    }
     g_autoptr(GPtrArray) scenarios = job.scenarios =
         suite_load(operands(arguments), &job.request, problem);
     bool done = scenarios != NULL && open_outputs(&job, problem);
@@ -186,7 +186,7 @@ const struct command command_test = {
         "--profile and --set win over the file's own lines.\n"
         "\n"
         "Before each scenario, --on resets the ECU and clears its codes (UDS 11 01 and 14);\n"
-        "--no-diag skips both.\n",
+        "--no-diag skips both. With --with-ecu our node is the ECU, and nothing is reset.\n",
     .examples = "  fanecu test examples/hot-idle.scenario\n"
                 "  fanecu test tests/scenarios --junit results.xml --report results.html\n"
                 "  fanecu test examples/hot-idle.scenario --on vcan0\n",

@@ -194,9 +194,9 @@ static void announce(struct replay_job *job, struct summary_row row, int64_t too
     if (job->junit != NULL) {
         const char *type = row.summary != NULL ? "expectation" : "input";
 
-        junit_add(job->junit,
-                  &(struct junit_case){job->setup->vehicle.name, row.log, took_us,
-                                       failure != NULL ? type : NULL, failure, failure});
+        junit_add(job->junit, &(struct junit_case){job->setup->vehicle.name, row.log, took_us,
+                                                   failure != NULL ? type : NULL, failure, failure,
+                                                   .output = NULL});
     }
     if (job->report != NULL) {
         report_end_replay(job->report, row, rules->dtc || rules->mismatch, job->warnings);

@@ -31,7 +31,7 @@ static bool read_threshold(void *context, struct lexer *lexer)
         lexer->form = "HEADING>NUMBER";
         return take_comparison(lexer, parse_cell, NULL, threshold->is_on) && lexer_need_end(lexer);
     }
-    step_reader_start(&reader, threshold->setup, true);
+    step_reader_start(&reader, threshold->setup, &(struct lineup){.ecu = ECU_ON_BUS});
 
     bool done = read_signal_condition(&reader, lexer, threshold->is_on) && lexer_need_end(lexer);
 

@@ -1,6 +1,7 @@
 #include "scenario/channel.h"
 
 #include "base/units.h"
+#include "bench/scan_tool/scan_tool.h"
 #include "setup/map/message_fault.h"
 
 #define SILENCE_MIN_US US_PER_S
@@ -85,6 +86,24 @@ bool is_being_sent(const struct bench *bench, struct channel channel)
     return tx != NULL && next_page_sent(tx, place, NULL) != NULL;
 }
 
+bool channel_is_foreign(const struct bench *bench, struct channel channel)
+{
+    return bench->node == NULL ||
+           (lineup_has_others(&bench->lineup) && channel.message != NULL &&
+            channel.message->transmitter != SENT_BY_NODE && !is_being_sent(bench, channel));
+}
+
+static int64_t cycle_us_of(struct channel channel)
+{
+    return channel.message != NULL ? channel.message->cycle_us : CODES_PERIOD_US;
+}
+
+bool channel_is_on_time(const struct bench *bench, struct channel channel)
+{
+    return bench->programs != NULL && bench->lineup.bus == NULL && !bench->program_unpowered &&
+           channel.heard_us >= 0 && bench->now_us - channel.heard_us <= cycle_us_of(channel);
+}
+
 static bool holds_what_was_seen(const struct bench *bench, const struct watch *watch)
 {
     size_t place;
@@ -142,4 +161,16 @@ char *describe_silence(struct channel channel)
     }
     g_string_append(text, "; is the ECU running, on this bus and with these IDs?");
     return g_string_free(text, false);
+}
+
+char *describe_nothing_in_time(struct channel channel, int64_t time_allowed_us)
+{
+    if (channel.message == NULL || time_allowed_us >= 2 * channel.message->cycle_us) {
+        return describe_silence(channel);
+    }
+    const struct frame *frame = &channel.message->start;
+
+    return g_strdup_printf("no frame %0*X has shown that in time; %s comes every %.10g ms",
+                           frame->extended ? 8 : 3, frame->id, channel.message->name,
+                           (double)channel.message->cycle_us / US_PER_MS);
 }

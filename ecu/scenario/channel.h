@@ -18,8 +18,15 @@ bool channel_is_up_to_date(const struct bench *bench, const struct expectation *
 /* Whether its frames are known to go on, likewise. */
 bool is_being_sent(const struct bench *bench, struct channel channel);
 
+/* Whether they come from a DUT or a peer, whose inside we cannot see. */
+bool channel_is_foreign(const struct bench *bench, struct channel channel);
+
+/* Whether a program has sent all that it was due to. On a real bus that cannot be known. */
+bool channel_is_on_time(const struct bench *bench, struct channel channel);
+
 /* For too long, of the time since `from_us`. */
 bool channel_is_silent(struct channel channel, int64_t from_us, int64_t now_us);
 
-/* The caller frees it. */
+/* The caller frees these. The second is for a time that may have been too short for a frame. */
 char *describe_silence(struct channel channel);
+char *describe_nothing_in_time(struct channel channel, int64_t time_allowed_us);

@@ -36,7 +36,7 @@ static bool read_code(const struct step_reader *reader, struct lexer *lexer,
     struct lexer_text name;
     enum dtc dtc;
 
-    if (reader->on_bus && !reader->setup->node.diag.enabled) {
+    if (lineup_has_dut(&reader->lineup) && !reader->setup->node.diag.enabled) {
         return fail(lexer->problem, "on a bus, codes are read by UDS, which is turned off; "
                                     "leave out --no-diag, or expect DtcCode and DtcCount");
     }

@@ -29,6 +29,7 @@ struct junit *junit_new(void)
 void junit_add(struct junit *junit, const struct junit_case *test_case)
 {
     FILE *stream = junit->cases;
+    bool has_output = test_case->output != NULL && test_case->output[0] != '\0';
 
     junit->count++;
     junit->took_us += test_case->took_us;
@@ -37,17 +38,26 @@ void junit_add(struct junit *junit, const struct junit_case *test_case)
     print_attribute(stream, "name", test_case->name);
     print_attribute(stream, "file", test_case->name);
     fprintf(stream, " time=\"%.3f\"", in_seconds(test_case->took_us));
-    if (test_case->failure_type == NULL) {
+    if (test_case->failure_type == NULL && !has_output) {
         fputs("/>\n", stream);
         return;
     }
-    junit->failures++;
-    fputs(">\n      <failure", stream);
-    print_attribute(stream, "type", test_case->failure_type);
-    print_attribute(stream, "message", test_case->message);
-    fputc('>', stream);
-    print_for_markup(stream, test_case->text);
-    fputs("</failure>\n    </testcase>\n", stream);
+    fputs(">\n", stream);
+    if (test_case->failure_type != NULL) {
+        junit->failures++;
+        fputs("      <failure", stream);
+        print_attribute(stream, "type", test_case->failure_type);
+        print_attribute(stream, "message", test_case->message);
+        fputc('>', stream);
+        print_for_markup(stream, test_case->text);
+        fputs("</failure>\n", stream);
+    }
+    if (has_output) {
+        fputs("      <system-out>", stream);
+        print_for_markup(stream, test_case->output);
+        fputs("</system-out>\n", stream);
+    }
+    fputs("    </testcase>\n", stream);
 }
 
 void junit_write(const struct junit *junit, FILE *stream)

@@ -11,6 +11,7 @@ struct junit_case {
     const char *failure_type; /* NULL if it passed, and then so may the rest be */
     const char *message;
     const char *text;
+    const char *output; /* what its programs printed; may be NULL or empty */
 };
 
 struct junit *junit_new(void);

@@ -3,65 +3,6 @@
 #include "scenario/faults_line.h"
 #include "setup/profile/calibration_text.h"
 
-/* How long an ECU may take to appear on the bus, and to come back from a reset. */
-#define START_UP_US (3 * US_PER_S)
-#define RESET_US (50 * US_PER_MS)
-
-static void await_first_frame(struct bench *bench, int64_t from_us)
-{
-    while (bench->monitor.last_frame_us < from_us && bench_turn(bench, from_us + START_UP_US)) {
-    }
-}
-
-static bool ecu_agrees(struct bench *bench, struct payload request)
-{
-    bench_ask(bench, (struct question){.request = request});
-    return tester_positive_reply(&bench->tester).length != 0;
-}
-
-/* The clear comes second: before the reset, inputs that nobody sends would set their codes again.
- */
-static bool reset_ecu(struct bench *bench)
-{
-    if (!ecu_agrees(bench, PAYLOAD(ECU_RESET, 0x01))) {
-        return false;
-    }
-    await_first_frame(bench, bench->now_us + RESET_US);
-    return ecu_agrees(bench, UDS_CLEAR_REQUEST);
-}
-
-/* From the start, since a frame that an action brings about may come before the step that judges
- * it. */
-static void start_watches(struct bench *bench, const GPtrArray *steps)
-{
-    for (size_t i = 0; i < steps->len; i++) {
-        const struct step *step = steps->pdata[i];
-
-        for (size_t each = 0; each < step->expectations->len; each++) {
-            if (expectation_at(step, each)->path != NULL) {
-                bus_monitor_watch(&bench->monitor, expectation_at(step, each)->path);
-            }
-        }
-    }
-}
-
-static void prepare_dut(const struct setup *setup, const GPtrArray *steps, struct port *port)
-{
-    struct bench bench;
-
-    port_start_clock(port);
-    bench_start(&bench, setup, NULL, port);
-    start_watches(&bench, steps);
-    await_first_frame(&bench, 0);
-    if (setup->node.diag.enabled && !reset_ecu(&bench)) {
-        tell_user("no ECU on %03X took the reset (11 01) and the clear (14 FF FF FF), so the "
-                  "scenario starts from whatever state it is in; --no-diag skips both",
-                  setup->node.diag.ids[ADDRESSING_11_BIT].request);
-    }
-    bench_free(&bench);
-    port_start_clock(port);
-}
-
 static void wait_until(struct verdict *verdict, int64_t end_us)
 {
     bench_run_until(verdict->bench, end_us);
@@ -92,7 +33,8 @@ static bool check_calibrated(struct verdict *verdict, const struct step *step)
     }
     fail_calibration(&bench->setup->vehicle.calibrations, bench->node->pages.draft,
                      bench->calibration_error, &problem);
-    verdict->mismatch = (struct mismatch){step->text, g_strdup_printf("refused: %s", problem.text)};
+    verdict->mismatch = (struct mismatch){step->text, g_strdup_printf("refused: %s", problem.text),
+                                          .time_us = verdict->bench->now_us};
     return false;
 }
 
@@ -155,50 +97,57 @@ static void describe_failure(const struct bench *bench, const struct failure_tra
     }
 }
 
+/* Whatever the step made of it, this is the cause. */
+static void blame_halt(const struct halt *halt, struct mismatch *mismatch)
+{
+    g_free(mismatch->actual);
+    *mismatch = (struct mismatch){"every program to keep running", g_strdup(halt->cause),
+                                  .time_us = halt->time_us};
+}
+
 void play_steps(struct bench *bench, const GPtrArray *steps, struct outcome *outcome)
 {
     struct verdict verdict = {.bench = bench};
     struct failure_trace trace = {0};
 
     *outcome = (struct outcome){.vehicle_name = g_strdup(bench->setup->vehicle.name)};
-    start_watches(bench, steps);
+    bus_monitor_watch_steps(&bench->monitor, steps);
     bench_add_observer(bench, (struct bench_observer){&trace, .changed = failure_trace_add_change});
     for (size_t i = 0; i < steps->len && outcome->failed_step == NULL; i++) {
-        if (!play_step(&verdict, steps->pdata[i], &trace)) {
+        if (!play_step(&verdict, steps->pdata[i], &trace) || bench_is_halted(bench)) {
             outcome->failed_step = steps->pdata[i];
         }
     }
     bench_remove_observer(bench, &trace);
     outcome->ended_us = bench->now_us;
     outcome->mismatch = verdict.mismatch;
+    outcome->halted = bench_is_halted(bench);
+    if (outcome->halted) {
+        blame_halt(&bench->halt, &outcome->mismatch);
+    }
     if (outcome->failed_step != NULL) {
         describe_failure(bench, &trace, outcome);
     }
 }
 
-void scenario_play(const struct scenario *scenario, const struct setup *setup, struct port *port,
-                   const struct node_observer *observer, struct outcome *outcome)
+bool scenario_play(const struct scenario *scenario, const struct setup *setup, struct rig *rig,
+                   const struct node_observer *observer, struct outcome *outcome,
+                   struct problem *problem)
 {
     int64_t started_clock_us = clock_now_us();
-    struct bench bench;
-    struct node node;
-    g_autofree void *storage = g_malloc(node_storage_bytes(&setup->node));
+    struct bench *bench = rig_begin(rig, setup, scenario->steps, observer, problem);
 
-    if (port != NULL) {
-        prepare_dut(setup, scenario->steps, port);
-        bench_start(&bench, setup, NULL, port);
-        bus_monitor_observe_dut(&bench.monitor, observer);
-    } else {
-        node_start(&node, &setup->node, storage, &(struct node_launch){.faults = setup->faults});
-        bench_start(&bench, setup, &node, NULL);
-        if (observer != NULL) {
-            node_add_observer(&node, *observer);
-        }
+    if (bench == NULL) {
+        return false;
     }
-    play_steps(&bench, scenario->steps, outcome);
-    bench_free(&bench);
+    play_steps(bench, scenario->steps, outcome);
+    if (!rig_end(rig, &outcome->printed, problem)) {
+        outcome_clear(outcome);
+        return false;
+    }
     outcome->scenario = scenario;
     outcome->took_us = clock_now_us() - started_clock_us;
+    return true;
 }
 
 void outcome_clear(struct outcome *outcome)
@@ -209,4 +158,5 @@ void outcome_clear(struct outcome *outcome)
     g_free(outcome->vehicle_name);
     g_free(outcome->faults);
     g_free(outcome->mismatch.actual);
+    transcript_clear(&outcome->printed);
 }

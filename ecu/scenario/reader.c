@@ -15,18 +15,18 @@ static void start_pages(struct step_reader *reader, const double *calibration)
     reader->keys = (struct keys){&reader->setup->vehicle.calibrations, reader->pages.in_use};
 }
 
-void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus)
+void step_reader_start(struct step_reader *reader, const struct setup *setup,
+                       const struct lineup *lineup)
 {
-    *reader = (struct step_reader){.setup = setup, .on_bus = on_bus};
+    *reader = (struct step_reader){.setup = setup, .lineup = *lineup};
     being_sent_start(&reader->sent, setup, NULL);
     start_pages(reader, setup->node.profile.calibration);
 }
 
 void step_reader_follow(struct step_reader *reader, const struct bench *bench)
 {
-    *reader = (struct step_reader){.setup = bench->setup,
-                                   .on_bus = bench->node == NULL,
-                                   .driving = bench->car_due_us != NEVER_US};
+    *reader = (struct step_reader){
+        .setup = bench->setup, .lineup = bench->lineup, .driving = bench->car_due_us != NEVER_US};
     being_sent_start(&reader->sent, bench->setup, &bench->restbus);
     start_pages(reader, bench->node != NULL ? bench->node->pages.working
                                             : bench->setup->node.profile.calibration);
@@ -44,11 +44,25 @@ void step_reader_clear(struct step_reader *reader)
 
 bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem)
 {
-    return !reader->on_bus ||
+    if (reader->lineup.ecu == ECU_PROGRAM) {
+        return fail(problem,
+                    "%s needs the inside of our own node, and your program has taken its place; "
+                    "run this scenario without --ecu",
+                    what);
+    }
+    return reader->lineup.ecu == ECU_OUR_NODE ||
            fail(problem,
-                "%s needs the inside of our own node, which a bus does not reach; "
-                "run this scenario without --on",
+                "%s needs the inside of our own node, which a bus does not reach; run this "
+                "scenario without --on, or add --with-ecu to put our node on that bus",
                 what);
+}
+
+bool need_way_to_fault(const struct step_reader *reader, const struct fault *fault,
+                       const char *what, struct problem *problem)
+{
+    return step_kind_for(&reader->setup->node, fault) == STEP_RESTBUS_FAULT ||
+           (fault->target == TARGET_ECU && reader->lineup.ecu == ECU_PROGRAM) ||
+           need_own_node(reader, what, problem);
 }
 
 bool need_car(const struct step_reader *reader, struct problem *problem)

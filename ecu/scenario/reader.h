@@ -7,7 +7,7 @@
 
 struct step_reader {
     const struct setup *setup;
-    bool on_bus;
+    struct lineup lineup;
     bool driving;
     struct circuit_state circuit; /* never settled: it shows the jumpers */
     struct being_sent sent;
@@ -18,12 +18,15 @@ struct step_reader {
 };
 
 /* For a new bench, or to go on from a running one. Clearing takes all zeroes too. */
-void step_reader_start(struct step_reader *reader, const struct setup *setup, bool on_bus);
+void step_reader_start(struct step_reader *reader, const struct setup *setup,
+                       const struct lineup *lineup);
 void step_reader_follow(struct step_reader *reader, const struct bench *bench);
 void step_reader_clear(struct step_reader *reader);
 
 /* Each fails unless the steps have that. `what` names the thing that needs it. */
 bool need_own_node(const struct step_reader *reader, const char *what, struct problem *problem);
+bool need_way_to_fault(const struct step_reader *reader, const struct fault *fault,
+                       const char *what, struct problem *problem);
 bool need_car(const struct step_reader *reader, struct problem *problem);
 bool need_output(const struct step_reader *reader, enum output output, struct problem *problem);
 

@@ -177,7 +177,7 @@ bool recorded_steps_load(const char *log_path, const struct setup *setup,
     steps->faults = g_array_new(false, false, sizeof(struct fault));
     g_array_append_vals(steps->faults, setup->faults.items, (guint)setup->faults.count);
     steps->timed = g_array_new(false, false, sizeof(struct timed_step));
-    step_reader_start(&loader.reader, setup, false);
+    step_reader_start(&loader.reader, setup, &(struct lineup){.ecu = ECU_OUR_NODE});
 
     bool read = lexer_read_lines(text, read_line, &loader, &line, problem);
 

@@ -18,8 +18,8 @@ struct suite_totals {
 void print_outcome(FILE *stream, const struct outcome *outcome);
 void print_totals(FILE *stream, const struct suite_totals *totals);
 
-/* The part about the failure alone; NULL if it passed. The caller frees it. */
-char *failure_text(const struct outcome *outcome);
+/* For a report: its warnings, its failure and what its programs printed. The caller frees it. */
+char *outcome_remarks(const struct outcome *outcome);
 
 json_t *failure_json(const struct outcome *outcome);
 json_t *outcome_json(const struct outcome *outcome);

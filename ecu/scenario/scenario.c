@@ -181,11 +181,12 @@ static bool set_up_node(struct loader *loader, struct problem *problem)
         loader->blamed = place_to_blame(loader, problem);
         return false;
     }
-    step_reader_start(&loader->steps, setup, loader->request->on_bus);
-    for (size_t i = 0; loader->request->on_bus && i < setup->faults.count; i++) {
-        if (step_kind_for(&setup->node, &setup->faults.items[i]) != STEP_RESTBUS_FAULT) {
+    step_reader_start(&loader->steps, setup, &loader->request->lineup);
+    for (size_t i = 0; i < setup->faults.count; i++) {
+        if (!need_way_to_fault(&loader->steps, &setup->faults.items[i], "such a --fault",
+                               problem)) {
             loader->blamed = (struct place){loader->scenario->path, 0};
-            return need_own_node(&loader->steps, "such a --fault", problem);
+            return false;
         }
     }
     return true;
@@ -326,7 +327,7 @@ static void locate_problem(const struct loader *loader, struct problem *problem)
 struct scenario *scenario_parse(const char *path, const char *text,
                                 struct scenario_request *request, struct problem *problem)
 {
-    struct loader loader = {g_new0(struct scenario, 1), request, .steps.on_bus = request->on_bus};
+    struct loader loader = {g_new0(struct scenario, 1), request, .steps.lineup = request->lineup};
 
     loader.bytes = strlen(text);
     loader.open[0].path = loader.scenario->path = g_strdup(path);

@@ -2,6 +2,7 @@
  * Whatever can be wrong with a file is found here, before anything runs. */
 #pragma once
 
+#include "bench/lineup.h"
 #include "bench/step.h"
 #include "scenario/setups.h"
 
@@ -16,7 +17,7 @@ struct scenario {
 
 struct scenario_request {
     struct setups setups;
-    bool on_bus; /* refuse whatever needs the inside of our own node */
+    struct lineup lineup; /* steps that it cannot play are refused */
 };
 
 /* Both return NULL after a problem. `text` is from base/file.h. */

@@ -127,6 +127,18 @@ bool take_signal_value(const struct step_reader *reader, struct lexer *lexer, co
                         value, lexer->problem);
 }
 
+static bool is_ours(const struct step_reader *reader, const struct watch *watch)
+{
+    return table_message_named(&reader->setup->node.table, watch->message.name) != MESSAGES_MAX ||
+           being_sent_added_message(&reader->sent, watch->message.name) != NULL;
+}
+
+static bool has_jitter(const struct step_reader *reader, const struct watch *watch)
+{
+    return reader->lineup.ecu == ECU_ON_BUS ||
+           (reader->lineup.bus != NULL && !is_ours(reader, watch));
+}
+
 static bool take_watch(const struct step_reader *reader, struct lexer *lexer, struct watch *watch,
                        struct expectation *expectation)
 {
@@ -137,12 +149,10 @@ static bool take_watch(const struct step_reader *reader, struct lexer *lexer, st
         return false;
     }
     expectation->path = g_strdup(path.text);
-    return reader->on_bus ||
-           table_message_named(&reader->setup->node.table, watch->message.name) != MESSAGES_MAX ||
-           being_sent_added_message(&reader->sent, watch->message.name) != NULL ||
+    return lineup_has_others(&reader->lineup) || is_ours(reader, watch) ||
            fail(lexer->problem,
-                "our node does not send %s; bind its signals with --output, or test the ECU that "
-                "does with \"fanecu test --on BUS\"",
+                "our node does not send %s; bind its signals with --output, or add the node that "
+                "does: a program with --peer COMMAND, or a real one with --on BUS --with-ecu",
                 watch->message.name);
 }
 
@@ -193,7 +203,8 @@ bool read_message_condition(const struct step_reader *reader, struct lexer *lexe
     if (lexer_take(lexer, "cycle")) {
         expectation->subject = SUBJECT_CYCLE;
         return take_comparison(lexer, parse_cycle, NULL, expectation) &&
-               (!reader->on_bus || !asks_for_equality(expectation) || expectation->tolerance > 0 ||
+               (!has_jitter(reader, &watch) || !asks_for_equality(expectation) ||
+                expectation->tolerance > 0 ||
                 fail(lexer->problem, "no cycle on a bus is exact; add a tolerance: +- 10 ms"));
     }
     expectation->subject = lexer_is_at(lexer, "intact") ? SUBJECT_INTACT : SUBJECT_PRESENT;

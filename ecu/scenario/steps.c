@@ -46,7 +46,7 @@ static bool take_fault(struct step_reader *reader, struct lexer *lexer, const ch
     if (parse_node_fault(node, name, how, &step->fault, lexer->problem)) {
         step->kind = step_kind_for(node, &step->fault);
         if (step->kind == STEP_FAULT) {
-            return need_own_node(reader, "this fault", lexer->problem);
+            return need_way_to_fault(reader, &step->fault, "this fault", lexer->problem);
         }
         step->message = g_strdup(fault_target_name(node, &step->fault));
         return true;
@@ -109,12 +109,12 @@ static bool read_clear(struct step_reader *reader, struct lexer *lexer, struct s
     if (!lexer_take(lexer, "DTCs") && !lexer_need(lexer, "codes")) {
         return false;
     }
-    if (reader->on_bus) {
+    if (lineup_has_dut(&reader->lineup)) {
         step->kind = STEP_REQUEST;
         step->query = g_memdup2(&clear_all, sizeof clear_all);
         step->query->reply_text = g_strdup("54, in answer to 14 FF FF FF");
     }
-    return !reader->on_bus || reader->setup->node.diag.enabled ||
+    return !lineup_has_dut(&reader->lineup) || reader->setup->node.diag.enabled ||
            fail(lexer->problem,
                 "on a bus, codes are cleared by UDS, which is turned off; leave out --no-diag");
 }

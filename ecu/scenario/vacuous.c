@@ -45,8 +45,9 @@ static char *why_output(const struct step_reader *reader, const struct expectati
     bool min_on_works = reader->xcp_may_calibrate || reader->pages.in_use[CAL_MIN_ON_TIME] > 0 ||
                         profile->calibration[CAL_MIN_ON_TIME] > 0;
     const struct output_info *info = &output_infos[expectation->which];
-    const char *lack =
-        reader->on_bus ? NULL : lack_behind(profile, min_on_works, expectation->which);
+    const char *lack = lineup_has_dut(&reader->lineup)
+                           ? NULL
+                           : lack_behind(profile, min_on_works, expectation->which);
 
     if (lack != NULL && expectation_accepts(expectation, 0)) {
         return g_strdup_printf("this vehicle has no %s", lack);
@@ -73,7 +74,7 @@ char *why_vacuous(const struct step_reader *reader, const struct expectation *ex
         return why_output(reader, expectation);
     case SUBJECT_ACTIVE_CODES:
     case SUBJECT_STORED_CODES:
-        return !reader->on_bus && expectation_accepts(expectation, 0) &&
+        return !lineup_has_dut(&reader->lineup) && expectation_accepts(expectation, 0) &&
                        (expectation->which & watched_codes(&reader->setup->node)) == 0
                    ? g_strdup("this vehicle, with these inputs, never sets such a code")
                    : NULL;

@@ -7,6 +7,8 @@
 struct mismatch {
     const char *expected; /* the step's own text */
     char *actual;         /* the caller frees it */
+    int64_t time_us;
+    bool may_be_jitter; /* on a real bus, so near the end of a time that a tolerance might help */
 };
 
 struct verdict {
@@ -16,8 +18,8 @@ struct verdict {
     struct mismatch mismatch;
 };
 
-/* Each returns false with a mismatch. The first holds from now until just before `end_us`; if that
- * is now, it looks once. */
+/* Each returns false with a mismatch, or once the bench is halted. The first holds from now until
+ * just before `end_us`; if that is now, it looks once. Both allow for the lineup's tolerance. */
 bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_t end_us);
 bool verdict_within(struct verdict *verdict, const struct step *step);
 

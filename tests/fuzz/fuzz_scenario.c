@@ -33,11 +33,13 @@ static void play(const struct scenario *scenario, const struct setup *setup)
     FILE *nowhere = fopen("/dev/null", "we");
     struct junit *junit = junit_new();
     struct outcome outcome;
+    struct problem problem;
+    struct rig *rig = rig_open(&(struct lineup){.ecu = ECU_OUR_NODE}, &problem);
 
-    if (nowhere == NULL) {
+    if (nowhere == NULL || !scenario_play(scenario, setup, rig, NULL, &outcome, &problem)) {
         abort();
     }
-    scenario_play(scenario, setup, NULL, NULL, &outcome);
+    rig_close(rig, &problem);
     print_outcome(nowhere, &outcome);
     junit_add_outcome(junit, &outcome);
     junit_write(junit, nowhere);

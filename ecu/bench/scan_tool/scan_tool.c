@@ -2,8 +2,6 @@
 
 #include "bench/bench.h"
 
-#define CODES_PERIOD_US (100 * US_PER_MS)
-
 static void ask_for_codes(struct bench *bench)
 {
     if (bench->tester.state != TESTER_WAITING) {
