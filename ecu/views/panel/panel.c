@@ -7,6 +7,7 @@
 #include "base/embedded.h"
 #include "bus/endpoint.h"
 #include "scenario/live_steps.h"
+#include "setup/profile/calibration_text.h"
 #include "views/diagram/diagram.h"
 #include "views/panel/documents.h"
 #include "views/panel/history.h"
@@ -33,7 +34,21 @@ static struct http_reply text_reply(const char *text, const char *type)
 static struct http_reply get_vehicle(struct panel *panel, const struct http_request *request)
 {
     (void)request;
+    bench_catch_up(panel->bench);
     return json_reply(view_vehicle(panel->bench));
+}
+
+static struct http_reply get_profile(struct panel *panel, const struct http_request *request)
+{
+    const struct setup *setup = panel->bench->setup;
+
+    (void)request;
+    bench_catch_up(panel->bench);
+
+    g_autofree char *text =
+        profile_text_with(&setup->vehicle, &setup->node.profile, panel->bench->node->pages.in_use);
+
+    return text_reply(text, "text/plain; charset=utf-8");
 }
 
 static struct http_reply get_diagram(struct panel *panel, const struct http_request *request)
@@ -111,7 +126,7 @@ static const struct route {
     {"/api/vehicle", .get = get_vehicle}, {"/api/diagram", .get = get_diagram},
     {"/api/state", .get = get_state},     {"/api/history", .get = get_history},
     {"/api/faults", .post = post_fault},  {"/api/car", .post = post_car},
-    {"/api/steps", .post = post_steps},
+    {"/api/steps", .post = post_steps},   {"/api/profile", .get = get_profile},
 };
 
 /* The page, or one of its styles and scripts; NULL for any other path. */

@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "bench/faults_in_force.h"
 #include "core/wiring/meter.h"
+#include "views/panel/calibrations.h"
 #include "views/panel/explanation.h"
 #include "views/timeline.h"
 
@@ -158,6 +159,7 @@ json_t *view_state(const struct bench *bench)
     json_object_set_new(view, "inputs", inputs(node));
     json_object_set_new(view, "faults", faults(bench));
     json_object_set_new(view, "sent", sent_by_hand(bench));
+    json_object_set_new(view, "calibrated", calibrated_json(bench));
     json_object_set_new(view, "circuit", circuit_json(&node->harness.circuit));
     json_object_set_new(view, "explanation", explanation_json(bench->setup, node));
     json_object_set_new(

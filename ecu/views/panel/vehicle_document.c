@@ -7,6 +7,7 @@
 #include "setup/map/message_fault.h"
 #include "setup/node_fault.h"
 #include "setup/profile/faults.h"
+#include "views/panel/calibrations.h"
 
 json_t *json_measure(double value)
 {
@@ -42,7 +43,7 @@ static json_t *input_units(const struct profile *profile)
     return units;
 }
 
-static json_t *switches(const struct setup *setup)
+static json_t *switches(const struct setup *setup, const double *calibration)
 {
     const struct profile *profile = &setup->node.profile;
     json_t *list = json_array();
@@ -50,17 +51,17 @@ static json_t *switches(const struct setup *setup)
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *item = &profile->switches[i];
 
-        json_array_append_new(
-            list, json_pack("{s:o, s:s, s:o, s:o}", "name",
-                            json_text(setup->vehicle.flag_names[item->flag]), "input",
-                            profile->inputs[item->input].name, "sets",
-                            json_measure(profile->calibration[item->sets.threshold]), "clears",
-                            json_measure(profile->calibration[item->clears.threshold])));
+        json_array_append_new(list,
+                              json_pack("{s:o, s:s, s:o, s:o}", "name",
+                                        json_text(setup->vehicle.flag_names[item->flag]), "input",
+                                        profile->inputs[item->input].name, "sets",
+                                        json_measure(calibration[item->sets.threshold]), "clears",
+                                        json_measure(calibration[item->clears.threshold])));
     }
     return list;
 }
 
-static json_t *curves(const struct profile *profile)
+static json_t *curves(const struct profile *profile, const double *calibration)
 {
     json_t *list = json_array();
 
@@ -70,10 +71,9 @@ static json_t *curves(const struct profile *profile)
 
         for (size_t point = 0; point < curve->point_count; point++) {
             json_array_append_new(
-                points,
-                json_pack("{s:o, s:o}", "value",
-                          json_measure(profile->calibration[curve->points[point].value]), "duty",
-                          json_measure(profile->calibration[curve->points[point].duty])));
+                points, json_pack("{s:o, s:o}", "value",
+                                  json_measure(calibration[curve->points[point].value]), "duty",
+                                  json_measure(calibration[curve->points[point].duty])));
         }
         json_array_append_new(
             list,
@@ -209,8 +209,9 @@ json_t *view_vehicle(const struct bench *bench)
     json_object_set_new(view, "reasons", outputs_of(profile, SHOWS_REASON));
     json_object_set_new(view, "indicators", outputs_of(profile, SHOWS_FLAG));
     json_object_set_new(view, "units", input_units(profile));
-    json_object_set_new(view, "switches", switches(setup));
-    json_object_set_new(view, "curves", curves(profile));
+    json_object_set_new(view, "switches", switches(setup, bench->node->pages.in_use));
+    json_object_set_new(view, "curves", curves(profile, bench->node->pages.in_use));
+    json_object_set_new(view, "calibrations", calibrations_json(bench));
     json_object_set_new(view, "dtcs", dtcs(profile));
     json_object_set_new(view, "parts", parts(&profile->circuit));
     json_object_set_new(view, "controls", bench->script != NULL ? control_ranges() : json_null());
