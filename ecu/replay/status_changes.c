@@ -174,7 +174,7 @@ static void see_if_duty_rests(void *context, int64_t time_us, const struct frame
     if (points * (time_us - watch->duty_moved_us) >= DUTY_REST_PERCENT_S * US_PER_S) {
         g_autoptr(GPtrArray) events = g_ptr_array_new();
 
-        g_ptr_array_add(events, "steady");
+        g_ptr_array_add(events, "duty has stopped changing");
         show_change(watch, time_us, events);
     }
 }

@@ -1,7 +1,7 @@
 """The panel's page, as a user works it."""
 from running import wait_until
 
-LAPTOP, PHONE = 1280, 360
+LAPTOP, PHONE = 1400, 390
 
 
 class Page:
@@ -47,6 +47,15 @@ class Page:
     def choose(self, select, value):
         options = self.browser.find_elements("css selector", select + " option")
         next(each for each in options if each.get_property("value") == value).click()
+
+    def type(self, selector, *keys):
+        """Replaces what a field holds."""
+        from selenium.webdriver.common.keys import Keys
+
+        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, *keys)
+
+    def value(self, selector):
+        return self.find(selector).get_property("value")
 
     def inject(self, part, fault):
         self.choose("#part", part)

@@ -50,6 +50,7 @@ def test_pick_a_fuse_reload_find_the_event_repair_it_and_clear_the_codes(browser
         assert "full" in page.in_diagram("net", "fan.feed").get_attribute("class")
 
         page.in_diagram("part", "ENG-BAT fuse").click()
+        page.find("#break").click()
         page.wait_for_text("#Fan1Speed strong", "0 %")
         assert page.parts_that_are("broken") == {"ENG-BAT fuse"}
         assert page.parts_that_are("fan_path") == set() and not page.fan_turns()
@@ -67,6 +68,7 @@ def test_pick_a_fuse_reload_find_the_event_repair_it_and_clear_the_codes(browser
         assert page.ask("document.querySelector('#plot .area').getBBox().height") > 0
 
         page.in_diagram("part", "ENG-BAT fuse").click()
+        page.find("#break").click()
         page.wait_until(lambda: page.parts_that_are("fan_path") == path)
         page.find("#clear").click()
         page.wait_for_text("#dtcs li", "None stored.")
@@ -90,21 +92,37 @@ def test_the_keyboard_reaches_every_part_and_net_and_measures_the_series_path(br
         page.press(Keys.ENTER)
         assert page.texts("#picked, .meter text") == ["6.3 V", "Net crossover: 6.3 V to ground."]
         page.press(Keys.ARROW_UP, Keys.SPACE)
-        page.wait_for_words("#picked", "A/C FAN NO. 3 relay.no: open, no current")
+        page.wait_for_words("#picked", "A/C FAN NO. 3 relay.no: closed, carries current")
         page.press(Keys.TAB)
-        assert page.ask("document.activeElement.id") == "clear"
+        page.press(Keys.ENTER)
+        page.wait_for_words("#picked", "A/C FAN NO. 3 relay.no: open, no current")
 
 
-def test_on_a_phone_the_diagram_scrolls_by_itself_and_a_double_tap_counts_once(browser):
+def test_measuring_changes_nothing_whatever_is_picked(browser):
+    with Panel(*HOT_NODE) as panel:
+        page = Page(browser, panel)
+        page.ask("document.querySelectorAll('g.part, g.net').forEach("
+                 "each => each.dispatchEvent(new MouseEvent('click')))")
+        page.in_diagram("part", "Auxiliary fan motor").click()
+        page.wait_for_words("#picked", "carries current. 12.6 V above it, 0.0 V below.")
+        page.in_diagram("part", "Fan wire").click()
+        page.wait_for_text("#picked", "Fan wire: carries current. 12.6 V above it, 12.6 V below.")
+        page.find("#clear").click()  # it queues behind whatever the picks have sent
+        page.wait_for_words("#events", "clear codes")
+        assert page.texts("#events [data-kind=step] .name") == ["clear codes"]
+
+
+def test_on_a_phone_the_diagram_zooms_and_a_double_tap_counts_once(browser):
     from selenium.webdriver import ActionChains
 
     with Panel(*HOT_NODE, "--profile", "geo") as panel:
         page = Page(browser, panel, PHONE)
         motor = page.in_diagram("part", "Radiator Fan motor")
-        page.ask("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", motor)
+        motor.click()
+        page.find("#zoom").click()
         assert page.ask("[scrollX, document.getElementById('sheet').scrollLeft > 0]") == [0, True]
         assert min(motor.rect["width"], motor.rect["height"]) >= 24
-        ActionChains(browser, duration=0).double_click(motor).perform()
+        ActionChains(browser, duration=0).double_click(page.find("#break")).perform()
         page.wait_for_words("#picked", "Radiator Fan motor: failed")
         steps = [event for event in panel.get("/api/history")["events"] if event["kind"] == "step"]
         assert len(steps) == 1

@@ -51,7 +51,7 @@ def test_a_skewed_sensor_shows_its_code_the_lamp_and_the_failsafe(browser):
         page.find("#skew").clear()
         page.find("#skew").send_keys("130\n")
         page.wait_for_text("#dtcs strong", "P0117")
-        assert page.texts("#level, [data-input=CoolantTemp] dd, #mil") == [
+        assert page.texts("#level, #mil, [data-input=CoolantTemp] dd") == [
             "Fan high", "MIL on", "invalid"]
         assert "Failsafe holds it high while P0117 is active." in page.texts("#reason li")
         assert "still there" in page.find("#dtcs").text
@@ -74,17 +74,21 @@ def test_the_keyboard_works_the_car(browser):
 
 
 @pytest.mark.parametrize("profile, relays, fans, thresholds", [
-    ("geo", 6, 2, {"90", "83", "1323", "980"}),
-    ("gm-3relay", 3, 2, {"106", "102", "112", "56", "48"}),
+    ("geo", 6, 2, {"90 hot on", "83 hot off", "1323 high pressure on"}),
+    ("gm-3relay", 3, 2, {"112 hot on", "106 warm on, hot off", "48 ram air off"}),
     ("l31-l35", 0, 0, set()),
 ])
 def test_the_page_follows_the_profile_and_fits_a_phone(browser, profile, relays, fans, thresholds):
     with Panel("demo", "--profile", profile) as panel:
         page = Page(browser, panel, PHONE)
         assert (len(page.texts("#relays li")), len(page.texts("#fans .fan"))) == (relays, fans)
-        assert thresholds <= {text.split()[0] for text in page.texts("#plot text")}
+        assert thresholds <= set(page.texts("#plot .label"))
+        assert page.ask("[...document.querySelectorAll('#plot .label')].every(label =>"
+                        " label.getBoundingClientRect().right"
+                        " <= label.ownerSVGElement.getBoundingClientRect().right)")
         page.wait_until(lambda: page.ask("document.querySelector('.line.hot').getBBox().width") > 0)
         assert page.ask("document.documentElement.scrollWidth") <= PHONE
+        page.ask("document.querySelector('details').open = true")
         for control in browser.find_elements("css selector", "input, select, button"):
             assert not control.is_displayed() or control.accessible_name
         assert page.complaints() == []
@@ -104,7 +108,7 @@ def test_names_in_a_profile_stay_text(browser, tmp_path):
         page.inject(vehicle["relays"]["Relay1"] + name, "open")
         page.wait_for_text("#Fan1Speed strong", "0 %")
         for selector in ["#title", "#relays .name", "#fans span", "#faults .name"]:
-            assert page.find(selector).text.endswith(name), selector
+            assert page.texts(selector)[0].endswith(name), selector
         assert page.parts_that_are("broken") == {vehicle["relays"]["Relay1"] + name}
         assert name in page.find("#events").text and name in page.find("#disagreements").text
         assert page.texts("#profile") == ["<b>odd"]
@@ -224,6 +228,7 @@ def test_an_error_goes_when_its_cause_is_corrected(browser):
         page.find("#skew").clear()
         page.find("#skew").send_keys("999\n")
         page.wait_until(page.find("#error").is_displayed)
+        page.wait_until(lambda: page.value("#skew") == "-25")
         page.find("#skew").send_keys("\b")
         assert not page.find("#error").is_displayed()
 
@@ -237,8 +242,21 @@ def test_messages_misbehave_and_the_ecu_loses_power(browser):
         page.wait_for_words("#reason", "The ECU has no power")
         assert page.texts("#faults .badge, #Fan1Speed strong") == [
             "0 %", "bad-checksum", "unpowered"]
+        assert not page.find("#clear").is_enabled() and "no power" in page.find("#codes").text
         page.find("#faults button[value=ECU]").click()
         page.wait_for_text("#Fan1Speed strong", "100 %")
+        assert page.find("#clear").is_enabled() and "no power" not in page.find("#codes").text
+
+
+def test_the_stagger_is_explained_while_it_runs(browser):
+    with Panel(*STEPPED, "--profile", "gm-3relay") as panel:
+        panel.play(CRUISING, "wait 5 s", "set CoolantTemp = 115", "wait 1 s")
+        page = Page(browser, panel)
+        assert page.texts("#level") == ["Fan low"]
+        page.wait_for_words("#reason", "starts on low, to spread the inrush current: 2 s more")
+        panel.play("wait 2 s")
+        page.wait_for_text("#level", "Fan high")
+        assert "inrush" not in page.find("#reason").text
 
 
 def test_a_curves_duty_and_a_profiles_own_inputs_and_codes_show_as_text(browser, tmp_path):

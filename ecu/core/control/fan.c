@@ -245,6 +245,7 @@ void fan_step(struct fan *fan, const struct profile *profile, flag_set flags,
         move_gently(fan, profile, demand.duty_percent, instant);
     }
     fan->level = level_of(fan, profile);
+    fan->asked_percent = demand.duty_percent;
     fan->reasons = demand.reasons;
     fan->command_flags = flag_if(fan->level != FAN_OFF, FLAG_FAN_ON) |
                          flag_if(fan->level == FAN_HIGH, FLAG_FAN_HIGH) |

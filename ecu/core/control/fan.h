@@ -8,6 +8,7 @@
 struct fan {
     const double *calibration;
     uint8_t duty_percent;
+    uint8_t asked_percent; /* where the stagger or the ramp is taking it */
     enum fan_level level;
     unsigned reasons; /* one bit for each enum reason */
     flag_set command_flags;

@@ -1,4 +1,4 @@
-/* The two documents that the API serves. docs/panel.md lists their fields. */
+/* The documents that the API serves. docs/panel.md lists their fields. */
 #pragma once
 
 #include <jansson.h>
@@ -7,6 +7,9 @@
 
 /* What stays the same while the node runs. The page builds itself from it. */
 json_t *view_vehicle(const struct bench *bench);
+
+/* The messages that the node or the restbus sends, with the signals that a step may name. */
+json_t *view_messages(const struct setup *setup);
 
 json_t *view_state(const struct bench *bench);
 

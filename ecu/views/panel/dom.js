@@ -43,6 +43,9 @@ export function clockText(seconds) {
   return `${hours}${two((seconds / 60) % 60)}:${two(seconds % 60)}`;
 }
 
+// As a step takes it: with no exponent.
+export const numberText = (number) => Number(number).toFixed(9).replace(/\.?0+$/, "");
+
 export const unitText = (unit) => (unit === "degC" ? "°C" : unit);
 
 // A map, because a profile's own input may be called "constructor".
@@ -83,8 +86,9 @@ export const isInHand = (control) => sending.has(control) || control.contains(pr
 
 export async function whileSending(control, exchange) {
   sending.set(control, exchange);
-  await exchange;
+  const accepted = await exchange;
   if (sending.get(control) === exchange) {
     sending.delete(control);
   }
+  return accepted;
 }

@@ -221,12 +221,35 @@ static void explain_timer(const struct scene *scene)
     say(scene, g_string_append(text, "."));
 }
 
+/* Why the fan is not yet where it is asked to be. */
+static void explain_lag(const struct scene *scene)
+{
+    const struct fan *fan = &scene->node->control.fan;
+    int64_t stagger_until_us = fan->on_since_us + calibrated_us(fan->calibration, CAL_STAGGER_TIME);
+    GString *text = g_string_new(NULL);
+
+    if (fan->level == FAN_LOW && fan->asked_percent > fan->duty_percent &&
+        stagger_until_us > scene->node->now_us) {
+        g_string_printf(text,
+                        "It starts on low, to spread the inrush current: %.0f s more "
+                        "(stagger_time).",
+                        seconds_until(scene, stagger_until_us));
+    } else {
+        g_string_printf(text, "The duty is on its ramp to %d %% (ramp_rate).", fan->asked_percent);
+    }
+    say(scene, text);
+}
+
 static json_t *reasons(struct scene scene)
 {
     scene.lines = json_array();
     if (scene.node->unpowered) {
         say(&scene,
             g_string_new("The ECU has no power: it sends nothing, and its drivers are off."));
+    }
+    if (!scene.node->unpowered &&
+        scene.node->control.fan.asked_percent != scene.node->control.fan.duty_percent) {
+        explain_lag(&scene);
     }
     if (!scene.node->unpowered || !scene.profile->has_computer) {
         explain_requests(&scene);

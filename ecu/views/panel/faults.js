@@ -35,9 +35,17 @@ export function buildFaults(vehicle, send) {
     fault.replaceChildren(...words.map((word) => new Option(word)));
     fault.onchange();
   };
-  byId("inject").onsubmit = (event) => {
+  byId("inject").onsubmit = async (event) => {
+    const degrees = skew.valueAsNumber;
+
     event.preventDefault();
-    sendFault(send, part.value, skew.disabled ? fault.value : `skew ${skew.valueAsNumber}`);
+    if (skew.disabled) {
+      sendFault(send, part.value, fault.value);
+    } else if (await sendFault(send, part.value, `skew ${degrees}`)) {
+      skew.defaultValue = degrees;
+    } else {
+      skew.value = skew.defaultValue;
+    }
   };
   byId("faults").onclick = ({ target, detail }) => {
     if (target.matches("button") && detail < 2) {

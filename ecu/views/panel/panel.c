@@ -18,6 +18,7 @@ struct panel {
     struct bench *bench;
     struct history *history;
     char *diagram;
+    uint32_t drawn_revision; /* of the calibrations, which its notes quote */
 };
 
 static struct http_reply json_reply(json_t *json)
@@ -51,9 +52,34 @@ static struct http_reply get_profile(struct panel *panel, const struct http_requ
     return text_reply(text, "text/plain; charset=utf-8");
 }
 
+static struct http_reply get_messages(struct panel *panel, const struct http_request *request)
+{
+    (void)request;
+    return json_reply(view_messages(panel->bench->setup));
+}
+
+static void draw_diagram(struct panel *panel)
+{
+    const struct calibration_pages *pages = &panel->bench->node->pages;
+    g_autofree struct setup *tuned = g_memdup2(panel->bench->setup, sizeof *tuned);
+    size_t bytes = 0;
+
+    free(panel->diagram);
+    tuned->node.profile.calibration = pages->in_use;
+    panel->drawn_revision = pages->revision;
+
+    FILE *stream = open_memstream(&panel->diagram, &bytes);
+
+    diagram_print(stream, tuned, DIAGRAM_IN_PAGE);
+    fclose(stream);
+}
+
 static struct http_reply get_diagram(struct panel *panel, const struct http_request *request)
 {
     (void)request;
+    if (panel->drawn_revision != panel->bench->node->pages.revision) {
+        draw_diagram(panel);
+    }
     return text_reply(panel->diagram, "image/svg+xml");
 }
 
@@ -123,10 +149,11 @@ static const struct route {
     struct http_reply (*get)(struct panel *panel, const struct http_request *request);
     struct http_reply (*post)(struct bench *bench, json_t *body);
 } routes[] = {
-    {"/api/vehicle", .get = get_vehicle}, {"/api/diagram", .get = get_diagram},
-    {"/api/state", .get = get_state},     {"/api/history", .get = get_history},
-    {"/api/faults", .post = post_fault},  {"/api/car", .post = post_car},
-    {"/api/steps", .post = post_steps},   {"/api/profile", .get = get_profile},
+    {"/api/vehicle", .get = get_vehicle},   {"/api/diagram", .get = get_diagram},
+    {"/api/state", .get = get_state},       {"/api/history", .get = get_history},
+    {"/api/faults", .post = post_fault},    {"/api/car", .post = post_car},
+    {"/api/steps", .post = post_steps},     {"/api/profile", .get = get_profile},
+    {"/api/messages", .get = get_messages},
 };
 
 /* The page, or one of its styles and scripts; NULL for any other path. */
@@ -212,13 +239,9 @@ static struct http_reply answer(void *context, const struct http_request *reques
 static struct panel *panel_new(struct bench *bench)
 {
     struct panel *panel = g_new(struct panel, 1);
-    size_t bytes = 0;
 
-    *panel = (struct panel){bench, history_new(bench), NULL};
-    FILE *stream = open_memstream(&panel->diagram, &bytes);
-
-    diagram_print(stream, bench->setup, DIAGRAM_IN_PAGE);
-    fclose(stream);
+    *panel = (struct panel){.bench = bench, .history = history_new(bench)};
+    draw_diagram(panel);
     return panel;
 }
 

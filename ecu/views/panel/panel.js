@@ -1,7 +1,9 @@
 // Talks to the node, and hands what it says to the parts of the page.
 
+import { buildAnySignal } from "./any_signal.js";
+import { buildCalibration, showCalibration } from "./calibration.js";
 import { buildCar, showCar } from "./car.js";
-import { byId, setText } from "./dom.js";
+import { byId, html, setText } from "./dom.js";
 import { buildFaults, showFaults } from "./faults.js";
 import { forgetHistory, history, takeHistory } from "./history.js";
 import { buildPlot, showPlot } from "./plot.js";
@@ -16,6 +18,8 @@ const REFUSAL_SHOWN_MS = 8000;
 
 let vehicle = null;
 let builtFrom = "";
+let drawnFrom = "";
+let calibratedAs = "";
 let lastTime = 0;
 let online = false;
 let queue = Promise.resolve();
@@ -58,27 +62,49 @@ function showError(text, forMs) {
   byId("error").hidden = text === "";
 }
 
-// What answers after a break may be a new run, of another vehicle or with other wiring.
-async function rebuild() {
-  const answering = await call("api/vehicle");
+function buildContents() {
+  const cards = [...document.querySelectorAll("[data-short]:not([hidden])")];
+  byId("contents").replaceChildren(
+    ...cards.map(({ id, dataset }) => html("a", { href: `#${id}` }, dataset.short)));
+}
+
+// What answers after a break may be a new run, of another vehicle or with other wiring. A new
+// calibration moves only thresholds, and must leave alone the controls that the user is working.
+async function readVehicle() {
+  vehicle = await call("api/vehicle");
   const drawing = await (await request("api/diagram")).text();
-  forgetHistory();
-  if (JSON.stringify(answering) + drawing !== builtFrom) {
-    builtFrom = JSON.stringify(answering) + drawing;
-    vehicle = answering;
-    showError("");
+  const { calibrations, switches, curves, ...fixed } = vehicle;
+  const shape = JSON.stringify(
+    [fixed, calibrations.map(({ key }) => key), [...switches, ...curves].map(({ input }) => input)]);
+
+  if (shape + drawing !== builtFrom + drawnFrom) {
+    drawnFrom = drawing;
     buildWiring(vehicle, drawing, send);
+  }
+  if (shape !== builtFrom) {
+    builtFrom = shape;
+    showError("");
     buildReadouts(vehicle, send);
-    buildPlot(vehicle);
     buildFaults(vehicle, send);
     buildCar(vehicle.controls, send);
     buildSenders(vehicle, send);
+    buildCalibration(vehicle, send);
   }
+  buildPlot(vehicle);
+  showCalibration(vehicle);
 }
 
 async function show(state) {
-  if (!online || state.time < lastTime) {
-    await rebuild();
+  const isNewRun = !online || state.time < lastTime;
+
+  if (isNewRun || JSON.stringify(state.calibrated) !== calibratedAs) {
+    await readVehicle();
+    calibratedAs = JSON.stringify(state.calibrated);
+  }
+  if (isNewRun) {
+    forgetHistory();
+    buildAnySignal(await call("api/messages"), send);
+    buildContents();
   }
   lastTime = state.time;
   takeHistory(await call(`api/history?after=${history.last}`));
@@ -92,12 +118,13 @@ async function show(state) {
 }
 
 // Posts a change. Whatever comes of it, the user hears; `what` names it for that.
+// It resolves to true if the node took the change.
 function send(what, path, body) {
   showError("");
   return inTurn(async () => {
     if (!online) {
       showError(`Not sent, as fanecu did not answer: ${what}.`);
-      return;
+      return false;
     }
     const answer = await call(path, body).catch((error) => {
       showError(`No answer to: ${what}. The events will show whether it was done.`);
@@ -108,6 +135,7 @@ function send(what, path, body) {
     } else {
       await show(answer.state ?? answer);
     }
+    return !answer.error;
   });
 }
 

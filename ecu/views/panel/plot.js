@@ -5,8 +5,9 @@ import { history } from "./history.js";
 
 const SHORTEST_S = 60;
 const LONGEST_S = 1200;
-const MARGIN = { left: 38, numbers: 42, names: 140, title: 20, axis: 22 };
-const NAMES_NEED_WIDTH = 560;
+const MARGIN = { left: 38, title: 20, axis: 22 };
+const LETTER_WIDTH = 6.2;
+const LABEL_LETTERS_MAX = 24;
 const LABEL_HEIGHT = 12;
 const TICK_STEPS_S = [10, 15, 30, 60, 120, 300, 600];
 
@@ -24,8 +25,10 @@ function thresholdsOf(vehicle, input) {
   for (const { points } of vehicle.curves.filter((each) => each.input === input)) {
     points.forEach(({ value, duty }) => add(value, `${duty} %`));
   }
+  const labelOf = (value, words) =>
+    `${Number(value.toFixed(value < 200 ? 1 : 0))} ${words.join(", ").replaceAll("_", " ")}`;
   return [...events]
-    .map(([value, words]) => ({ value, label: words.join(", ").replaceAll("_", " ") }))
+    .map(([value, words]) => ({ value, label: labelOf(value, words) }))
     .sort((a, b) => b.value - a.value);
 }
 
@@ -118,17 +121,24 @@ function drawSeries(series, x, y) {
   return svg("path", { class: series.style, d: runs.map(pathOf).join("") });
 }
 
-const hasRoomForNames = () => byId("plot").clientWidth >= NAMES_NEED_WIDTH;
+const shortened = (label) =>
+  (label.length > LABEL_LETTERS_MAX ? `${label.slice(0, LABEL_LETTERS_MAX - 1)}…` : label);
 
-function drawThresholds(thresholds, right, y) {
+function labelsWidth() {
+  const lengths = lanes.flatMap(({ thresholds }) => thresholds.map(({ label }) => shortened(label).length));
+  return 16 + LETTER_WIDTH * Math.max(0, ...lengths);
+}
+
+// Labels that would cover each other move apart, and stay beside their lane.
+function drawThresholds(thresholds, right, y, bottom) {
   let labelY = -Infinity;
-  return thresholds.flatMap(({ value, label }) => {
-    labelY = Math.max(y(value), labelY + LABEL_HEIGHT);
+  return thresholds.flatMap(({ value, label }, index) => {
+    const lowest = bottom - (thresholds.length - 1 - index) * LABEL_HEIGHT;
+    labelY = Math.min(Math.max(y(value), labelY + LABEL_HEIGHT), lowest);
     const path = `M${MARGIN.left} ${y(value)}H${right}L${right + 6} ${labelY}`;
-    const text = `${Number(value.toFixed(value < 200 ? 1 : 0))} ${hasRoomForNames() ? label : ""}`;
     return [
       svg("path", { class: "threshold", d: path }),
-      svg("text", { x: right + 8, y: labelY + 4 }, text),
+      svg("text", { class: "label", x: right + 8, y: labelY + 4 }, shortened(label)),
     ];
   });
 }
@@ -146,7 +156,7 @@ function drawLane(lane, top, right, x) {
     ...failsafes.map((run) => band("failsafe", x(run[0].time), x(run.at(-1).time) + 1)),
     svg("text", { class: "end", x: MARGIN.left - 5, y: top + 8 }, high),
     svg("text", { class: "end", x: MARGIN.left - 5, y: top + lane.height }, low),
-    ...drawThresholds(lane.thresholds, right, y),
+    ...drawThresholds(lane.thresholds, right, y, top + lane.height),
     ...lane.series.map((series) => drawSeries(series, x, y)),
   ];
 }
@@ -174,7 +184,7 @@ export function showPlot(now) {
   points.push({ ...last, time: Math.max(now, last.time) });
 
   const plot = byId("plot");
-  const right = plot.clientWidth - (hasRoomForNames() ? MARGIN.names : MARGIN.numbers);
+  const right = plot.clientWidth - labelsWidth();
   const start = points[0].time;
   const span = Math.max(points.at(-1).time - start, SHORTEST_S);
   const room = right - MARGIN.left;

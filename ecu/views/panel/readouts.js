@@ -13,7 +13,7 @@ let fans = [];
 function buildFan([signal, name]) {
   const figure = document.importNode(byId("fan").content.firstElementChild, true);
   figure.id = signal;
-  figure.querySelector("span").textContent = name;
+  figure.querySelector("span").textContent = figure.title = name;
   const turning = figure.querySelector(".rotor").animate(
     { transform: ["rotate(0turn)", "rotate(1turn)"] },
     { duration: FULL_SPEED_TURN_MS, iterations: Infinity },
@@ -59,6 +59,7 @@ export function buildReadouts(vehicle, send) {
   byId("fans").replaceChildren(...fans.map(({ figure }) => figure));
   byId("relays").replaceChildren(
     ...Object.entries({ ...vehicle.relays, ...vehicle.indicators }).map(buildRelay));
+  byId("relays-card").hidden = byId("relays").children.length === 0;
   byId("inputs").replaceChildren(...[...inputs].map(buildInput));
 }
 
@@ -119,7 +120,7 @@ function showInputs(vehicle, { inputs }) {
   }
 }
 
-function showCodes(vehicle, { outputs, active_dtcs, stored_dtcs, explanation }) {
+function showCodes(vehicle, { faults, outputs, active_dtcs, stored_dtcs, explanation }) {
   const codes = [...new Set([...active_dtcs, ...stored_dtcs])].map((code) => ({
     code,
     meaning: vehicle.dtcs[code]?.meaning ?? "",
@@ -134,6 +135,8 @@ function showCodes(vehicle, { outputs, active_dtcs, stored_dtcs, explanation }) 
 
   setBadge(byId("mil"), outputs.Mil ? "MIL on" : "MIL off", outputs.Mil ? "warn" : "");
   setList(byId("dtcs"), codes, rowOf, "None stored.");
+  byId("clear").disabled = faults.some(({ fault }) => fault === "unpowered");
+  byId("cannot-clear").hidden = !byId("clear").disabled;
 }
 
 export function showReadouts(vehicle, state) {

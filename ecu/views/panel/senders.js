@@ -1,6 +1,8 @@
 // A control for each input, which has the restbus send it. Each is off until it is used.
 
-import { byId, html, inputLabel, isInHand, stateWords, unitText, whileSending } from "./dom.js";
+import {
+  byId, html, inputLabel, isInHand, numberText, stateWords, unitText, whileSending,
+} from "./dom.js";
 
 let senders = [];
 
@@ -18,28 +20,49 @@ function fieldsFor(input, { min, max, fallback }, unit) {
   ];
 }
 
+function hold(sender, value) {
+  sender.held = value;
+  sender.fields.forEach((field) => (field.value = value));
+}
+
 function buildSender(input, info, unit, send) {
   const box = html("input", { type: "checkbox", role: "switch" });
   const fields = fieldsFor(input, info, unit);
   const row = html("li", { "data-input": input },
     html("label", {}, box, inputLabel(input)), ...fields, html("span", {}, unitText(unit)));
+  const sender = { input, row, box, fields, held: fields.at(-1).value };
   const play = (steps) => whileSending(row, send(steps, "api/steps", { steps }));
   const isOn = (name) => senders.some((each) => each.input === name && each.box.checked);
+
+  async function start() {
+    const { value } = fields.at(-1);
+
+    box.checked = true;
+    if (!fields.at(-1).reportValidity() || !(await play(`set ${input} = ${numberText(value)}`))) {
+      hold(sender, sender.held);
+    }
+  }
 
   row.oninput = ({ target }) => {
     if (target !== box) {
       fields.filter((field) => field !== target).forEach((field) => (field.value = target.value));
     }
   };
+  // A typed number does not tick the box by itself, or the user's own tick would undo that.
   row.onchange = ({ target }) => {
     if (target === box && !box.checked) {
       play(`stop ${[input, ...info.stops_with.filter(isOn)].join(" and ")}`);
-    } else if (fields.at(-1).reportValidity()) {
-      box.checked = true;
-      play(`set ${input} = ${Number(fields.at(-1).value).toFixed(6).replace(/\.?0+$/, "")}`);
+    } else if (target.type !== "number" || (box.checked && target.valueAsNumber !== sender.shown)) {
+      start();
     }
   };
-  return { input, row, box, fields };
+  row.onkeydown = (event) => {
+    if (event.key === "Enter" && event.target.type === "number") {
+      event.preventDefault();
+      start();
+    }
+  };
+  return sender;
 }
 
 export function buildSenders({ sendable, units }, send) {
@@ -55,7 +78,7 @@ export function showSenders({ sent }) {
     sender.box.checked = value !== undefined;
     // Only on a change, so as to leave alone a number that is half typed.
     if (value !== undefined && value !== sender.shown) {
-      sender.fields.forEach((field) => (field.value = value));
+      hold(sender, value);
     }
     sender.shown = value;
   }

@@ -1,4 +1,5 @@
 // The live wiring diagram. The node draws it; this colours it, and lets the user pick at it.
+// Picking only measures. The button below the diagram is what breaks or repairs.
 
 import { byId, setList, setText, svg } from "./dom.js";
 import { chooseTarget, sendFault } from "./faults.js";
@@ -7,11 +8,11 @@ const LIVE_ABOVE_VOLTS = 0.5;
 const FULL_ABOVE_VOLTS = 11.5;
 const FLOWS = ["carrying", "fan_path"]; // lists in the state's circuit, and classes
 const SKEW = "skew -25";
-const HINT = "Pick a part to break or repair it, or a wire to measure it. Keys: arrows and Enter.";
+const HINT = "Pick a wire or a part to measure it. Picking changes nothing.";
 
 let parts = [];
 let nets = [];
-let picked = null;
+let picked;
 let meter = null;
 let jumpers = null;
 let state = null;
@@ -70,16 +71,17 @@ function faultToInject({ name, faults }) {
   return faults[0] === "skew" ? SKEW : faults[0];
 }
 
-function pick(item, send) {
+function pick(item) {
   picked = item;
   if (parts.includes(item)) {
-    const fault = faultOf(item);
     chooseTarget(item.name);
-    if (fault === undefined || fault.injected) {
-      sendFault(send, item.name, fault ? "ok" : faultToInject(item));
-    }
   }
   showPicked();
+}
+
+function zoom() {
+  byId("zoom").ariaPressed = byId("sheet").classList.toggle("zoomed");
+  picked?.group.scrollIntoView({ block: "center", inline: "center" });
 }
 
 // Up and down go through every column in turn, so they reach all; left and right jump across.
@@ -95,19 +97,16 @@ function neighbour(items, item, key) {
 }
 
 // The whole diagram is one stop for the Tab key.
-function listen(items, send) {
+function listen(items) {
   for (const item of items) {
     item.group.setAttribute("role", "button");
     item.group.tabIndex = item === items[0] ? 0 : -1;
     item.group.onfocus = () => items.forEach(({ group }) => (group.tabIndex = group === item.group ? 0 : -1));
-    // The second half of a double click would undo the first.
-    item.group.onclick = ({ detail }) => detail < 2 && pick(item, send);
+    item.group.onclick = () => pick(item);
     item.group.onkeydown = (event) => {
       if (event.key === "Enter" || event.key === " ") {
         event.preventDefault();
-        if (!event.repeat) {
-          pick(item, send);
-        }
+        pick(item);
       } else if (event.key.startsWith("Arrow") && !event.altKey) {
         event.preventDefault();
         neighbour(items, item, event.key)?.group.focus();
@@ -124,13 +123,16 @@ export function buildWiring(vehicle, text, send) {
   byId("sheet").replaceChildren(drawing);
   parts = [...drawing.querySelectorAll(".part")].map((group) => preparePart(group, vehicle));
   nets = [...drawing.querySelectorAll(".net")].map(prepareNet);
-  picked = null;
+  picked = picked && ("leads" in picked ? nets : parts).find(({ name }) => name === picked.name);
   meter = svg("g", { class: "meter", "aria-hidden": "true" },
     svg("circle", { r: 4 }), svg("rect", { x: 8, y: -9, width: 46, height: 18, rx: 9 }),
     svg("text", { x: 31, y: 4 }));
   jumpers = svg("g", { "aria-hidden": "true" });
   drawing.append(jumpers, meter);
-  listen([...parts, ...nets].sort((a, b) => a.at.x - b.at.x || a.at.y - b.at.y), send);
+  listen([...parts, ...nets].sort((a, b) => a.at.x - b.at.x || a.at.y - b.at.y));
+  byId("zoom").onclick = zoom;
+  // The second half of a double click would undo the first.
+  byId("break").onclick = ({ target, detail }) => detail < 2 && sendFault(send, picked.name, target.value);
 }
 
 const voltsOf = (net) => state.circuit.volts[net.name];
@@ -149,6 +151,25 @@ function partText(part) {
   return `${part.name}: ${words.filter(Boolean).join(", ") || "sound"}`;
 }
 
+// At its ends, from the top down.
+function endsText(part) {
+  const ends = nets.flatMap((net) =>
+    net.leads.filter((lead) => lead.part === part.name).map(({ from }) => ({ net, from })));
+  const [upper, lower] = ends.sort((a, b) => a.from - b.from).map(({ net }) => voltsText(net));
+  return lower ? ` ${upper} above it, ${lower} below.` : "";
+}
+
+function showBreakButton(part) {
+  const button = byId("break");
+  const fault = part && faultOf(part);
+
+  button.hidden = !part || fault?.injected === false;
+  if (!button.hidden) {
+    button.value = fault ? "ok" : faultToInject(part);
+    setText(button, fault ? "Repair" : `Break: ${button.value}`);
+  }
+}
+
 function showPicked() {
   const isNet = nets.includes(picked);
   let text = HINT;
@@ -157,14 +178,14 @@ function showPicked() {
     text = `Net ${picked.name}: ${voltsText(picked)} to ground.`;
     meter.setAttribute("transform", `translate(${picked.at.x} ${picked.at.y})`);
     setText(meter.lastChild, voltsText(picked));
-  } else if (picked !== null) {
-    const fault = faultOf(picked);
-    const advice = fault?.injected ? " Pick it again to repair it." : " A short blew it: repair that.";
-    text = `${partText(picked)}.${fault ? advice : ""}`;
+  } else if (picked) {
+    const advice = faultOf(picked)?.injected === false ? " A short blew it: repair that." : "";
+    text = `${partText(picked)}.${endsText(picked)}${advice}`;
   }
   meter.classList.toggle("shown", isNet);
-  nets.forEach((net) => net.group.classList.toggle("picked", net === picked));
+  [...nets, ...parts].forEach((item) => item.group.classList.toggle("picked", item === picked));
   setText(byId("picked"), text);
+  showBreakButton(isNet ? undefined : picked);
 }
 
 function showPart(part) {
