@@ -122,7 +122,7 @@ def test_a_moving_duty_makes_a_line_for_ten_points_and_where_it_rests_and_progra
     text = fanecu("replay", "-", *options, input=log).stdout
     assert re.findall(r"duty +(\d+)%", text) == [*map(str, range(0, 81, 10)), "82"]
     assert "82 % at most" in text
-    assert re.search(r"duty +82%.* duty has stopped changing", text)
+    assert re.search(r"duty +82%.*\[duty has stopped changing]", text)
     replay = Replay(log, *options)
     assert [change["outputs"]["FanDuty"] for change in replay.timeline] == [0, *range(10, 83)]
     mean = (46 * 16.2 + 82 * 23.7) / 39.9
