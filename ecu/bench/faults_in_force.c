@@ -4,7 +4,7 @@
 
 static void add(GArray *faults, const char *name, struct fault fault, bool injected)
 {
-    if (fault.kind != FAULT_NONE || fault.misbehaviour != TX_HEALTHY) {
+    if (fault.kind != FAULT_NONE || fault.misbehaviour.kind != TX_HEALTHY) {
         g_array_append_vals(faults, &(struct fault_in_force){name, fault, injected}, 1);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/scan_tool/scan_tool.h"
+#include "setup/map/message_fault.h"
 #include "setup/node_fault.h"
 
 /* So that a DUT that has gone silent is noticed soon. */
@@ -145,6 +146,7 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .codes_due_us = NEVER_US,
     };
     restbus_open(&bench->restbus, setup);
+    tx_open_delay_line(&bench->restbus.tx);
     for (const struct fault *fault = setup->faults.items;
          fault < setup->faults.items + setup->faults.count; fault++) {
         if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
@@ -159,6 +161,7 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
     }
     if (node != NULL) {
         node_add_observer(node, (struct node_observer){.context = bench, .sent = on_node_sent});
+        tx_open_delay_line(&node->tx);
         join(bench, &our_node);
     }
     join(bench, &simulated_car);
@@ -168,6 +171,10 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
 
 void bench_free(struct bench *bench)
 {
+    if (bench->node != NULL) {
+        tx_close_delay_line(&bench->node->tx);
+    }
+    tx_close_delay_line(&bench->restbus.tx);
     restbus_close(&bench->restbus);
     bus_monitor_free(&bench->monitor);
     g_array_unref(bench->observers);

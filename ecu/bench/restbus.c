@@ -95,7 +95,7 @@ void restbus_stop(struct restbus *restbus, const struct stimulus *stimulus)
     tx_stop(&restbus->tx, slot);
 }
 
-void restbus_set_fault(struct restbus *restbus, const char *message, enum tx_fault fault)
+void restbus_set_fault(struct restbus *restbus, const char *message, struct misbehaviour fault)
 {
     for (size_t i = 0; i < restbus->table.message_count; i++) {
         const struct com_message *entry = &restbus->table.messages[i];

@@ -25,7 +25,7 @@ void restbus_close(struct restbus *restbus);
  * gets its signal back, if that has been set by its own name. */
 void restbus_set(struct restbus *restbus, const struct stimulus *stimulus, int64_t now_us);
 void restbus_stop(struct restbus *restbus, const struct stimulus *stimulus);
-void restbus_set_fault(struct restbus *restbus, const char *message, enum tx_fault fault);
+void restbus_set_fault(struct restbus *restbus, const char *message, struct misbehaviour fault);
 
 /* Each frame until restbus_end_ramp carries the values of its own time. */
 void restbus_start_ramp(struct restbus *restbus, const struct step *step, int64_t now_us);

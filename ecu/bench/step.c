@@ -29,6 +29,13 @@ char *fault_text(const struct node_setup *node, const struct fault *fault)
     double skew = fault->skew_degc;
     int decimals = 0;
 
+    if (fault->misbehaviour.kind == TX_LATE) {
+        return g_strdup_printf("%s %.10g ms", word,
+                               (double)fault->misbehaviour.delay_us / US_PER_MS);
+    }
+    if (fault->misbehaviour.kind == TX_DROP) {
+        return g_strdup_printf("%s %u", word, fault->misbehaviour.frames_to_drop);
+    }
     if (fault->kind != FAULT_SKEW) {
         return g_strdup(word);
     }

@@ -49,12 +49,16 @@ struct channel channel_of(const struct bench *bench, const struct expectation *e
     }
 }
 
-/* The next page after `page`, which may be NULL, that goes out whole. */
+static bool withholds_values(enum tx_fault fault)
+{
+    return fault == TX_SILENT || fault == TX_SHORT || fault == TX_LATE || fault == TX_DROP;
+}
+
+/* The next page after `page`, which may be NULL, that goes out whole and on time. */
 static const struct tx_page *next_page_sent(const struct tx_scheduler *tx, size_t message,
                                             const struct tx_page *page)
 {
-    if (message >= tx->message_count || tx->messages[message].fault == TX_SILENT ||
-        tx->messages[message].fault == TX_SHORT) {
+    if (message >= tx->message_count || withholds_values(tx->messages[message].fault.kind)) {
         return NULL;
     }
     for (uint32_t at = page != NULL ? page->next : tx->messages[message].first_page; at != TX_NONE;
@@ -135,6 +139,19 @@ bool channel_is_up_to_date(const struct bench *bench, const struct expectation *
 
     return com_signal_raw_of(signal, bench->monitor.seen.outputs[output]) ==
            com_signal_raw_of(signal, bench->node->control.status.outputs[output]);
+}
+
+bool channel_has_skipped(const struct bench *bench, const struct expectation *expectation,
+                         int64_t from_us)
+{
+    if (expectation->subject != SUBJECT_CYCLE && expectation->subject != SUBJECT_INTACT) {
+        return false;
+    }
+    const struct watch *watch = bus_monitor_watch(&bench->monitor, expectation->path);
+    size_t place;
+
+    return watch->previous_us >= 0 && watch->heard_us - from_us >= watch->message.cycle_us &&
+           sender_of(bench, &watch->message, &place) != NULL && place != MESSAGES_MAX;
 }
 
 bool channel_is_silent(struct channel channel, int64_t from_us, int64_t now_us)

@@ -24,6 +24,11 @@ bool channel_is_foreign(const struct bench *bench, struct channel channel);
 /* Whether a program has sent all that it was due to. On a real bus that cannot be known. */
 bool channel_is_on_time(const struct bench *bench, struct channel channel);
 
+/* Whether a message of ours has left out a frame since `from_us`. Its next is then judged against
+ * the one before the gap, though that is older. */
+bool channel_has_skipped(const struct bench *bench, const struct expectation *expectation,
+                         int64_t from_us);
+
 /* For too long, of the time since `from_us`. */
 bool channel_is_silent(struct channel channel, int64_t from_us, int64_t now_us);
 

@@ -38,13 +38,30 @@ static void add_item(GString *list, const char *prefix, const char *item)
     g_string_append_printf(list, "%s%s%s", list->len > 0 ? ", " : "", prefix, item);
 }
 
-char *describe_output(enum output output, int32_t value)
+/* As a scenario writes it; NULL if it has none. */
+static const char *value_name(const struct output_info *info, int32_t value)
+{
+    static const char *const levels[] = {[FAN_OFF] = "off", [FAN_LOW] = "low", [FAN_HIGH] = "high"};
+
+    if (value < 0 || value > info->max) {
+        return NULL;
+    }
+    if (info->role == SHOWS_LEVEL) {
+        return levels[value];
+    }
+    return info->max != 1 ? NULL : value != 0 ? "on" : "off";
+}
+
+char *describe_output(enum output output, int32_t value, bool by_name)
 {
     const char *name = output_infos[output].name;
     uint32_t code = (uint32_t)value;
 
     if (value == NO_OUTPUT) {
         return g_strdup_printf("no valid %s", name);
+    }
+    if (by_name && value_name(&output_infos[output], value) != NULL) {
+        return g_strdup_printf("%s = %s", name, value_name(&output_infos[output], value));
     }
     if (output != OUTPUT_DTC_CODE) {
         return g_strdup_printf("%s = %d", name, value);
@@ -90,7 +107,7 @@ char *describe_event(const struct profile *profile, const struct event *event)
 
     for (enum output output = 0; output < output_count; output++) {
         if (before->outputs[output] != after->outputs[output]) {
-            g_autofree char *change = describe_output(output, after->outputs[output]);
+            g_autofree char *change = describe_output(output, after->outputs[output], true);
 
             add_item(list, "", change);
         }

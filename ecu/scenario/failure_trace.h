@@ -35,7 +35,7 @@ const struct event *failure_trace_at(const struct failure_trace *trace, size_t i
 char *describe_event(const struct profile *profile, const struct event *event);
 
 /* "FanLevel = 2", or "DtcCode = P0118" */
-char *describe_output(enum output output, int32_t value);
+char *describe_output(enum output output, int32_t value, bool by_name);
 
 /* "active: P0118, U0100", or "stored: none" */
 char *describe_codes(const struct profile *profile, const char *kind, dtc_set codes);

@@ -1,6 +1,7 @@
 #include "scenario/readings.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/units.h"
 #include "core/wiring/meter.h"
@@ -95,6 +96,14 @@ bool expectation_is_met(const struct bench *bench, const struct expectation *exp
     return expectation_accepts(expectation, read_subject(bench, expectation));
 }
 
+/* The two sides of a failure read alike: both in names, or both in numbers. */
+static bool names_its_value(const struct expectation *expectation)
+{
+    const char *value = expectation->text + strcspn(expectation->text, "=<>");
+
+    return !g_ascii_isdigit(value[strspn(value, "=<> \t\"")]);
+}
+
 char *describe_reading(const struct bench *bench, const struct expectation *expectation)
 {
     const struct snapshot *seen = &bench->monitor.seen;
@@ -102,7 +111,8 @@ char *describe_reading(const struct bench *bench, const struct expectation *expe
 
     switch (expectation->subject) {
     case SUBJECT_OUTPUT:
-        return describe_output(expectation->which, seen->outputs[expectation->which]);
+        return describe_output(expectation->which, seen->outputs[expectation->which],
+                               names_its_value(expectation));
     case SUBJECT_ACTIVE_CODES:
         return describe_codes(&bench->setup->node.profile, "active", seen->active_codes);
     case SUBJECT_STORED_CODES:

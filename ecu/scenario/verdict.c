@@ -44,7 +44,8 @@ static bool has_evidence(const struct trial *trial, const struct expectation *ex
     struct channel channel = channel_of(bench, expectation);
     int64_t from_us = evidence_from_us(trial, channel);
 
-    if (!channel.exists || channel.heard_us >= from_us) {
+    if (!channel.exists || channel.heard_us >= from_us ||
+        channel_has_skipped(bench, expectation, trial->own_from_us)) {
         return true;
     }
     if (is_absence(expectation)) {

@@ -55,8 +55,8 @@ const char *node_fault_word(const struct node_setup *node, const struct fault *f
     if (fault->target == TARGET_PART) {
         return fault_word(node->profile.circuit.parts[fault->part].kind, fault->kind);
     }
-    if (fault->misbehaviour != TX_HEALTHY) {
-        return tx_fault_words[fault->misbehaviour];
+    if (fault->misbehaviour.kind != TX_HEALTHY) {
+        return tx_fault_words[fault->misbehaviour.kind];
     }
     return fault->kind != FAULT_NONE ? UNPOWERED : "ok";
 }

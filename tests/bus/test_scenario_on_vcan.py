@@ -17,7 +17,7 @@ def test_it_fails_against_the_wrong_profile():
     with Running("run", "vcan0", "--profile", "geo"):
         [outcome] = outcomes(SCENARIO, "--on", "vcan0", status=1)
     assert outcome["failure"]["step"].startswith("ramp CoolantTemp")
-    assert outcome["failure"]["actual"] == "FanLevel = 2"
+    assert outcome["failure"]["actual"] == "FanLevel = high"
 
 
 def test_it_fails_with_no_ecu_on_the_bus():

@@ -104,7 +104,7 @@ def test_one_wrong_frame_breaks_an_expectation_that_lasts(tmp_path):
     with made_up_ecu(path, "--no-diag") as bench:
         bench.ecu.wait_for(COOL, start=3)
         bench.ecu.send(HIGH, OFF)
-        assert bench.failure()["actual"] == "Relay1 = 1"
+        assert bench.failure()["actual"] == "Relay1 = on"
     assert not [frame for frame in bench.ecu.lines if frame.startswith("7E0")]
 
 

@@ -15,22 +15,22 @@ TIMED_OUT_AT_50_S = [HOT, "wait 1 s", "set CoolantTemp = 70"]
 
 # The lines after a healthy start; when the last one fails; what was there instead.
 FAILURES = [
-    (["expect FanLevel = high"], 0, "FanLevel = 0"),
-    (["expect FanLevel != off"], 0, "FanLevel = 0"),
+    (["expect FanLevel = high"], 0, "FanLevel = off"),
+    (["expect FanLevel != off"], 0, "FanLevel = off"),
     (["expect FanLevel < 0"], 0, "FanLevel = 0"),
     (["expect FanLevel > 0"], 0, "FanLevel = 0"),
     (["expect FanLevel >= 1"], 0, "FanLevel = 0"),
     ([HOT, "expect FanLevel <= 1"], 0, "FanLevel = 2"),
-    (["expect FanLevel = off and Relay1 = on"], 0, "Relay1 = 0"),
+    (["expect FanLevel = off and Relay1 = on"], 0, "Relay1 = off"),
     (["expect DtcCode = U0100"], 0, "DtcCode = none"),
-    (["expect FanLevel = high within 7 s"], 7, "FanLevel = 0"),
-    ([*TIMED_OUT_AT_50_S, "expect FanLevel = off within 48.999 s"], 49.999, "FanLevel = 2"),
-    ([*TIMED_OUT_AT_50_S, "expect FanLevel = high for 49.001 s"], 50, "FanLevel = 0"),
-    (["ramp CoolantTemp to 170 over 10 s expecting FanLevel = off"], 3.8, "FanLevel = 2"),
-    (["ramp CoolantTemp to 107.1 over 1 s expecting FanLevel = off"], 1, "FanLevel = 2"),
+    (["expect FanLevel = high within 7 s"], 7, "FanLevel = off"),
+    ([*TIMED_OUT_AT_50_S, "expect FanLevel = off within 48.999 s"], 49.999, "FanLevel = high"),
+    ([*TIMED_OUT_AT_50_S, "expect FanLevel = high for 49.001 s"], 50, "FanLevel = off"),
+    (["ramp CoolantTemp to 170 over 10 s expecting FanLevel = off"], 3.8, "FanLevel = high"),
+    (["ramp CoolantTemp to 107.1 over 1 s expecting FanLevel = off"], 1, "FanLevel = high"),
     # The second change has to wait 10 ms for its frame, and the first frame must not be believed.
-    ([HOT, "key off", "expect FanLevel = high"], 0.01, "FanLevel = 0"),
-    ([HOT, "key off", "expect FanLevel = high within 1 s"], 1, "FanLevel = 0"),
+    ([HOT, "key off", "expect FanLevel = high"], 0.01, "FanLevel = off"),
+    ([HOT, "key off", "expect FanLevel = high within 1 s"], 1, "FanLevel = off"),
     (["expect active U0100"], 0, "active: none"),
     (["expect stored DTC"], 0, "stored: none"),
     (["stop CoolantTemp", "expect no active DTC for 1 min"], 3, "active: U0100"),
@@ -83,14 +83,14 @@ def test_a_failure_gives_file_line_time_expected_actual_and_the_last_changes(tmp
 FAIL  a.scenario (l29, 50.0 s)
 a.scenario:5: at 50.000 s: expect Relay1 = on for 1 min
   expected  Relay1 = on
-  actual    Relay1 = 0
+  actual    Relay1 = off
   last changes
        0.000 s  line 1: {HEALTHY}
        0.000 s  line 2: set CoolantTemp = 108
-       0.000 s  FanLevel = 2, Relay1 = 1, Fan1Speed = 100, ReasonCoolant = 1
+       0.000 s  FanLevel = high, Relay1 = on, Fan1Speed = 100, ReasonCoolant = on
        1.000 s  line 4: set CoolantTemp = 70
-       1.000 s  ReasonCoolant = 0, ReasonMinOn = 1
-      50.000 s  FanLevel = 0, Relay1 = 0, Fan1Speed = 0, ReasonMinOn = 0
+       1.000 s  ReasonCoolant = off, ReasonMinOn = on
+      50.000 s  FanLevel = off, Relay1 = off, Fan1Speed = 0, ReasonMinOn = off
 pass  b.scenario (geo, 2.0 s)
 1 passed, 1 failed, in ..."""
 
@@ -218,3 +218,11 @@ def test_each_of_many_scenarios_plays_with_its_own_calibration(tmp_path):
                        "set CoolantTemp = 110", "set CoolantTemp = 90",
                        "expect FanLevel = off within 1 min", name=f"{seconds:02}.scenario")
     assert [each["time"] for each in outcomes(tmp_path, status=0)] == list(range(1, 41))
+
+
+@pytest.mark.parametrize("expected, actual", [
+    ("FanLevel = high", "FanLevel = off"), ("FanLevel >= low", "FanLevel = off"),
+    ("Mil = on", "Mil = off"), ("FanLevel = 2", "FanLevel = 0"), ("Relay1 != 0", "Relay1 = 0")])
+def test_both_sides_of_a_failure_read_alike(tmp_path, expected, actual):
+    [outcome] = outcomes(write_scenario(tmp_path, HEALTHY, f"expect {expected}"), status=1)
+    assert (outcome["failure"]["expected"], outcome["failure"]["actual"]) == (expected, actual)

@@ -69,7 +69,7 @@ def test_a_failed_expectation_ends_the_request_and_is_told_as_test_tells_it(node
     answer = node.play(IDLING, "", "expect FanLevel = high within 2 s", "set CoolantTemp = 110")
     assert answer["failure"] == {
         "line": 3, "step": "expect FanLevel = high within 2 s", "expected": "FanLevel = high",
-        "actual": "FanLevel = 0", "changes": [{"time": 0, "text": f"line 1: {IDLING}"}]}
+        "actual": "FanLevel = off", "changes": [{"time": 0, "text": f"line 1: {IDLING}"}]}
     assert answer["state"]["inputs"]["CoolantTemp"]["value"] == 90
 
 

@@ -19,10 +19,23 @@ static int64_t due_us_of(const struct tx_page *page)
     return earlier_us(page->cycle_due_us, page->extra_due_us);
 }
 
+static bool holds_late_frames(const struct tx_scheduler *tx)
+{
+    return tx->late != NULL && tx->late->count > 0;
+}
+
+static void update_deadline(struct tx_scheduler *tx)
+{
+    tx->deadline_us = due_queue_first_us(&tx->queue);
+    if (holds_late_frames(tx)) {
+        tx->deadline_us = earlier_us(tx->deadline_us, delay_line_due_us(tx->late));
+    }
+}
+
 static void book(struct tx_scheduler *tx, const struct tx_page *page)
 {
     due_queue_move(&tx->queue, (uint32_t)(page - tx->pages), due_us_of(page));
-    tx->deadline_us = due_queue_first_us(&tx->queue);
+    update_deadline(tx);
 }
 
 static const struct com_message *message_of(const struct tx_scheduler *tx,
@@ -273,7 +286,7 @@ void tx_move(struct tx_scheduler *tx, void *storage)
         }
         due_queue_add(&tx->queue, due_us_of(page));
     }
-    tx->deadline_us = due_queue_first_us(&tx->queue);
+    update_deadline(tx);
 }
 
 void tx_start(struct tx_scheduler *tx, const struct message_table *table,
@@ -302,10 +315,14 @@ void tx_resume(struct tx_scheduler *tx, int64_t now_us)
     }
 }
 
-void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault)
+void tx_set_fault(struct tx_scheduler *tx, size_t message, struct misbehaviour fault)
 {
     if (message < tx->message_count) {
         tx->messages[message].fault = fault;
+    }
+    if (holds_late_frames(tx)) {
+        delay_line_release(tx->late, message);
+        update_deadline(tx);
     }
 }
 
@@ -313,6 +330,10 @@ void tx_reset_counters(struct tx_scheduler *tx)
 {
     for (size_t i = 0; i < tx->message_count; i++) {
         tx->messages[i].counter = (struct counter_state){0};
+    }
+    if (holds_late_frames(tx)) {
+        tx->late->count = 0;
+        update_deadline(tx);
     }
 }
 
@@ -499,7 +520,7 @@ static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame
 {
     const struct protection *protection = tx->table->messages[message].protection;
     const struct signal_layout *checksum = &protection->checksum;
-    enum tx_fault fault = tx->messages[message].fault;
+    enum tx_fault fault = tx->messages[message].fault.kind;
 
     if (fault != TX_STUCK_COUNTER) {
         protection_count(protection, &tx->messages[message].counter);
@@ -532,16 +553,40 @@ static struct tx_page *take_due_page(struct tx_scheduler *tx, int64_t now_us)
     return page;
 }
 
+/* Returns whether the frame goes out now. */
+static bool let_out(struct tx_scheduler *tx, uint16_t message, int64_t now_us, struct frame *frame)
+{
+    struct misbehaviour *fault = &tx->messages[message].fault;
+
+    if (fault->kind == TX_SILENT) {
+        return false;
+    }
+    protect(tx, message, frame);
+    if (fault->kind == TX_LATE && tx->late != NULL) {
+        delay_line_add(tx->late, &(struct late_frame){now_us + fault->delay_us, *frame, message});
+        update_deadline(tx);
+        return false;
+    }
+    if (fault->kind == TX_DROP) {
+        fault->kind = --fault->frames_to_drop > 0 ? TX_DROP : TX_HEALTHY;
+        return false;
+    }
+    return fault->kind != TX_LATE;
+}
+
 bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
 {
     while (now_us >= tx->deadline_us) {
+        if (holds_late_frames(tx) && delay_line_take(tx->late, now_us, frame)) {
+            update_deadline(tx);
+            return true;
+        }
         struct tx_page *page = take_due_page(tx, now_us);
 
         write_page(tx, page);
         *frame = tx_page_frame(tx, page);
         memcpy(payload_of(tx, page, LAST_SENT), frame->data, frame->length);
-        if (tx->messages[page->message].fault != TX_SILENT) {
-            protect(tx, page->message, frame);
+        if (let_out(tx, page->message, now_us, frame)) {
             return true;
         }
     }

@@ -2,6 +2,7 @@
  * payload changes. The node has one, and so has the restbus. It has no clock. */
 #pragma once
 
+#include "core/com/delay_line.h"
 #include "core/com/due_queue.h"
 #include "core/com/offsets.h"
 #include "core/com/table.h"
@@ -16,7 +17,18 @@ enum tx_fault {
     TX_BAD_CHECKSUM,
     TX_STUCK_COUNTER,
     TX_SHORT, /* by one byte; a longer CAN FD frame is cut to 8 */
+    TX_LATE,  /* each frame goes out as it was written, but after a delay */
+    TX_DROP,  /* the next frames are lost, though they count; then it is healthy again */
     TX_FAULT_COUNT,
+};
+
+/* All zeroes is healthy. */
+struct misbehaviour {
+    enum tx_fault kind;
+    union {
+        uint32_t delay_us;
+        uint32_t frames_to_drop; /* at least 1 */
+    };
 };
 
 /* One cyclic frame: a message, or one page of a multiplexed message. */
@@ -36,7 +48,7 @@ struct tx_page {
 
 struct tx_message {
     struct counter_state counter;
-    enum tx_fault fault;
+    struct misbehaviour fault;
     uint32_t first_page; /* TX_NONE for a message of the other side */
 };
 
@@ -63,6 +75,7 @@ struct tx_scheduler {
     uint32_t page_count;
     uint32_t first_changed; /* of the pages that tx_send_changes has yet to look at */
     struct due_queue queue;
+    struct delay_line *late; /* a caller may lend one; without it, late frames are lost */
     struct offsets offsets;
     int64_t epoch_us; /* from which the cycles count */
     bool sends_once;  /* a caller may set it: no frame comes round again */
@@ -84,10 +97,11 @@ void tx_move(struct tx_scheduler *tx, void *storage);
 /* The page's frame as it was last written, with no counter or checksum. */
 struct frame tx_page_frame(const struct tx_scheduler *tx, const struct tx_page *page);
 
-/* From the next frame of the message at that place in the table, if it has that many. */
-void tx_set_fault(struct tx_scheduler *tx, size_t message, enum tx_fault fault);
+/* From the next frame of the message at that place in the table, if it has that many. Its frames
+ * that are late go out at once, so that none is overtaken. */
+void tx_set_fault(struct tx_scheduler *tx, size_t message, struct misbehaviour fault);
 
-/* As after a loss of power: each counter's next value is 0. */
+/* As after a loss of power: each counter's next value is 0, and late frames are lost. */
 void tx_reset_counters(struct tx_scheduler *tx);
 
 /* After a time in which it was not polled: frames that have offsets start on them afresh. */

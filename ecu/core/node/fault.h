@@ -17,7 +17,7 @@ struct fault {
     uint16_t message;     /* its place in the table */
     enum fault_kind kind; /* of a part; any but FAULT_NONE takes the ECU's power */
     double skew_degc;
-    enum tx_fault misbehaviour; /* of a message */
+    struct misbehaviour misbehaviour; /* of a message */
 };
 
 /* At most one for each target. */

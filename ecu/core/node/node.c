@@ -81,7 +81,7 @@ static void wire_up(struct node *node, struct fault_list faults)
     circuit_calibrate(&node->harness.circuit, node->pages.in_use);
     node->unpowered = false;
     for (size_t message = 0; message < node->tx.message_count; message++) {
-        tx_set_fault(&node->tx, message, TX_HEALTHY);
+        tx_set_fault(&node->tx, message, (struct misbehaviour){0});
     }
     for (size_t i = 0; i < faults.count; i++) {
         apply_fault(node, &faults.items[i]);

@@ -135,7 +135,7 @@ static json_t *other_targets(const struct node_setup *node)
         }
         json_t *faults = json_array();
 
-        for (enum tx_fault fault = TX_SILENT; fault < TX_FAULT_COUNT; fault++) {
+        for (enum tx_fault fault = TX_SILENT; fault <= TX_SHORT; fault++) {
             if (message_can_have(message, fault)) {
                 json_array_append_new(faults, json_string(tx_fault_words[fault]));
             }

@@ -146,18 +146,73 @@ TEST(a_message_misbehaves_in_each_way_and_recovers)
 
     tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
     assert_restbus_sends(0, "100#500050");
-    tx_set_fault(&restbus, car, TX_BAD_CHECKSUM);
+    tx_set_fault(&restbus, car, (struct misbehaviour){.kind = TX_BAD_CHECKSUM});
     assert_restbus_sends(100, "100#5001AE");
-    tx_set_fault(&restbus, car, TX_STUCK_COUNTER);
+    tx_set_fault(&restbus, car, (struct misbehaviour){.kind = TX_STUCK_COUNTER});
     assert_restbus_sends(200, "100#500151");
-    tx_set_fault(&restbus, car, TX_SILENT);
+    tx_set_fault(&restbus, car, (struct misbehaviour){.kind = TX_SILENT});
     assert_restbus_sends(300, "");
-    tx_set_fault(&restbus, car, TX_SHORT);
+    tx_set_fault(&restbus, car, (struct misbehaviour){.kind = TX_SHORT});
     assert_restbus_sends(400, "100#5002");
-    tx_set_fault(&restbus, car, TX_HEALTHY);
+    tx_set_fault(&restbus, car, (struct misbehaviour){.kind = TX_HEALTHY});
     assert_restbus_sends(500, "100#500353");
     tx_reset_counters(&restbus);
     assert_restbus_sends(600, "100#500050");
+}
+
+static struct delay_line late;
+
+static size_t start_protected_car(void)
+{
+    start(CAR, COOLANT PROTECTED);
+    late.count = 0;
+    restbus.late = &late;
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 0);
+    return (size_t)(input_row(restbus.table, INPUT_COOLANT_TEMP).message - restbus.table->messages);
+}
+
+TEST(dropped_frames_use_up_their_counts_and_the_fault_ends_by_itself)
+{
+    size_t car = start_protected_car();
+
+    tx_set_fault(&restbus, car, (struct misbehaviour){TX_DROP, .frames_to_drop = 2});
+    assert_restbus_sends(0, "");
+    assert_restbus_sends(100, "");
+    assert_int_equal(restbus.messages[car].fault.kind, TX_HEALTHY);
+    assert_restbus_sends(200, "100#500252");
+}
+
+TEST(late_frames_keep_their_values_and_their_order)
+{
+    size_t car = start_protected_car();
+
+    tx_set_fault(&restbus, car, (struct misbehaviour){TX_LATE, .delay_us = 150 * US_PER_MS});
+    assert_restbus_sends(0, "");
+    tx_update(&restbus, INPUT_COOLANT_TEMP, 0x60, 0);
+    assert_restbus_sends(100, "");
+    assert_int_equal(restbus.deadline_us, 150 * US_PER_MS);
+    tx_catch_up(&restbus);
+    tx_set_fault(&restbus, car == 0, (struct misbehaviour){0});
+    assert_restbus_sends(149, "");
+    assert_restbus_sends(150, "100#500050");
+    assert_restbus_sends(200, "");
+    tx_set_fault(&restbus, car, (struct misbehaviour){0});
+    assert_restbus_sends(201, "100#600161 100#600262");
+    assert_restbus_sends(300, "100#600363");
+}
+
+TEST(late_frames_are_lost_with_the_power_or_in_a_full_line)
+{
+    size_t car = start_protected_car();
+
+    tx_set_fault(&restbus, car, (struct misbehaviour){TX_LATE, .delay_us = 60 * US_PER_S});
+    for (int frame = 0; frame <= DELAY_LINE_FRAMES_MAX; frame++) {
+        assert_false(late.has_overflowed);
+        assert_restbus_sends(frame * INT64_C(100), "");
+    }
+    assert_true(late.has_overflowed);
+    tx_reset_counters(&restbus);
+    assert_restbus_sends(60000, "");
 }
 
 TEST(a_short_frame_has_a_length_that_a_bus_can_carry)
@@ -165,7 +220,7 @@ TEST(a_short_frame_has_a_length_that_a_bus_can_carry)
     start("BO_ 1 A: 12 FanEcu\nBO_ 2 B: 8 FanEcu\nBO_ 3 C: 1 FanEcu\nBO_ 4 D: 0 FanEcu\n",
           "[CoolantTemp]\nfrom = 90\n");
     for (size_t message = 0; message < 4; message++) {
-        tx_set_fault(&node.tx, message, TX_SHORT);
+        tx_set_fault(&node.tx, message, (struct misbehaviour){.kind = TX_SHORT});
     }
     assert_node_sent(0, "0:001#0000000000000000 0:002#00000000000000 0:003# 0:004#");
 }
@@ -252,6 +307,9 @@ int main(void)
         cmocka_unit_test(of_several_reasons_the_first_that_is_listed_is_sent),
         cmocka_unit_test(each_page_sets_its_multiplexor_and_has_its_own_start_values),
         cmocka_unit_test(a_message_misbehaves_in_each_way_and_recovers),
+        cmocka_unit_test(dropped_frames_use_up_their_counts_and_the_fault_ends_by_itself),
+        cmocka_unit_test(late_frames_keep_their_values_and_their_order),
+        cmocka_unit_test(late_frames_are_lost_with_the_power_or_in_a_full_line),
         cmocka_unit_test(a_short_frame_has_a_length_that_a_bus_can_carry),
         cmocka_unit_test(the_restbus_takes_in_any_signal_while_it_runs),
         cmocka_unit_test(of_an_input_and_its_own_signal_the_one_that_was_set_last_counts),
