@@ -19,15 +19,20 @@ static void blame_first_log(struct replay_job *job, struct problem *problem)
     }
 }
 
-/* Under --each it is the first that opens, so that a missing one says nothing of the rest. */
+/* Under --each it is the first that shows its kind, so that a missing or empty one says nothing of
+ * the rest. Only a file can be opened again in its turn. */
 static void open_first_log(struct replay_job *job)
 {
     struct replay_options *options = &job->options;
+    size_t count = options->each ? options->logs.count : 1;
 
-    for (size_t i = 0; job->first_reader == NULL && i < (options->each ? options->logs.count : 1);
-         i++) {
+    for (size_t i = 0; job->first_reader == NULL && i < count; i++) {
         job->waiting_path = options->log.path = options->logs.items[i];
         job->first_reader = log_open(&options->log, &job->first_problem);
+        if (job->first_reader != NULL && log_is_of_no_kind(job->first_reader) && i + 1 < count &&
+            g_file_test(job->waiting_path, G_FILE_TEST_IS_REGULAR)) {
+            g_clear_pointer(&job->first_reader, log_close);
+        }
     }
 }
 

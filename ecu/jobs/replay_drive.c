@@ -48,8 +48,7 @@ static void attach_views(struct drive_run *run, struct replay_request *request)
                      comparison_start(&run->comparison, &job->compared, node, request->from_us));
     }
     if (job->report != NULL) {
-        add_observer(request, report_begin_replay(job->report, &run->setup, request->from_us,
-                                                  request->comparison));
+        add_observer(request, report_begin_replay(job->report, &run->setup, request->from_us));
     }
 }
 
@@ -213,8 +212,7 @@ static void sum_up(struct drive_run *run, int64_t took_us)
     struct replay_job *job = run->job;
     const struct fan_comparison *comparison =
         run->comparison.readings > 0 ? &run->comparison : NULL;
-    g_autofree char *failure = fail_on_judge(&job->options.fail_on, &run->setup.node.profile,
-                                             &run->statistics.totals, comparison);
+    g_autofree char *failure = fail_on_judge(&job->options.fail_on, &run->statistics, comparison);
     struct summary summary = {.setup = &run->setup,
                               .faults = launch_faults(run),
                               .statistics = &run->statistics,
@@ -251,6 +249,7 @@ bool replay_drive(struct replay_job *job, struct text_list logs, struct problem 
         announce(job, (struct summary_row){name, NULL, problem->text}, took_us);
     }
     g_free(run.replay);
+    replay_statistics_clear(&run.statistics);
     comparison_clear(&run.comparison);
     recorded_steps_clear(&run.steps);
     return done || job->options.each;

@@ -40,6 +40,41 @@ static bool read_threshold(void *context, struct lexer *lexer)
     return done;
 }
 
+static bool shows_how_fast(const struct com_signal *row)
+{
+    if (row->slot < SLOT_FIRST_OUTPUT || row->slot >= SLOT_FIRST_FREE) {
+        return false;
+    }
+    enum output_role role = output_infos[row->slot - SLOT_FIRST_OUTPUT].role;
+
+    return role == SHOWS_LEVEL || role == SHOWS_DUTY || role == SHOWS_MOTOR;
+}
+
+static const struct com_signal *find_output(const struct message_table *table,
+                                            const struct compared_signal *compared)
+{
+    const struct signal_layout *bits = &compared->signal.layout;
+
+    for (size_t i = 0; i < table->message_count; i++) {
+        const struct com_message *message = &table->messages[i];
+
+        if (message->transmitter != SENT_BY_NODE ||
+            !id_filter_matches(&compared->filter, &message->start)) {
+            continue;
+        }
+        for (size_t j = 0; j < message->signal_count; j++) {
+            const struct com_signal *row = &message->signals[j];
+
+            if (shows_how_fast(row) && row->layout.start_bit == bits->start_bit &&
+                row->layout.length_bits == bits->length_bits &&
+                rows_share_bits(message, &compared->signal, row)) {
+                return row;
+            }
+        }
+    }
+    return NULL;
+}
+
 static bool choose_signal(const char *path, const struct setup *setup,
                           struct compared_signal *compared, struct problem *problem)
 {
@@ -52,7 +87,11 @@ static bool choose_signal(const char *path, const struct setup *setup,
     binding.j1939 = binding.place.message->j1939;
     compared->filter =
         bindings_describe_message(&setup->bindings, &setup->node, binding.place.message).filter;
-    return make_row(&binding, 1, 0, &compared->signal, problem);
+    if (!make_row(&binding, 1, 0, &compared->signal, problem)) {
+        return false;
+    }
+    compared->output = find_output(&setup->node.table, compared);
+    return true;
 }
 
 bool compared_signal_parse(const char *text, const struct setup *setup, bool in_table,

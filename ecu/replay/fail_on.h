@@ -2,7 +2,6 @@
 #pragma once
 
 #include "replay/fan_comparison.h"
-#include "replay/totals.h"
 
 struct fail_on {
     bool dtc;
@@ -11,5 +10,5 @@ struct fail_on {
 };
 
 /* What failed, in one line that the caller frees; NULL if nothing did. `comparison` may be NULL. */
-char *fail_on_judge(const struct fail_on *rules, const struct profile *profile,
-                    const struct totals *totals, const struct fan_comparison *comparison);
+char *fail_on_judge(const struct fail_on *rules, const struct replay_statistics *statistics,
+                    const struct fan_comparison *comparison);

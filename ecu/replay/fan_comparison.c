@@ -15,62 +15,49 @@ static bool is_known(const struct fan_comparison *comparison)
     return comparison->now_us < comparison->known_until_us;
 }
 
-static bool differs(const struct fan_comparison *comparison)
+/* For two fans that are both on. */
+static void compare_values(const struct fan_comparison *comparison, struct fan_pair *fans)
 {
-    return is_known(comparison) && comparison->ours.on != comparison->real.on;
+    const struct com_signal *row = comparison->compared->output;
+    size_t output = row->slot - SLOT_FIRST_OUTPUT;
+    int32_t ours = comparison->status.outputs[output];
+    uint64_t our_raw = com_signal_raw_of(row, ours);
+    uint64_t real_raw = comparison->real_sample.raw;
+    double real = com_signal_value_of(row, real_raw);
+    bool is_near =
+        output == OUTPUT_FAN_LEVEL ? real == ours : fabs(real - ours) <= DUTY_TOLERANCE_PERCENT;
+
+    fans->differ = our_raw != real_raw && !is_near;
+    fans->real_value = comparison->real_sample.value;
+    fans->our_value = com_signal_value_of(&comparison->compared->signal, our_raw);
 }
 
-static void end_mismatch(struct fan_comparison *comparison)
+/* Keeps how the fans stand now, if that is new. */
+static void note_moment(struct fan_comparison *comparison)
 {
-    struct fan_mismatch *running = &comparison->running;
+    GArray *moments = comparison->moments;
+    struct fan_pair last = g_array_index(moments, struct fan_moment, moments->len - 1).fans;
+    struct fan_pair fans = {.is_known = is_known(comparison),
+                            .real_on = comparison->real.on,
+                            .ours_on = comparison->ours.on,
+                            .differ = comparison->real.on != comparison->ours.on};
 
-    if (running->duration_us > 0 && comparison->mismatch_count++ < COMPARISON_LISTED_MAX) {
-        g_array_append_val(comparison->mismatches, *running);
+    if (fans.real_on && fans.ours_on && comparison->compared->output != NULL) {
+        compare_values(comparison, &fans);
     }
-    if (running->duration_us > comparison->longest.duration_us) {
-        comparison->longest = *running;
+    if (fans.is_known != last.is_known || fans.real_on != last.real_on ||
+        fans.ours_on != last.ours_on || fans.differ != last.differ) {
+        g_array_append_val(moments, ((struct fan_moment){comparison->now_us, fans}));
     }
-    running->duration_us = 0;
-}
-
-static void show(const struct fan_comparison *comparison)
-{
-    if (comparison->moved != NULL) {
-        comparison->moved(comparison->context, comparison->now_us,
-                          is_known(comparison) ? (double)comparison->real.on : NAN,
-                          differs(comparison));
-    }
-}
-
-/* Counts a stretch in which neither fan moved. A state that lasts no time ends no mismatch. */
-static void count(struct fan_comparison *comparison, int64_t until_us)
-{
-    struct fan_mismatch *running = &comparison->running;
-    int64_t from_us = MAX(comparison->now_us, comparison->from_us);
-    int64_t duration_us = until_us - from_us;
-
-    if (duration_us > 0) {
-        if (!differs(comparison) || running->real_on != comparison->real.on) {
-            end_mismatch(comparison);
-        }
-        if (differs(comparison)) {
-            running->from_us = running->duration_us == 0 ? from_us : running->from_us;
-            running->duration_us += duration_us;
-            running->real_on = comparison->real.on;
-        }
-        comparison->compared_us += is_known(comparison) ? duration_us : 0;
-        comparison->agreed_us += is_known(comparison) && !differs(comparison) ? duration_us : 0;
-    }
-    comparison->now_us = until_us;
 }
 
 static void pass_time(struct fan_comparison *comparison, int64_t time_us)
 {
     if (is_known(comparison) && comparison->known_until_us <= time_us) {
-        count(comparison, comparison->known_until_us);
-        show(comparison);
+        comparison->now_us = comparison->known_until_us;
+        note_moment(comparison);
     }
-    count(comparison, time_us);
+    comparison->now_us = time_us;
 }
 
 static void take_sample(void *context, int64_t time_us, enum input input, struct sample sample)
@@ -113,8 +100,8 @@ static void take_status(void *context, int64_t time_us, const struct status *sta
     }
     if (on != comparison->ours.on) {
         take_our_edge(comparison, on);
-        show(comparison);
     }
+    note_moment(comparison);
 }
 
 /* A threshold is crossed by the most extreme reading since the edge before. */
@@ -167,12 +154,12 @@ static void take_reading(struct fan_comparison *comparison, bool on)
     comparison->real.on = on;
     comparison->heard_us = now_us;
     /* A signal that is sent only when it changes holds until the next frame. */
-    comparison->known_until_us = comparison->is_cyclic
-                                     ? signal_stale_us(comparison->latest.setup, now_us, gap_us)
+    comparison->known_until_us = comparison->is_cyclic && !comparison->real_known.judges_gaps
+                                     ? signal_stale_us(now_us, gap_us)
                                      : NEVER_US;
 }
 
-void comparison_take_frame(struct fan_comparison *comparison, int64_t time_us,
+void comparison_take_frame(struct fan_comparison *comparison, struct log_time time,
                            const struct frame *frame)
 {
     struct sample sample;
@@ -181,13 +168,15 @@ void comparison_take_frame(struct fan_comparison *comparison, int64_t time_us,
     if (!com_signal_read(&comparison->compared->signal, frame, &sample)) {
         return;
     }
-    pass_time(comparison, time_us);
+    pass_time(comparison, time.now_us);
+    known_time_take(&comparison->real_known, time, sample.quality != SAMPLE_INVALID);
     if (sample.quality == SAMPLE_INVALID) {
-        comparison->known_until_us = time_us;
+        comparison->known_until_us = time.now_us;
     } else {
+        comparison->real_sample = sample;
         take_reading(comparison, expectation_accepts(&comparison->compared->is_on, sample.value));
     }
-    show(comparison);
+    note_moment(comparison);
 }
 
 struct node_observer comparison_start(struct fan_comparison *comparison,
@@ -199,11 +188,17 @@ struct node_observer comparison_start(struct fan_comparison *comparison,
         .from_us = from_us,
         .edges = g_array_new(false, false, sizeof(struct fan_edge)),
         .mismatches = g_array_new(false, false, sizeof(struct fan_mismatch)),
+        .real_states = g_array_new(false, false, sizeof(struct real_fan_state)),
+        .moments = g_array_new(false, false, sizeof(struct fan_moment)),
+        .real_known = known_time_start(from_us, NEVER_US,
+                                       compared->column.input != NULL ||
+                                           setup->feeds[INPUT_COOLANT_TEMP].timeout_us == NEVER_US),
         .ours.edge_us = -1,
         .real.edge_us = -1,
         .other_cause_us = -OTHER_CAUSE_US,
         .turning_degc = NAN,
     };
+    g_array_append_val(comparison->moments, (struct fan_moment){0});
     latest_inputs_start(&comparison->latest, setup);
     return (struct node_observer){
         .context = comparison, .sampled = take_sample, .changed = take_status};
@@ -213,17 +208,24 @@ void comparison_clear(struct fan_comparison *comparison)
 {
     g_clear_pointer(&comparison->edges, g_array_unref);
     g_clear_pointer(&comparison->mismatches, g_array_unref);
+    g_clear_pointer(&comparison->longest, g_array_unref);
+    g_clear_pointer(&comparison->real_states, g_array_unref);
+    g_clear_pointer(&comparison->moments, g_array_unref);
+    known_time_clear(&comparison->real_known);
 }
 
-bool comparison_end(struct fan_comparison *comparison, int64_t time_us, struct problem *problem)
+bool comparison_end(struct fan_comparison *comparison, const struct replay_statistics *statistics,
+                    struct problem *problem)
 {
     const struct compared_signal *compared = comparison->compared;
     int digits = compared->filter.extended ? 8 : 3;
 
-    pass_time(comparison, MAX(time_us, comparison->now_us));
-    end_mismatch(comparison);
-    comparison->known_until_us = comparison->now_us;
-    show(comparison);
+    pass_time(comparison, MAX(statistics->log_end_us, comparison->now_us));
+    /* Frames that come only with a change have no usual gap. */
+    comparison->real_known.judges_gaps &= comparison->is_cyclic || compared->column.input != NULL;
+    known_time_end(&comparison->real_known, log_time_at(statistics, statistics->log_end_us));
+    comparison_sum_up(comparison, statistics->log_end_us,
+                      statistics->inputs[INPUT_COOLANT_TEMP].known.unknown);
     if (comparison->readings == 0 && compared->column.input != NULL) {
         return fail(problem, "%s never comes: its column has no reading", compared->text);
     }
@@ -239,11 +241,19 @@ bool comparison_end(struct fan_comparison *comparison, int64_t time_us, struct p
                 compared->text, comparison->frames, digits, compared->filter.id);
 }
 
+static double share_of_compared(const struct fan_comparison *comparison, int64_t part_us)
+{
+    return comparison->compared_us > 0 ? (double)part_us / (double)comparison->compared_us : NAN;
+}
+
 double comparison_agreement(const struct fan_comparison *comparison)
 {
-    return comparison->compared_us > 0
-               ? (double)comparison->agreed_us / (double)comparison->compared_us
-               : NAN;
+    return share_of_compared(comparison, comparison->agreed_us);
+}
+
+double comparison_baseline(const struct fan_comparison *comparison)
+{
+    return share_of_compared(comparison, comparison->real_off_us);
 }
 
 static int coolest_first(const void *left, const void *right)

@@ -174,8 +174,9 @@ GStrv hints_from(const struct setup *setup, const struct replay_statistics *stat
     return g_strv_builder_end(hints);
 }
 
-bool check_some_input_came(const struct setup *setup, const struct replay_statistics *statistics,
-                           struct id_statistics *ids, struct problem *problem)
+static bool check_some_input_came(const struct setup *setup,
+                                  const struct replay_statistics *statistics,
+                                  struct id_statistics *ids, struct problem *problem)
 {
     enum input wanted = INPUTS_MAX;
 
@@ -214,5 +215,26 @@ bool check_some_input_came(const struct setup *setup, const struct replay_statis
                 statistics->frames, statistics->own_frames, statistics->remote_frames,
                 statistics->error_frames, listed, setup->node.profile.inputs[wanted].name,
                 filter->extended ? 8 : 3, filter->id, setup->bindings.input_names[wanted],
+                advice->str);
+}
+
+bool check_inputs_came(const struct setup *setup, const struct replay_statistics *statistics,
+                       struct id_statistics *ids, struct problem *problem)
+{
+    const struct input_statistics *coolant = &statistics->inputs[INPUT_COOLANT_TEMP];
+
+    if (!check_some_input_came(setup, statistics, ids, problem)) {
+        return false;
+    }
+    if (coolant->has_come || !coolant->known.judges_gaps) {
+        return true;
+    }
+    g_autofree char *suggestion = suggest_obd_map(setup, statistics);
+    g_autoptr(GString) advice = g_string_new(suggestion);
+
+    if (suggestion == NULL) {
+        explain_absence(setup, statistics, INPUT_COOLANT_TEMP, advice);
+    }
+    return fail(problem, "the log has no coolant reading, so it says nothing of the fan\n  %s",
                 advice->str);
 }

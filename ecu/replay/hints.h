@@ -10,6 +10,7 @@
 /* Each names a DTC or an input, the likely cause, and the option or key that would cure it. */
 GStrv hints_from(const struct setup *setup, const struct replay_statistics *statistics);
 
-/* Fails if the log fed no input, and says what it held. */
-bool check_some_input_came(const struct setup *setup, const struct replay_statistics *statistics,
-                           struct id_statistics *ids, struct problem *problem);
+/* Fails if the log fed no input, and says what it held. So it does with no coolant reading and no
+ * timeout to set a code for that. */
+bool check_inputs_came(const struct setup *setup, const struct replay_statistics *statistics,
+                       struct id_statistics *ids, struct problem *problem);

@@ -2,9 +2,9 @@
  * did, and how each lost input came to be lost. */
 #pragma once
 
+#include "replay/known_totals.h"
 #include "replay/log_clock.h"
 #include "replay/rejections.h"
-#include "replay/totals.h"
 
 struct input_statistics {
     long frames; /* that held a reading, valid or not */
@@ -12,7 +12,8 @@ struct input_statistics {
     long counter_jumps;
     double min; /* of the valid values; NAN with none */
     double max;
-    int64_t longest_gap_us;
+    int64_t longest_gap_us; /* between two readings */
+    struct known_time known;
 
     /* The rest is from the start of the run, whatever the window. */
     bool has_come;
@@ -34,6 +35,7 @@ struct replay_statistics {
     long own_frames;
     long remote_frames;
     long error_frames;
+    long lines; /* or frames, in a binary log */
     long bad_lines;
     struct clock_counts clock;
     uint32_t inputs_with_frames; /* one bit for each whose ID came, with a reading or not */
@@ -44,6 +46,7 @@ struct replay_statistics {
     struct rx_notice notices[8]; /* the first of them */
     size_t notice_count;
     struct totals totals;
+    struct known_totals known_totals;
 };
 
 /* Adds itself to the node's observers. */
@@ -52,7 +55,23 @@ void replay_statistics_attach(struct replay_statistics *statistics, struct node 
 
 /* Forgets the frames so far. */
 void replay_statistics_open_window(struct replay_statistics *statistics);
+
+/* The first settles which time is known, up to log_end_us. The second is for the end of the tail.
+ */
+void replay_statistics_end_log(struct replay_statistics *statistics);
 void replay_statistics_end(struct replay_statistics *statistics, int64_t time_us);
+
+/* Takes all zeroes too. */
+void replay_statistics_clear(struct replay_statistics *statistics);
+
+/* With the gap after its last reading, if that outlasted the reading; 0 if there is none. */
+int64_t input_longest_gap_us(const struct replay_statistics *statistics, enum input input);
+
+static inline struct log_time log_time_at(const struct replay_statistics *statistics,
+                                          int64_t time_us)
+{
+    return (struct log_time){time_us, statistics->clock.skipped_us};
+}
 
 /* Of the log, within the window and without the tail. */
 static inline int64_t replay_length_us(const struct replay_statistics *statistics)

@@ -157,6 +157,7 @@ static void take_break(struct replay *replay, const struct log_entry *entry, enu
 
     if (reach(replay, clock->now_us)) {
         advance(replay, clock->now_us);
+        replay->statistics->clock = clock->counts;
         replay->sent_offset_us = clock->offset_us + clock->lost_us;
         if (restarts) {
             restart(replay);
@@ -209,7 +210,8 @@ static bool hand_over(struct replay *replay, const struct log_entry *entry, stru
         replay->statistics->traffic_us = now_us;
     }
     if (role.compared) {
-        comparison_take_frame(replay->request.comparison, now_us, &entry->frame);
+        comparison_take_frame(replay->request.comparison, log_time_at(replay->statistics, now_us),
+                              &entry->frame);
     }
     return true;
 }
@@ -347,6 +349,7 @@ bool replay_play(struct replay *replay, struct replay_log log, struct problem *p
         }
     }
     lookahead_clear(&replay->log);
+    replay->statistics->lines += log_position(log.reader)->line;
     replay->statistics->bad_lines += log_position(log.reader)->bad_lines;
     return sound && step != LOG_FAILED;
 }
@@ -377,7 +380,7 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
     bool was_stopped = request->live != NULL && request->live->port.signalled;
 
     if (!was_stopped &&
-        !check_some_input_came(request->setup, statistics, replay->request.ids, problem)) {
+        !check_inputs_came(request->setup, statistics, replay->request.ids, problem)) {
         return fail_in(problem, name, 0);
     }
     if (!log_clock_end(&replay->clock, name, replay->frames + statistics->frames, problem)) {
@@ -389,7 +392,8 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
             "--from %.10g s is after its end, at %.3f s; times count from the first frame",
             in_seconds(request->from_us), in_seconds(end_us));
     }
-    if (request->comparison != NULL && !comparison_end(request->comparison, log_end_us, problem)) {
+    replay_statistics_end_log(statistics);
+    if (request->comparison != NULL && !comparison_end(request->comparison, statistics, problem)) {
         fail_in(problem, name, 0);
         if (!was_stopped && !request->comparison->compared->may_be_absent) {
             return false;

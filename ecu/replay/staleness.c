@@ -16,9 +16,7 @@ int64_t input_stale_us(const struct node_setup *setup, enum input input, int64_t
                : heard_us + feed->timeout_us;
 }
 
-int64_t signal_stale_us(const struct node_setup *setup, int64_t heard_us, int64_t gap_us)
+int64_t signal_stale_us(int64_t heard_us, int64_t gap_us)
 {
-    return setup->feeds[INPUT_COOLANT_TEMP].timeout_us == NEVER_US
-               ? NEVER_US
-               : heard_us + later_us(SILENT_MIN_US, SILENT_GAPS * gap_us);
+    return heard_us + later_us(SILENT_MIN_US, SILENT_GAPS * gap_us);
 }

@@ -30,7 +30,7 @@ char *list_codes(const struct profile *profile, dtc_set codes)
     return g_string_free(text, FALSE);
 }
 
-static char *describe_reasons(const struct status *status)
+char *describe_reasons(const struct status *status)
 {
     GString *text = g_string_new(NULL);
 

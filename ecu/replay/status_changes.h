@@ -39,6 +39,9 @@ change_watch_start(struct change_watch *watch, const struct node_setup *setup,
 GPtrArray *status_events(const struct profile *profile, const struct status *before,
                          const struct status *status, const struct sample *samples);
 
+/* "coolant, A/C". The caller frees it. */
+char *describe_reasons(const struct status *status);
+
 /* "off", "low" or "high" */
 const char *fan_level_name(const struct status *status);
 

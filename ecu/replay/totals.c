@@ -1,5 +1,7 @@
 #include "replay/totals.h"
 
+static const struct status all_off;
+
 static void add_to(struct on_time *on_time, bool was_on, bool is_on, int64_t since_us,
                    int64_t now_us)
 {
@@ -49,8 +51,6 @@ static void add(struct totals *totals, const struct status *before, int64_t time
 
 void totals_take(struct totals *totals, int64_t time_us, const struct status *status)
 {
-    static const struct status all_off;
-
     if (time_us >= totals->from_us) {
         if (totals->until_us < totals->from_us) {
             totals->status = time_us > totals->from_us ? totals->status : all_off;
@@ -59,6 +59,21 @@ void totals_take(struct totals *totals, int64_t time_us, const struct status *st
         add(totals, &totals->status, time_us, status);
     }
     totals->status = *status;
+}
+
+void totals_skip(struct totals *totals, int64_t from_us, int64_t to_us, const struct status *status)
+{
+    struct status before = totals->status;
+
+    totals_take(totals, from_us, &before);
+    if (to_us >= totals->from_us) {
+        if (from_us < totals->from_us) {
+            totals->status = all_off;
+        }
+        totals->unknown_us += to_us - later_us(from_us, totals->from_us);
+        totals->until_us = to_us;
+    }
+    totals_take(totals, to_us, status);
 }
 
 double mean_duty_percent(const struct totals *totals)

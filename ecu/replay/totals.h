@@ -12,6 +12,7 @@ struct on_time {
 struct totals {
     int64_t from_us; /* nothing earlier counts; what is on by then has come on then */
     int64_t until_us;
+    int64_t unknown_us; /* between the two, and left out of the fan's sums */
     struct status status;
     struct on_time outputs[OUTPUTS_MAX]; /* on is anything but 0 */
     struct on_time codes[DTCS_MAX];      /* on is active */
@@ -24,6 +25,10 @@ struct totals {
 /* Starts from zeroes and `from_us`. Give it every change of status, and the last one again at the
  * end. */
 void totals_take(struct totals *totals, int64_t time_us, const struct status *status);
+
+/* Leaves that time out. The status is the one at its end. */
+void totals_skip(struct totals *totals, int64_t from_us, int64_t to_us,
+                 const struct status *status);
 
 /* Over the time in which it was above 0. */
 double mean_duty_percent(const struct totals *totals);

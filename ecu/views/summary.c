@@ -36,6 +36,29 @@ char *describe_log(const struct replay_statistics *statistics)
     return g_string_free(text, FALSE);
 }
 
+char *describe_unknown(const struct replay_statistics *statistics)
+{
+    const GArray *spans = statistics->inputs[INPUT_COOLANT_TEMP].known.unknown;
+    int64_t from_us = statistics->totals.from_us;
+    struct time_span longest = {0};
+    long count = 0;
+
+    for (unsigned i = 0; i < spans->len; i++) {
+        struct time_span span = g_array_index(spans, struct time_span, i);
+
+        count += span_length_us(span, from_us) > 0;
+        longest = span_length_us(span, from_us) > span_length_us(longest, from_us) ? span : longest;
+    }
+    if (count == 0) {
+        return NULL;
+    }
+    g_autofree char *gaps = g_strdup_printf("in %ld gaps, the longest ", count);
+
+    return g_strdup_printf("coolant for %s, %sfrom %.3f s to %.3f s; the fan's totals leave it out",
+                           duration_text(statistics->totals.unknown_us).text, count > 1 ? gaps : "",
+                           in_seconds(MAX(longest.from_us, from_us)), in_seconds(longest.to_us));
+}
+
 char *describe_window(const struct summary *summary)
 {
     const struct totals *totals = &summary->statistics->totals;
@@ -101,7 +124,8 @@ static void print_fan(FILE *stream, const struct totals *totals)
     const char *separator = " (";
 
     if (fan->count == 0) {
-        fputs("Fan:      never on\n", stream);
+        fprintf(stream, "Fan:      never on%s\n",
+                totals->unknown_us > 0 ? " while coolant is known" : "");
         return;
     }
     fprintf(stream, "Fan:      on %ld time%s, for %s", fan->count, plural(fan->count),
@@ -144,6 +168,7 @@ static void print_input(FILE *stream, const struct summary *summary, enum input 
     const struct feed *feed = &summary->setup->node.feeds[input];
     const struct input_statistics *own = &summary->statistics->inputs[input];
     const char *unit = unit_symbol(summary->setup->node.profile.inputs[input].quantity);
+    int64_t gap_us = input_longest_gap_us(summary->statistics, input);
     char range[64] = "-";
 
     if (feed->source == SOURCE_CONSTANT) {
@@ -151,17 +176,17 @@ static void print_input(FILE *stream, const struct summary *summary, enum input 
     } else if (!isnan(own->min)) {
         snprintf(range, sizeof range, "%g to %g %s", own->min, own->max, unit);
     }
-    printf_for_terminal(stream, "%-16s %8ld %8ld  %-24s %-12s %s\n",
-                        summary->setup->node.profile.inputs[input].name, own->frames,
-                        own->invalid.frames, range,
-                        own->frames > 1 ? duration_text(own->longest_gap_us).text : "-",
-                        summary->setup->bindings.input_names[input]);
+    printf_for_terminal(
+        stream, "%-16s %8ld %8ld  %-24s %-12s %-12s %s\n",
+        summary->setup->node.profile.inputs[input].name, own->frames, own->invalid.frames, range,
+        own->frames > 1 || gap_us > 0 ? duration_text(gap_us).text : "-",
+        duration_text(own->known.known_us).text, summary->setup->bindings.input_names[input]);
 }
 
 static void print_inputs(FILE *stream, const struct summary *summary)
 {
-    fprintf(stream, "\n%-16s %8s %8s  %-24s %-12s %s\n", "Input", "Frames", "Invalid", "Range",
-            "Longest gap", "From");
+    fprintf(stream, "\n%-16s %8s %8s  %-24s %-12s %-12s %s\n", "Input", "Frames", "Invalid",
+            "Range", "Longest gap", "Known", "From");
     for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         enum input_source source = summary->setup->node.feeds[input].source;
         bool expected = summary->setup->node.profile.inputs[input].role == INPUT_IS_MAIN;
@@ -183,6 +208,7 @@ void print_summary(FILE *stream, const struct summary *summary)
     fputc('\n', stream);
     print_line(stream, "Window:", describe_window(summary));
     print_line(stream, "Log:", describe_log(summary->statistics));
+    print_line(stream, "Unknown:", describe_unknown(summary->statistics));
     for (enum input input = 0; input < profile->input_count; input++) {
         print_line(stream, "Invalid:", describe_invalid(summary, input));
     }

@@ -25,6 +25,7 @@ bool input_was_assumed(const struct summary *summary, enum input input);
 /* Some of its lines, for the report. The caller frees each; NULL is nothing to say. */
 char *describe_window(const struct summary *summary);
 char *describe_log(const struct replay_statistics *statistics);
+char *describe_unknown(const struct replay_statistics *statistics);
 char *describe_invalid(const struct summary *summary, enum input input);
 char *describe_assumed(const struct summary *summary);
 char *describe_launch_faults(const struct node_setup *node, struct fault_list faults);

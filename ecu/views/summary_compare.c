@@ -10,9 +10,9 @@ enum {
     LINES_MAX = 20, /* of edges, and of mismatches */
 };
 
-char *describe_agreement(const struct fan_comparison *comparison)
+char *describe_share(double share)
 {
-    double percent = 100 * comparison_agreement(comparison);
+    double percent = 100 * share;
 
     if (isnan(percent)) {
         return g_strdup("-");
@@ -29,9 +29,15 @@ char *describe_lag(const struct fan_edge *edge)
                            edge->lag_us > 0 ? "later" : "earlier");
 }
 
-const char *mismatch_words(const struct fan_mismatch *mismatch)
+char *describe_mismatch(const struct fan_mismatch *mismatch)
 {
-    return mismatch->real_on ? "the real fan on, ours off" : "the real fan off, ours on";
+    const struct fan_pair *fans = &mismatch->fans;
+
+    if (fans->real_on && fans->ours_on) {
+        return g_strdup_printf("the real fan at %.4g, ours at %.4g", fans->real_value,
+                               fans->our_value);
+    }
+    return g_strdup(fans->real_on ? "the real fan on, ours off" : "the real fan off, ours on");
 }
 
 /* Returns whether there is one. */
@@ -68,10 +74,10 @@ char *describe_estimates(const struct fan_comparison *comparison)
     return g_string_free(text, text->len == 0);
 }
 
-static void print_rest(FILE *stream, long count)
+static void print_rest(FILE *stream, long count, const char *which)
 {
     if (count > LINES_MAX) {
-        fprintf(stream, "          and %ld more: see --from, or --json\n", count - LINES_MAX);
+        fprintf(stream, "          and %ld %s: see --from, or --json\n", count - LINES_MAX, which);
     }
 }
 
@@ -87,25 +93,26 @@ static void print_edges(FILE *stream, const struct fan_comparison *comparison)
                             i == 0 ? "Edges:" : "", in_seconds(edge->time_us),
                             edge->on ? "on" : "off", lag, inputs);
     }
-    print_rest(stream, comparison->edge_count);
+    print_rest(stream, comparison->edge_count, "more");
 }
 
 static void print_mismatches(FILE *stream, const struct fan_comparison *comparison)
 {
-    for (size_t i = 0; i < MIN(comparison->mismatches->len, LINES_MAX); i++) {
+    for (size_t i = 0; i < MIN(comparison->longest->len, LINES_MAX); i++) {
         const struct fan_mismatch *mismatch =
-            &g_array_index(comparison->mismatches, struct fan_mismatch, i);
+            &g_array_index(comparison->longest, struct fan_mismatch, i);
+        g_autofree char *words = describe_mismatch(mismatch);
 
         fprintf(stream, "%-7s %9.3f s  %s, for %s\n", i == 0 ? "Differ:" : "",
-                in_seconds(mismatch->from_us), mismatch_words(mismatch),
-                duration_text(mismatch->duration_us).text);
+                in_seconds(mismatch->from_us), words, duration_text(mismatch->duration_us).text);
     }
-    print_rest(stream, comparison->mismatch_count);
+    print_rest(stream, comparison->longest->len, "more, none longer");
 }
 
 void print_comparison(FILE *stream, const struct fan_comparison *comparison)
 {
-    g_autofree char *agreement = describe_agreement(comparison);
+    g_autofree char *agreement = describe_share(comparison_agreement(comparison));
+    g_autofree char *baseline = describe_share(comparison_baseline(comparison));
     g_autofree char *estimates = describe_estimates(comparison);
 
     if (comparison->compared_us == 0) {
@@ -117,6 +124,7 @@ void print_comparison(FILE *stream, const struct fan_comparison *comparison)
         stream, "\nCompare:  %s agrees for %s of the %s in which it is known, with %ld edge%s\n",
         comparison->compared->text, agreement, duration_text(comparison->compared_us).text,
         comparison->edge_count, plural(comparison->edge_count));
+    fprintf(stream, "Baseline: a fan that never ran would agree for %s\n", baseline);
     print_edges(stream, comparison);
     print_mismatches(stream, comparison);
     if (estimates != NULL) {

@@ -30,19 +30,21 @@ static json_t *inputs_json(const struct summary *summary)
 
     for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         const struct input_statistics *own = &summary->statistics->inputs[input];
+        int64_t gap_us = input_longest_gap_us(summary->statistics, input);
 
         if (summary->setup->node.feeds[input].source == SOURCE_NONE) {
             continue;
         }
         json_object_set_new(
             inputs, summary->setup->node.profile.inputs[input].name,
-            json_pack("{so sI sI so sI so so so}", "source",
+            json_pack("{so sI sI so sI so so so so}", "source",
                       json_text(summary->setup->bindings.input_names[input]), "frames",
                       (json_int_t)own->frames, "invalid_frames", (json_int_t)own->invalid.frames,
                       "invalid_causes", causes_json(&own->invalid), "counter_jumps",
                       (json_int_t)own->counter_jumps, "min", json_real_or_null(own->min), "max",
                       json_real_or_null(own->max), "longest_gap_s",
-                      own->frames > 1 ? seconds(own->longest_gap_us) : json_null()));
+                      own->frames > 1 || gap_us > 0 ? seconds(gap_us) : json_null(), "known_s",
+                      seconds(own->known.known_us)));
     }
     return inputs;
 }
@@ -114,6 +116,19 @@ static json_t *estimate_json(const struct fan_comparison *comparison, bool on)
                                                 estimate.min_degc, "max", estimate.max_degc);
 }
 
+static json_t *mismatch_json(const struct fan_mismatch *mismatch)
+{
+    const struct fan_pair *fans = &mismatch->fans;
+    json_t *object = json_pack("{so so sb}", "time", seconds(mismatch->from_us), "duration_s",
+                               seconds(mismatch->duration_us), "real_on", fans->real_on);
+
+    if (fans->real_on && fans->ours_on) {
+        json_object_set_new(object, "real", json_real_or_null(fans->real_value));
+        json_object_set_new(object, "ours", json_real_or_null(fans->our_value));
+    }
+    return object;
+}
+
 static json_t *comparison_json(const struct fan_comparison *comparison)
 {
     json_t *edges = json_array();
@@ -128,21 +143,18 @@ static json_t *comparison_json(const struct fan_comparison *comparison)
                       edge->lag_us != NEVER_US ? seconds(edge->lag_us) : json_null(), "inputs",
                       input_values_json(comparison->latest.setup, &edge->inputs)));
     }
-    for (size_t i = 0; i < comparison->mismatches->len; i++) {
-        const struct fan_mismatch *mismatch =
-            &g_array_index(comparison->mismatches, struct fan_mismatch, i);
-
-        json_array_append_new(
-            mismatches, json_pack("{so so sb}", "time", seconds(mismatch->from_us), "duration_s",
-                                  seconds(mismatch->duration_us), "real_on", mismatch->real_on));
+    for (size_t i = 0; i < MIN(comparison->mismatches->len, COMPARISON_LISTED_MAX); i++) {
+        json_array_append_new(mismatches, mismatch_json(&g_array_index(comparison->mismatches,
+                                                                       struct fan_mismatch, i)));
     }
     return json_pack(
-        "{so so so sI so sI so so so}", "signal", json_text(comparison->compared->text),
-        "agreement", json_real_or_null(comparison_agreement(comparison)), "compared_s",
-        seconds(comparison->compared_us), "edge_count", (json_int_t)comparison->edge_count, "edges",
-        edges, "mismatch_count", (json_int_t)comparison->mismatch_count, "mismatches", mismatches,
-        "on_estimate", estimate_json(comparison, true), "off_estimate",
-        estimate_json(comparison, false));
+        "{so so so so so sI so sI so so so}", "signal", json_text(comparison->compared->text),
+        "agreement", json_real_or_null(comparison_agreement(comparison)), "baseline",
+        json_real_or_null(comparison_baseline(comparison)), "compared_s",
+        seconds(comparison->compared_us), "known_s", seconds(comparison->real_known_us),
+        "edge_count", (json_int_t)comparison->edge_count, "edges", edges, "mismatch_count",
+        (json_int_t)comparison->mismatches->len, "mismatches", mismatches, "on_estimate",
+        estimate_json(comparison, true), "off_estimate", estimate_json(comparison, false));
 }
 
 json_t *summary_json(const struct summary *summary)
@@ -166,6 +178,7 @@ json_t *summary_json(const struct summary *summary)
     json_object_set_new(body, "stale_stamps", json_integer(statistics->clock.stale_stamps));
     json_object_set_new(body, "restarts", json_integer(statistics->clock.restarts));
     json_object_set_new(body, "skipped_s", seconds(statistics->clock.skipped_us));
+    json_object_set_new(body, "unknown_s", seconds(totals->unknown_us));
     json_object_set_new(body, "inputs", inputs_json(summary));
     json_object_set_new(body, "assumed", assumed_json(summary));
     json_object_set_new(body, "outputs_on", outputs_json(totals));

@@ -23,27 +23,33 @@ static char *list_codes_set(const struct summary *summary)
     return list_codes(&summary->setup->node.profile, codes);
 }
 
-static void print_cells(FILE *stream, const char *const cells[8], bool compares)
+static double share_of(const struct summary *summary,
+                       double (*share)(const struct fan_comparison *))
+{
+    return summary != NULL && summary->comparison != NULL ? share(summary->comparison) : NAN;
+}
+
+static void print_cells(FILE *stream, const char *const cells[9], bool compares)
 {
     fprintf(stream, "%-6s %12s %7s %12s %6s ", cells[0], cells[1], cells[2], cells[3], cells[4]);
     if (compares) {
-        fprintf(stream, "%7s ", cells[5]);
+        fprintf(stream, "%7s %8s ", cells[5], cells[6]);
     }
-    printf_for_terminal(stream, " %-11s %s\n", cells[6], cells[7]);
+    printf_for_terminal(stream, " %-11s %s\n", cells[7], cells[8]);
 }
 
 void print_rows_heading(FILE *stream, bool compares)
 {
-    print_cells(
-        stream,
-        (const char *[]){"Result", "Length", "Peak", "Fan on", "Starts", "Agrees", "DTCs", "Log"},
-        compares);
+    print_cells(stream,
+                (const char *[]){"Result", "Length", "Peak", "Fan on", "Starts", "Agrees",
+                                 "Baseline", "DTCs", "Log"},
+                compares);
 }
 
 void print_row(FILE *stream, struct summary_row row, bool compares)
 {
     if (row.summary == NULL) {
-        print_cells(stream, (const char *[]){"error", "-", "-", "-", "-", "-", "-", row.log},
+        print_cells(stream, (const char *[]){"error", "-", "-", "-", "-", "-", "-", "-", row.log},
                     compares);
         return;
     }
@@ -52,15 +58,14 @@ void print_row(FILE *stream, struct summary_row row, bool compares)
     double peak_degc = statistics->inputs[INPUT_COOLANT_TEMP].max;
     g_autofree char *peak = g_strdup_printf(isnan(peak_degc) ? "-" : "%.5g", peak_degc);
     g_autofree char *starts = g_strdup_printf("%ld", fan->count);
-    g_autofree char *agreement = row.summary->comparison != NULL
-                                     ? describe_agreement(row.summary->comparison)
-                                     : g_strdup("-");
+    g_autofree char *agreement = describe_share(share_of(row.summary, comparison_agreement));
+    g_autofree char *baseline = describe_share(share_of(row.summary, comparison_baseline));
     g_autofree char *codes = list_codes_set(row.summary);
 
     print_cells(stream,
                 (const char *[]){result_of(row), duration_text(replay_length_us(statistics)).text,
                                  peak, duration_text(fan->total_us).text, starts, agreement,
-                                 codes[0] != '\0' ? codes : "none", row.log},
+                                 baseline, codes[0] != '\0' ? codes : "none", row.log},
                 compares);
     if (row.summary->failure != NULL) {
         printf_for_terminal(stream, "       %s\n", row.summary->failure);
@@ -77,7 +82,7 @@ json_t *row_json(struct summary_row row)
 void print_csv_rows_heading(FILE *stream)
 {
     fputs("log,settings,result,duration_s,frames,bad_lines,peak_coolant_degc,fan_starts,fan_on_s,"
-          "turning_s,mean_duty,agreement,dtcs,assumed,problem\n",
+          "turning_s,mean_duty,agreement,dtcs,assumed,problem,coolant_known_s,baseline\n",
           stream);
 }
 
@@ -92,8 +97,7 @@ static void print_csv_sums(FILE *stream, const struct summary *summary)
     const struct replay_statistics *statistics = summary->statistics;
     const struct on_time *fan = &statistics->totals.outputs[OUTPUT_FAN_LEVEL];
     double peak_degc = statistics->inputs[INPUT_COOLANT_TEMP].max;
-    double agreement =
-        summary->comparison != NULL ? comparison_agreement(summary->comparison) : NAN;
+    double agreement = share_of(summary, comparison_agreement);
     g_autofree char *codes = list_codes_set(summary);
     g_autofree char *assumed = describe_assumed(summary);
 
@@ -120,5 +124,12 @@ void print_csv_row(FILE *stream, struct summary_row row, const char *settings)
         fputs(",,,,,,,,,,,", stream);
     }
     print_csv_text(stream, row.summary != NULL ? row.summary->failure : row.error);
-    fputc('\n', stream);
+    fputc(',', stream);
+    if (row.summary != NULL) {
+        fprintf(stream, "%.12g",
+                in_seconds(row.summary->statistics->inputs[INPUT_COOLANT_TEMP].known.known_us));
+    }
+    double baseline = share_of(row.summary, comparison_baseline);
+
+    fprintf(stream, isnan(baseline) ? ",\n" : ",%.10g\n", baseline);
 }

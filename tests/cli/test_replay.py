@@ -25,7 +25,8 @@ def test_the_summary_gives_each_inputs_frames_range_and_longest_gap():
     summary = Replay(log + line(2.5, "123#R") + line(2.5, "20000100#0000000000000000")).summary
     assert summary["inputs"]["CoolantTemp"] == {
         "source": "Coolant.CoolantTemp", "frames": 3, "invalid_frames": 1, "min": 80, "max": 95.5,
-        "longest_gap_s": 0.75, "invalid_causes": {"out of range": 1}, "counter_jumps": 0}
+        "longest_gap_s": 0.75, "invalid_causes": {"out of range": 1}, "counter_jumps": 0,
+        "known_s": 1}
     assert [summary[key] for key in ("duration_s", "frames", "remote_frames", "error_frames")] == [
         1.5, 5, 1, 1]
 

@@ -28,6 +28,9 @@ class Page(HTMLParser):
             self.strip["width"] = float(attributes["viewbox"].split()[2])
         elif tag == "path":
             self.strip["path"] = attributes["d"]
+        elif attributes.get("class") == "unknown":
+            self.strip.setdefault("grey", []).extend(float(attributes[key][:-1])
+                                                     for key in ("x", "width"))
 
     def handle_data(self, data):
         self.text += data + " "
@@ -155,6 +158,49 @@ def test_the_compared_fan_has_a_lane():
     assert page.places_of("Real fan", 1) == pytest.approx([0.59], abs=0.001)
     assert page.places_of("Mismatch", 1) == pytest.approx([0.59], abs=0.001)
     assert "5.900 fan on ours did not switch" in page.text
+
+
+def fan_table(rows):
+    return "Time (s),CoolantTemp (degC),Fan\n" + "".join("%g,%g,%d\n" % row for row in rows)
+
+
+def test_fans_that_switch_together_leave_no_ink_in_the_mismatch_lane():
+    log = fan_table((second, 110 if second % 20 > 9 else 90, second % 20 > 9)
+                    for second in range(100))
+    page = Page(report_of(log, "--compare", "Fan", "--set", "min_on_time=0"))
+    assert len(page.places_of("Real fan", 1)) == 5 and page.strips["Mismatch"]["path"] == ""
+
+
+def test_the_longest_mismatches_are_listed_and_marked():
+    log = fan_table((second, 90, second < 120 and second % 2 or 150 <= second < 190
+                     or 130 <= second < 140) for second in range(201))
+    html = report_of(log, "--compare", "Fan")
+    assert re.search(r"For\s+150.000 .*? 1\s+the real fan on, ours off 40 s\s+to 190.000 s\s+"
+                     r"130.000 .*? 2\s+the real fan on, ours off 10 s", Page(html).text)
+    assert re.search('class="marks".*x="85.00%"[^>]*>1<.*x="67.50%"[^>]*>2<', html)
+    assert "52 more are left out" in Page(html).text
+
+
+def test_unknown_time_is_grey_and_has_no_curve():
+    page = Page(report_of(fan_table((second, 110, 1) for second in [*range(21), *range(70, 101)]),
+                          "--compare", "Fan"))
+    for name in "CoolantTemp", "FanLevel", "Real fan", "Mismatch":
+        assert page.strips[name]["grey"] == pytest.approx([20, 50], abs=0.2)
+    for name, value in ("CoolantTemp", 110), ("Relay1", 1), ("Real fan", 1):
+        assert page.places_of(name, value) == pytest.approx([0, 0.7], abs=0.002)
+    assert "Fan commanded 50 s  100 %" in page.text and "Baseline 0.0 %" in page.text
+
+
+def test_a_window_says_what_was_on_as_it_opened_and_why():
+    log = healthy(0, 9.9) + healthy(10, 19.9, degc=110) + healthy(20, 50, without="6E2")
+    text = Page(report_of(log, "--from", "30")).text
+    assert re.search(r"At its start\s+fan high since 10.000 s, for minimum on time; Relay1 on; "
+                     r"U0121 active; CoolantTemp 90 degC", text)
+    assert "At its start" not in Page(report_of(log, "--to", "30")).text
+
+
+def test_each_threshold_line_has_its_name():
+    assert re.search("coolant_on 107 coolant_off 103", Page(report_of(healthy(0, 1))).text)
 
 
 def test_failures_come_first_with_the_faults_in_force(tmp_path):

@@ -65,6 +65,11 @@ bool log_is_table(const struct log_reader *reader)
     return reader->reading.is_table;
 }
 
+bool log_is_of_no_kind(const struct log_reader *reader)
+{
+    return reader->reading.is_of_no_kind;
+}
+
 void log_bind_columns(struct log_reader *reader, const struct table_column *columns)
 {
     reader->reading.columns = columns;

@@ -13,6 +13,9 @@ struct log_reader *log_open(const struct log_request *request, struct problem *p
 
 bool log_is_table(const struct log_reader *reader);
 
+/* Its start shows neither a table nor a frame, as that of an empty file. */
+bool log_is_of_no_kind(const struct log_reader *reader);
+
 /* Before the first read, which refuses a table that has none. There are TABLE_COLUMN_COUNT of them,
  * and they must outlive the reader. */
 void log_bind_columns(struct log_reader *reader, const struct table_column *columns);

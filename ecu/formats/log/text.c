@@ -8,6 +8,7 @@
 #include "formats/log/text/interpreter.h"
 #include "formats/log/text/scan.h"
 #include "formats/log/text/stamps.h"
+#include "formats/log/text/survey.h"
 
 enum {
     LINES_BEFORE_FORMAT_MAX = 1000,
@@ -30,6 +31,23 @@ static bool starts_as_text(const uint8_t *bytes)
     return true;
 }
 
+static bool look_for_frame(void *found, const struct log_entry *entry)
+{
+    *(bool *)found = entry != NULL;
+    return entry == NULL;
+}
+
+static bool starts_with_frames(const struct text *text)
+{
+    struct survey survey;
+    bool found = false;
+
+    survey_start(&survey, text->reading, NULL);
+    survey_first_lines(&survey, &text->lines, look_for_frame, &found);
+    interpreter_clear(&survey.interpreter);
+    return found;
+}
+
 /* The other formats are known by one line, and a table only by several. */
 static bool describe(struct text *text, struct problem *problem)
 {
@@ -50,6 +68,7 @@ static bool describe(struct text *text, struct problem *problem)
         table_start(&text->interpreter.dialect, &layout);
         return true;
     }
+    reading->is_of_no_kind = !starts_with_frames(text);
     return headings_line == 0 ? settle_clock_reading(reading, &text->lines, problem)
                               : fail(problem,
                                      "line %ld (--headings) is not the headings of a table, with "

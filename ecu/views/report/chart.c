@@ -9,6 +9,7 @@
 enum {
     TIME_TICKS_MAX = 8,
     LABEL_HEIGHT_PX = 12,
+    MARK_WIDTH_PERCENT = 5, /* two digits on a phone */
 };
 
 struct scale {
@@ -70,12 +71,43 @@ void draw_time_axis(const struct time_axis *axis)
     fputs("</svg>\n", axis->stream);
 }
 
+static double width_in_slices(const struct time_axis *axis, const struct trace *trace)
+{
+    return (double)axis->length_us / (double)trace->slice_us;
+}
+
+/* Moves on to the next run of slices that reach 1. Both start at 0; *end is just after the run. */
+static bool next_run(const struct trace *trace, size_t *first, size_t *end)
+{
+    for (*first = *end; *first < trace->count && trace->slices[*first].high != 1; ++*first) {
+    }
+    for (*end = *first; *end < trace->count && trace->slices[*end].high == 1; ++*end) {
+    }
+    return *first < *end;
+}
+
+static void draw_unknown(const struct time_axis *axis)
+{
+    double width = width_in_slices(axis, axis->unknown);
+
+    for (size_t first, end = 0; next_run(axis->unknown, &first, &end);) {
+        double percent = 100 * (fmin((double)end, width) - (double)first) / width;
+
+        if (end - first > 1) {
+            fprintf(axis->stream,
+                    "<rect class=\"unknown\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"100%%\"/>",
+                    100 * (double)first / width, percent);
+        }
+    }
+}
+
 static void open_strip(const struct time_axis *axis, struct strip strip, const char *kind)
 {
     fprintf(axis->stream, "<svg class=\"%s %s\" height=\"%d\" role=\"img\" aria-label=\"", kind,
             strip.style, strip.height_px);
     print_for_markup(axis->stream, strip.name);
     fputs("\"><rect class=\"ground\" width=\"100%\" height=\"100%\"/>", axis->stream);
+    draw_unknown(axis);
     for (int64_t tick_us = first_tick_us(axis); tick_us < axis->from_us + axis->length_us;
          tick_us += axis->tick_us) {
         double x = percent_of(axis, tick_us);
@@ -112,17 +144,21 @@ static void draw_to(struct pen *pen, size_t x, float y)
     pen->y = y;
 }
 
+static void open_path(const struct time_axis *axis, const struct trace *trace, struct scale scale)
+{
+    fprintf(axis->stream,
+            "<svg viewBox=\"0 %g %g %g\" preserveAspectRatio=\"none\">"
+            "<path transform=\"scale(1 -1)\" d=\"",
+            -scale.top, width_in_slices(axis, trace), scale.top - scale.bottom);
+}
+
 /* With a floor, the path starts and ends there, which lets it be filled. */
 static void draw_path(const struct time_axis *axis, const struct trace *trace, struct scale scale,
                       float floor)
 {
     struct pen pen = {.stream = axis->stream, .y = NAN};
 
-    fprintf(axis->stream,
-            "<svg viewBox=\"0 %g %g %g\" preserveAspectRatio=\"none\">"
-            "<path transform=\"scale(1 -1)\" d=\"",
-            -scale.top, (double)axis->length_us / (double)trace->slice_us,
-            scale.top - scale.bottom);
+    open_path(axis, trace, scale);
     draw_to(&pen, 0, floor);
     for (size_t x = 0; x < trace->count; x++) {
         struct slice slice = trace->slices[x];
@@ -143,15 +179,52 @@ static void draw_path(const struct time_axis *axis, const struct trace *trace, s
     fputs("\"/></svg>", axis->stream);
 }
 
-void draw_lane(const struct time_axis *axis, struct strip strip, int top)
+static void close_lane(const struct time_axis *axis, struct strip strip)
 {
-    struct scale scale = {.bottom = -0.08 * top, .top = 1.2 * top};
-
-    open_strip(axis, strip, "lane");
-    draw_path(axis, strip.trace, scale, 0);
     fprintf(axis->stream, "<text class=\"name\" x=\"-8\" y=\"%d\">", strip.height_px / 2 + 4);
     print_for_markup(axis->stream, strip.name);
     fputs("</text></svg>\n", axis->stream);
+}
+
+void draw_lane(const struct time_axis *axis, struct strip strip, int top)
+{
+    open_strip(axis, strip, "lane");
+    draw_path(axis, strip.trace, (struct scale){.bottom = -0.08 * top, .top = 1.2 * top}, 0);
+    close_lane(axis, strip);
+}
+
+void draw_bars(const struct time_axis *axis, struct strip strip)
+{
+    open_strip(axis, strip, "lane");
+    open_path(axis, strip.trace, (struct scale){.top = 1});
+    for (size_t first, end = 0; next_run(strip.trace, &first, &end);) {
+        fprintf(axis->stream, "M%zu 0V1H%zuV0", first, end);
+    }
+    fputs("\"/></svg>", axis->stream);
+    close_lane(axis, strip);
+}
+
+/* One that would cover an earlier one goes on a line below it. */
+void draw_marks(const struct time_axis *axis, const int64_t *times_us, size_t count)
+{
+    g_autofree int *lines = g_new0(int, count);
+    g_autoptr(GString) marks = g_string_new(NULL);
+    int line_count = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        double x = percent_of(axis, times_us[i]);
+
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (fabs(percent_of(axis, times_us[earlier]) - x) < MARK_WIDTH_PERCENT) {
+                lines[i] = MAX(lines[i], lines[earlier] + 1);
+            }
+        }
+        line_count = MAX(line_count, lines[i] + 1);
+        g_string_append_printf(marks, "<text x=\"%.2f%%\" y=\"%d\">%zu</text>", x,
+                               (lines[i] + 1) * LABEL_HEIGHT_PX - 2, i + 1);
+    }
+    fprintf(axis->stream, "<svg class=\"marks\" height=\"%d\">%s</svg>\n",
+            line_count * LABEL_HEIGHT_PX, marks->str);
 }
 
 static struct scale scale_for(struct strip strip, const struct band *bands, size_t band_count)
@@ -212,26 +285,40 @@ static void draw_band(FILE *stream, struct scale scale, struct band band)
     draw_level(stream, "clears", clears_px);
 }
 
-static double threshold_at(const struct band *bands, size_t index)
+struct threshold_label {
+    double value;
+    const char *name;
+};
+
+static int highest_first(const void *left, const void *right)
 {
-    return index % 2 == 0 ? bands[index / 2].sets : bands[index / 2].clears;
+    double one = ((const struct threshold_label *)left)->value;
+    double other = ((const struct threshold_label *)right)->value;
+
+    return (one < other) - (one > other);
 }
 
-/* In the right margin. One that would cover an earlier one is left out. */
+/* Each stands on its line, or as near below it as the one above leaves room. */
 static void label_thresholds(FILE *stream, struct scale scale, const struct band *bands,
                              size_t band_count)
 {
-    for (size_t i = 0; i < 2 * band_count; i++) {
-        double y = y_px(scale, threshold_at(bands, i));
-        bool has_room = true;
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(struct threshold_label));
+    double y = 0;
 
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            has_room &= fabs(y_px(scale, threshold_at(bands, earlier)) - y) >= LABEL_HEIGHT_PX;
+    for (const struct band *band = bands; band < bands + band_count; band++) {
+        g_array_append_val(labels, ((struct threshold_label){band->sets, band->sets_name}));
+        if (band->clears != band->sets) {
+            g_array_append_val(labels, ((struct threshold_label){band->clears, band->clears_name}));
         }
-        if (has_room) {
-            fprintf(stream, "<text class=\"threshold\" x=\"100%%\" dx=\"4\" y=\"%.1f\">%.4g</text>",
-                    y + 4, threshold_at(bands, i));
-        }
+    }
+    g_array_sort(labels, highest_first);
+    for (unsigned i = 0; i < labels->len; i++) {
+        struct threshold_label label = g_array_index(labels, struct threshold_label, i);
+
+        y = fmax(y_px(scale, label.value) - 3, y + LABEL_HEIGHT_PX);
+        fprintf(stream, "<text class=\"threshold\" x=\"4\" y=\"%.1f\">", y);
+        print_for_markup(stream, label.name);
+        fprintf(stream, " %.4g</text>", label.value);
     }
 }
 

@@ -12,12 +12,15 @@ struct time_axis {
     int64_t from_us; /* time zero of the traces */
     int64_t length_us;
     int64_t tick_us;
+    const struct trace *unknown; /* each strip is grey where it is 1 */
 };
 
 /* The two thresholds of a switch. */
 struct band {
     double sets;
     double clears;
+    char sets_name[64];
+    char clears_name[64];
 };
 
 /* `style` is a CSS class. */
@@ -38,3 +41,9 @@ void draw_curve(const struct time_axis *axis, struct strip strip, const struct b
 
 /* A state from 0 to `top`, as a logic analyser shows it. */
 void draw_lane(const struct time_axis *axis, struct strip strip, int top);
+
+/* A bar wherever the trace is 1, however briefly, and no ink elsewhere. */
+void draw_bars(const struct time_axis *axis, struct strip strip);
+
+/* Numbers the times from 1, under the last strip. */
+void draw_marks(const struct time_axis *axis, const int64_t *times_us, size_t count);

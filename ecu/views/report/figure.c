@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "views/report/chart.h"
+#include "views/report/compared.h"
 
 enum {
     LANE_HEIGHT_PX = 20,
@@ -35,14 +36,30 @@ static const struct {
 static const char *const relation_signs[] = {
     [ABOVE] = "&gt;", [AT_OR_ABOVE] = "&ge;", [BELOW] = "&lt;", [AT_OR_BELOW] = "&le;"};
 
-static struct band describe_switch(FILE *stream, const char *name, const double *calibration,
+/* By its key, as --set takes it, if it has one. */
+static void name_threshold(char *name, size_t bytes, const struct setup *setup,
+                           struct comparison comparison, const char *switch_name, const char *verb)
+{
+    const char *key = setup->vehicle.calibrations.items[comparison.threshold].key;
+
+    if (key[0] != '\0') {
+        g_strlcpy(name, key, bytes);
+    } else {
+        snprintf(name, bytes, "%s %s", switch_name, verb);
+    }
+}
+
+static struct band describe_switch(FILE *stream, const char *name, const struct setup *setup,
                                    const struct threshold_switch *threshold_switch)
 {
+    const double *calibration = setup->node.profile.calibration;
     struct comparison sets = threshold_switch->sets;
     struct comparison clears = threshold_switch->clears;
     struct band band = {.sets = calibration[sets.threshold],
                         .clears = calibration[clears.threshold]};
 
+    name_threshold(band.sets_name, sizeof band.sets_name, setup, sets, name, "sets");
+    name_threshold(band.clears_name, sizeof band.clears_name, setup, clears, name, "clears");
     fputs(" <span>", stream);
     print_for_markup(stream, name);
     fprintf(stream, " %s %.5g", relation_signs[sets.relation], band.sets);
@@ -76,8 +93,8 @@ static void write_curve(const struct time_axis *axis, const struct curve *curve,
         const struct threshold_switch *own = &profile->switches[i];
 
         if (own->input == curve->input) {
-            bands[band_count++] = describe_switch(
-                axis->stream, setup->vehicle.flag_names[own->flag], profile->calibration, own);
+            bands[band_count++] =
+                describe_switch(axis->stream, setup->vehicle.flag_names[own->flag], setup, own);
         }
     }
     for (size_t i = 0; i < profile->curve_count; i++) {
@@ -88,8 +105,8 @@ static void write_curve(const struct time_axis *axis, const struct curve *curve,
     /* It would flatten the curve of a healthy engine. */
     if (curve->input == INPUT_COOLANT_TEMP &&
         trace->whole.high >= profile->calibration[overheat->clears.threshold]) {
-        bands[band_count++] = describe_switch(axis->stream, profile->dtcs[DTC_P0217].name,
-                                              profile->calibration, overheat);
+        bands[band_count++] =
+            describe_switch(axis->stream, profile->dtcs[DTC_P0217].name, setup, overheat);
     }
     fputs("</h3>\n", axis->stream);
     draw_curve(axis,
@@ -132,16 +149,17 @@ static void write_fan_lanes(const struct time_axis *axis, const struct run_trace
     }
 }
 
-static void write_compared_lanes(const struct time_axis *axis, const struct run_traces *traces,
-                                 const char *compared)
+static void write_compared_lanes(struct time_axis axis, const struct run_traces *traces,
+                                 const struct fan_comparison *comparison)
 {
-    if (compared != NULL) {
-        fputs("<h3>The log's fan <span>", axis->stream);
-        print_for_markup(axis->stream, compared);
-        fputs("</span></h3>\n", axis->stream);
-        write_lane(axis, "Real fan", "real", &traces->real_fan);
-        write_lane(axis, "Mismatch", "code", &traces->mismatch);
-    }
+    axis.unknown = &traces->not_compared;
+    fputs("<h3>The log's fan <span>", axis.stream);
+    print_for_markup(axis.stream, comparison->compared->text);
+    fputs("</span></h3>\n", axis.stream);
+    write_lane(&axis, "Real fan", "real", &traces->real_fan);
+    draw_bars(&axis,
+              (struct strip){"Mismatch", "mismatch", &traces->mismatch, LANE_HEIGHT_PX, false});
+    draw_mismatch_marks(&axis, comparison);
 }
 
 static void write_reason_lanes(const struct time_axis *axis, const struct run_traces *traces)
@@ -199,10 +217,11 @@ static void write_code_lanes(const struct time_axis *axis, const struct run_trac
 }
 
 void write_figure(FILE *stream, const struct run_traces *traces, const struct setup *setup,
-                  const char *compared)
+                  const struct fan_comparison *comparison)
 {
     struct time_axis axis = time_axis_over(stream, traces->totals.from_us, traces->totals.until_us);
 
+    axis.unknown = &traces->unknown;
     fputs("<figure>\n", stream);
     draw_time_axis(&axis);
     for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
@@ -219,9 +238,14 @@ void write_figure(FILE *stream, const struct run_traces *traces, const struct se
     }
     write_lane(&axis, "AcRequest", "ac", &traces->ac_request);
     write_fan_lanes(&axis, traces);
-    write_compared_lanes(&axis, traces, compared);
+    if (comparison != NULL) {
+        write_compared_lanes(axis, traces, comparison);
+    }
     write_reason_lanes(&axis, traces);
     write_code_lanes(&axis, traces);
     draw_time_axis(&axis);
+    if (traces->totals.unknown_us > 0 || comparison != NULL) {
+        fputs("<figcaption>Grey is time of which the log says too little.</figcaption>\n", stream);
+    }
     fputs("</figure>\n", stream);
 }

@@ -6,6 +6,6 @@
 #include "setup/setup.h"
 #include "views/report/run_traces.h"
 
-/* `compared` names the real fan's signal, and may be NULL. */
+/* `comparison` may be NULL. */
 void write_figure(FILE *stream, const struct run_traces *traces, const struct setup *setup,
-                  const char *compared);
+                  const struct fan_comparison *comparison);

@@ -62,17 +62,13 @@ struct node_observer report_begin_run(struct report *report, const struct setup 
                                       const char *title)
 {
     add_run(report, title);
-    return report_begin_replay(report, setup, 0, NULL);
+    return report_begin_replay(report, setup, 0);
 }
 
 struct node_observer report_begin_replay(struct report *report, const struct setup *setup,
-                                         int64_t from_us, struct fan_comparison *comparison)
+                                         int64_t from_us)
 {
     report->setup = setup;
-    if (comparison != NULL) {
-        comparison->moved = run_traces_take_real_fan;
-        comparison->context = &report->traces;
-    }
     return run_traces_start(&report->traces, &setup->node, from_us);
 }
 
@@ -133,8 +129,8 @@ static void write_notes(FILE *stream, const struct summary *summary, const GPtrA
 {
     g_auto(GStrv) hints = hints_from(summary->setup, summary->statistics);
 
-    write_note(stream, "Window", describe_window(summary));
     write_note(stream, "Log", describe_log(summary->statistics));
+    write_note(stream, "Unknown", describe_unknown(summary->statistics));
     write_warnings(stream, warnings);
     for (enum input input = 0; input < summary->setup->node.profile.input_count; input++) {
         write_note(stream, "Invalid", describe_invalid(summary, input));
@@ -163,12 +159,13 @@ static void write_run(FILE *stream, struct report *report, const char *remarks,
     write_note(stream, "Faults", describe_launch_faults(traces->setup, faults));
     write_note(stream, "Stalled", describe_stall(&traces->setup->profile, &traces->totals));
     if (summary != NULL) {
+        write_note(stream, "Window", describe_window(summary));
+        write_note(stream, "At its start", g_steal_pointer(&traces->opening));
         write_notes(stream, summary, warnings);
     }
     fputs("</ul>\n", stream);
     write_headlines(stream, traces, summary);
-    write_figure(stream, traces, report->setup,
-                 comparison != NULL ? comparison->compared->text : NULL);
+    write_figure(stream, traces, report->setup, comparison);
     write_tables(stream, traces);
     if (comparison != NULL) {
         write_comparison(stream, comparison);
@@ -196,7 +193,7 @@ void report_end_replay(struct report *report, struct summary_row row, bool is_ju
     FILE *stream = judge_run(report, failed ? RUN_FAILED : is_judged ? RUN_PASSED : RUN_NOT_JUDGED);
 
     if (row.summary != NULL) {
-        run_traces_end(&report->traces, row.summary->statistics->totals.until_us);
+        run_traces_end_replay(&report->traces, row.summary->statistics, row.summary->comparison);
         write_run(stream, report, row.summary->failure, row.summary, warnings);
     } else {
         write_text(stream, "<pre>", row.error, "</pre>\n");
@@ -262,7 +259,7 @@ void report_free(struct report *report)
     if (report == NULL) {
         return;
     }
-    event_table_clear(&report->traces.events);
+    run_traces_clear(&report->traces);
     g_ptr_array_unref(report->runs);
     g_free(report->title);
     g_free(report);

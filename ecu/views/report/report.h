@@ -27,10 +27,10 @@ struct node_observer report_begin_run(struct report *report, const struct setup 
 void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
                     const char *remarks);
 
-/* The same for a replay, which shows nothing before `from_us`. `comparison` may be NULL. A log that
+/* The same for a replay, which shows nothing before `from_us`. A log that
  * could not be replayed needs only the end. `warnings` is what the terminal was told. */
 struct node_observer report_begin_replay(struct report *report, const struct setup *setup,
-                                         int64_t from_us, struct fan_comparison *comparison);
+                                         int64_t from_us);
 void report_end_replay(struct report *report, struct summary_row row, bool is_judged,
                        const GPtrArray *warnings);
 

@@ -1,7 +1,7 @@
 /* Watches a node, and keeps all that a report shows of one run. */
 #pragma once
 
-#include "replay/totals.h"
+#include "replay/fan_comparison.h"
 #include "views/report/events.h"
 #include "views/report/trace.h"
 
@@ -15,8 +15,13 @@ struct run_traces {
     struct trace active_codes[DTCS_MAX];
     struct trace key_on;
     struct trace ac_request;
-    struct trace real_fan; /* these two have values only in a comparison */
+    struct trace unknown;  /* 1 while coolant is */
+    struct trace real_fan; /* these three have values only in a comparison */
     struct trace mismatch;
+    struct trace not_compared;
+    bool window_is_open;
+    char *opening; /* how the node stood as a window opened, or NULL */
+    int64_t level_since_us;
     struct change_watch watch;
     struct node_observer watcher;
     struct event_table events;
@@ -26,7 +31,10 @@ struct run_traces {
 struct node_observer run_traces_start(struct run_traces *traces, const struct node_setup *setup,
                                       int64_t from_us);
 
-/* A fan_comparison's `moved`, with the traces as its context. */
-void run_traces_take_real_fan(void *context, int64_t time_us, double real, bool differs);
-
 void run_traces_end(struct run_traces *traces, int64_t time_us);
+
+/* In its place, with what only a log's end shows. `comparison` may be NULL. */
+void run_traces_end_replay(struct run_traces *traces, const struct replay_statistics *statistics,
+                           const struct fan_comparison *comparison);
+
+void run_traces_clear(struct run_traces *traces);

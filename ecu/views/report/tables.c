@@ -8,7 +8,7 @@
 
 static double percent_of_run(const struct totals *totals, const struct on_time *on_time)
 {
-    int64_t length_us = totals->until_us - totals->from_us;
+    int64_t length_us = totals->until_us - totals->from_us - totals->unknown_us;
 
     return length_us > 0 ? 100.0 * (double)on_time->total_us / (double)length_us : 0;
 }
@@ -36,6 +36,9 @@ void write_headlines(FILE *stream, const struct run_traces *traces, const struct
         fprintf(stream, " <small>and %s skipped</small>",
                 duration_text(summary->statistics->clock.skipped_us).text);
     }
+    if (totals->unknown_us > 0) {
+        fprintf(stream, " <small>%s of it unknown</small>", duration_text(totals->unknown_us).text);
+    }
     fputs("</dd></div>\n<div><dt>Peak coolant</dt><dd>", stream);
     fprintf(stream, isnan(peak_degc) ? "no reading" : "%.5g &deg;C", peak_degc);
     fputs("</dd></div>\n", stream);
@@ -43,10 +46,14 @@ void write_headlines(FILE *stream, const struct run_traces *traces, const struct
     write_share(stream, "Fan turning", totals, &totals->turning,
                 has_stalled(&traces->setup->profile, totals));
     if (summary != NULL && summary->comparison != NULL) {
-        g_autofree char *agreement = describe_agreement(summary->comparison);
+        g_autofree char *agreement = describe_share(comparison_agreement(summary->comparison));
+        g_autofree char *baseline = describe_share(comparison_baseline(summary->comparison));
 
         fprintf(stream, "<div><dt>Agreement</dt><dd>%s <small>of %s</small></dd></div>\n",
                 agreement, duration_text(summary->comparison->compared_us).text);
+        fprintf(stream,
+                "<div><dt>Baseline</dt><dd>%s <small>if the fan never ran</small></dd></div>\n",
+                baseline);
     }
     fprintf(stream, "<div><dt>Trouble codes</dt><dd class=\"%s\">%d</dd></div></dl>\n",
             code_count > 0 ? "alarm" : "calm", code_count);

@@ -53,3 +53,16 @@ void trace_set(struct trace *trace, int64_t time_us, double value)
     trace->slices[trace->count - 1] = join(trace->slices[trace->count - 1], moment);
     trace->whole = join(trace->whole, moment);
 }
+
+void trace_erase(struct trace *trace, int64_t from_us, int64_t to_us)
+{
+    size_t first = from_us < 0 ? 0 : (size_t)(from_us / trace->slice_us) + 1;
+    size_t end = to_us < 0 ? 0 : (size_t)(to_us / trace->slice_us);
+
+    if (first > 0 && first < end && first <= trace->count) {
+        trace->slices[first - 1].last = NAN;
+    }
+    for (size_t i = first; i < end && i < trace->count; i++) {
+        trace->slices[i] = steady_slice(NAN);
+    }
+}

@@ -30,5 +30,8 @@ void trace_start(struct trace *trace);
 /* The value holds until the next one; NAN is none. Times must not go back. */
 void trace_set(struct trace *trace, int64_t time_us, double value);
 
+/* Takes the value away between the two times, as far as whole slices lie between them. */
+void trace_erase(struct trace *trace, int64_t from_us, int64_t to_us);
+
 /* Holds the last value until then. Traces that end together have the same slices. */
 void trace_extend(struct trace *trace, int64_t time_us);

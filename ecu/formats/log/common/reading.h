@@ -32,6 +32,7 @@ struct log_reading {
     struct log_position position;
     struct source *source;
     bool is_table;                      /* of decoded values: see table.h */
+    bool is_of_no_kind;                 /* its first lines have neither a table nor a frame */
     const struct table_column *columns; /* NULL until they are bound */
     const char *piece;                  /* what a position counts: "line" or "frame" */
 
