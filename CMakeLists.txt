@@ -20,7 +20,7 @@ target_include_directories(fanecu_core PUBLIC ecu)
 target_link_libraries(fanecu_core PUBLIC m)
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS
-  ecu/base/*.c ecu/formats/*.c ecu/setup/*.c ecu/bus/*.c ecu/bench/*.c ecu/scenario/*.c
+  ecu/base/*.c ecu/vtime/*.c ecu/formats/*.c ecu/setup/*.c ecu/bus/*.c ecu/bench/*.c ecu/scenario/*.c
   ecu/replay/*.c ecu/views/*.c ecu/options/*.c ecu/jobs/*.c)
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
   ecu/profiles/*.ini dbc/*.dbc dbc/maps/*.ini ecu/views/*.html ecu/views/*.css ecu/views/*.js)
@@ -34,6 +34,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS ecu/cli/*.c)
 add_executable(fanecu ${cli_sources})
 target_link_libraries(fanecu PRIVATE fanecu_host)
 
+include(cmake/Preload.cmake)
 include(cmake/Package.cmake)
 
 if(FANECU_TESTS OR FANECU_FUZZ)

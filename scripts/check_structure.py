@@ -8,7 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = "core base formats setup bus bench scenario replay views options jobs cli".split()
+LAYERS = (
+    "core vtime preload base formats setup bus bench scenario replay views options jobs cli"
+).split()
 COMPILERS = {"gcc": "nm", "arm-linux-gnueabihf-gcc": "arm-linux-gnueabihf-nm"}
 # Without position independence, a constant table of pointers is plainly read-only.
 CORE_FLAGS = (

@@ -54,7 +54,8 @@ static bool move_clock(struct bench *bench, int64_t until_us)
     int64_t goal_us = earlier_us(bench_deadline_us(bench), until_us);
 
     for (size_t i = 0; i < bench->member_count; i++) {
-        if (bench->members[i]->pace != NULL && !bench->members[i]->pace(bench, &goal_us)) {
+        if (bench->members[i]->pace != NULL &&
+            !bench->members[i]->pace(bench, until_us, &goal_us)) {
             return false;
         }
     }

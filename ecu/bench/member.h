@@ -45,9 +45,9 @@ static inline struct queued_frame take_queued_frame(GArray *queue, size_t *next)
 
 /* Any call but `deadline_us` may be NULL. */
 struct member {
-    /* For one with a say in the clock, before that moves: it may bring *goal_us forward. Returns
-     * false if it had to sleep, in which anything may have changed. */
-    bool (*pace)(struct bench *bench, int64_t *goal_us);
+    /* For one with a say in the clock, before that moves: it may move *goal_us, up to `until_us`.
+     * Returns false if it had to sleep, in which anything may have changed. */
+    bool (*pace)(struct bench *bench, int64_t until_us, int64_t *goal_us);
     /* After each move of the clock. */
     void (*advance)(struct bench *bench);
 

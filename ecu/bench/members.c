@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "bench/bench.h"
+#include "bench/programs.h"
 #include "bench/scan_tool/scan_tool.h"
 #include "setup/map/message_fault.h"
 #include "setup/node_fault.h"
@@ -11,10 +12,11 @@
 
 static const struct member real_bus, our_node, simulated_car, restbus;
 
-static bool keep_real_time(struct bench *bench, int64_t *goal_us)
+static bool keep_real_time(struct bench *bench, int64_t until_us, int64_t *goal_us)
 {
     struct port *port = bench->port;
 
+    (void)until_us;
     if (*goal_us > port->present_us && bench->now_us >= port->present_us) {
         port_pass_time(port, earlier_us(*goal_us, bench->now_us + LONGEST_SLEEP_US));
         return false;
@@ -184,14 +186,15 @@ void bench_free(struct bench *bench)
 
 bool bench_seat(struct bench *bench, const struct lineup *lineup, struct problem *problem)
 {
-    (void)problem;
     bench->lineup = *lineup;
-    return true;
+    if (!lineup_has_programs(lineup)) {
+        return true;
+    }
+    join(bench, &user_programs);
+    return programs_start(bench, problem);
 }
 
 bool bench_unseat(struct bench *bench, struct problem *problem)
 {
-    (void)bench;
-    (void)problem;
-    return true;
+    return bench->programs == NULL || programs_end(bench, problem);
 }

@@ -14,8 +14,8 @@ static const struct cli_option option_on = {
     "--on", "BUS", "play in real time; resets the ECU and clears its codes", false};
 
 static const struct cli_option *const test_options[] = {
-    &option_junit,     &option_report, &option_on, &option_with_ecu,
-    &option_tolerance, &option_fault,  NULL};
+    &option_junit,     &option_report, &option_on,      &option_with_ecu,
+    &option_tolerance, &option_fault,  PROGRAM_OPTIONS, NULL};
 static const struct cli_option *const output_options[] = {&option_junit, &option_report, NULL};
 
 struct job {

@@ -1,6 +1,7 @@
 #include "scenario/rig.h"
 
 #include "base/units.h"
+#include "bench/programs.h"
 
 /* How long an ECU may take to appear on the bus, and to come back from a reset. */
 #define START_UP_US (3 * US_PER_S)
@@ -34,6 +35,9 @@ struct rig *rig_open(const struct lineup *lineup, struct problem *problem)
     g_autofree struct rig *rig = g_new0(struct rig, 1);
 
     rig->lineup = *lineup;
+    if (!programs_check(lineup, problem)) {
+        return NULL;
+    }
     if (lineup->bus != NULL) {
         if (!port_open(&rig->port, &(struct port_request){.bus = lineup->bus, .speed = 1},
                        problem)) {
