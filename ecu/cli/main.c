@@ -9,6 +9,7 @@
 #include "base/replacement.h"
 #include "options/arguments.h"
 
+extern const struct command command_a2l;
 extern const struct command command_check;
 extern const struct command command_codes;
 extern const struct command command_decode;
@@ -21,8 +22,9 @@ extern const struct command command_show;
 extern const struct command command_test;
 
 static const struct command *const commands[] = {
-    &command_run,  &command_send,  &command_codes,  &command_demo,    &command_replay,
-    &command_test, &command_check, &command_decode, &command_diagram, &command_show,
+    &command_run,     &command_send, &command_codes, &command_demo,
+    &command_replay,  &command_test, &command_check, &command_decode,
+    &command_diagram, &command_a2l,  &command_show,
 };
 
 static void print_overview(FILE *stream)

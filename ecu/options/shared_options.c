@@ -17,6 +17,8 @@ static const struct cli_option option_no_timeouts = {
     "--no-timeouts", NULL, "never lose an input, for sending frames by hand", false};
 static const struct cli_option option_no_diag = {"--no-diag", NULL,
                                                  "leave OBD-II and UDS to a real ECM", false};
+static const struct cli_option option_xcp = {
+    "--xcp", NULL, "let an XCP master on the bus measure and calibrate", false};
 
 const struct cli_option option_dbc = {"--dbc", "FILE", "take the signals from this DBC file", true};
 const struct cli_option option_json = {"--json", NULL, "print one JSON object a line", false};
@@ -32,7 +34,7 @@ const struct cli_option option_http = {"--http", "[HOST:]PORT",
 const struct cli_option *const shared_options[] = {
     &option_profile, &option_set,    &option_dbc,  &option_map,
     &option_input,   &option_output, &option_node, &option_no_timeouts,
-    &option_no_diag, &option_json,   NULL,
+    &option_no_diag, &option_xcp,    &option_json, NULL,
 };
 
 struct setup_request setup_request_from(const struct arguments *arguments)
@@ -48,5 +50,6 @@ struct setup_request setup_request_from(const struct arguments *arguments)
         .faults = option_values(arguments, &option_fault),
         .no_timeouts = option_given(arguments, &option_no_timeouts),
         .no_diag = option_given(arguments, &option_no_diag),
+        .xcp = option_given(arguments, &option_xcp),
     };
 }

@@ -18,7 +18,8 @@ static void start_pages(struct step_reader *reader, const double *calibration)
 void step_reader_start(struct step_reader *reader, const struct setup *setup,
                        const struct lineup *lineup)
 {
-    *reader = (struct step_reader){.setup = setup, .lineup = *lineup};
+    *reader = (struct step_reader){
+        .setup = setup, .lineup = *lineup, .xcp_may_calibrate = setup->node.xcp.enabled};
     being_sent_start(&reader->sent, setup, NULL);
     start_pages(reader, setup->node.profile.calibration);
 }

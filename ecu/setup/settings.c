@@ -9,6 +9,18 @@
 #include "core/diag/obd_ids.h"
 #include "core/node/identifiers.h"
 
+static const struct {
+    const char *key;
+    const char *text;
+} identities[IDENTITY_COUNT] = {
+    [IDENTITY_PART_NUMBER] = {"diag.part_number", "FANECU-1"},
+    [IDENTITY_SOFTWARE_NUMBER] = {"diag.software_number", "fanecu"},
+    [IDENTITY_SOFTWARE_VERSION] = {"diag.software_version", FANECU_VERSION},
+    [IDENTITY_SERIAL_NUMBER] = {"diag.serial_number", "00000001"},
+    [IDENTITY_SUPPLIER_VERSION] = {"diag.supplier_version", FANECU_VERSION},
+    [IDENTITY_SYSTEM_NAME] = {"diag.system_name", "FanControl"},
+};
+
 static struct setting *add(struct settings *settings, const char *stem, const char *ending)
 {
     struct setting *setting = &settings->items[settings->count++];
@@ -25,6 +37,16 @@ static void add_id(struct settings *settings, const char *key, uint32_t *id, boo
     setting->id = id;
     setting->extended = extended;
     g_snprintf(setting->value, sizeof setting->value, "%0*X", extended ? 8 : 3, *id);
+}
+
+static void add_xcp_id(struct settings *settings, const char *key, uint32_t *id)
+{
+    struct setting *setting = add(settings, key, "");
+
+    setting->id = id;
+    setting->extended = xcp_id_filter(*id).extended;
+    setting->is_xcp = true;
+    g_snprintf(setting->value, sizeof setting->value, "%0*X", setting->extended ? 8 : 3, *id);
 }
 
 static void list(struct settings *settings, const struct vehicle *vehicle, struct node_setup *node)
@@ -56,6 +78,13 @@ static void list(struct settings *settings, const struct vehicle *vehicle, struc
     setting = add(settings, "vin", "");
     setting->vin = node->diag.vin;
     g_strlcpy(setting->value, setting->vin, sizeof setting->value);
+    for (size_t i = 0; i < IDENTITY_COUNT; i++) {
+        setting = add(settings, identities[i].key, "");
+        setting->identity = node->diag.identities[i];
+        g_strlcpy(setting->value, setting->identity, sizeof setting->value);
+    }
+    add_xcp_id(settings, "xcp.request_id", &node->xcp.request_id);
+    add_xcp_id(settings, "xcp.reply_id", &node->xcp.reply_id);
 }
 
 static void set_defaults(struct diag_setup *diag, const char *name)
@@ -66,6 +95,9 @@ static void set_defaults(struct diag_setup *diag, const char *name)
     g_strlcpy(diag->vin, "1G0FANEC4W0000001", sizeof diag->vin);
     for (size_t i = 0; i < CALIBRATION_ID_LENGTH && name[i] != '\0'; i++) {
         diag->calibration_id[i] = isprint((unsigned char)name[i]) ? name[i] : '?';
+    }
+    for (size_t i = 0; i < IDENTITY_COUNT; i++) {
+        g_strlcpy(diag->identities[i], identities[i].text, sizeof diag->identities[i]);
     }
 }
 
@@ -102,6 +134,20 @@ static bool set_vin(char *vin, const char *text, struct problem *problem)
            fail(problem, "a VIN is %d letters and digits", VIN_LENGTH);
 }
 
+static bool set_identity(char *identity, const char *text, struct problem *problem)
+{
+    size_t length = 0;
+
+    while (g_ascii_isprint(text[length])) {
+        length++;
+    }
+    if (length == 0 || length > IDENTITY_LENGTH_MAX || text[length] != '\0') {
+        return fail(problem, "give 1 to %d printable ASCII characters", IDENTITY_LENGTH_MAX);
+    }
+    g_strlcpy(identity, text, IDENTITY_LENGTH_MAX + 1);
+    return true;
+}
+
 static bool apply(const struct settings *settings, const struct assignment *assignment,
                   struct problem *problem)
 {
@@ -114,7 +160,8 @@ static bool apply(const struct settings *settings, const struct assignment *assi
         if (nearest_matches(&nearest, setting->key)) {
             return (setting->feed == NULL || set_timeout(setting->feed, value, problem)) &&
                    (setting->id == NULL ||
-                    set_id(setting->id, setting->extended, value, problem)) &&
+                    set_id(setting->id, setting->extended || setting->is_xcp, value, problem)) &&
+                   (setting->identity == NULL || set_identity(setting->identity, value, problem)) &&
                    (setting->vin == NULL || set_vin(setting->vin, value, problem));
         }
     }
@@ -122,23 +169,22 @@ static bool apply(const struct settings *settings, const struct assignment *assi
                 nearest_hint(&nearest));
 }
 
-static bool check_diag_ids(const struct settings *settings, const struct node_setup *node,
-                           struct problem *problem)
+static bool check_ids(const struct settings *settings, const struct node_setup *node,
+                      struct problem *problem)
 {
     struct id_list received = node_received_ids(node);
     struct id_list sent = node_sent_ids(node);
 
-    for (size_t i = 0; i < settings->count && node->diag.enabled; i++) {
+    for (size_t i = 0; i < settings->count; i++) {
         const struct setting *setting = &settings->items[i];
         struct frame frame = {.id = setting->id != NULL ? *setting->id : 0,
                               .extended = setting->extended};
 
-        if (setting->id != NULL &&
+        if (setting->id != NULL && (setting->is_xcp ? node->xcp.enabled : node->diag.enabled) &&
             id_list_uses(&received, &frame) + id_list_uses(&sent, &frame) > 1) {
-            return fail(problem,
-                        "the node has two uses for the ID %X; move one with --set %s=ID, or "
-                        "add --no-diag",
-                        frame.id, setting->key);
+            return fail(
+                problem, "the node has two uses for the ID %X; move one with --set %s=ID, or %s",
+                frame.id, setting->key, setting->is_xcp ? "leave out --xcp" : "add --no-diag");
         }
     }
     return true;
@@ -148,6 +194,9 @@ bool settings_apply(struct settings *settings, const struct vehicle *vehicle,
                     struct node_setup *node, struct text_list assignments, struct problem *problem)
 {
     set_defaults(&node->diag, vehicle->name);
+    node->xcp.request_id = 0x7F0;
+    node->xcp.reply_id = 0x7F1;
+    node->xcp.name = vehicle->name;
     list(settings, vehicle, node);
     for (size_t i = 0; i < assignments.count; i++) {
         struct assignment assignment;
@@ -160,5 +209,5 @@ bool settings_apply(struct settings *settings, const struct vehicle *vehicle,
         }
     }
     list(settings, vehicle, node);
-    return check_diag_ids(settings, node, problem);
+    return check_ids(settings, node, problem);
 }

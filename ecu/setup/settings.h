@@ -1,11 +1,13 @@
-/* The keys of --set: the profile's calibrations, input timeouts, diagnostic IDs and the VIN. */
+/* The keys of --set: the profile's calibrations, input timeouts, the protocols' IDs, and the texts
+ * that identify the ECU. */
 #pragma once
 
 #include "core/node/node.h"
 #include "setup/profile/vehicle.h"
 
 enum {
-    SETTING_KEYS_MAX = CALIBRATION_KEYS_MAX + INPUTS_MAX + 3 * ADDRESSING_COUNT + 1,
+    SETTING_KEYS_MAX = CALIBRATION_KEYS_MAX + INPUTS_MAX + 3 * ADDRESSING_COUNT + 1 +
+                       IDENTITY_COUNT + 2 /* of XCP */,
 };
 
 struct setting {
@@ -17,7 +19,9 @@ struct setting {
     struct feed *feed;
     uint32_t *id;
     char *vin;
+    char *identity;
     bool extended;
+    bool is_xcp; /* its ID may have either width */
 };
 
 struct settings {

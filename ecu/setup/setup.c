@@ -6,6 +6,7 @@
 #include "base/assignment.h"
 #include "base/file.h"
 #include "base/ini.h"
+#include "setup/a2l.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/table_builder.h"
 #include "setup/node_fault.h"
@@ -77,6 +78,7 @@ static bool load(struct setup *setup, const struct setup_request *request, struc
         }
     }
     setup->node.diag.enabled = !request->no_diag && !setup->bindings.map.turns_diag_off;
+    setup->node.xcp.enabled = request->xcp;
     return settings_apply(&setup->settings, &setup->vehicle, &setup->node, request->settings,
                           problem);
 }
@@ -91,6 +93,9 @@ struct setup *setup_load(const struct setup_request *request, struct problem *pr
     }
     leave_diagnostics_to_their_node(&setup->bindings, &setup->node);
     fit_restbus_cycles(&setup->node);
+    if (request->xcp) {
+        setup->node.xcp.a2l = a2l_text(&setup->node, &setup->vehicle);
+    }
     return setup;
 }
 
@@ -100,6 +105,7 @@ void setup_free(struct setup *setup)
         bindings_free(&setup->bindings, &setup->node);
         vehicle_free(&setup->vehicle);
         g_free((void *)setup->faults.items);
+        g_free((void *)setup->node.xcp.a2l);
         free(setup);
     }
 }

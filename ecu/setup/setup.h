@@ -15,6 +15,7 @@ struct setup_request {
     bool is_live;            /* the node will run on a bus, with a fan that may be real */
     bool no_timeouts;
     bool no_diag;
+    bool xcp;
 };
 
 struct setup {

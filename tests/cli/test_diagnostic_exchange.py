@@ -24,7 +24,8 @@ def log_of(requests):
 
 def replies_to(requests):
     replies = []
-    for line in fanecu("replay", "-", "--out", "-", *NODE, input=log_of(requests)).stdout.split():
+    for line in fanecu("replay", "-", "--out", "-", "--stamps", "absolute", *NODE,
+                       input=log_of(requests)).stdout.split():
         data = bytes.fromhex(line.partition("7E8#")[2])
         if data and data[0] >> 4 == 2:
             replies[-1][1] += data[1:]

@@ -7,7 +7,19 @@
 enum {
     VIN_LENGTH = 17,
     CALIBRATION_ID_LENGTH = 16,
+    IDENTITY_LENGTH_MAX = 32,
     POSITIVE_RESPONSE = 0x40, /* added to the service's number */
+};
+
+/* The texts that a workshop tester reads first. */
+enum identity {
+    IDENTITY_PART_NUMBER,
+    IDENTITY_SOFTWARE_NUMBER,
+    IDENTITY_SOFTWARE_VERSION,
+    IDENTITY_SERIAL_NUMBER,
+    IDENTITY_SUPPLIER_VERSION,
+    IDENTITY_SYSTEM_NAME,
+    IDENTITY_COUNT,
 };
 
 enum session {
@@ -44,6 +56,7 @@ struct exchange {
     struct uds_state *uds;
     const char *vin;
     const char *calibration_id;
+    const char (*identities)[IDENTITY_LENGTH_MAX + 1];
     struct instant instant;
 };
 

@@ -1,8 +1,12 @@
 #include "core/diag/obd.h"
 
+#include "core/can/crc32.h"
+#include "core/control/thousandths.h"
+
 enum info_type {
     INFO_VIN = 0x02,
     INFO_CALIBRATION_ID = 0x04,
+    INFO_CVN = 0x06,
     INFO_ECU_NAME = 0x0A,
 };
 
@@ -106,10 +110,26 @@ static void put_frozen_pid(struct exchange *exchange, uint8_t pid, uint8_t frame
     }
 }
 
+/* Of the page in use, with the numbers that have no key. */
+static uint32_t calibration_verification_number(const struct calibration_pages *pages)
+{
+    uint32_t crc = 0;
+
+    for (size_t i = 0; i < pages->profile->calibration_count; i++) {
+        uint32_t value = (uint32_t)to_thousandths(pages->in_use[i]);
+
+        for (unsigned shift = 0; shift < 32; shift += 8) {
+            crc = crc32_add(crc, (uint8_t)(value >> shift));
+        }
+    }
+    return crc;
+}
+
 static void put_vehicle_info(struct exchange *exchange, uint8_t type)
 {
     struct message *reply = exchange->reply;
-    uint32_t bitmap = pid_bit(INFO_VIN) | pid_bit(INFO_CALIBRATION_ID) | pid_bit(INFO_ECU_NAME);
+    uint32_t bitmap = pid_bit(INFO_VIN) | pid_bit(INFO_CALIBRATION_ID) | pid_bit(INFO_CVN) |
+                      pid_bit(INFO_ECU_NAME);
 
     if (!is_offered(bitmap, type)) {
         return;
@@ -124,6 +144,8 @@ static void put_vehicle_info(struct exchange *exchange, uint8_t type)
         message_put_text(reply, exchange->vin, VIN_LENGTH);
     } else if (type == INFO_CALIBRATION_ID) {
         message_put_text(reply, exchange->calibration_id, CALIBRATION_ID_LENGTH);
+    } else if (type == INFO_CVN) {
+        message_put(reply, calibration_verification_number(exchange->control->setup.pages), 4);
     } else {
         message_put_text(reply, "FAN", ECU_ACRONYM_BYTES);
         message_put_text(reply, "-FanControl", ECU_TEXT_BYTES);

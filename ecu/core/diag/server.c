@@ -26,6 +26,7 @@ static void answer(struct diag_server *server, struct diag_connection *connectio
         .uds = &server->uds,
         .vin = server->setup->vin,
         .calibration_id = server->setup->calibration_id,
+        .identities = server->setup->identities,
         .instant = instant_at(now_us),
     };
 

@@ -23,6 +23,7 @@ struct diag_setup {
     struct diag_ids ids[ADDRESSING_COUNT];
     char vin[VIN_LENGTH + 1];
     char calibration_id[CALIBRATION_ID_LENGTH + 1];
+    char identities[IDENTITY_COUNT][IDENTITY_LENGTH_MAX + 1];
 };
 
 struct diag_connection {

@@ -1,6 +1,9 @@
 #include "core/diag/uds_data.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "core/control/thousandths.h"
 
 #define DID_FAN_LEVEL (output_infos[OUTPUT_FAN_LEVEL].did)
 
@@ -9,6 +12,13 @@ enum did {
     DID_RUN_TIME = 0x0300,
     DID_SESSION = 0xF186,
     DID_VIN = 0xF190,
+};
+
+/* ISO 14229-1, annex C. */
+static const uint16_t identity_dids[IDENTITY_COUNT] = {
+    [IDENTITY_PART_NUMBER] = 0xF187,      [IDENTITY_SOFTWARE_NUMBER] = 0xF188,
+    [IDENTITY_SOFTWARE_VERSION] = 0xF189, [IDENTITY_SERIAL_NUMBER] = 0xF18C,
+    [IDENTITY_SUPPLIER_VERSION] = 0xF195, [IDENTITY_SYSTEM_NAME] = 0xF197,
 };
 
 enum control_option {
@@ -52,10 +62,8 @@ static void put_number(struct message *reply, uint32_t did, uint32_t number, siz
 /* A profile's own input may have any range. */
 static void put_own_input(struct message *reply, const struct reading *reading)
 {
-    int32_t steps =
-        isnan(reading->value) ? INT32_MAX : (int32_t)round(reading->value * OWN_INPUT_STEPS);
-
-    put_number(reply, reading->info->did, (uint32_t)steps, sizeof steps);
+    put_number(reply, reading->info->did, (uint32_t)to_thousandths(reading->value),
+               sizeof(int32_t));
 }
 
 struct scaling uds_frozen_did(enum frozen_value which)
@@ -107,6 +115,12 @@ static void put_did(struct exchange *exchange, uint32_t did)
         if (output_infos[i].did == did) {
             put_number(reply, did, (uint32_t)control->status.outputs[i],
                        output_infos[i].max > UINT8_MAX ? 2 : 1);
+        }
+    }
+    for (size_t i = 0; i < IDENTITY_COUNT; i++) {
+        if (identity_dids[i] == did) {
+            message_put(reply, did, DID_BYTES);
+            message_put_text(reply, exchange->identities[i], strlen(exchange->identities[i]));
         }
     }
     if (did == DID_RUN_TIME) {

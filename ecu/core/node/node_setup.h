@@ -5,6 +5,7 @@
 #include "core/diag/server.h"
 #include "core/node/fault.h"
 #include "core/node/slots.h"
+#include "core/xcp/slave.h"
 
 enum input_source {
     SOURCE_NONE,
@@ -26,6 +27,7 @@ struct node_setup {
     struct message_table table;
     struct feed feeds[INPUTS_MAX];
     struct diag_setup diag;
+    struct xcp_setup xcp;
     bool sleeps;
     int64_t sleep_after_us; /* with the key off and the fan stopped */
 };

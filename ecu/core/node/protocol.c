@@ -90,7 +90,45 @@ static const struct node_protocol obd_listener = {.state_bytes = listener_bytes,
                                                   .poll = poll_listener,
                                                   .feeds_the_car = true};
 
+static size_t slave_bytes(const struct node_setup *setup)
+{
+    return setup->xcp.enabled ? sizeof(struct xcp_slave) : 0;
+}
+
+static void start_slave(void *slave, const struct node_setup *setup, int64_t now_us)
+{
+    (void)now_us;
+    xcp_start(slave, &setup->xcp);
+}
+
+static bool give_to_slave(void *slave, struct control *control, const struct frame *frame,
+                          int64_t now_us)
+{
+    return xcp_receive(slave, control, frame, now_us);
+}
+
+static void poll_slave(void *slave, struct control *control, struct instant *instant,
+                       struct protocol_event *event)
+{
+    event->action = xcp_poll(slave, control, instant, &event->frame) ? ACTION_SEND : ACTION_NONE;
+}
+
+static size_t list_slave_ids(const void *slave, const struct node_setup *setup,
+                             enum transmitter from, struct id_filter ids[PROTOCOL_IDS_MAX])
+{
+    (void)slave;
+    ids[0] = xcp_id_filter(from == SENT_BY_NODE ? setup->xcp.reply_id : setup->xcp.request_id);
+    return 1;
+}
+
+static const struct node_protocol xcp = {.state_bytes = slave_bytes,
+                                         .start = start_slave,
+                                         .receive = give_to_slave,
+                                         .poll = poll_slave,
+                                         .list_ids = list_slave_ids};
+
 const struct node_protocol *const protocols[PROTOCOL_COUNT] = {
     [PROTOCOL_DIAGNOSTICS] = &diagnostics,
     [PROTOCOL_OBD_LISTENER] = &obd_listener,
+    [PROTOCOL_XCP] = &xcp,
 };

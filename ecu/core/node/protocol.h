@@ -9,6 +9,7 @@
 enum protocol_id {
     PROTOCOL_DIAGNOSTICS,
     PROTOCOL_OBD_LISTENER,
+    PROTOCOL_XCP,
     PROTOCOL_COUNT,
 };
 

@@ -1,5 +1,7 @@
 #include "setup/map/clashes.h"
 
+#include <string.h>
+
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
 
@@ -80,6 +82,20 @@ void leave_diagnostics_to_their_node(const struct bindings *bindings, struct nod
     }
 }
 
+/* Another node's frames on the request ID would be taken for commands, so both must be free. */
+static bool check_xcp_id(const struct bindings *bindings, const struct node_setup *setup,
+                         const char *key, uint32_t id, struct problem *problem)
+{
+    const struct dbc_message *other =
+        other_use_of(bindings, &setup->table, id, xcp_id_filter(id).extended);
+
+    /* A DBC may well describe the XCP frames themselves. */
+    return !setup->xcp.enabled || other == NULL || strcasestr(other->name, "xcp") != NULL ||
+           fail_at(problem, other->file_name, other->line,
+                   "%s has ID %03X, which the node would use for XCP; move ours with --set %s=ID",
+                   other->name, (unsigned)id, key);
+}
+
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
                              struct problem *problem)
 {
@@ -107,6 +123,10 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
                            "ours.dbc. Or use --listen-only",
                            other->name, (unsigned)ours->id, message->name, (unsigned)ours->id);
         }
+    }
+    if (!check_xcp_id(bindings, setup, "xcp.request_id", setup->xcp.request_id, problem) ||
+        !check_xcp_id(bindings, setup, "xcp.reply_id", setup->xcp.reply_id, problem)) {
+        return false;
     }
     other = replaces_ecu ? NULL : rival_reply(bindings, setup);
     return other == NULL ||

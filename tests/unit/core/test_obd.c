@@ -71,7 +71,7 @@ TEST(the_bitmaps_tell_the_truth)
     struct fixture *fixture = tester_start("l29");
 
     assert_bitmap_is_true(fixture, 0x01, 0x881A0012);
-    assert_bitmap_is_true(fixture, 0x09, 0x50400000);
+    assert_bitmap_is_true(fixture, 0x09, 0x54400000);
     assert_bitmap_is_true(fixture, 0x02, 0x40000000);
     tester_provoke(fixture, "CoolantTemp", -40);
     assert_bitmap_is_true(fixture, 0x02, 0x481A0002);
