@@ -51,3 +51,16 @@ def by_id(text):
 
 def gaps(frames):
     return {after[0] - before[0] for before, after in zip(frames, frames[1:])}
+
+
+def e2e_crc(mode, data_id, rest):
+    """E2E profile 1, over the bytes after the CRC's own, of which the first has the counter."""
+    low, high = data_id & 0xFF, data_id >> 8
+    prefix = {"both": [low, high], "alt": [high if rest[0] % 2 else low], "low": [low],
+              "nibble": [low, 0]}[mode]
+    crc = 0
+    for byte in [*prefix, *rest]:
+        crc ^= byte
+        for _ in range(8):
+            crc = (crc << 1 ^ (0x1D if crc & 0x80 else 0)) & 0xFF
+    return crc

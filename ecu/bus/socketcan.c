@@ -127,6 +127,7 @@ static struct frame frame_from_kernel(const struct canfd_frame *raw, size_t byte
         .id = raw->can_id & CAN_EFF_MASK,
         .extended = (raw->can_id & CAN_EFF_FLAG) != 0,
         .fd = bytes == CANFD_MTU,
+        .brs = bytes == CANFD_MTU && (raw->flags & CANFD_BRS) != 0,
         .length = raw->len < FRAME_FD_BYTES ? raw->len : FRAME_FD_BYTES,
     };
 
@@ -226,6 +227,7 @@ static int write_frame(int fd, const struct frame *frame)
     struct canfd_frame raw = {
         .can_id = frame->id | (frame->extended ? CAN_EFF_FLAG : 0),
         .len = frame->length,
+        .flags = frame->fd && frame->brs ? CANFD_BRS : 0,
     };
 
     memcpy(raw.data, frame->data, frame->length);

@@ -22,6 +22,9 @@
 static const struct cli_option option_bitrate = {
     "--bitrate", "N", "give the bus load at this many bits a second", false};
 
+static const struct cli_option option_without = {
+    "--without", "LOG2", "draft the messages that this log, with the ECU unplugged, lacks", false};
+
 struct listing {
     const struct setup *setup;
     bool as_json;
@@ -367,10 +370,19 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
 {
     struct setup_request request = setup_request_from(arguments);
     const char *bitrate = option_value(arguments, &option_bitrate);
+    const char *without = option_value(arguments, &option_without);
     double bits_per_s = 0;
 
     if (bitrate != NULL && !parse_bitrate(bitrate, &bits_per_s, problem)) {
         return exit_status_of(fail_in(problem, option_bitrate.name, 0), problem);
+    }
+    if (without != NULL && operands(arguments).count == 0) {
+        fail(problem, "--without needs a log of the whole car too: fanecu check --dbc FILE LOG "
+                      "--without LOG2");
+        return EXIT_BAD_INPUT;
+    }
+    if (without != NULL) {
+        request.binding.nodes.count = 0; /* the logs say whose each message is */
     }
     request.binding.may_lack_coolant = true;
     struct setup *setup = setup_load(&request, problem);
@@ -385,7 +397,7 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
         struct log_request log;
 
         bound = log_request_from(arguments, &log, problem) &&
-                print_drafted_map(setup, &request.binding, &log, listing.as_json, problem);
+                print_drafted_map(setup, &request.binding, &log, without, listing.as_json, problem);
     } else if (bound) {
         list_everything(&listing);
     } else {
@@ -404,14 +416,18 @@ const struct command command_check = {
     .name = "check",
     .operand = "[LOG]",
     .summary = "Load everything, and show the inputs, IDs, settings and parts",
-    .details = "With your own DBC file and no binding, it lists the likely signals instead, and\n"
-               "prints the options to paste. With a LOG, it ranks them by what the log shows,\n"
-               "tries the counter and checksum schemes, and prints a whole map to save.\n",
+    .details =
+        "With your own DBC file and no binding, it lists the likely signals instead, and\n"
+        "prints the options to paste. With a LOG, it ranks them by what the log shows,\n"
+        "tries the counter and checksum schemes, and prints a whole map to save. With\n"
+        "--node or --without, that map sends all of the ECU's messages as the log has them.\n",
     .examples = "  fanecu check --profile my-car.ini\n"
                 "  fanecu check --dbc car.dbc\n"
                 "  fanecu check --dbc car.dbc drive.log > car.ini\n"
+                "  fanecu check --dbc car.dbc --node ECM drive.log > ecm.ini\n"
                 "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
-    .options = (const struct cli_option *const[]){&option_bitrate, LOG_OPTIONS, NULL},
+    .options =
+        (const struct cli_option *const[]){&option_bitrate, &option_without, LOG_OPTIONS, NULL},
     .builds_node = true,
     .run = check,
 };

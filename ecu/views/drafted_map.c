@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/ini.h"
 #include "setup/map/draft.h"
+#include "setup/map/node_draft.h"
 #include "views/signal_guesses.h"
 
 /* An input that the user has bound has that one candidate. */
@@ -70,10 +71,12 @@ static void print_ranking(FILE *map, const struct setup *setup, const struct log
     }
 }
 
-static void print_general_section(FILE *map, const struct setup *setup, struct text_list dbc_files)
+static void print_general_section(FILE *map, const struct setup *setup, struct text_list dbc_files,
+                                  const char *nodes)
 {
     const struct embedded *builtin = guess_map(&setup->node.profile, &setup->bindings.dbcs);
     const char *path = dbc_files.count == 1 ? dbc_files.items[0] : "";
+    const char *heading = "\n[map]\n";
 
     if (builtin != NULL) {
         fprintf(map, "\n; A built-in map fits these signals too: --map %s\n",
@@ -84,14 +87,20 @@ static void print_general_section(FILE *map, const struct setup *setup, struct t
         printf_for_terminal(
             map, strpbrk(path, " ;#,'") != NULL ? "\n[map]\ndbc = \"%s\"\n" : "\n[map]\ndbc = %s\n",
             path);
+        heading = "";
     } else if (dbc_files.count > 0) {
         fputs("\n; Use it with the same --dbc options.\n", map);
     }
+    if (nodes != NULL) {
+        printf_for_terminal(map, "%snode = %s\n", heading, nodes);
+    }
 }
 
-static void print_sections(FILE *map, const struct setup *setup,
-                           const struct log_evidence *evidence)
+/* Returns how many messages the map sends. */
+static size_t print_sections(FILE *map, const struct setup *setup, const struct node_draft *node)
 {
+    const struct log_evidence *evidence = node->evidence;
+    g_autoptr(GHashTable) drafted = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) samples = g_ptr_array_new();
 
     for (enum input input = 0; input < setup->node.profile.input_count; input++) {
@@ -112,9 +121,39 @@ static void print_sections(FILE *map, const struct setup *setup,
             printf_for_terminal(map, "\n; The log bears out no signal as %s.\n", info->name);
         }
     }
+    size_t sent = evidence->traffic != NULL ? draft_node(map, node, drafted) : 0;
+
     for (size_t i = 0; i < samples->len; i++) {
-        draft_message_section(map, samples->pdata[i]);
+        const struct frame_sample *sample = samples->pdata[i];
+
+        if (!g_hash_table_contains(drafted, sample->message)) {
+            draft_message_section(map, sample);
+        }
     }
+    return sent;
+}
+
+static bool read_log_without(struct log_evidence *evidence, const struct setup *setup,
+                             struct log_request log, const char *path, struct problem *problem)
+{
+    log.path = path;
+    evidence->traffic = traffic_new();
+    return evidence_read(evidence, &setup->node.profile, &log, problem) &&
+           (evidence->traffic->ids->len > 0 ||
+            fail_at(problem, path, 0,
+                    "it has no data frame, so it cannot tell which are the node's"));
+}
+
+static bool fail_for_no_message(const struct node_draft *node, const char *path,
+                                struct problem *problem)
+{
+    return node->without != NULL
+               ? fail_at(problem, path, 0,
+                         "no cyclic message of the DBC is in it and not in the log of --without; "
+                         "are the two the right way round?")
+               : fail_at(problem, path, 0,
+                         "no message of %s has a cycle in it; is it a log of that node's bus?",
+                         node->nodes);
 }
 
 static bool check_coolant(const struct setup *setup, const struct log_evidence *evidence,
@@ -129,18 +168,25 @@ static bool check_coolant(const struct setup *setup, const struct log_evidence *
 }
 
 bool print_drafted_map(const struct setup *setup, const struct binding_request *request,
-                       const struct log_request *log, bool as_json, struct problem *problem)
+                       const struct log_request *log, const char *without, bool as_json,
+                       struct problem *problem)
 {
-    struct log_evidence evidence = {0};
+    const char *nodes = without == NULL ? setup->bindings.senders.ecu : NULL;
+    struct log_evidence evidence = {.traffic =
+                                        nodes != NULL || without != NULL ? traffic_new() : NULL};
+    struct log_evidence unplugged = {0};
     g_autofree char *text = NULL;
     size_t size;
 
     for (enum input input = 0; input < setup->node.profile.input_count; input++) {
         add_candidates(&evidence, setup, input);
     }
-    bool done = evidence_read(&evidence, &setup->node.profile, log, problem);
+    bool done = evidence_read(&evidence, &setup->node.profile, log, problem) &&
+                (without == NULL || read_log_without(&unplugged, setup, *log, without, problem));
 
     if (done) {
+        const struct node_draft node = {&setup->bindings.dbcs, &setup->node.diag, &evidence, nodes,
+                                        unplugged.traffic};
         FILE *map = as_json ? open_memstream(&text, &size) : stdout;
 
         print_map_comment(map, "A map, drafted from the %zu frames of %s", evidence.frames,
@@ -149,8 +195,9 @@ bool print_drafted_map(const struct setup *setup, const struct binding_request *
                           "Check the guesses, save all of this as car.ini, and add --map car.ini.");
         fputc('\n', map);
         print_ranking(map, setup, &evidence, as_json);
-        print_general_section(map, setup, request->dbc_files);
-        print_sections(map, setup, &evidence);
+        print_general_section(map, setup, request->dbc_files, nodes);
+        size_t sent = print_sections(map, setup, &node);
+
         if (as_json) {
             fclose(map);
             print_json_line(stdout, json_pack("{ssso}", "type", "map", "text", json_text(text)));
@@ -159,8 +206,11 @@ bool print_drafted_map(const struct setup *setup, const struct binding_request *
             tell_user("notice: of the map %s, the draft keeps only what feeds each input",
                       request->map);
         }
-        done = check_coolant(setup, &evidence, log->path, problem);
+        done = (evidence.traffic == NULL || sent > 0 ||
+                fail_for_no_message(&node, log->path, problem)) &&
+               check_coolant(setup, &evidence, log->path, problem);
     }
     evidence_free(&evidence);
+    evidence_free(&unplugged);
     return done;
 }

@@ -23,6 +23,7 @@ struct frame {
     enum frame_type type;
     bool extended;
     bool fd;
+    bool brs;       /* a CAN FD frame's data goes at the faster bit rate */
     uint8_t length; /* data beyond it is undefined */
     uint8_t data[FRAME_FD_BYTES];
 };

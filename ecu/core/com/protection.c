@@ -37,6 +37,13 @@ bool is_protected(const struct protection *protection)
     return protection->counter.length_bits > 0 || protection->scheme != NULL;
 }
 
+struct signal_layout protection_nibble(const struct protection *protection)
+{
+    return (struct signal_layout){
+        .start_bit = (uint16_t)((protection->counter.start_bit & ~3U) ^ 4U),
+        .length_bits = protection->data_id_mode == DATA_ID_NIBBLE ? 4 : 0};
+}
+
 static unsigned take_into_crc(const struct scheme *scheme, unsigned value, const uint8_t *bytes,
                               size_t count)
 {
@@ -79,6 +86,18 @@ static unsigned take_number(const struct scheme *scheme, unsigned value, uint64_
     return value;
 }
 
+static unsigned take_data_id(const struct protection *protection, unsigned value,
+                             const struct frame *frame)
+{
+    enum data_id_mode mode = protection->data_id_mode;
+    bool takes_high =
+        mode == DATA_ID_ALT && signal_read_bits(&protection->counter, frame->data) % 2 != 0;
+    unsigned id = protection->data_ids[0] >> (takes_high ? 8 : 0);
+
+    return take_number(protection->scheme, value, mode == DATA_ID_BOTH ? id : id & UINT8_MAX,
+                       mode == DATA_ID_BOTH || mode == DATA_ID_NIBBLE ? 2 : 1);
+}
+
 static unsigned take_payload(const struct protection *protection, unsigned value,
                              const struct frame *frame)
 {
@@ -103,7 +122,7 @@ uint16_t protection_checksum(const struct protection *protection, const struct f
     unsigned value = scheme->initial;
 
     if (extra == WITH_DATA_ID_FIRST) {
-        value = take_number(scheme, value, protection->data_ids[0], sizeof(uint16_t));
+        value = take_data_id(protection, value, frame);
     }
     if (extra != WITH_SIGNALS_ONLY) {
         value = take_payload(protection, value, frame);
@@ -131,15 +150,18 @@ uint16_t protection_checksum(const struct protection *protection, const struct f
 void protection_count(const struct protection *protection, struct counter_state *counter)
 {
     bool wraps = counter->value > protection->counter_last - protection->counter_step;
-    uint64_t next =
-        counter->value + protection->counter_step - (wraps ? protection->counter_last + 1 : 0);
+    uint64_t turn = protection->counter_last - protection->counter_first + 1;
+    uint64_t next = counter->value + protection->counter_step - (wraps ? turn : 0);
 
-    *counter = (struct counter_state){true, counter->known ? next : 0};
+    *counter = (struct counter_state){true, counter->known ? next : protection->counter_first};
 }
 
 void protection_fill(const struct protection *protection, uint64_t counter, struct frame *frame)
 {
+    struct signal_layout nibble = protection_nibble(protection);
+
     signal_write_bits(&protection->counter, frame->data, counter);
+    signal_write_bits(&nibble, frame->data, protection->data_ids[0] >> 8);
     if (protection->scheme != NULL) {
         signal_write_bits(&protection->checksum, frame->data,
                           protection_checksum(protection, frame));
@@ -157,6 +179,14 @@ static bool is_long_enough(const struct protection *protection, const struct fra
     return holds;
 }
 
+static bool has_right_nibble(const struct protection *protection, const struct frame *frame)
+{
+    struct signal_layout nibble = protection_nibble(protection);
+
+    return nibble.length_bits == 0 ||
+           signal_read_bits(&nibble, frame->data) == protection->data_ids[0] >> 8;
+}
+
 enum integrity protection_check(const struct protection *protection, struct counter_state *counter,
                                 const struct frame *frame)
 {
@@ -165,6 +195,9 @@ enum integrity protection_check(const struct protection *protection, struct coun
     }
     if (protection->scheme != NULL && signal_read_bits(&protection->checksum, frame->data) !=
                                           protection_checksum(protection, frame)) {
+        return INTEGRITY_BAD_CHECKSUM;
+    }
+    if (!has_right_nibble(protection, frame)) {
         return INTEGRITY_BAD_CHECKSUM;
     }
     struct counter_state before = *counter;

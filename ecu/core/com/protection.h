@@ -44,10 +44,19 @@ struct scheme {
 extern const struct scheme schemes[];
 extern const size_t scheme_count;
 
+/* How WITH_DATA_ID_FIRST takes the data ID in: AUTOSAR's E2E_P01DataIDMode. */
+enum data_id_mode {
+    DATA_ID_BOTH,
+    DATA_ID_ALT, /* the low byte with an even counter, else the high one */
+    DATA_ID_LOW,
+    DATA_ID_NIBBLE, /* the low byte and a zero; bits 8 to 11 travel in the frame */
+    DATA_ID_MODE_COUNT,
+};
+
 /* All zeroes is no protection. */
 struct protection {
     struct signal_layout counter; /* of 0 bits if there is none */
-    uint64_t counter_step;        /* from 1 to counter_last */
+    uint64_t counter_step;        /* from 1 to counter_last - counter_first */
     uint64_t counter_last;
 
     const struct scheme *scheme;   /* NULL if there is no checksum */
@@ -55,11 +64,17 @@ struct protection {
     uint16_t data_ids[DATA_IDS_MAX];
     struct signal_layout covered[COVERED_SIGNALS_MAX];
     uint8_t covered_count;
+    enum data_id_mode data_id_mode;
+    uint64_t counter_first;
 };
 
 extern const struct protection no_protection;
 
 bool is_protected(const struct protection *protection);
+
+/* Where the data ID's nibble travels: in the other half of the counter's byte. It has 0 bits in any
+ * other mode. */
+struct signal_layout protection_nibble(const struct protection *protection);
 
 /* The counter of a message's previous frame. All zeroes is before the first. */
 struct counter_state {
@@ -78,10 +93,10 @@ enum integrity {
 /* The checksum that the frame should have. It needs a scheme, and a frame that is long enough. */
 uint16_t protection_checksum(const struct protection *protection, const struct frame *frame);
 
-/* Moves the counter on; the first is 0. */
+/* Moves the counter on, or starts it. */
 void protection_count(const struct protection *protection, struct counter_state *counter);
 
-/* Writes the counter, and then the checksum. */
+/* Writes the counter and the nibble, and then the checksum. */
 void protection_fill(const struct protection *protection, uint64_t counter, struct frame *frame);
 
 /* For any frame of the message. Only one with a good checksum changes *counter. */

@@ -32,6 +32,7 @@ struct annotator {
     struct span default_format;
     struct span protocol;
     int64_t default_cycle_us;
+    bool default_brs;
     struct exact_number default_start_raw;
 };
 
@@ -212,7 +213,26 @@ static void read_start_value(struct annotator *annotator, const struct target *t
 {
     if (!take_last_number(statement, &target->signal->start_raw)) {
         note_skipped(annotator->dbc, statement->line, "cannot read this start value");
+    } else {
+        target->signal->start_line = statement->line;
     }
+}
+
+static void take_brs(struct annotator *annotator, struct statement *statement, bool *brs)
+{
+    struct exact_number number = {0};
+
+    if (take_last_number(statement, &number)) {
+        *brs = number.rounded != 0;
+    } else {
+        note_skipped(annotator->dbc, statement->line, "cannot read this CANFD_BRS; write 0 or 1");
+    }
+}
+
+static void read_brs(struct annotator *annotator, const struct target *target,
+                     struct statement *statement)
+{
+    take_brs(annotator, statement, &target->message->brs);
 }
 
 static bool take_cycle(struct statement *statement, int64_t *cycle_us)
@@ -296,6 +316,8 @@ static void read_attribute(struct annotator *annotator, struct statement *statem
         annotate_targets(annotator, statement, false, read_cycle);
     } else if (span_is(name, "VFrameFormat") && dbc_take_word(statement, "BO_")) {
         annotate_targets(annotator, statement, false, read_format);
+    } else if (span_is(name, "CANFD_BRS") && dbc_take_word(statement, "BO_")) {
+        annotate_targets(annotator, statement, false, read_brs);
     } else if (span_is(name, "SystemMessageLongSymbol") && dbc_take_word(statement, "BO_")) {
         annotate_targets(annotator, statement, false, read_long_name);
     } else if (span_is(name, "SystemSignalLongSymbol") && dbc_take_word(statement, "SG_")) {
@@ -375,6 +397,8 @@ static void read_setting(struct annotator *annotator, struct statement statement
         read_format_names(annotator, &statement);
     } else if (span_is(name, "VFrameFormat") && is_default) {
         annotator->default_format = take_format(annotator, &statement);
+    } else if (span_is(name, "CANFD_BRS") && is_default) {
+        take_brs(annotator, &statement, &annotator->default_brs);
     } else if (span_is(name, "GenSigStartValue") && is_default) {
         take_last_number(&statement, &annotator->default_start_raw);
     } else if (span_is(name, "GenMsgCycleTime") && is_default &&
@@ -405,6 +429,7 @@ void read_annotations(struct dbc *dbc, const struct statement *statements, size_
         struct dbc_message *message = &dbc->messages[i];
 
         message->cycle_us = annotator.default_cycle_us;
+        message->brs = annotator.default_brs;
         apply_format(&annotator, message, annotator.default_format);
         add_target(targets, next++, message, NULL);
         for (size_t j = 0; j < message->signal_count; j++) {

@@ -42,6 +42,7 @@ struct dbc_signal {
     struct signal_layout layout;   /* of 0 bits if a flaw leaves no way to read it */
     struct dbc_range range;        /* physical; equal ends mean none */
     struct exact_number start_raw; /* GenSigStartValue */
+    long start_line;               /* where the file gives it one of its own; else 0 */
     struct dbc_value *values;
     size_t value_count;
 
@@ -63,6 +64,7 @@ struct dbc_message {
     uint32_t id; /* above FRAME_EXTENDED_ID_MAX if no frame can have it */
     bool extended;
     bool fd;
+    bool brs; /* CANFD_BRS */
     bool j1939;
     bool gmlan; /* with a 29-bit ID */
     uint32_t length;

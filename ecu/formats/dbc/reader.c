@@ -69,6 +69,17 @@ static bool read_multiplex_indicator(struct dbc_signal *signal, struct span mark
     return true;
 }
 
+/* The digit after the "@". The format has only 0 and 1; SavvyCAN saves floats with the others. */
+static const struct {
+    bool big_endian;
+    uint8_t float_bits;
+} encodings[] = {[0] = {true, 0},  [1] = {false, 0},  [2] = {true, 32},
+                 [3] = {true, 64}, [5] = {false, 32}, [6] = {false, 64}};
+
+enum {
+    SAVVYCAN_TEXT = 4,
+};
+
 /* The readers of a signal's parts return what is wrong, or NULL. */
 static const char *read_position(struct statement *statement, struct signal_layout *layout)
 {
@@ -78,8 +89,12 @@ static const char *read_position(struct statement *statement, struct signal_layo
 
     if (!dbc_take_mark(statement, ':') || !dbc_take_whole(statement, &start) ||
         !dbc_take_mark(statement, '|') || !dbc_take_whole(statement, &length) ||
-        !dbc_take_mark(statement, '@') || !dbc_take_whole(statement, &order) || order > 1) {
+        !dbc_take_mark(statement, '@') || !dbc_take_whole(statement, &order) ||
+        order >= G_N_ELEMENTS(encodings)) {
         return "cannot read its position; write it like SG_ Name : 0|8@1+";
+    }
+    if (order == SAVVYCAN_TEXT) {
+        return "@4 is SavvyCAN's mark for a text, and only numbers are read";
     }
     if (dbc_take_mark(statement, '-')) {
         layout->type = SIGNAL_SIGNED;
@@ -89,12 +104,18 @@ static const char *read_position(struct statement *statement, struct signal_layo
     if (length < 1 || length > 64) {
         return "its length must be from 1 to 64 bits";
     }
+    if (encodings[order].float_bits != 0) {
+        layout->type = SIGNAL_FLOAT;
+        if (length != encodings[order].float_bits) {
+            return "a float has 32 bits with @2 or @5, and 64 with @3 or @6";
+        }
+    }
     if (start >= (uint64_t)FRAME_FD_BYTES * 8) {
         return "it starts beyond the end of any CAN frame; correct its start bit";
     }
     layout->start_bit = (uint16_t)start;
     layout->length_bits = (uint8_t)length;
-    layout->big_endian = order == 0;
+    layout->big_endian = encodings[order].big_endian;
     return NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/units.h"
 #include "setup/map/input_signal.h"
+#include "setup/map/message_rules.h"
 
 #define TIMEOUT_MAX_S 3600.0
 
@@ -107,16 +108,15 @@ void draft_input_section(FILE *stream, const struct input_info *info,
 static void draft_counter(FILE *stream, const struct learnt_protection *learnt)
 {
     const struct protection *protection = &learnt->protection;
-    uint64_t usual_last = (UINT64_C(1) << protection->counter.length_bits) - 1;
+    struct protection usual = {0};
 
-    if (learnt->checksum != NULL && !learnt->in_doubt && protection->scheme->counter_last > 0) {
-        usual_last = protection->scheme->counter_last;
-    }
+    set_usual_counter(&usual, learnt->counter, learnt->in_doubt ? NULL : protection->scheme);
     printf_for_terminal(stream, "counter = %s\n", learnt->counter->name);
     if (protection->counter_step != 1) {
         fprintf(stream, "counter_step = %" PRIu64 "\n", protection->counter_step);
     }
-    if (protection->counter_last != usual_last) {
+    if (usual.counter_first > 0 ? learnt->counts_from_zero
+                                : protection->counter_last != usual.counter_last) {
         fprintf(stream, "counter_last = %" PRIu64 "\n", protection->counter_last);
     }
 }
@@ -143,6 +143,10 @@ static void draft_checksum(FILE *stream, const struct learnt_protection *learnt,
         fprintf(stream, i == 0 ? "\n%sdata_id = " : ", ", start);
         fprintf(stream, "0x%02X", protection->data_ids[i]);
     }
+    if (protection->data_id_mode != DATA_ID_BOTH) {
+        fprintf(stream, "\n%sdata_id_mode = %s", start,
+                data_id_mode_names[protection->data_id_mode]);
+    }
     for (size_t i = 0; i < protection->covered_count; i++) {
         fprintf(stream, i == 0 ? "\n%scovers = " : ", ", start);
         print_for_terminal(stream, learnt->covered[i]->name);
@@ -150,20 +154,31 @@ static void draft_checksum(FILE *stream, const struct learnt_protection *learnt,
     fputc('\n', stream);
 }
 
+static void draft_learnt(FILE *stream, const struct learnt_protection *learnt, unsigned frames)
+{
+    if (learnt->counter != NULL) {
+        draft_counter(stream, learnt);
+    }
+    if (learnt->checksum != NULL) {
+        draft_checksum(stream, learnt, frames);
+    } else if (learnt->unexplained != NULL) {
+        print_map_comment(stream, "No known scheme fits %s.", learnt->unexplained->name);
+    }
+}
+
+void draft_protection(FILE *stream, const struct frame_sample *sample)
+{
+    struct learnt_protection learnt = learn_protection(sample);
+
+    draft_learnt(stream, &learnt, sample->distinct->len);
+}
+
 void draft_message_section(FILE *stream, const struct frame_sample *sample)
 {
     struct learnt_protection learnt = learn_protection(sample);
 
-    if (learnt.counter == NULL && learnt.checksum == NULL && learnt.unexplained == NULL) {
-        return;
-    }
-    printf_for_terminal(stream, "\n[%s]\n", sample->message->name);
-    if (learnt.counter != NULL) {
-        draft_counter(stream, &learnt);
-    }
-    if (learnt.checksum != NULL) {
-        draft_checksum(stream, &learnt, sample->distinct->len);
-    } else if (learnt.unexplained != NULL) {
-        print_map_comment(stream, "No known scheme fits %s.", learnt.unexplained->name);
+    if (learnt.counter != NULL || learnt.checksum != NULL || learnt.unexplained != NULL) {
+        printf_for_terminal(stream, "\n[%s]\n", sample->message->name);
+        draft_learnt(stream, &learnt, sample->distinct->len);
     }
 }

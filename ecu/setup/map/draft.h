@@ -14,3 +14,6 @@ void draft_input_section(FILE *stream, const struct input_info *info,
 
 /* Nothing, unless the message has a counter or a checksum. */
 void draft_message_section(FILE *stream, const struct frame_sample *sample);
+
+/* The same with no heading. */
+void draft_protection(FILE *stream, const struct frame_sample *sample);

@@ -209,6 +209,9 @@ static int compare_candidates(const void *a, const void *b)
 static void take_entry(struct log_evidence *evidence, const struct profile *profile,
                        const struct frame *frame, int64_t now_us)
 {
+    if (evidence->traffic != NULL) {
+        traffic_add(evidence->traffic, frame, now_us);
+    }
     for (size_t i = 0; evidence->samples != NULL && i < evidence->samples->len; i++) {
         struct frame_sample *sample = evidence->samples->pdata[i];
 
@@ -276,11 +279,16 @@ bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
         stamp_us = entry.time_us;
         evidence->frames++;
         if (entry.frame.type == FRAME_DATA) {
-            take_entry(evidence, profile, &entry.frame, now_us);
+            struct frame frame = log_entry_frame(&entry);
+
+            take_entry(evidence, profile, &frame, now_us);
         }
     }
     log_close(reader);
     rank_candidates(evidence, profile, now_us);
+    if (step == LOG_END && evidence->traffic != NULL && evidence->traffic->has_too_many_ids) {
+        return fail_at(problem, log->path, 0, "it is over the limit of %d IDs", TRAFFIC_IDS_MAX);
+    }
     return step == LOG_END;
 }
 
@@ -314,5 +322,6 @@ void evidence_free(struct log_evidence *evidence)
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         g_clear_pointer(&evidence->candidates[input], g_array_unref);
     }
+    g_clear_pointer(&evidence->traffic, traffic_free);
     g_clear_pointer(&evidence->samples, g_ptr_array_unref);
 }

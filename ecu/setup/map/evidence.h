@@ -5,7 +5,7 @@
 #include "core/com/com_signal.h"
 #include "formats/log/reader.h"
 #include "setup/map/guess.h"
-#include "setup/map/learn_protection.h"
+#include "setup/map/traffic.h"
 
 enum {
     STATES_MAX = 256,
@@ -48,6 +48,7 @@ struct log_evidence {
     GArray *candidates[INPUTS_MAX]; /* of struct candidate, the best first after evidence_read */
     GPtrArray *samples;
     size_t frames;
+    struct traffic *traffic; /* if a caller gives it one, it is filled in, and freed with it */
 };
 
 /* The evidence starts as zeroes. A guess that cannot be bound is left out. */

@@ -19,6 +19,7 @@ enum {
 static const char counter_words[] =
     "counter cnt count ctr cntr alive alv rolling rc arc sqc seq bz zaehler mc";
 static const char tally_words[] = "odo odometer dist distance pulse pulses fuel flow tick ticks";
+static const char data_id_words[] = "id dataid did nibble";
 static const char checksum_words[] = "checksum chksum chksm cksum chk cks cs crc sum checksumme";
 
 struct frame_sample *frame_sample_new(const struct dbc_message *message, struct id_filter filter)
@@ -152,6 +153,50 @@ static bool learn_data_id(struct protection *trial, uint16_t *id, const struct f
     return verifies(trial, frame);
 }
 
+/* A byte for each half of the counter's values. */
+static bool learn_alternating_id(struct protection *trial, const GArray *frames)
+{
+    unsigned known = 0;
+
+    trial->data_id_mode = DATA_ID_ALT;
+    trial->data_ids[0] = 0;
+    for (size_t i = 0; trial->counter.length_bits > 0 && i < frames->len && known != 3; i++) {
+        unsigned is_odd = signal_read_bits(&trial->counter, frame_at(frames, i)->data) % 2;
+
+        for (unsigned byte = 0; byte < UINT8_MAX && (known >> is_odd & 1) == 0 &&
+                                !verifies(trial, frame_at(frames, i));
+             byte++) {
+            trial->data_ids[0] = (uint16_t)(trial->data_ids[0] + (is_odd ? 0x100 : 1));
+        }
+        known |= 1U << is_odd;
+    }
+    return known == 3;
+}
+
+/* The mode's CRC is that of BOTH with a high byte of 0, so only the frame's nibble tells it. Bits
+ * that the DBC gives to data may merely rest. */
+static void learn_nibble(const struct frame_sample *sample, struct protection *protection)
+{
+    struct protection trial = *protection;
+
+    trial.data_id_mode = DATA_ID_NIBBLE;
+    struct signal_layout nibble = protection_nibble(&trial);
+    uint64_t high = signal_read_bits(&nibble, frame_at(sample->distinct, 0)->data);
+    bool fits = is_nibble(&trial.counter) && high != 0;
+
+    for (size_t i = 0; fits && i < sample->distinct->len; i++) {
+        fits = signal_read_bits(&nibble, frame_at(sample->distinct, i)->data) == high;
+    }
+    for (size_t i = 0; fits && i < sample->message->signal_count; i++) {
+        const struct dbc_signal *signal = &sample->message->signals[i];
+
+        fits = signal->flaw.text != NULL || !layouts_overlap(&signal->layout, &nibble) ||
+               is_named(signal, data_id_words);
+    }
+    trial.data_ids[0] |= (uint16_t)(high << 8);
+    *protection = fits ? trial : *protection;
+}
+
 static bool learn_data_id_list(struct protection *trial, const GArray *frames)
 {
     uint32_t known = 0;
@@ -253,6 +298,15 @@ static bool try_scheme(const struct frame_sample *sample, struct learnt_protecti
 
     switch (trial->scheme->extra) {
     case WITH_DATA_ID_FIRST:
+        learnt_from = 1;
+        if (learn_data_id(trial, &trial->data_ids[0], frame_at(frames, 0)) &&
+            verifies_all(trial, frames)) {
+            learn_nibble(sample, trial);
+        } else {
+            learnable = learn_alternating_id(trial, frames);
+            learnt_from = 2;
+        }
+        break;
     case WITH_DATA_ID_LAST:
         learnable = learn_data_id(trial, &trial->data_ids[0], frame_at(frames, 0));
         learnt_from = 1;
@@ -318,6 +372,10 @@ struct learnt_protection learn_protection(const struct frame_sample *sample)
         return counted;
     }
     learn_counter(sample, &counted);
+    for (size_t i = 0; counted.counter != NULL && i < sample->first->len; i++) {
+        counted.counts_from_zero |=
+            signal_read_bits(&counted.counter->layout, frame_at(sample->first, i)->data) == 0;
+    }
 
     struct learnt_protection best = counted;
 

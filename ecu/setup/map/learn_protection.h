@@ -21,6 +21,7 @@ struct learnt_protection {
     const struct dbc_signal *counter;  /* NULL if none was found */
     const struct dbc_signal *checksum; /* likewise */
     const struct dbc_signal *covered[COVERED_SIGNALS_MAX];
+    bool counts_from_zero;
     bool in_doubt;                        /* the frames do not tell this checksum from others */
     const struct dbc_signal *unexplained; /* named as a checksum, yet no scheme fits */
 };

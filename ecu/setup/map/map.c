@@ -37,6 +37,7 @@ static const struct {
     [MAP_LENGTH] = {"length", OF_MESSAGE, false},
     [MAP_CYCLE] = {"cycle", OF_MESSAGE, false},
     [MAP_FD] = {"fd", OF_MESSAGE, false},
+    [MAP_BRS] = {"brs", OF_MESSAGE, false},
     [MAP_ON_CHANGE] = {"on_change", OF_MESSAGE, false},
     [MAP_COUNTER] = {"counter", OF_MESSAGE, false},
     [MAP_COUNTER_STEP] = {"counter_step", OF_MESSAGE, false},
@@ -44,8 +45,11 @@ static const struct {
     [MAP_CHECKSUM] = {"checksum", OF_MESSAGE, false},
     [MAP_SCHEME] = {"scheme", OF_MESSAGE, false},
     [MAP_DATA_ID] = {"data_id", OF_MESSAGE, true},
+    [MAP_DATA_ID_MODE] = {"data_id_mode", OF_MESSAGE, false},
     [MAP_COVERS] = {"covers", OF_MESSAGE, false},
 };
+
+const char *const data_id_mode_names[DATA_ID_MODE_COUNT] = {"both", "alt", "low", "nibble"};
 
 static bool add_translation(struct map_rule *rule, struct number_range raw, double value,
                             struct problem *problem)
@@ -216,6 +220,16 @@ static bool parse_data_ids(char *text, struct map_rule *rule, struct problem *pr
     return true;
 }
 
+static bool parse_data_id_mode(const char *text, enum data_id_mode *mode, struct problem *problem)
+{
+    for (*mode = 0; *mode < DATA_ID_MODE_COUNT; ++*mode) {
+        if (names_match(text, data_id_mode_names[*mode])) {
+            return true;
+        }
+    }
+    return fail(problem, "data_id_mode is both, alt, low or nibble, not \"%s\"", text);
+}
+
 static bool keep_translate_line(struct map_rule *rule, struct problem *problem)
 {
     if (rule->translate_line_count == BINDING_TRANSLATIONS_MAX) {
@@ -243,6 +257,7 @@ static bool parse_value(enum map_key key, const struct input_info *info, struct 
     case MAP_SIGNED:
     case MAP_SEND:
     case MAP_FD:
+    case MAP_BRS:
     case MAP_ON_CHANGE:
         return parse_yes_or_no(rule->given[key], number, problem);
     case MAP_TRANSLATE:
@@ -270,6 +285,8 @@ static bool parse_value(enum map_key key, const struct input_info *info, struct 
         return parse_scheme(text, &rule->scheme, problem);
     case MAP_DATA_ID:
         return parse_data_ids(text, rule, problem);
+    case MAP_DATA_ID_MODE:
+        return parse_data_id_mode(text, &rule->data_id_mode, problem);
     default:
         return true;
     }
@@ -413,6 +430,7 @@ static bool check_rule(const struct map *map, const struct map_rule *rule, struc
         {MAP_CHECKSUM, MAP_SCHEME, true},
         {MAP_SCHEME, MAP_CHECKSUM, true},
         {MAP_DATA_ID, MAP_SCHEME, true},
+        {MAP_DATA_ID_MODE, MAP_SCHEME, true},
         {MAP_COVERS, MAP_SCHEME, true},
     };
 

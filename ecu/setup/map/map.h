@@ -28,6 +28,7 @@ enum map_key {
     MAP_LENGTH,
     MAP_CYCLE,
     MAP_FD,
+    MAP_BRS,
     MAP_ON_CHANGE,
     MAP_COUNTER,
     MAP_COUNTER_STEP,
@@ -35,6 +36,7 @@ enum map_key {
     MAP_CHECKSUM,
     MAP_SCHEME,
     MAP_DATA_ID,
+    MAP_DATA_ID_MODE,
     MAP_COVERS,
     MAP_KEY_COUNT,
 };
@@ -75,6 +77,7 @@ struct map_rule {
     const struct scheme *scheme;
     uint16_t data_ids[DATA_IDS_MAX];
     size_t data_id_count;
+    enum data_id_mode data_id_mode;
 };
 
 enum map_setting {
@@ -103,6 +106,8 @@ struct map {
     struct map_sections outputs;
     struct map_sections messages;
 };
+
+extern const char *const data_id_mode_names[DATA_ID_MODE_COUNT];
 
 static inline double rule_scale(const struct map_rule *rule)
 {

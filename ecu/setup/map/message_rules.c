@@ -35,6 +35,30 @@ void set_plain_counter(struct protection *protection, const struct signal_layout
     protection->counter_last = UINT64_MAX >> (64 - layout->length_bits);
 }
 
+void set_usual_counter(struct protection *protection, const struct dbc_signal *signal,
+                       const struct scheme *scheme)
+{
+    const struct signal_layout *layout = &signal->layout;
+    double first = round((signal->range.low - layout->offset) / layout->factor);
+    double last = round((signal->range.high - layout->offset) / layout->factor);
+
+    set_plain_counter(protection, layout);
+    double highest = (double)protection->counter_last;
+
+    if (scheme != NULL && scheme->counter_last != 0) {
+        protection->counter_last = MIN(protection->counter_last, scheme->counter_last);
+    } else if (first >= 0 && last <= highest && last - first > highest / 2) {
+        /* A narrower range is an editor's default, such as [0|1], that nobody has corrected. */
+        protection->counter_first = (uint64_t)first;
+        protection->counter_last = last < highest ? (uint64_t)last : protection->counter_last;
+    }
+}
+
+bool is_nibble(const struct signal_layout *layout)
+{
+    return layout->length_bits == 4 && signal_first_position(layout) % 4 == 0;
+}
+
 static bool fail_at_key(const struct rule_reader *reader, enum map_key key)
 {
     const struct ini_entry *entry = reader->keys->given[key];
@@ -89,15 +113,43 @@ static bool read_counter(const struct rule_reader *reader)
     if (rule->counter == NULL) {
         return false;
     }
-    set_plain_counter(protection, &rule->counter->layout);
-    uint64_t highest = protection->counter_last;
-
-    if (scheme != NULL && scheme->counter_last != 0) {
-        protection->counter_last = MIN(highest, scheme->counter_last);
+    set_usual_counter(protection, rule->counter, scheme);
+    if (reader->keys->given[MAP_COUNTER_LAST] != NULL) {
+        protection->counter_first = 0;
     }
-    return read_count(reader, MAP_COUNTER_LAST, highest, &protection->counter_last) &&
-           read_count(reader, MAP_COUNTER_STEP, protection->counter_last,
+    return read_count(reader, MAP_COUNTER_LAST, signal_all_ones(&protection->counter),
+                      &protection->counter_last) &&
+           read_count(reader, MAP_COUNTER_STEP,
+                      protection->counter_last - protection->counter_first,
                       &protection->counter_step);
+}
+
+static bool read_data_id_mode(const struct rule_reader *reader)
+{
+    struct protection *protection = &reader->rule->protection;
+    enum data_id_mode mode = protection->data_id_mode = reader->keys->data_id_mode;
+    bool is_profile_11 = strcmp(protection->scheme->name, "e2e-11") == 0;
+    struct signal_layout nibble = protection_nibble(protection);
+
+    if (reader->keys->given[MAP_DATA_ID_MODE] == NULL) {
+        return true;
+    }
+    if (protection->scheme->extra != WITH_DATA_ID_FIRST) {
+        fail(reader->problem, "only e2e-1 and e2e-11 have a data_id_mode; remove this line");
+    } else if (is_profile_11 && (mode == DATA_ID_ALT || mode == DATA_ID_LOW)) {
+        fail(reader->problem, "e2e-11 has only the modes both and nibble; write scheme = e2e-1");
+    } else if (mode == DATA_ID_ALT && reader->rule->counter == NULL) {
+        fail(reader->problem, "the counter picks the data ID's byte; add counter = SIGNAL");
+    } else if (mode == DATA_ID_NIBBLE && (!is_nibble(&protection->counter) ||
+                                          layouts_overlap(&nibble, &protection->checksum))) {
+        fail(reader->problem, "the nibble shares a byte with the counter; add counter = SIGNAL, "
+                              "of 4 bits in one half of a byte");
+    } else if (mode == DATA_ID_NIBBLE && protection->data_ids[0] > 0xFFF) {
+        fail(reader->problem, "in this mode a data ID has 12 bits; give 0 to 0xFFF");
+    } else {
+        return true;
+    }
+    return fail_at_key(reader, MAP_DATA_ID_MODE);
 }
 
 static bool read_data_ids(const struct rule_reader *reader)
@@ -185,7 +237,7 @@ static bool read_checksum(const struct rule_reader *reader)
     } else {
         rule->protection.scheme = scheme;
         rule->protection.checksum = *layout;
-        return read_data_ids(reader) && read_covered(reader);
+        return read_data_ids(reader) && read_data_id_mode(reader) && read_covered(reader);
     }
     return fail_at_key(reader, MAP_CHECKSUM);
 }
@@ -231,6 +283,11 @@ bool message_rule_read(const struct dbc_message *message, const struct map *map,
         fail(problem, "%s has %u bytes, which only CAN FD can carry; remove this line",
              message->name, (unsigned)length_of(rule));
         return fail_at_key(&reader, MAP_FD);
+    }
+    if (keys->numbers[MAP_BRS] != 0 && length_of(rule) <= FRAME_CLASSIC_BYTES &&
+        !(keys->given[MAP_FD] != NULL ? keys->numbers[MAP_FD] != 0 : message->fd)) {
+        fail(problem, "only CAN FD switches the bit rate; add fd = yes, or remove this line");
+        return fail_at_key(&reader, MAP_BRS);
     }
     return check_payload(&reader) && check_j1939_source(message, map->name, keys, problem) &&
            (keys->given[MAP_COUNTER] == NULL || read_counter(&reader)) &&
@@ -287,7 +344,8 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
     }
     filter.mask = transmitter == SENT_BY_NODE ? FRAME_EXTENDED_ID_MAX : filter.mask;
     /* Some makers mark a whole file as CAN FD, and send classic frames. */
-    bool fd = (transmitter == SENT_BY_NODE && message->fd) || length_of(rule) > FRAME_CLASSIC_BYTES;
+    bool fd = (transmitter == SENT_BY_NODE && message->fd) ||
+              length_of(rule) > FRAME_CLASSIC_BYTES || keys->numbers[MAP_BRS] != 0;
     struct com_message described = {
         .name = message->name,
         .transmitter = transmitter,
@@ -295,6 +353,7 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
         .start = {.id = filter.id,
                   .extended = filter.extended,
                   .fd = keys->given[MAP_FD] != NULL ? keys->numbers[MAP_FD] != 0 : fd,
+                  .brs = keys->given[MAP_BRS] != NULL ? keys->numbers[MAP_BRS] != 0 : message->brs,
                   .length = (uint8_t)length_of(rule)},
         .cycle_us = keys->given[MAP_CYCLE] != NULL ? keys->cycle_us : message->cycle_us,
         .cyclic_only = keys->given[MAP_ON_CHANGE] != NULL && keys->numbers[MAP_ON_CHANGE] == 0,

@@ -45,5 +45,12 @@ bool check_sendable(const struct dbc_message *message, const struct com_message 
 /* A counter that adds 1, and wraps at its own size. */
 void set_plain_counter(struct protection *protection, const struct signal_layout *layout);
 
+/* The same within the signal's range in the DBC, and that of the scheme, which may be NULL. */
+void set_usual_counter(struct protection *protection, const struct dbc_signal *signal,
+                       const struct scheme *scheme);
+
+/* It fills one half of a byte. */
+bool is_nibble(const struct signal_layout *layout);
+
 bool fills_whole_bytes(const struct signal_layout *layout);
 bool layouts_overlap(const struct signal_layout *one, const struct signal_layout *other);

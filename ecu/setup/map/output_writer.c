@@ -103,6 +103,10 @@ bool parse_literal(const struct output_writer *writer, const struct com_signal *
         }
         value = (value - unit.offset) / unit.factor;
     }
+    if (is_signed_flag(signal) && fabs(value) == 1) {
+        *raw = 1;
+        return true;
+    }
     struct exact_number number = exact_number_in(text, value);
     bool is_plain = row->layout.factor == 1 && row->layout.offset == 0;
 

@@ -26,7 +26,9 @@ static bool rides_with(const struct com_message *message, const struct com_signa
 bool check_bits_are_free(const struct com_message *message, const struct com_signal *row,
                          struct problem *problem)
 {
-    if (uses_bits(row, &message->protection->counter) ||
+    struct signal_layout nibble = protection_nibble(message->protection);
+
+    if (uses_bits(row, &message->protection->counter) || uses_bits(row, &nibble) ||
         uses_bits(row, &message->protection->checksum)) {
         return fail(problem, "its bits are the counter's or the checksum's; leave it unbound");
     }

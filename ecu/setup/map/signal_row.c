@@ -262,6 +262,26 @@ static bool set_translations(const struct signal_binding *binding, struct com_si
     return true;
 }
 
+/* An editor's new signal is signed, so a flag often is. Its 1 is meant, unless a map has its own
+ * way with the -1. */
+static bool is_signed_by_accident(const struct signal_binding *binding)
+{
+    const struct dbc_signal *signal = binding->place.signal;
+    const struct map_rule *rule = binding->rule;
+
+    return is_signed_flag(signal) && rule->translation_count == 0 &&
+           rule->given[MAP_SCALE] == NULL && rule->given[MAP_OFFSET] == NULL &&
+           rule->given[MAP_RANGE] == NULL;
+}
+
+bool is_signed_flag(const struct dbc_signal *signal)
+{
+    const struct signal_layout *layout = &signal->layout;
+
+    return layout->length_bits == 1 && layout->type == SIGNAL_SIGNED && layout->factor == 1 &&
+           layout->offset == 0 && signal->range.low >= 0;
+}
+
 bool make_row(const struct signal_binding *binding, double scale, double offset,
               struct com_signal *row, struct problem *problem)
 {
@@ -274,6 +294,8 @@ bool make_row(const struct signal_binding *binding, double scale, double offset,
     }
     if (rule->given[MAP_SIGNED] != NULL && layout->type != SIGNAL_FLOAT) {
         layout->type = rule->numbers[MAP_SIGNED] != 0 ? SIGNAL_SIGNED : SIGNAL_UNSIGNED;
+    } else if (is_signed_by_accident(binding)) {
+        layout->type = SIGNAL_UNSIGNED;
     }
     layout->factor = layout->factor * scale * unit.factor;
     layout->offset = (layout->offset * scale + offset) * unit.factor + unit.offset;

@@ -24,6 +24,9 @@ bool plain_signal(struct dbc_place place, struct com_signal *row, struct problem
 bool make_row(const struct signal_binding *binding, double scale, double offset,
               struct com_signal *row, struct problem *problem);
 
+/* One signed bit, whose range does not ask for -1. Both 1 and -1 set it. */
+bool is_signed_flag(const struct dbc_signal *signal);
+
 /* The nearest raw value to an entry of the value table. Returns whether the signal can have it. */
 bool described_raw(const struct dbc_signal *signal, size_t entry, uint64_t *raw);
 

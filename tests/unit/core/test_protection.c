@@ -196,6 +196,40 @@ TEST(one_bit_is_enough_for_a_counter)
     assert_int_equal(protection_check(&toggle, &counter, &frame), INTEGRITY_COUNTER_REPEATED);
 }
 
+TEST(each_data_id_mode_of_profile_1_gives_autosars_frames)
+{
+    static const char *const frames[DATA_ID_MODE_COUNT][2] = {
+        {"100#CC00000000000000", "100#9101000000000000"},
+        {"100#CE00000000000000", "100#0201000000000000"},
+        {"100#CE00000000000000", "100#9301000000000000"},
+        {"100#2A10000000000000", "100#7711000000000000"}};
+    struct protection protection = {LITTLE(8, 4),          1,       14,
+                                    scheme_named("e2e-1"), BYTE(0), .data_ids = {0x123}};
+    struct frame frame = frame_from_text("100#0000000000000000");
+
+    for (enum data_id_mode mode = 0; mode < DATA_ID_MODE_COUNT; mode++) {
+        protection.data_id_mode = mode;
+        for (unsigned counter = 0; counter <= 1; counter++) {
+            protection_fill(&protection, counter, &frame);
+            assert_string_equal(frame_to_text(&frame).text, frames[mode][counter]);
+            assert_int_equal(check_alone(&protection, &frame), INTEGRITY_OK);
+        }
+    }
+    protection.data_ids[0] = 0x223; /* only the nibble tells it from that frame's */
+    assert_int_equal(check_alone(&protection, &frame), INTEGRITY_BAD_CHECKSUM);
+}
+
+TEST(a_counter_that_has_a_first_value_starts_and_wraps_there)
+{
+    const struct protection protection = {LITTLE(0, 2), 1, 3, .counter_first = 1};
+    struct counter_state counter = {0};
+
+    for (unsigned i = 0; i < 7; i++) {
+        protection_count(&protection, &counter);
+        assert_int_equal(counter.value, 1 + i % 3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +237,8 @@ int main(void)
         cmocka_unit_test(a_frame_must_hold_its_counter_its_checksum_and_what_that_covers),
         cmocka_unit_test(a_counter_starts_at_zero_steps_and_wraps_after_its_last_value),
         cmocka_unit_test(a_counter_is_held_against_the_last_frame_with_a_good_checksum),
+        cmocka_unit_test(each_data_id_mode_of_profile_1_gives_autosars_frames),
+        cmocka_unit_test(a_counter_that_has_a_first_value_starts_and_wraps_there),
         cmocka_unit_test(one_bit_is_enough_for_a_counter),
     };
 

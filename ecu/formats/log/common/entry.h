@@ -20,6 +20,15 @@ struct log_entry {
     char iface[LOG_IFACE_BYTES]; /* "can0", or a channel's number; "" if the format has none */
 };
 
+/* For sending it on: readers leave the frame's `brs` alone. */
+static inline struct frame log_entry_frame(const struct log_entry *entry)
+{
+    struct frame frame = entry->frame;
+
+    frame.brs = frame.fd && (entry->fd_flags & FD_BRS) != 0;
+    return frame;
+}
+
 static const char too_few_bytes[] = "it has fewer data bytes than its length says";
 
 /* An ID over 7FF has 29 bits, marked or not. Returns a flaw, or NULL. */

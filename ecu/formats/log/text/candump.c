@@ -45,8 +45,8 @@ static inline const char *take_frame(const char **at, struct frame *frame)
         if (hex_value(**at) == NOT_HEX) {
             return "a digit of CAN FD flags must follow \"##\"";
         }
-        ++*at;
         frame->fd = true;
+        frame->brs = (hex_value(*(*at)++) & FD_BRS) != 0;
     }
     if (!frame->fd && (take_character(at, 'R') || take_character(at, 'r'))) {
         frame->type = frame->type == FRAME_ERROR ? FRAME_ERROR : FRAME_REMOTE;
@@ -126,7 +126,9 @@ static char *put_frame(char *out, const struct frame *frame)
     if (frame->type == FRAME_REMOTE) {
         return put_hex(stpcpy(out, "#R"), frame->length, frame->length > 0);
     }
-    return put_hex_bytes(stpcpy(out, frame->fd ? "##0" : "#"), frame->data, frame->length);
+    const char *mark = !frame->fd ? "#" : frame->brs ? "##1" : "##0";
+
+    return put_hex_bytes(stpcpy(out, mark), frame->data, frame->length);
 }
 
 size_t candump_format_line(char line[CANDUMP_LINE_BYTES], int64_t time_us, const char *iface,
@@ -148,8 +150,9 @@ void candump_write(FILE *stream, int64_t time_us, const char *iface, const struc
 void candump_write_entry(FILE *stream, const struct log_entry *entry)
 {
     char line[CANDUMP_LINE_BYTES];
-    size_t length = candump_format_line(
-        line, entry->time_us, entry->iface[0] != '\0' ? entry->iface : "can0", &entry->frame);
+    struct frame frame = log_entry_frame(entry);
+    size_t length = candump_format_line(line, entry->time_us,
+                                        entry->iface[0] != '\0' ? entry->iface : "can0", &frame);
 
     if (entry->frame.fd) {
         put_hex(strrchr(line, '#') + 1, entry->fd_flags, 1);
