@@ -6,9 +6,19 @@ install(TARGETS fanecu)
 install(DIRECTORY dbc ecu/profiles DESTINATION ${data_folder})
 install(DIRECTORY examples DESTINATION ${data_folder} PATTERN __pycache__ EXCLUDE
   REGEX "/firmware/(fan_ecu|relay_box)$" EXCLUDE)
+install(DIRECTORY tests/scenarios DESTINATION ${data_folder})
 install(PROGRAMS scripts/setup-adapter scripts/setup-vcan DESTINATION ${data_folder}/scripts)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+
+# The manual's links name the checkout's folders, so those names lead to the installed copies.
+set(doc_links ${PROJECT_BINARY_DIR}/doc_links)
+file(MAKE_DIRECTORY ${doc_links}/tests)
+file(CREATE_LINK ../../fanecu/dbc ${doc_links}/dbc SYMBOLIC)
+file(CREATE_LINK ../../fanecu/examples ${doc_links}/examples SYMBOLIC)
+file(CREATE_LINK ../../../fanecu/scenarios ${doc_links}/tests/scenarios SYMBOLIC)
+install(DIRECTORY ${doc_links}/ TYPE DOC)
+
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES packaging/fanecu@.service DESTINATION lib/systemd/system)
 

@@ -23,6 +23,11 @@ def pages_with(tag):
     return [page for page in PAGES if script_of(page, tag)]
 
 
+def links_of(page):
+    """Each as its file, which is empty within the page, and its anchor."""
+    return re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+
+
 def stated_output(script):
     for comment in re.findall(r"(?:^|\s)# (.*)", script, re.M):
         yield from (re.findall(r"prints: (.*\S)", comment)
@@ -41,7 +46,11 @@ def run_examples(page, tag, folder):
     """Runs the page's blocks in order, as a reader would in a checkout."""
     for name in ("examples", "tests/scenarios"):
         shutil.copytree(ROOT / name, folder / name)
-    path = f"{Path(FANECU).parent}{os.pathsep}{os.environ['PATH']}"
+    run_blocks(page, tag, folder, Path(FANECU).parent)
+
+
+def run_blocks(page, tag, folder, program_folder):
+    path = f"{program_folder}{os.pathsep}{os.environ['PATH']}"
     log = folder / "examples.out"
     trace = folder / "examples.trace"
     script = script_of(page, tag)

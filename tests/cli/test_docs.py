@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from doc_examples import PAGES, pages_with, run_examples
+from doc_examples import PAGES, links_of, pages_with, run_examples
 from harness import ROOT, fanecu
 
 
@@ -35,7 +35,7 @@ def anchors_of(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_each_link_leads_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for file, anchor in links_of(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"

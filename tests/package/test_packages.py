@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from doc_examples import links_of, run_blocks, script_of
 from harness import ROOT
 
 pytestmark = pytest.mark.heavy
@@ -50,10 +51,25 @@ def test_the_installed_program_runs_outside_the_checkout(built, tmp_path):
 
 def test_every_data_file_is_installed_and_can_be_used(built):
     data = built / "prefix/share/fanecu"
-    for source, installed in (("dbc", "dbc"), ("ecu/profiles", "profiles")):
+    for source, installed in (("dbc", "dbc"), ("ecu/profiles", "profiles"),
+                              ("tests/scenarios", "scenarios")):
         run("diff", "-r", ROOT / source, data / installed)
     run(built / "prefix/bin/fanecu", "check", "--profile", data / "profiles/geo.ini",
         "--dbc", data / "dbc/fanecu.dbc")
+
+
+@pytest.mark.parametrize("guide", [page.name for page in sorted((ROOT / "docs").glob("*.md"))
+                                   if script_of(page, "sh")])
+def test_each_guide_gives_its_result_from_the_installed_files_alone(built, guide, tmp_path):
+    shutil.copytree(built / "prefix/share/fanecu/examples", tmp_path / "examples")
+    run_blocks(built / "prefix/share/doc/fanecu/docs" / guide, "sh", tmp_path, built / "prefix/bin")
+
+
+def test_the_installed_manuals_links_lead_somewhere(built):
+    manual = built / "prefix/share/doc/fanecu"
+    pages = [manual / "README.md", *manual.glob("docs/*.md"), *manual.glob("docs/reference/*.md")]
+    assert [(page.name, file) for page in pages for file, _ in links_of(page)
+            if not (page.parent / file).exists()] == []
 
 
 def test_the_man_page_is_sound_and_holds_every_word_of_help(built):
