@@ -73,7 +73,7 @@ def test_lower_a_threshold_see_the_fan_start_save_the_profile_and_go_back(browse
         page.wait_for_text("#Fan1Speed strong", "100 %")
         assert page.texts(".changed label") == ["coolant_on", "coolant_off", "pressure_on"]
         assert page.texts("#plot .label")[:3] == [
-            "95 hot on", "90 hot off", "1655 high pressure on"]
+            "95 coolant_on", "90 coolant_off", "1655 pressure_on"]
 
         page.find("#save").click()
         saved = tmp_path / "l29-tuned.ini"
@@ -85,7 +85,7 @@ def test_lower_a_threshold_see_the_fan_start_save_the_profile_and_go_back(browse
         page.find("[data-key=pressure_on] button").click()
         page.wait_until(lambda: page.value("#key-pressure_on") == "225")
         page.find("#undo-all").click()
-        page.wait_for_text("#plot .label", "107 hot on")
+        page.wait_for_text("#plot .label", "107 coolant_on")
         assert page.texts(".changed") == [] and panel.get()["calibrated"] == {}
 
 

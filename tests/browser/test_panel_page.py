@@ -48,8 +48,8 @@ def test_a_skewed_sensor_shows_its_code_the_lamp_and_the_failsafe(browser):
         page = Page(browser, panel)
         page.choose("#part", page.find("optgroup[label=sensor] option").get_property("value"))
         page.choose("#fault", "skew")
-        page.find("#skew").clear()
-        page.find("#skew").send_keys("130\n")
+        page.find("#amount").clear()
+        page.find("#amount").send_keys("130\n")
         page.wait_for_text("#dtcs strong", "P0117")
         assert page.texts("#level, #mil, [data-input=CoolantTemp] dd") == [
             "Fan high", "MIL on", "invalid"]
@@ -74,8 +74,8 @@ def test_the_keyboard_works_the_car(browser):
 
 
 @pytest.mark.parametrize("profile, relays, fans, thresholds", [
-    ("geo", 6, 2, {"90 hot on", "83 hot off", "1323 high pressure on"}),
-    ("gm-3relay", 3, 2, {"112 hot on", "106 warm on, hot off", "48 ram air off"}),
+    ("geo", 6, 2, {"90 coolant_on", "83 coolant_off", "1323 pressure_on"}),
+    ("gm-3relay", 3, 2, {"112 coolant_high_on", "106 coolant_low_on", "106 coolant_high_off"}),
     ("l31-l35", 0, 0, set()),
 ])
 def test_the_page_follows_the_profile_and_fits_a_phone(browser, profile, relays, fans, thresholds):
@@ -225,11 +225,11 @@ def test_an_error_goes_when_its_cause_is_corrected(browser):
     with Panel(*HOT_NODE) as panel:
         page = Page(browser, panel)
         page.choose("#part", "Coolant sensor")
-        page.find("#skew").clear()
-        page.find("#skew").send_keys("999\n")
+        page.find("#amount").clear()
+        page.find("#amount").send_keys("999\n")
         page.wait_until(page.find("#error").is_displayed)
-        page.wait_until(lambda: page.value("#skew") == "-25")
-        page.find("#skew").send_keys("\b")
+        page.wait_until(lambda: page.value("#amount") == "-25")
+        page.find("#amount").send_keys("\b")
         assert not page.find("#error").is_displayed()
 
 
@@ -237,11 +237,13 @@ def test_messages_misbehave_and_the_ecu_loses_power(browser):
     with Panel(*HOT_NODE) as panel:
         page = Page(browser, panel)
         page.inject("FanCommand", "bad-checksum")
-        assert page.texts("#fault option") == ["silent", "bad-checksum", "stuck-counter", "short"]
+        assert page.texts("#fault option") == [
+            "silent", "bad-checksum", "stuck-counter", "short", "late", "drop"]
+        page.inject("FanDiagnostics", "late")
         page.inject("ECU", "unpowered")
         page.wait_for_words("#reason", "The ECU has no power")
         assert page.texts("#faults .badge, #Fan1Speed strong") == [
-            "0 %", "bad-checksum", "unpowered"]
+            "0 %", "bad-checksum", "late 30 ms", "unpowered"]
         assert not page.find("#clear").is_enabled() and "no power" in page.find("#codes").text
         page.find("#faults button[value=ECU]").click()
         page.wait_for_text("#Fan1Speed strong", "100 %")

@@ -1,9 +1,16 @@
 // The form that injects any fault, and the list that repairs them.
 
-import { byId, html, setList } from "./dom.js";
+import { byId, html, setList, setText } from "./dom.js";
 
 // Longer than a double click, whose second half must not hit the row that moves up.
 const ROWS_REST_MS = 800;
+
+// The faults that take a number, each with the last one that the node took.
+const amounts = new Map([
+  ["skew", { label: "By °C", unit: "", value: -25 }],
+  ["late", { label: "By ms", unit: " ms", value: 30 }],
+  ["drop", { label: "Frames", unit: "", value: 3 }],
+]);
 
 let restsUntilMs = 0;
 
@@ -25,26 +32,32 @@ function targetOptions(targets) {
 
 export function buildFaults(vehicle, send) {
   const targets = [...vehicle.parts, ...vehicle.other_targets];
-  const [part, fault, skew] = ["part", "fault", "skew"].map(byId);
+  const [part, fault, field] = ["part", "fault", "amount"].map(byId);
 
   fault.onchange = () => {
-    byId("skew-label").hidden = skew.disabled = fault.value !== "skew";
+    const amount = amounts.get(fault.value);
+
+    field.parentNode.hidden = field.disabled = amount === undefined;
+    setText(byId("amount-label"), amount?.label ?? "");
+    field.value = amount?.value ?? "";
   };
   part.onchange = () => {
-    const words = targets.find(({ name }) => name === part.value).faults;
+    const { kind, faults } = targets.find(({ name }) => name === part.value);
+    const words = kind.endsWith("message") ? [...faults, "late", "drop"] : faults;
+
     fault.replaceChildren(...words.map((word) => new Option(word)));
     fault.onchange();
   };
   byId("inject").onsubmit = async (event) => {
-    const degrees = skew.valueAsNumber;
+    const [amount, typed] = [amounts.get(fault.value), field.valueAsNumber];
 
     event.preventDefault();
-    if (skew.disabled) {
+    if (amount === undefined) {
       sendFault(send, part.value, fault.value);
-    } else if (await sendFault(send, part.value, `skew ${degrees}`)) {
-      skew.defaultValue = degrees;
+    } else if (await sendFault(send, part.value, `${fault.value} ${typed}${amount.unit}`)) {
+      amount.value = typed;
     } else {
-      skew.value = skew.defaultValue;
+      fault.onchange();
     }
   };
   byId("faults").onclick = ({ target, detail }) => {

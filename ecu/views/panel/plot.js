@@ -14,21 +14,20 @@ const TICK_STEPS_S = [10, 15, 30, 60, 120, 300, 600];
 let lanes = [];
 let points = [];
 
-// From the top down, with one line where two switches share a value.
+// From the top down, each named by its calibration's key.
 function thresholdsOf(vehicle, input) {
   const events = new Map();
-  const add = (value, event) => events.set(value, [...(events.get(value) ?? []), event]);
-  for (const { name, sets, clears } of vehicle.switches.filter((each) => each.input === input)) {
-    add(sets, `${name} on`);
-    add(clears, `${name} off`);
+  const add = (value, event) => events.set(value, new Set(events.get(value)).add(event));
+  for (const each of vehicle.switches.filter((other) => other.input === input)) {
+    add(each.sets, each.sets_key ?? `${each.name} on`);
+    add(each.clears, each.clears_key ?? `${each.name} off`);
   }
   for (const { points } of vehicle.curves.filter((each) => each.input === input)) {
     points.forEach(({ value, duty }) => add(value, `${duty} %`));
   }
-  const labelOf = (value, words) =>
-    `${Number(value.toFixed(value < 200 ? 1 : 0))} ${words.join(", ").replaceAll("_", " ")}`;
+  const labelOf = (value, name) => `${Number(value.toFixed(value < 200 ? 1 : 0))} ${name}`;
   return [...events]
-    .map(([value, words]) => ({ value, label: labelOf(value, words) }))
+    .flatMap(([value, names]) => [...names].map((name) => ({ value, label: labelOf(value, name) })))
     .sort((a, b) => b.value - a.value);
 }
 

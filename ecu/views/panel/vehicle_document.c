@@ -43,6 +43,14 @@ static json_t *input_units(const struct profile *profile)
     return units;
 }
 
+static json_t *key_of(const struct setup *setup, struct comparison comparison)
+{
+    const struct calibrations *all = &setup->vehicle.calibrations;
+
+    return comparison.threshold < all->key_count ? json_text(all->items[comparison.threshold].key)
+                                                 : json_null();
+}
+
 static json_t *switches(const struct setup *setup, const double *calibration)
 {
     const struct profile *profile = &setup->node.profile;
@@ -51,12 +59,13 @@ static json_t *switches(const struct setup *setup, const double *calibration)
     for (size_t i = 0; i < profile->switch_count; i++) {
         const struct threshold_switch *item = &profile->switches[i];
 
-        json_array_append_new(list,
-                              json_pack("{s:o, s:s, s:o, s:o}", "name",
-                                        json_text(setup->vehicle.flag_names[item->flag]), "input",
-                                        profile->inputs[item->input].name, "sets",
-                                        json_measure(calibration[item->sets.threshold]), "clears",
-                                        json_measure(calibration[item->clears.threshold])));
+        json_array_append_new(
+            list, json_pack("{s:o, s:s, s:o, s:o, s:o, s:o}", "name",
+                            json_text(setup->vehicle.flag_names[item->flag]), "input",
+                            profile->inputs[item->input].name, "sets",
+                            json_measure(calibration[item->sets.threshold]), "clears",
+                            json_measure(calibration[item->clears.threshold]), "sets_key",
+                            key_of(setup, item->sets), "clears_key", key_of(setup, item->clears)));
     }
     return list;
 }
