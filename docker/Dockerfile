@@ -1,5 +1,5 @@
 # From the top of the checkout: docker build -f docker/Dockerfile -t fanecu .
-# BASE is any Debian or Ubuntu image.
+# BASE is a Debian image, from 12 on.
 ARG BASE=debian:bookworm-slim
 
 FROM $BASE AS build

@@ -18,10 +18,10 @@ def is_subsequence(part, whole):
     return all(item in rest for item in part)
 
 
-def assert_replay_gives_the_recording(recording):
+def assert_replay_gives_the_recording(recording, *options):
     """Times, counters and CRCs included. Returns the frames."""
     sent = [line for line in recording.read_text().splitlines() if frames_of([line])]
-    assert fanecu("replay", recording, "--out", "-").stdout.splitlines() == sent
+    assert fanecu("replay", recording, "--out", "-", *options).stdout.splitlines() == sent
     return frames_of(sent)
 
 

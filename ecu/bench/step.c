@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/quotes.h"
 #include "setup/node_fault.h"
 
 struct step *step_new(enum step_kind kind)
@@ -48,11 +49,10 @@ char *fault_text(const struct node_setup *node, const struct fault *fault)
 
 char *fault_line(const struct node_setup *node, const struct fault *fault)
 {
-    const char *name = fault_target_name(node, fault);
-    const char *quote = strchr(name, '"') == NULL ? "\"" : "";
+    g_autofree char *name = quote(fault_target_name(node, fault));
     g_autofree char *how = fault_text(node, fault);
 
-    return g_strdup_printf("fault %s%s%s = %s", quote, name, quote, how);
+    return g_strdup_printf("fault %s = %s", name, how);
 }
 
 void step_free(void *step)

@@ -139,9 +139,10 @@ static bool read_backlog(struct bus *bus, int64_t now_us)
 
 void bus_read_all(struct bus *bus)
 {
+    int rounds = bus->link.request.stepped ? BACKLOG_ROUNDS_MAX : 1; /* a real clock cannot wait */
     bool done = false;
 
-    for (int round = 0; !done && round < BACKLOG_ROUNDS_MAX; round++) {
+    for (int round = 0; !done && round < rounds; round++) {
         int64_t now_us = clock_now_us();
 
         done = read_backlog(bus, now_us);

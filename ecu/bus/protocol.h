@@ -19,12 +19,13 @@ struct line_effect {
     const char *answer; /* "" for none */
     bool answer_alone;  /* the peer fails if a frame comes in the same read */
     bool refused;
+    bool is_error; /* the server says that it has refused us */
     bool has_frame;
     struct frame frame;
 };
 
 struct protocol_end {
-    const char *greeting; /* its first bytes on a new connection */
+    const char *greeting; /* its first bytes on a new connection; "*" stands for the channel */
     /* Takes one line from the other end, without its line end. */
     struct line_effect (*obey)(enum channel_mode *mode, const char *line);
     /* Writes a whole line, and returns its length. `time_us` is the time of day. */
@@ -34,6 +35,8 @@ struct protocol_end {
 struct protocol {
     const char *prefix;  /* of the bus's name */
     const char *example; /* its name and a frame, for a client that speaks something else */
+    const char *channel; /* the server's bus that a client opens by default; NULL if it has one */
+    const char *no_room; /* the server's only words to a client past its limit */
     char last_character; /* ends a line too, and is part of it; or NUL */
     struct protocol_end server;
     struct protocol_end client;

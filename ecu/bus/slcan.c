@@ -117,6 +117,7 @@ static size_t format(char line[PROTOCOL_LINE_BYTES], int64_t time_us, const stru
 const struct protocol protocol_slcan = {
     .prefix = "tcp:",
     .example = "slcan, such as t6E020640",
+    .no_room = "\a",
     .server = {"", obey, format},
     .client = {"O\r", obey, format},
 };

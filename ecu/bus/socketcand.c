@@ -68,16 +68,31 @@ static bool parse_length(const char *word, struct frame *frame)
            set_length(frame, (size_t)length);
 }
 
-/* ID LENGTH BYTE... */
+/* python-can writes a length in hex, and SavvyCAN in decimal. */
+static bool says_length(const char *word, size_t length)
+{
+    return g_ascii_string_to_unsigned(word, 16, length, length, NULL, NULL) ||
+           g_ascii_string_to_unsigned(word, 10, length, length, NULL, NULL);
+}
+
+/* ID LENGTH BYTE... A length with no bytes is how python-can sends a remote frame. */
 static bool parse_send(char **words, struct frame *frame)
 {
     int64_t byte;
 
-    if (words[0] == NULL || !parse_id(words[0], frame) || !parse_length(words[1], frame) ||
-        g_strv_length(words + 2) != (frame->type == FRAME_DATA ? frame->length : 0)) {
+    if (g_strv_length(words) < 2 || !parse_id(words[0], frame)) {
         return false;
     }
-    for (size_t i = 0; words[2 + i] != NULL; i++) {
+    size_t count = g_strv_length(words + 2);
+
+    if (count == 0 && (frame->type == FRAME_REMOTE || !says_length(words[1], 0))) {
+        frame->type = FRAME_REMOTE;
+        return parse_length(words[1], frame);
+    }
+    if (frame->type == FRAME_REMOTE || !says_length(words[1], count) || !set_length(frame, count)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
         if (!parse_hex(words[2 + i], INT8_MIN, UINT8_MAX, &byte)) {
             return false;
         }
@@ -133,13 +148,17 @@ static struct line_effect obey_client(enum channel_mode *mode, const char *line)
     } else if (line[0] != '\0') {
         effect = (struct line_effect){.answer = "< error unknown command >", .refused = true};
     }
+    /* Among frames, python-can takes an error line for a broken connection. */
+    if (effect.refused && *mode == CHANNEL_OPEN) {
+        effect.answer = "";
+    }
     return effect;
 }
 
 static struct line_effect obey_server(enum channel_mode *mode, const char *line)
 {
     g_auto(GStrv) words = split_words(line);
-    struct line_effect effect = {.answer = ""};
+    struct line_effect effect = {.answer = "", .is_error = is_command(words, "error")};
 
     *mode = CHANNEL_OPEN;
     if (is_command(words, "frame") || is_command(words, "rtr")) {
@@ -188,8 +207,10 @@ static size_t format_send(char line[PROTOCOL_LINE_BYTES], int64_t time_us,
 const struct protocol protocol_socketcand = {
     .prefix = "socketcand:",
     .example = "socketcand's raw mode, such as < send 6E0 2 06 40 >",
+    .channel = "can0",
+    .no_room = "< error too many clients >",
     .last_character = '>',
     .server = {"< hi >", obey_client, format_received},
     /* The echo ends the wait after "< ok >". The CR makes an slcan server give itself away. */
-    .client = {"< open can0 >< rawmode >< echo >\r", obey_server, format_send},
+    .client = {"< open * >< rawmode >< echo >\r", obey_server, format_send},
 };

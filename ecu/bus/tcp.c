@@ -19,8 +19,17 @@
 #define ACCEPT_PAUSE_S 0.5
 
 enum {
-    UNSENT_BYTES_MAX = 64 << 10,
-    STEPPED_UNSENT_BYTES_MAX = 64 << 20, /* an hour of 290 frames a second */
+    CLIENTS_MAX = 100,
+    TURN_ACCEPTS_MAX = 16,
+    /* A peer that lags by more loses whole lines, as behind an adapter with a full buffer. Other
+     * clients' frames are lost first, so that they cannot crowd out ours. */
+    RELAYED_UNSENT_BYTES_MAX = 64 << 10,
+    OWN_UNSENT_BYTES_MAX = 128 << 10,
+    STEPPED_UNSENT_BYTES_MAX = 128 << 20, /* of all peers: an hour of 580 frames a second */
+    /* A byte that is read is work for every peer. These bound that work, to some milliseconds, so
+     * that the node's own cycle goes on under any load. */
+    TURN_WORK_MAX = 64 << 10,
+    CATCH_UP_WORK_MAX = 512 << 10,
 };
 
 struct peer {
@@ -28,6 +37,7 @@ struct peer {
     struct tcp_writer writer;
     enum channel_mode mode;
     struct line_splitter splitter;
+    unsigned next_round; /* in which it may be read again */
     bool heard;
     bool unacknowledged;
     bool refusal_told;
@@ -43,6 +53,12 @@ struct tcp {
     ev_timer accept_pause;
     ev_prepare idle;
     GList *peers;
+    size_t peer_count;
+    size_t unsent_bytes;
+    size_t work;    /* in this turn of the loop */
+    unsigned round; /* in which each peer is read once; under load it takes several turns */
+    bool round_unfinished;
+    bool limit_told;
 };
 
 static void switch_on(int fd, int level, int option)
@@ -69,11 +85,30 @@ static void drain_all(struct link *link)
     }
 }
 
-static void queue_line(struct link *link, struct peer *peer, const char *line, size_t length)
+/* On a stepped bus a peer that reads misses nothing, whatever the others leave unread. */
+static bool make_room(struct link *link, struct peer *peer, size_t limit_bytes)
 {
     const struct tcp *tcp = link->own;
 
-    if (!tcp_writer_add(&peer->writer, line, length) && !peer->slowness_told) {
+    if (link->request.stepped && tcp_writer_unsent_bytes(&peer->writer) >= limit_bytes) {
+        if (tcp->unsent_bytes < STEPPED_UNSENT_BYTES_MAX) {
+            return true;
+        }
+        if (!peer->writer.given_up) {
+            drain_all(link);
+        }
+    }
+    return tcp_writer_unsent_bytes(&peer->writer) < limit_bytes;
+}
+
+static void queue_line(struct link *link, struct peer *peer, const char *line, size_t length,
+                       size_t limit_bytes)
+{
+    const struct tcp *tcp = link->own;
+
+    if (make_room(link, peer, limit_bytes)) {
+        tcp_writer_add(&peer->writer, line, length);
+    } else if (!peer->slowness_told) {
         peer->slowness_told = true;
         tell_user("%s: %s is not reading, and misses frames until it does", link->name,
                   tcp->joined ? "the server" : "a client");
@@ -91,7 +126,8 @@ static void broadcast(struct link *link, const struct peer *source, int64_t cloc
         struct peer *peer = each->data;
 
         if (peer != source && peer->mode != CHANNEL_CLOSED) {
-            queue_line(link, peer, line, length);
+            queue_line(link, peer, line, length,
+                       source == NULL ? OWN_UNSENT_BYTES_MAX : RELAYED_UNSENT_BYTES_MAX);
         }
     }
 }
@@ -106,11 +142,16 @@ static void take_line(struct link *link, struct peer *peer)
         broadcast(link, peer, clock_now_us(), &effect.frame);
         rx_queue_add(&link->rx_queue, &effect.frame, RX_QUEUE_NO_STAMP, peer->reader.fd);
     }
+    if (effect.is_error && !link->ended) {
+        link->ended = true;
+        fail_outside(&link->failure, "the server on %s answers %s%s", link->name, line,
+                     strstr(line, "open") ? "; name one of its buses, as in HOST:PORT/can1" : "");
+    }
     if (tcp->joined || line[0] == '\0') {
         return;
     }
     tcp_writer_resume(&peer->writer); /* a client that speaks has read our last answer */
-    queue_line(link, peer, effect.answer, strlen(effect.answer));
+    queue_line(link, peer, effect.answer, strlen(effect.answer), OWN_UNSENT_BYTES_MAX);
     if (effect.answer_alone) {
         tcp_writer_pause(&peer->writer);
     }
@@ -126,6 +167,7 @@ static void remove_peer(struct link *link, struct peer *peer)
     struct tcp *tcp = link->own;
 
     tcp->peers = g_list_remove(tcp->peers, peer);
+    tcp->peer_count--;
     link->ended = link->ended || tcp->joined;
     ev_io_stop(link->loop, &peer->reader);
     tcp_writer_stop(&peer->writer);
@@ -147,9 +189,10 @@ static bool check_server(struct link *link, char first_byte)
 /* Returns false if nothing was there. The peer may then be gone. */
 static bool read_peer(struct link *link, struct peer *peer)
 {
-    const struct tcp *tcp = link->own;
+    struct tcp *tcp = link->own;
     char bytes[LINK_READ_BYTES];
-    ssize_t count = read(peer->reader.fd, bytes, sizeof bytes);
+    ssize_t count =
+        read(peer->reader.fd, bytes, MIN(sizeof bytes, TURN_WORK_MAX / tcp->peer_count));
 
     if (count < 0 && errno == EAGAIN) {
         return false;
@@ -158,6 +201,7 @@ static bool read_peer(struct link *link, struct peer *peer)
         remove_peer(link, peer);
         return false;
     }
+    tcp->work += (size_t)count * tcp->peer_count;
     peer->heard = true;
     peer->unacknowledged = true;
     for (const char *at = bytes; line_splitter_take(&peer->splitter, &at, bytes + count);) {
@@ -177,18 +221,40 @@ static void acknowledge(struct peer *peer)
     }
 }
 
-static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
+/* Returns as read_peer does. A busy peer must wait until each of the others has had its read. */
+static bool read_in_turn(struct link *link, struct peer *peer, size_t work_max)
 {
-    struct link *link = reader->data;
+    struct tcp *tcp = link->own;
 
-    (void)loop;
-    (void)events;
-    if (rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES)) {
-        read_peer(link, (struct peer *)reader);
+    if (peer->next_round == tcp->round + 1) {
+        return false;
     }
+    if (tcp->work >= work_max || !rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES)) {
+        tcp->round_unfinished = true;
+        return false;
+    }
+    peer->next_round = tcp->round + 1;
+    return read_peer(link, peer);
 }
 
-static void add_peer(struct link *link, int fd)
+/* Returns whether a new round begins. */
+static bool end_turn(struct tcp *tcp)
+{
+    bool finished = !tcp->round_unfinished;
+
+    tcp->round += finished;
+    tcp->round_unfinished = false;
+    return finished;
+}
+
+static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
+{
+    (void)loop;
+    (void)events;
+    read_in_turn(reader->data, (struct peer *)reader, TURN_WORK_MAX);
+}
+
+static void add_peer(struct link *link, int fd, const char *greeting)
 {
     struct tcp *tcp = link->own;
     struct peer *peer = g_malloc0(sizeof *peer);
@@ -196,25 +262,42 @@ static void add_peer(struct link *link, int fd)
     switch_on(fd, IPPROTO_TCP, TCP_NODELAY);
     switch_on(fd, SOL_SOCKET, SO_KEEPALIVE);
     link_watch(link, &peer->reader, fd, on_readable);
-    tcp_writer_start(&peer->writer, link->loop, fd,
-                     link->request.stepped ? STEPPED_UNSENT_BYTES_MAX : UNSENT_BYTES_MAX);
+    tcp_writer_start(&peer->writer, link->loop, fd, &tcp->unsent_bytes);
     peer->mode = tcp->joined ? CHANNEL_OPEN : CHANNEL_CLOSED;
     peer->splitter.last_character = tcp->protocol->last_character;
     tcp->peers = g_list_prepend(tcp->peers, peer);
-    queue_line(link, peer, tcp->end->greeting, strlen(tcp->end->greeting));
+    tcp->peer_count++;
+    tcp_writer_add(&peer->writer, greeting, strlen(greeting));
     tcp_writer_flush(&peer->writer);
 }
 
-static void accept_all(struct link *link)
+static void turn_away(struct link *link, int fd)
 {
     struct tcp *tcp = link->own;
-    int fd;
 
-    while ((fd = accept4(tcp->listening_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0) {
-        add_peer(link, fd);
+    send(fd, tcp->protocol->no_room, strlen(tcp->protocol->no_room), 0);
+    close(fd);
+    if (!tcp->limit_told) {
+        tcp->limit_told = true;
+        tell_user("%s: refused a client, as the limit is %d at a time", link->name, CLIENTS_MAX);
+    }
+}
+
+static void accept_clients(struct link *link, size_t count)
+{
+    struct tcp *tcp = link->own;
+    int fd = 0;
+
+    while (count-- > 0 &&
+           (fd = accept4(tcp->listening_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0) {
+        if (tcp->peer_count < CLIENTS_MAX) {
+            add_peer(link, fd, tcp->end->greeting);
+        } else {
+            turn_away(link, fd);
+        }
     }
     /* The port stays readable while there is no descriptor for the caller. */
-    if (errno == EMFILE || errno == ENFILE) {
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE)) {
         ev_io_stop(link->loop, &tcp->acceptor);
         ev_timer_again(link->loop, &tcp->accept_pause);
     }
@@ -224,7 +307,7 @@ static void on_connection(struct ev_loop *loop, ev_io *acceptor, int events)
 {
     (void)loop;
     (void)events;
-    accept_all(acceptor->data);
+    accept_clients(acceptor->data, TURN_ACCEPTS_MAX);
 }
 
 static void on_accept_pause_over(struct ev_loop *loop, ev_timer *timer, int events)
@@ -236,32 +319,36 @@ static void on_accept_pause_over(struct ev_loop *loop, ev_timer *timer, int even
 
 static void read_all(struct link *link)
 {
-    const struct tcp *tcp = link->own;
+    struct tcp *tcp = link->own;
+    size_t work_max = link->request.stepped ? SIZE_MAX : CATCH_UP_WORK_MAX;
     bool more = true;
 
     if (ev_is_active(&tcp->acceptor)) {
-        accept_all(link);
+        accept_clients(link, CLIENTS_MAX - tcp->peer_count);
     }
-    /* In rounds, so that one busy client cannot fill the RX queue before the others are heard. */
+    tcp->work = 0;
     for (int round = 0; more && round < LINK_CATCH_UP_READS; round++) {
-        more = false;
+        more = round == 0; /* the first only finishes the one that is under way */
         for (const GList *each = tcp->peers, *next; each != NULL; each = next) {
             struct peer *peer = each->data;
 
             next = each->next;
-            acknowledge(peer);
-            more |= rx_queue_has_room(&link->rx_queue, LINK_READ_FRAMES) && read_peer(link, peer);
+            acknowledge(peer); /* NOLINT(clang-analyzer-unix.Malloc): as in close_tcp */
+            more |= read_in_turn(link, peer, work_max);
         }
+        more &= end_turn(tcp);
     }
 }
 
 /* What can wait until the node has reacted. */
 static void on_loop_idle(struct ev_loop *loop, ev_prepare *idle, int events)
 {
-    const struct tcp *tcp = idle->data;
+    struct tcp *tcp = idle->data;
 
     (void)loop;
     (void)events;
+    end_turn(tcp);
+    tcp->work = 0;
     flush_all(tcp);
     for (const GList *each = tcp->peers; each != NULL; each = each->next) {
         acknowledge(each->data);
@@ -279,13 +366,30 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
     return true;
 }
 
+/* Cuts "/NAME" off the address. The name goes into a line of the protocol. */
+static bool take_channel(char *address, const char **channel, struct problem *problem)
+{
+    char *slash = *channel != NULL ? strrchr(address, '/') : NULL;
+
+    if (slash == NULL || strchr(slash, ':') != NULL) {
+        return true;
+    }
+    *slash = '\0';
+    *channel = slash + 1;
+    return g_regex_match_simple("^[[:alnum:]_.@-]+\\z", *channel, G_REGEX_RAW, 0) ||
+           fail(problem, "\"%s\" is not the name of a bus; write it like %s/can1", *channel,
+                address);
+}
+
 static bool open_tcp(struct link *link, const struct protocol *protocol, struct problem *problem)
 {
     struct tcp *tcp = link->own = g_malloc0(sizeof *tcp);
+    g_autofree char *address = g_strdup(link->name + strlen(protocol->prefix));
+    const char *channel = protocol->channel;
     struct endpoint endpoint;
 
     *tcp = (struct tcp){.protocol = protocol, .end = &protocol->server, .listening_fd = -1};
-    if (!endpoint_parse(link->name + strlen(protocol->prefix), &endpoint, problem)) {
+    if (!take_channel(address, &channel, problem) || !endpoint_parse(address, &endpoint, problem)) {
         return false;
     }
     ev_prepare_init(&tcp->idle, on_loop_idle);
@@ -295,9 +399,12 @@ static bool open_tcp(struct link *link, const struct protocol *protocol, struct 
     int fd = link->request.may_join && endpoint.port != 0 ? endpoint_connect(&endpoint) : -1;
 
     if (fd >= 0) {
+        g_autoptr(GString) greeting = g_string_new(protocol->client.greeting);
+
+        g_string_replace(greeting, "*", channel != NULL ? channel : "", 1);
         tcp->joined = true;
         tcp->end = &protocol->client;
-        add_peer(link, fd);
+        add_peer(link, fd, greeting->str);
         return true;
     }
     if (link->request.must_join) {

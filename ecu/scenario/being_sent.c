@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/names.h"
+#include "base/units.h"
 #include "setup/map/table_builder.h"
 
 struct sent_message {
@@ -161,6 +162,27 @@ void being_sent_stop(struct being_sent *sent, const struct stimulus *stimulus)
 bool is_being_set(struct being_sent *sent, const struct stimulus *stimulus)
 {
     return value_of(sent, stimulus)->is_set;
+}
+
+double being_sent_frames_per_s(const struct being_sent *sent)
+{
+    double per_s = 0;
+    GHashTableIter each;
+    void *next;
+
+    g_hash_table_iter_init(&each, sent->messages);
+    while (g_hash_table_iter_next(&each, NULL, &next)) {
+        const struct sent_message *carrier = next;
+        unsigned pages = 0;
+
+        for (size_t i = 0; i < carrier->values->len; i++) {
+            pages += ((struct sent_value *)carrier->values->pdata[i])->row.multiplexor_count > 0;
+        }
+        if (carrier->message.cycle_us > 0) {
+            per_s += MAX(pages, 1) / in_seconds(carrier->message.cycle_us);
+        }
+    }
+    return per_s;
 }
 
 const char *being_sent_companion(struct being_sent *sent, const struct stimulus *stimulus)

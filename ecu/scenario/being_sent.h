@@ -26,6 +26,9 @@ void being_sent_set(struct being_sent *sent, const struct stimulus *stimulus);
 void being_sent_stop(struct being_sent *sent, const struct stimulus *stimulus);
 bool is_being_set(struct being_sent *sent, const struct stimulus *stimulus);
 
+/* At most: it counts each value that is multiplexed as a page, and all as being set. */
+double being_sent_frames_per_s(const struct being_sent *sent);
+
 /* "CoolantTemp", or "EMS2.TEMP_ENG". */
 const char *stimulus_name(const struct setup *setup, const struct stimulus *stimulus);
 

@@ -3,20 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/quotes.h"
+
 #define SPACES " \t\f\v"
 #define OPERATOR_LETTERS "=<>!"
 
-/* Word processors curl quotes as they are typed. */
-static size_t quote_length(const char *text)
+char *lexeme_text(const struct lexeme *word)
 {
-    static const char *const quotes[] = {"\"", "\u201C", "\u201D", "\u201E"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++) {
-        if (strncmp(text, quotes[i], strlen(quotes[i])) == 0) {
-            return strlen(quotes[i]);
-        }
-    }
-    return 0;
+    return word->quoted ? unquote(word->start, word->length) : g_strndup(word->start, word->length);
 }
 
 static bool scan_word(const char *text, struct lexeme *word, struct problem *problem)
@@ -25,9 +19,7 @@ static bool scan_word(const char *text, struct lexeme *word, struct problem *pro
     const char *end = text + opening;
 
     if (opening > 0) {
-        while (*end != '\0' && quote_length(end) == 0) {
-            end++;
-        }
+        end = closing_quote(end);
         if (*end == '\0') {
             return fail(problem, "a quote is never closed; add \" after %s", text);
         }
@@ -139,16 +131,11 @@ static bool text_since(struct lexer *lexer, size_t first, const char *what, stru
         return lexer_lacks(lexer, what);
     }
     const struct lexeme *last = &lexer->words[lexer->next - 1];
-    bool lone = lexer->next == first + 1;
-    const char *start = lone ? last->start : lexer->words[first].outer_start;
-    size_t length = lone ? last->length : (size_t)(last->outer_end - start);
+    g_autofree char *whole =
+        lexer->next == first + 1 ? lexeme_text(last) : lexer_copy(lexer, first, lexer->next);
 
-    if (length >= sizeof text->text) {
-        return fail(lexer->problem, "\"%.40s...\" is too long to be %s", start, what);
-    }
-    memcpy(text->text, start, length);
-    text->text[length] = '\0';
-    return true;
+    return g_strlcpy(text->text, whole, sizeof text->text) < sizeof text->text ||
+           fail(lexer->problem, "\"%.40s...\" is too long to be %s", whole, what);
 }
 
 bool lexer_take_word(struct lexer *lexer, const char *what, struct lexer_text *word)

@@ -18,6 +18,9 @@ struct lexeme {
     bool quoted;
 };
 
+/* What it stands for, without its quotes. The caller frees it. */
+char *lexeme_text(const struct lexeme *word);
+
 struct lexer {
     long line;
     const struct lexeme *words;

@@ -16,8 +16,10 @@ static bool add_byte(struct byte_pattern *pattern, long byte, struct problem *pr
 static bool add_text(const struct lexeme *word, struct byte_pattern *pattern,
                      struct problem *problem)
 {
-    for (size_t i = 0; i < word->length; i++) {
-        if (!add_byte(pattern, (unsigned char)word->start[i], problem)) {
+    g_autofree char *text = lexeme_text(word);
+
+    for (const char *next = text; *next != '\0'; next++) {
+        if (!add_byte(pattern, (unsigned char)*next, problem)) {
             return false;
         }
     }

@@ -9,6 +9,7 @@
 
 enum {
     STEPS_FILE_BYTES_MAX = 64 * 1024 * 1024,
+    DIFFERENT_STEPS_MAX = 200000,
 };
 
 struct loader {
@@ -101,6 +102,42 @@ static void add_launch_fault(struct loader *loader, const struct fault *fault)
     }
 }
 
+static guint hash_step(gconstpointer step)
+{
+    return g_str_hash(((const struct step *)step)->text);
+}
+
+/* A calibration that names another key takes the value which that has at the time. */
+static gboolean are_one_step(gconstpointer one, gconstpointer other)
+{
+    const struct step *a = one;
+    const struct step *b = other;
+    bool alike = strcmp(a->text, b->text) == 0;
+
+    for (size_t i = 0; alike && a->changes != NULL && i < a->changes->len; i++) {
+        alike = g_array_index(a->changes, struct calibration_change, i).value ==
+                g_array_index(b->changes, struct calibration_change, i).value;
+    }
+    return alike;
+}
+
+static bool add_timed_step(struct loader *loader, struct step *step, struct problem *problem)
+{
+    GHashTable *different = loader->steps->different;
+
+    loader->next.step = g_hash_table_lookup(different, step);
+    if (loader->next.step != NULL) {
+        step_free(step);
+    } else {
+        loader->next.step = step;
+        g_hash_table_add(different, step);
+    }
+    g_array_append_val(loader->steps->timed, loader->next);
+    return g_hash_table_size(different) <= DIFFERENT_STEPS_MAX ||
+           fail(problem, "the limit is %d different steps; cut the file short above this line",
+                DIFFERENT_STEPS_MAX);
+}
+
 static bool read_step(struct loader *loader, struct lexer *lexer)
 {
     struct step *step = step_read(&loader->reader, lexer);
@@ -110,9 +147,7 @@ static bool read_step(struct loader *loader, struct lexer *lexer)
         return false;
     }
     if (!at_launch && step_bypasses_bus(step)) {
-        loader->next.step = step;
-        g_array_append_val(loader->steps->timed, loader->next);
-        return true;
+        return add_timed_step(loader, step, lexer->problem);
     }
     bool is_fault = step->kind == STEP_FAULT;
 
@@ -177,6 +212,7 @@ bool recorded_steps_load(const char *log_path, const struct setup *setup,
     steps->faults = g_array_new(false, false, sizeof(struct fault));
     g_array_append_vals(steps->faults, setup->faults.items, (guint)setup->faults.count);
     steps->timed = g_array_new(false, false, sizeof(struct timed_step));
+    steps->different = g_hash_table_new_full(hash_step, are_one_step, step_free, NULL);
     step_reader_start(&loader.reader, setup, &(struct lineup){.ecu = ECU_OUR_NODE});
 
     bool read = lexer_read_lines(text, read_line, &loader, &line, problem);
@@ -194,9 +230,7 @@ bool recorded_steps_load(const char *log_path, const struct setup *setup,
 
 void recorded_steps_clear(struct recorded_steps *steps)
 {
-    for (size_t i = 0; steps->timed != NULL && i < steps->timed->len; i++) {
-        step_free(g_array_index(steps->timed, struct timed_step, i).step);
-    }
+    g_clear_pointer(&steps->different, g_hash_table_unref);
     g_clear_pointer(&steps->timed, g_array_unref);
     g_clear_pointer(&steps->faults, g_array_unref);
     g_clear_pointer(&steps->memory, g_byte_array_unref);

@@ -7,17 +7,18 @@
 struct timed_step {
     int64_t log_us;
     unsigned long frames_before; /* of those that have this very time */
-    struct step *step;
+    const struct step *step;
 };
 
 /* All zeroes where a log has no such file. */
 struct recorded_steps {
     char *path;
     int64_t start_log_us;
-    bool starts_silent; /* the node may have sent nothing at first, so the log may start later */
-    GByteArray *memory; /* an image that decodes; NULL for none */
-    GArray *faults;     /* of struct fault: those at launch */
-    GArray *timed;      /* of struct timed_step, in order */
+    bool starts_silent;    /* the node may have sent nothing at first, so the log may start later */
+    GByteArray *memory;    /* an image that decodes; NULL for none */
+    GArray *faults;        /* of struct fault: those at launch */
+    GArray *timed;         /* of struct timed_step, in order */
+    GHashTable *different; /* owns each step once, however often it comes */
 };
 
 /* NULL if the log has none. The caller frees it. */

@@ -14,6 +14,7 @@ enum {
     SETTINGS_MAX = 64,
     INCLUDES_MAX = 10000,
     INCLUDE_DEPTH_MAX = 16,
+    SCENARIO_DAYS_MAX = 31,
 };
 
 struct place {
@@ -29,7 +30,8 @@ struct loader {
     struct step_reader steps;
     struct place open[1 + INCLUDE_DEPTH_MAX]; /* the scenario, and the includes being read */
     size_t depth;
-    size_t bytes;        /* of all of its files, each as often as it is included */
+    size_t bytes; /* of all of its files, each as often as it is included */
+    int64_t total_us;
     struct place blamed; /* for a problem that lies elsewhere than in the line being read */
 };
 
@@ -291,12 +293,18 @@ static bool read_line(void *context, struct lexer *lexer)
     }
     struct step *step = step_read(&loader->steps, lexer);
 
-    if (step != NULL) {
-        step->file = loader->depth > 0 ? loader->open[loader->depth].path : NULL;
-        g_ptr_array_add(loader->scenario->steps, step);
-        warn_of_vacuous(loader, step);
+    if (step == NULL) {
+        return false;
     }
-    return step != NULL;
+    step->file = loader->depth > 0 ? loader->open[loader->depth].path : NULL;
+    g_ptr_array_add(loader->scenario->steps, step);
+    warn_of_vacuous(loader, step);
+    loader->total_us += step->duration_us;
+    return loader->total_us <= US_PER_S * 3600 * 24 * SCENARIO_DAYS_MAX ||
+           fail(lexer->problem,
+                "with this step the scenario's times add up to over %d days; "
+                "shorten or split it",
+                SCENARIO_DAYS_MAX);
 }
 
 static bool expects_something(struct loader *loader, struct problem *problem)

@@ -13,6 +13,7 @@ enum {
     /* It bounds the headers, which carry the cookies of every other program on localhost. */
     CONNECTION_BYTES_MAX = 32 * 1024,
     IDLE_CONNECTION_S = 10,
+    UNREAD_BYTES_MAX = 128 << 20, /* of all answers, beyond which no more steps are played */
 };
 
 static const struct {
@@ -36,11 +37,13 @@ struct http_server {
     struct ev_timer timeout;
     struct own_names names;
     struct http_handler handler;
+    size_t unread_bytes;
 };
 
 struct upload {
     size_t bytes;
     bool too_large;
+    size_t answer_bytes;
     char body[HTTP_BODY_BYTES_MAX];
 };
 
@@ -169,19 +172,30 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (upload->too_large) {
         return send_reply(connection, too_large());
     }
+    if (server->unread_bytes > UNREAD_BYTES_MAX && strcmp(method, MHD_HTTP_METHOD_POST) == 0) {
+        return send_reply(connection, http_error(MHD_HTTP_SERVICE_UNAVAILABLE,
+                                                 "earlier answers are still unread; read them, or "
+                                                 "close their connections"));
+    }
     struct http_request request = {
         method, path, upload->body, upload->bytes,
         MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "after")};
+    struct http_reply reply = server->handler.answer(server->handler.context, &request);
 
-    return send_reply(connection, server->handler.answer(server->handler.context, &request));
+    upload->answer_bytes = reply.text != NULL ? reply.text->len : 0;
+    server->unread_bytes += upload->answer_bytes;
+    return send_reply(connection, reply);
 }
 
 static void on_request_end(void *context, struct MHD_Connection *connection, void **request_state,
                            enum MHD_RequestTerminationCode cause)
 {
-    (void)context;
+    struct http_server *server = context;
+    const struct upload *upload = *request_state;
+
     (void)connection;
     (void)cause;
+    server->unread_bytes -= upload != NULL ? upload->answer_bytes : 0;
     g_free(*request_state);
     *request_state = NULL;
 }
@@ -301,7 +315,7 @@ struct http_server *http_server_start(struct ev_loop *loop, int socket, const ch
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTIONS_MAX,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES_MAX,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_CONNECTION_S,
-        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, server,
         MHD_OPTION_END);
     /* clang-format on */
     if (server->daemon == NULL) {
