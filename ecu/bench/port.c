@@ -102,7 +102,7 @@ static bool open_bus(struct port *port, struct problem *problem)
                                   .listen_only = port->request.listen_only,
                                   .stepped = port->request.stepped || port->request.lossless,
                                   .must_join = port->request.must_join,
-                                  .may_join = setup == NULL,
+                                  .may_join = true,
                                   .context = port,
                                   .received = on_received,
                                   .ended = on_closed};

@@ -42,11 +42,10 @@ class Client:
         self.socket.close()
 
 
-def test_it_listens_on_loopback_alone_and_a_port_in_use_is_an_error(node):
+def test_it_listens_on_loopback_alone(node):
     with open("/proc/net/tcp") as table:
         listening = [row[1] for row in map(str.split, table) if row[3] == "0A"]
     assert node.bus == f"socketcand:{node.port}" and f"0100007F:{node.port:04X}" in listening
-    assert "in use" in fanecu("run", node.bus, status=3).stderr
 
 
 @pytest.mark.parametrize("sent, heard", [

@@ -9,7 +9,6 @@ from contextlib import ExitStack
 import can
 import pytest
 
-from harness import fanecu
 from running import FAN_HIGH, HOT, PATIENCE_S, RELAYS, Running, SlcanClient, to_slcan, wait_until
 
 
@@ -33,10 +32,6 @@ def test_it_listens_on_loopback_alone(node):
     with open("/proc/net/tcp") as table:
         listening = [row[1] for row in map(str.split, table) if row[3] == "0A"]
     assert f"0100007F:{node.port:04X}" in listening
-
-
-def test_a_port_in_use_is_an_error(node):
-    assert "in use" in fanecu("run", node.bus, status=3).stderr
 
 
 def test_clients_hear_each_other_and_the_node_but_not_themselves(node):
