@@ -39,7 +39,7 @@ def pieces(data, size):
 
 def blf_object(kind, body, time_us=0):
     size = 32 + len(body)
-    return struct.pack("<4sHHIIIHHQ", b"LOBJ", 32, 1, size, kind, 2, 0, 0,
+    return struct.pack("<4sHHIIIHHq", b"LOBJ", 32, 1, size, kind, 2, 0, 0,
                        time_us * 1000) + body + bytes(size % 4)
 
 
@@ -68,14 +68,14 @@ def blf(frames, **options):
 SOCKETCAN, COOKED, COOKED_2, ETHERNET = 227, 113, 276, 1
 
 
-def packet(frame, link_type, order):
+def packet(frame, link_type, order, direction=0):
     room = 64 if len(frame.data) > 8 else 8
     rest = struct.pack(f"B3x{room}s", len(frame.data), frame.data)
     if link_type == SOCKETCAN:
         return struct.pack(">I", frame.flagged_id) + rest
     protocol = 0x0D if room == 64 else 0x0C
-    header = (struct.pack(">HHH8xH", 0, 280, 0, protocol) if link_type == COOKED
-              else struct.pack(">H2xIH10x", protocol, frame.channel, 280))
+    header = (struct.pack(">HHH8xH", direction, 280, 0, protocol) if link_type == COOKED
+              else struct.pack(">H2xIHB9x", protocol, frame.channel, 280, direction))
     return header + struct.pack(order + "I", frame.flagged_id) + rest
 
 
@@ -127,10 +127,12 @@ class Mdf:
     def link(self, block, index, target):
         struct.pack_into("<Q", self.bytes, block + 24 + 8 * index, target)
 
-    def channel(self, name, byte, bits, after=0, bit=0, kind=0, data_type=0, members=0, scale=0):
+    def channel(self, name, byte, bits, after=0, bit=0, kind=0, data_type=0, members=0, scale=0,
+                invalid_bit=None):
         text = self.add("TX", fields=name.encode() + b"\0")
         return self.add("CN", [after, members, text, 0, scale, 0, 0, 0],
-                        struct.pack("<4BII60x", kind, kind == 2, data_type, bit, byte, bits))
+                        struct.pack("<4B4I52x", kind, kind in (2, 3), data_type, bit, byte, bits,
+                                    0 if invalid_bit is None else 2, invalid_bit or 0))
 
     def frame_group(self, record_id, after, inline_bytes):
         """Returns the group, and its DataBytes channel, which holds offsets unless it is inline."""

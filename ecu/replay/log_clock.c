@@ -248,8 +248,7 @@ bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahe
            step_back(clock, stamp, lookahead);
 }
 
-void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
-                           const struct lookahead *lookahead)
+static void carry_turns(struct log_clock *clock, int64_t log_us, const struct lookahead *lookahead)
 {
     int64_t period_us = lookahead_position(lookahead).clock_period_us;
     int64_t reached_us = clock->now_us + clock->offset_us;
@@ -268,6 +267,22 @@ void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
     }
     clock->period_us = period_us;
     clock->may_be_gaps = lookahead_position(lookahead).stamps_may_be_gaps;
+}
+
+void log_clock_enter(struct log_clock *clock, struct stamp stamp, const struct lookahead *lookahead)
+{
+    struct log_position position = lookahead_position(lookahead);
+    int64_t reached_us = clock->now_us + clock->offset_us;
+    int64_t later_by_us = position.start_us - clock->start_us;
+    bool runs_on = position.start_may_be_late && stamp.log_us >= reached_us;
+
+    if (stamp.place == FIRST_OF_NEXT_LOG) {
+        carry_turns(clock, stamp.log_us, lookahead);
+        if (clock->start_us > 0 && later_by_us > 0 && !runs_on) {
+            carry_on(clock, clock->now_us, reached_us - later_by_us);
+        }
+    }
+    clock->start_us = position.start_us;
 }
 
 bool log_clock_end(const struct log_clock *clock, const char *name, long frames,

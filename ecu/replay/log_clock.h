@@ -32,6 +32,7 @@ struct log_clock {
     int64_t lost_us;   /* what starting again has taken off the log's time */
     int64_t last_log_us;
     int64_t period_us;       /* of the latest log's clock, if it loops */
+    int64_t start_us;        /* from which its stamps count, if its header says; else 0 */
     bool has_only_fractions; /* of a second */
     bool may_be_gaps;
     long steps_forward;
@@ -79,10 +80,11 @@ struct stamp {
 /* For the frame last read. Returns whether a new operation cycle starts with it. */
 bool log_clock_break(struct log_clock *clock, struct stamp stamp, struct lookahead *lookahead);
 
-/* For a log's first frame. Its reader counts the turns of a looping clock from zero, so those of
+/* For a log's first frame: puts the clock on that log's scale. Its header may give another start
+ * than the last one's. And its reader counts the turns of a looping clock from zero, so those of
  * the logs before are added here, if the stamp then falls near where they ended. */
-void log_clock_carry_turns(struct log_clock *clock, int64_t log_us,
-                           const struct lookahead *lookahead);
+void log_clock_enter(struct log_clock *clock, struct stamp stamp,
+                     const struct lookahead *lookahead);
 
 /* Says what only the whole log shows. Fails if its stamps give no drive. */
 bool log_clock_end(const struct log_clock *clock, const char *name, long frames,

@@ -277,10 +277,11 @@ static bool take_first_frame(struct replay *replay, struct replay_log log,
         replay->steps = step_player_of(is_relaunch ? NULL : steps);
     }
     replay->inputs_heard = 0;
-    if (!log.starts_loop) {
-        log_clock_carry_turns(&replay->clock, entry->time_us, &replay->log);
-    }
-    if (!keep_time(replay, entry, log.starts_loop ? FIRST_OF_NEXT_LOOP : FIRST_OF_NEXT_LOG)) {
+
+    enum stamp_place place = log.starts_loop ? FIRST_OF_NEXT_LOOP : FIRST_OF_NEXT_LOG;
+
+    log_clock_enter(&replay->clock, (struct stamp){entry->time_us, .place = place}, &replay->log);
+    if (!keep_time(replay, entry, place)) {
         return true;
     }
     /* A later recording's node was launched anew, with the faults that its steps give. */

@@ -206,7 +206,7 @@ static bool take_first_frame(struct text *text, const struct log_entry *entry,
 
     if (entry->time_us < 0) {
         text->shift_us = -in_named_unit(text, entry->time_us);
-        log_warn(reading, "its first stamp is negative, so times count from that frame");
+        log_warn(reading, NEGATIVE_FIRST_STAMP);
     }
     if (interpreter->stamp_may_be_gap && reading->request.stamps == STAMPS_AS_FOUND &&
         !settle_stamps(text, entry->time_us, problem)) {

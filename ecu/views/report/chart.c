@@ -207,7 +207,7 @@ void draw_bars(const struct time_axis *axis, struct strip strip)
 /* One that would cover an earlier one goes on a line below it. */
 void draw_marks(const struct time_axis *axis, const int64_t *times_us, size_t count)
 {
-    g_autofree int *lines = g_new0(int, count);
+    int lines[MARKS_MAX] = {0};
     g_autoptr(GString) marks = g_string_new(NULL);
     int line_count = 0;
 

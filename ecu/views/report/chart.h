@@ -45,5 +45,9 @@ void draw_lane(const struct time_axis *axis, struct strip strip, int top);
 /* A bar wherever the trace is 1, however briefly, and no ink elsewhere. */
 void draw_bars(const struct time_axis *axis, struct strip strip);
 
+enum {
+    MARKS_MAX = 10,
+};
+
 /* Numbers the times from 1, under the last strip. */
 void draw_marks(const struct time_axis *axis, const int64_t *times_us, size_t count);

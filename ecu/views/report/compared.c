@@ -8,7 +8,7 @@
 
 enum {
     EDGE_ROWS_MAX = 50,
-    MISMATCH_ROWS_MAX = 10,
+    MISMATCH_ROWS_MAX = MARKS_MAX,
 };
 
 static void close_table(FILE *stream, long count, long rows_max, int columns)

@@ -26,6 +26,7 @@ enum {
 struct blf {
     struct log_reading *reading;
     struct blf_objects objects;
+    long filled_count;
 };
 
 /* Where a kind of frame has its data, after the object's header; 0 for any other object. */
@@ -48,7 +49,18 @@ static size_t fixed_bytes_of(uint32_t type)
     }
 }
 
-static const char *read_frame(uint32_t type, const uint8_t *body, size_t size,
+/* TSMaster's objects can hold fewer bytes than they count. CANoe reads the rest as zeroes. */
+static const char *fill_up(struct blf *blf, struct frame *frame, size_t length,
+                           const uint8_t *bytes, size_t held_bytes)
+{
+    uint8_t filled[FRAME_FD_BYTES] = {0};
+
+    memcpy(filled, bytes, MIN(held_bytes, sizeof filled));
+    blf->filled_count++;
+    return set_frame_data(frame, length, filled, sizeof filled);
+}
+
+static const char *read_frame(struct blf *blf, uint32_t type, const uint8_t *body, size_t size,
                               struct log_entry *entry)
 {
     struct frame *frame = &entry->frame;
@@ -77,10 +89,13 @@ static const char *read_frame(uint32_t type, const uint8_t *body, size_t size,
 
     const char *flaw = set_frame_id(frame, id & FRAME_EXTENDED_ID_MAX, (id & EXTENDED_FLAG) != 0);
 
+    if (flaw == NULL && type == CAN_FD_MESSAGE_64 && !remote && length > size - fixed_bytes) {
+        return fill_up(blf, frame, length, body + fixed_bytes, size - fixed_bytes);
+    }
     return flaw ? flaw : set_frame_data(frame, length, body + fixed_bytes, size - fixed_bytes);
 }
 
-static const char *read_entry(const struct blf *blf, uint32_t type, struct blf_object object,
+static const char *read_entry(struct blf *blf, uint32_t type, struct blf_object object,
                               struct log_entry *entry)
 {
     size_t header_bytes = le16_at(object.bytes + 4);
@@ -89,17 +104,36 @@ static const char *read_entry(const struct blf *blf, uint32_t type, struct blf_o
         return "its object is too short for a frame";
     }
     const uint8_t *body = object.bytes + header_bytes;
-    uint64_t stamp = le64_at(object.bytes + 24);
+    int64_t stamp = (int64_t)le64_at(object.bytes + 24); /* negative before a trigger */
     bool in_10_us = le32_at(object.bytes + 16) == TIME_IN_10_US;
 
-    if (in_10_us && stamp > LOG_TIME_US_MAX / 10) {
+    if (in_10_us && (stamp > LOG_TIME_US_MAX / 10 || stamp < -LOG_TIME_US_MAX / 10)) {
         return "its time is out of range";
     }
     entry->time_us =
-        blf->objects.start_us + (int64_t)(in_10_us ? stamp * 10 : (stamp + 500) / 1000);
+        blf->objects.start_us + (in_10_us ? stamp * 10 : stamp / 1000 + stamp % 1000 / 500);
+    if (entry->time_us < 0 && !blf->reading->has_frames) {
+        blf->objects.start_us -= entry->time_us;
+        entry->time_us = 0;
+    }
+    /* Further fields may follow the data. */
+    if (type == CAN_FD_MESSAGE_64 && body[35] >= header_bytes + fixed_bytes_of(type)) {
+        object.size = MIN(object.size, body[35]);
+    }
     name_channel(entry->iface,
                  type == CAN_FD_MESSAGE_64 || type == CAN_FD_ERROR_64 ? body[0] : le16_at(body));
-    return read_frame(type, body, object.size - header_bytes, entry);
+    return read_frame(blf, type, body, object.size - header_bytes, entry);
+}
+
+static enum log_step end_blf(const struct blf *blf, struct problem *problem)
+{
+    if (blf->filled_count > 0) {
+        log_warn(blf->reading,
+                 "%ld of its CAN FD frames hold fewer bytes than they count, and are "
+                 "filled up with zeroes",
+                 blf->filled_count);
+    }
+    return end_binary_log(blf->reading, blf->objects.cut_off ? CUT_OFF : NULL, problem);
 }
 
 static enum log_step read_blf(void *state, struct log_entry *entry, struct problem *problem)
@@ -109,7 +143,7 @@ static enum log_step read_blf(void *state, struct log_entry *entry, struct probl
 
     while (blf_next_object(&blf->objects, &object, problem)) {
         if (object.size == 0) {
-            return end_binary_log(blf->reading, blf->objects.cut_off ? CUT_OFF : NULL, problem);
+            return end_blf(blf, problem);
         }
         uint32_t type = le32_at(object.bytes + 12);
 

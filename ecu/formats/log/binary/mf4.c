@@ -15,6 +15,12 @@ enum {
 struct cursor {
     struct mf4_records frames; /* its stream stands at the next one */
     int64_t time_us;
+    uint64_t record_count; /* so far */
+    enum {
+        LENGTH_IN_DOUBT,
+        LENGTH_IS_BYTES,
+        LENGTH_IS_DLC,
+    } data_length;
     struct mf4_records payloads;
     uint64_t payload_offset; /* of the next one */
 };
@@ -25,6 +31,8 @@ struct mf4 {
     GArray *data_groups;
     struct cursor *cursors[CURSORS_MAX];
     size_t cursor_count;
+    int64_t shift_us; /* added to every time */
+    long invalid_count;
 };
 
 static inline uint64_t value_of(const struct mf4_group *group, enum mf4_member member,
@@ -32,12 +40,14 @@ static inline uint64_t value_of(const struct mf4_group *group, enum mf4_member m
 {
     const struct mf4_field *field = &group->fields[member];
 
-    return (le64_at(record + field->byte) >> field->shift & field->mask) + field->constant;
+    return (le64_at(record + field->byte) >> field->shift & field->mask) * field->factor +
+           field->constant;
 }
 
-static inline int64_t time_us_of(const struct mf4_group *group, const uint8_t *record)
+static inline int64_t time_us_of(const struct mf4_group *group, const uint8_t *record,
+                                 uint64_t index)
 {
-    uint64_t bits = value_of(group, MF4_TIME, record);
+    uint64_t bits = group->time_is_index ? index : value_of(group, MF4_TIME, record);
     uint32_t narrow_bits = (uint32_t)bits;
     double raw = (double)(int64_t)bits;
     float narrow;
@@ -75,11 +85,11 @@ static inline bool advance(struct mf4 *mf4, size_t index, struct problem *proble
     bool found;
 
     if (!mf4_find_record(&cursor->frames, &found, problem) ||
-        (found && !mf4_peek(stream, group->record_bytes, problem))) {
+        (found && !mf4_peek(stream, (size_t)group->record_bytes, problem))) {
         return false;
     }
     if (found && mf4_shown_bytes(stream) >= group->record_bytes) {
-        cursor->time_us = time_us_of(group, stream->next);
+        cursor->time_us = time_us_of(group, stream->next, cursor->record_count++);
         return true;
     }
     mf4->file.flaw_of_rest = found ? CUT_OFF : mf4->file.flaw_of_rest;
@@ -114,8 +124,8 @@ static bool find_payload(struct cursor *cursor, uint64_t offset, struct payload 
         cursor->payload_offset += size;
         if (is_wanted && size <= MF4_LENGTH_BYTES + FRAME_FD_BYTES) {
             if (size <= mf4_shown_bytes(stream)) {
-                *payload =
-                    (struct payload){stream->next + MF4_LENGTH_BYTES, size - MF4_LENGTH_BYTES};
+                *payload = (struct payload){stream->next + MF4_LENGTH_BYTES,
+                                            (size_t)size - MF4_LENGTH_BYTES};
                 stream->next += size;
             }
             return true;
@@ -136,6 +146,45 @@ static inline size_t length_of(const struct mf4_group *group, const uint8_t *rec
     uint32_t dlc = (uint32_t)value_of(group, MF4_DLC, record);
 
     return fd && dlc > FRAME_CLASSIC_BYTES ? length_of_dlc(dlc) : MIN(dlc, FRAME_CLASSIC_BYTES);
+}
+
+/* Some writers put the DLC in DataLength. No frame has 9 to 15 bytes but for 12, so the other
+ * lengths tell which it is, and failing them the data. */
+static size_t length_in_bytes(struct cursor *cursor, const uint8_t *record, size_t length,
+                              struct payload payload)
+{
+    static const uint8_t zeroes[12];
+    const struct mf4_group *group = cursor->frames.wanted;
+
+    if (!group->fields[MF4_DATA_LENGTH].present || length > DLC_MAX ||
+        (group->fields[MF4_DLC].present && value_of(group, MF4_DLC, record) != length)) {
+        cursor->data_length = LENGTH_IS_BYTES;
+        return length;
+    }
+    size_t by_dlc = length_of_dlc((uint32_t)length);
+
+    if (payload.size < by_dlc) {
+        return length;
+    }
+    if (length != sizeof zeroes) {
+        cursor->data_length = LENGTH_IS_DLC;
+    }
+    bool is_dlc = cursor->data_length == LENGTH_IN_DOUBT
+                      ? (group->payloads_at != 0 && payload.size == by_dlc) ||
+                            memcmp(payload.bytes + length, zeroes, sizeof zeroes) != 0
+                      : cursor->data_length == LENGTH_IS_DLC;
+
+    return is_dlc ? by_dlc : length;
+}
+
+static inline bool is_invalid(const struct mf4_group *group, const uint8_t *record)
+{
+    for (unsigned i = 0; i < group->invalid_bit_count; i++) {
+        if ((record[group->invalid_bits[i] / 8] >> group->invalid_bits[i] % 8 & 1) != 0) {
+            return true;
+        }
+    }
+    return group->is_all_invalid;
 }
 
 /* *flaw is NULL for a frame, and cut_off if the data that it points to is missing. */
@@ -164,6 +213,13 @@ static inline bool read_frame(struct cursor *cursor, struct log_entry *entry, co
         (length > 0 || cursor->frames.file->lacks_data_offsets) &&
         !find_payload(cursor, value_of(group, MF4_DATA_BYTES, record), &payload, problem)) {
         return false;
+    }
+    if (length > FRAME_CLASSIC_BYTES && payload.bytes != NULL) {
+        bool is_classic =
+            group->fields[MF4_EDL].present && !frame->fd && length <= DLC_MAX && length != 12;
+
+        length =
+            is_classic ? FRAME_CLASSIC_BYTES : length_in_bytes(cursor, record, length, payload);
     }
     *flaw = set_frame_id(frame, id & FRAME_EXTENDED_ID_MAX,
                          value_of(group, MF4_IDE, record) != 0 || (id & EXTENDED_FLAG) != 0);
@@ -198,11 +254,13 @@ static enum log_step read_mf4(void *state, struct log_entry *entry, struct probl
         const struct mf4_group *group = cursor->frames.wanted;
         const uint8_t *record = cursor->frames.stream.next;
         const char *flaw = "its time is out of range";
+        bool is_void = is_invalid(group, record);
+        bool is_read = is_void ? mf4->file.lacks_data_offsets : cursor->time_us != NO_TIME_US;
 
-        entry->time_us = cursor->time_us;
+        entry->time_us = cursor->time_us + mf4->shift_us;
         name_channel(entry->iface, (uint32_t)value_of(group, MF4_BUS_CHANNEL, record));
 
-        bool done = entry->time_us == NO_TIME_US || read_frame(cursor, entry, &flaw, problem);
+        bool done = !is_read || read_frame(cursor, entry, &flaw, problem);
 
         if (flaw == cut_off) {
             mf4->file.flaw_of_rest = cut_off;
@@ -215,12 +273,17 @@ static enum log_step read_mf4(void *state, struct log_entry *entry, struct probl
             return LOG_FAILED;
         }
         mf4->reading->position.line++;
-        if (flaw == NULL) {
+        if (is_void) {
+            mf4->invalid_count++;
+        } else if (flaw == NULL) {
             return LOG_FRAME;
-        }
-        if (!log_skip(mf4->reading, flaw, problem)) {
+        } else if (!log_skip(mf4->reading, flaw, problem)) {
             return LOG_FAILED;
         }
+    }
+    if (mf4->invalid_count > 0) {
+        log_warn(mf4->reading, "%ld of its records are marked as invalid, and are left out",
+                 mf4->invalid_count);
     }
     return end_binary_log(mf4->reading, mf4->file.flaw_of_rest, problem);
 }
@@ -266,6 +329,27 @@ static bool add_cursors(struct mf4 *mf4, const struct mf4_data_group *data_group
     return done;
 }
 
+static void settle_times(struct mf4 *mf4)
+{
+    bool counts_records = false;
+
+    for (size_t i = 0; i < mf4->cursor_count; i++) {
+        const struct cursor *cursor = mf4->cursors[i];
+
+        counts_records |= cursor->frames.wanted->time_is_index;
+        if (cursor->time_us != NO_TIME_US) {
+            mf4->shift_us = MAX(mf4->shift_us, -cursor->time_us);
+        }
+    }
+    if (counts_records) {
+        log_warn(mf4->reading, "its frames have no stamps, so their times come from their numbers");
+    }
+    if (mf4->shift_us > 0) {
+        log_warn(mf4->reading, NEGATIVE_FIRST_STAMP);
+    }
+    mf4->reading->position.start_us = MAX(0, mf4->file.start_us - mf4->shift_us);
+}
+
 static bool open_mf4(void *state, struct log_reading *reading, struct problem *problem)
 {
     struct mf4 *mf4 = state;
@@ -280,6 +364,7 @@ static bool open_mf4(void *state, struct log_reading *reading, struct problem *p
         done =
             add_cursors(mf4, &g_array_index(mf4->data_groups, struct mf4_data_group, i), problem);
     }
+    settle_times(mf4);
     return done;
 }
 

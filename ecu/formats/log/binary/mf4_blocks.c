@@ -34,8 +34,8 @@ bool mf4_read_block(const struct mf4_file *file, uint64_t address, const char *k
     if (!mf4_holds(file, address, MF4_HEADER_BYTES)) {
         return mf4_fail_at(problem, address, "a block lies past the end, as if it is cut off");
     }
-    if (!mf4_read_at(file->descriptor, address, head, MIN(sizeof head, file->size - address),
-                     problem)) {
+    if (!mf4_read_at(file->descriptor, address, head,
+                     (size_t)MIN(sizeof head, file->size - address), problem)) {
         return false;
     }
     uint64_t length = le64_at(head + 8);
@@ -64,6 +64,6 @@ bool mf4_read_block(const struct mf4_file *file, uint64_t address, const char *k
     block->field_bytes = length - head_bytes;
     return mf4_read_at(
         file->descriptor, block->fields_at, block->fields,
-        MIN(MIN(block->field_bytes, file->size - block->fields_at), MF4_FIELD_BYTES_SHOWN),
+        (size_t)MIN(MIN(block->field_bytes, file->size - block->fields_at), MF4_FIELD_BYTES_SHOWN),
         problem);
 }

@@ -13,13 +13,15 @@ enum {
     MF4_HEADER_BYTES = 24,
     MF4_LINK_BYTES = 8,
     MF4_LINKS_SHOWN = 6,
-    MF4_FIELD_BYTES_SHOWN = 64,
+    MF4_FIELD_BYTES_SHOWN = 72,
     MF4_MARGIN_BYTES = 8, /* after data in a buffer, which is read 8 bytes at a time */
 };
 
 struct mf4_file {
     int descriptor;
     uint64_t size;
+    int64_t start_us;         /* Unix time, by its header */
+    uint64_t unzipped_bytes;  /* in TMPDIR, of all its streams */
     bool lacks_data_length;   /* unfinalised: the last DT block runs to the end of the file */
     bool lacks_data_offsets;  /* unfinalised: variable data can only be taken in order */
     const char *flaw_of_rest; /* why some data ended early, or NULL */

@@ -12,6 +12,8 @@ enum {
     UNFINALISED_LAST_DT = 0x04,
     UNFINALISED_OFFSETS = 0x40,
     GROUP_IS_VARIABLE = 0x01,
+    CHANNEL_IS_ALL_INVALID = 0x01,
+    CHANNEL_HAS_INVALID_BIT = 0x02,
 };
 
 /* Which link of a block is which. In a chain, the first always leads to the next. */
@@ -30,6 +32,7 @@ enum {
 enum {
     CHANNEL_VARIABLE = 1,
     CHANNEL_MASTER = 2,
+    CHANNEL_VIRTUAL_MASTER = 3,
     CHANNEL_VIRTUAL = 6
 };
 enum {
@@ -39,7 +42,10 @@ enum {
 }; /* all little-endian */
 enum {
     CONVERSION_NONE = 0,
-    CONVERSION_LINEAR = 1
+    CONVERSION_LINEAR = 1,
+    CONVERSION_RATIONAL = 2,
+    CONVERSION_VALUE_TO_TEXT = 7,
+    CONVERSION_RANGE_TO_TEXT = 8
 };
 
 struct walk {
@@ -51,6 +57,7 @@ struct walk {
 
 struct conversion {
     bool is_linear;
+    bool is_to_text; /* it only names the values */
     double offset;
     double factor;
 };
@@ -79,12 +86,52 @@ static bool read_conversion(struct walk *walk, uint64_t address, struct conversi
     if (address != 0 && !visit(walk, address, "CC", &block)) {
         return false;
     }
-    *conversion = (struct conversion){block.fields[0] == CONVERSION_NONE, 0, 1};
-    if (block.fields[0] == CONVERSION_LINEAR) {
-        *conversion =
-            (struct conversion){true, double_at(block.fields + 24), double_at(block.fields + 32)};
+    unsigned kind = block.fields[0];
+    double p[6];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(p); i++) {
+        p[i] = double_at(block.fields + 24 + 8 * i);
+    }
+    *conversion = (struct conversion){.is_linear = kind == CONVERSION_NONE,
+                                      .is_to_text = kind == CONVERSION_VALUE_TO_TEXT ||
+                                                    kind == CONVERSION_RANGE_TO_TEXT,
+                                      .factor = 1};
+    if (kind == CONVERSION_LINEAR) {
+        *conversion = (struct conversion){true, .offset = p[0], .factor = p[1]};
+    } else if (kind == CONVERSION_RATIONAL && p[0] == 0 && p[3] == 0 && p[4] == 0 && p[5] != 0) {
+        *conversion = (struct conversion){true, .offset = p[2] / p[5], .factor = p[1] / p[5]};
     }
     return true;
+}
+
+static bool is_whole(double number)
+{
+    return fabs(number) <= UINT32_MAX && number == rint(number);
+}
+
+/* Returns a flaw, or NULL. */
+static const char *take_conversion(struct mf4_group *group, enum mf4_member member,
+                                   struct conversion conversion)
+{
+    struct mf4_field *field = &group->fields[member];
+
+    *field = (struct mf4_field){true, .factor = 1};
+    if (member == MF4_TIME) {
+        group->time_factor_us = conversion.factor * 1e6;
+        group->time_offset_us = conversion.offset * 1e6;
+        return conversion.is_linear ? NULL : "the time's conversion is not linear";
+    }
+    /* A DLC's table gives the length, which we know. */
+    if (conversion.is_to_text || member == MF4_DATA_BYTES ||
+        (member == MF4_DLC && !conversion.is_linear)) {
+        return NULL;
+    }
+    if (!conversion.is_linear || !is_whole(conversion.factor) || !is_whole(conversion.offset)) {
+        return "a frame's member has a conversion that is not linear in whole numbers";
+    }
+    field->factor = (uint64_t)(int64_t)conversion.factor;
+    field->constant = (uint64_t)(int64_t)conversion.offset;
+    return NULL;
 }
 
 /* Returns a flaw, or NULL. */
@@ -98,12 +145,18 @@ static const char *place_member(struct mf4_group *group, enum mf4_member member,
     if (member == MF4_DATA_LENGTH && !conversion.is_linear) {
         return NULL; /* it is the DLC again, through a table */
     }
+    const char *flaw = take_conversion(group, member, conversion);
+
+    if (flaw != NULL || (member == MF4_TIME && channel->fields[0] == CHANNEL_VIRTUAL_MASTER)) {
+        group->time_is_index = flaw == NULL;
+        return flaw;
+    }
     if (channel->fields[0] == CHANNEL_VIRTUAL) {
-        *field = (struct mf4_field){true, .constant = (uint32_t)fmin(fabs(conversion.offset), 1e9)};
         return conversion.factor == 0 ? NULL : "a frame's virtual member is not a constant";
     }
-    *field = (struct mf4_field){true, channel->fields[3], le32_at(channel->fields + 4),
-                                .mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX};
+    field->shift = channel->fields[3];
+    field->byte = le32_at(channel->fields + 4);
+    field->mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
     if (field->byte + (field->shift + (uint64_t)bits + 7) / 8 > group->record_bytes) {
         return "a channel lies outside its record";
     }
@@ -120,11 +173,6 @@ static const char *place_member(struct mf4_group *group, enum mf4_member member,
     }
     if (member == MF4_TIME) {
         group->time_float_bits = data_type == DATA_FLOAT ? bits : 0;
-        group->time_factor_us = conversion.factor * 1e6;
-        group->time_offset_us = conversion.offset * 1e6;
-        if (!conversion.is_linear) {
-            return "the time's conversion is not linear";
-        }
     }
     return data_type == DATA_UNSIGNED || data_type == DATA_SIGNED ||
                    (member == MF4_TIME && data_type == DATA_FLOAT && (bits == 32 || bits == 64)) ||
@@ -171,6 +219,32 @@ static bool names_a_frame(const char *name, struct mf4_group *group)
     return false;
 }
 
+/* For a channel without which a record is no frame. */
+static bool read_validity(struct walk *walk, const struct mf4_block *channel,
+                          struct mf4_group *group)
+{
+    uint32_t flags = le32_at(channel->fields + 12);
+    uint64_t bit = 8 * (uint64_t)group->value_bytes + le32_at(channel->fields + 16);
+
+    group->is_all_invalid |= (flags & CHANNEL_IS_ALL_INVALID) != 0;
+    /* Some writers set the flag in a group that has no such bits. */
+    if ((flags & CHANNEL_HAS_INVALID_BIT) == 0 || group->value_bytes == group->record_bytes) {
+        return true;
+    }
+    if (bit / 8 >= group->record_bytes || group->invalid_bit_count == MF4_INVALID_BITS_MAX) {
+        return mf4_fail_at(walk->problem, channel->address,
+                           "an invalidation bit lies outside its record, or a member comes twice");
+    }
+    group->invalid_bits[group->invalid_bit_count++] = (uint32_t)bit;
+    return true;
+}
+
+static bool is_needed(enum frame_type type, enum mf4_member member)
+{
+    return member == MF4_TIME || (member == MF4_ID && type != FRAME_ERROR) ||
+           (member == MF4_DATA_BYTES && type == FRAME_DATA);
+}
+
 static bool read_member(struct walk *walk, const struct mf4_block *channel, enum mf4_member member,
                         struct mf4_group *group)
 {
@@ -179,7 +253,8 @@ static bool read_member(struct walk *walk, const struct mf4_block *channel, enum
     if (member == MF4_MEMBER_COUNT) {
         return true;
     }
-    if (!read_conversion(walk, channel->links[CN_CONVERSION], &conversion)) {
+    if (!read_conversion(walk, channel->links[CN_CONVERSION], &conversion) ||
+        (is_needed(group->type, member) && !read_validity(walk, channel, group))) {
         return false;
     }
     const char *flaw = place_member(group, member, channel, conversion);
@@ -211,11 +286,13 @@ static bool read_channels(struct walk *walk, uint64_t address, struct mf4_group 
         }
         const char *text = (const char *)name.fields;
 
-        if (channel.fields[0] == CHANNEL_MASTER) {
+        if (channel.fields[0] == CHANNEL_MASTER || channel.fields[0] == CHANNEL_VIRTUAL_MASTER) {
             master = channel;
         } else if (names_a_frame(text, group) &&
-                   !(strchr(text, '.') ? read_member(walk, &channel, member_named(text), group)
-                                       : read_members(walk, channel.links[CN_MEMBERS], group))) {
+                   !(strchr(text, '.')
+                         ? read_member(walk, &channel, member_named(text), group)
+                         : read_validity(walk, &channel, group) &&
+                               read_members(walk, channel.links[CN_MEMBERS], group))) {
             return false;
         }
     }
@@ -229,9 +306,9 @@ static bool read_channels(struct walk *walk, uint64_t address, struct mf4_group 
         (group->type == FRAME_DATA && !(has_length && fields[MF4_DATA_BYTES].present))) {
         return mf4_fail_at(walk->problem, group->address, "frames lack a time, ID, length or data");
     }
-    if (group->record_bytes > MF4_PEEK_BYTES_MAX) {
+    if (group->record_bytes > MF4_PEEK_BYTES_MAX || group->record_bytes == 0) {
         return mf4_fail_at(walk->problem, group->address,
-                           "a frame's record is over the limit of 16384 bytes");
+                           "a frame's record is empty, or over the limit of 16384 bytes");
     }
     return read_member(walk, &master, MF4_TIME, group);
 }
@@ -257,6 +334,7 @@ static bool read_groups(struct walk *walk, uint64_t address, GArray *groups, boo
         struct mf4_group group = {
             .address = address,
             .record_id = le64_at(block.fields),
+            .value_bytes = le32_at(block.fields + 24),
             .record_bytes = (uint64_t)le32_at(block.fields + 24) + le32_at(block.fields + 28),
         };
 
@@ -277,6 +355,19 @@ static bool read_groups(struct walk *walk, uint64_t address, GArray *groups, boo
     return true;
 }
 
+/* Version 4.2 can keep the values in DV blocks, and their invalidation bits in others. */
+static bool keeps_values_apart(const struct mf4_file *file, uint64_t address)
+{
+    struct mf4_block block;
+    struct problem ignored;
+
+    if (mf4_read_block(file, address, "HL", &block, &ignored)) {
+        address = block.links[NEXT];
+    }
+    return mf4_read_block(file, address, "LD DV DZ", &block, &ignored) &&
+           (strcmp(block.kind, "DZ") != 0 || memcmp(block.fields, "DV", 2) == 0);
+}
+
 static bool read_data_group(struct walk *walk, const struct mf4_block *block, GArray *data_groups)
 {
     g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct mf4_group));
@@ -291,6 +382,14 @@ static bool read_data_group(struct walk *walk, const struct mf4_block *block, GA
     }
     if (id_bytes > 8 || (id_bytes == 0 && groups->len > 1)) {
         return mf4_fail_at(walk->problem, block->address, "record IDs have an impossible size");
+    }
+    struct mf4_group *first = &g_array_index(groups, struct mf4_group, 0);
+
+    if (first->value_bytes < first->record_bytes &&
+        keeps_values_apart(walk->file, block->links[DG_DATA])) {
+        return mf4_fail_at(
+            walk->problem, block->address,
+            "its invalidation bits are in blocks of their own; save it as version 4.1");
     }
     struct mf4_data_group data_group = {block->links[DG_DATA], id_bytes, g_array_ref(groups)};
 
@@ -330,6 +429,7 @@ GArray *mf4_read_layout(struct mf4_file *file, struct problem *problem)
     if (!read_identification(file, problem) || !visit(&walk, HEADER_AT, "HD", &block)) {
         return NULL;
     }
+    file->start_us = (int64_t)(le64_at(block.fields) / NS_PER_US);
     for (uint64_t at = block.links[HD_FIRST_GROUP]; at != 0; at = block.links[NEXT]) {
         if (!visit(&walk, at, "DG", &block) || !read_data_group(&walk, &block, data_groups)) {
             return NULL;

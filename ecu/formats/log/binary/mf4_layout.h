@@ -23,12 +23,17 @@ enum mf4_member {
     MF4_MEMBER_COUNT,
 };
 
-/* Its raw value is the 8 bytes at `byte`, shifted and masked, plus `constant`. */
+enum {
+    MF4_INVALID_BITS_MAX = 4,
+};
+
+/* Its value is the 8 bytes at `byte`, shifted and masked, times `factor`, plus `constant`. */
 struct mf4_field {
     bool present;
     uint8_t shift;
     uint32_t byte;
-    uint32_t constant;
+    uint64_t factor;
+    uint64_t constant;
     uint64_t mask;
 };
 
@@ -41,6 +46,11 @@ struct mf4_group {
     bool is_can; /* the rest is set only then */
     enum frame_type type;
     struct mf4_field fields[MF4_MEMBER_COUNT];
+    uint32_t value_bytes;                        /* of a record; its invalidation bits follow */
+    uint32_t invalid_bits[MF4_INVALID_BITS_MAX]; /* any that is set says that it is no frame */
+    unsigned invalid_bit_count;
+    bool is_all_invalid;
+    bool time_is_index;       /* a virtual master: the raw time is the record's number */
     unsigned time_float_bits; /* 0 for an integer */
     double time_factor_us;
     double time_offset_us;

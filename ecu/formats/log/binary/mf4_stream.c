@@ -43,7 +43,7 @@ static bool enter_block(struct mf4_supply *supply, uint64_t address, struct prob
         supply->next_address = supply->list_links_left = 0;
         return true;
     }
-    if (!mf4_read_block(file, address, "DT SD DZ DL HL", &block, problem)) {
+    if (!mf4_read_block(file, address, "DT DV SD DZ DL HL LD", &block, problem)) {
         return false;
     }
     uint64_t rest_bytes = file->size - block.fields_at;
@@ -57,10 +57,14 @@ static bool enter_block(struct mf4_supply *supply, uint64_t address, struct prob
         return mf4_fail_at(problem, address, "its data blocks overlap, or are linked in a loop");
     }
     supply->budget_bytes -= cost_bytes;
-    if (block.kind[1] == 'L') {
+    if (block.kind[1] == 'L' || block.kind[0] == 'L') {
         supply->next_address = block.links[0];
         supply->list_link_at = address + MF4_HEADER_BYTES + MF4_LINK_BYTES;
         supply->list_links_left = MAX(block.link_count, 1) - 1;
+        if (block.kind[0] == 'L') {
+            /* The links to invalidation bits follow those to the data. */
+            supply->list_links_left = MIN(supply->list_links_left, le32_at(block.fields + 4));
+        }
         return true;
     }
     if (cut_off) {
@@ -117,7 +121,7 @@ static bool read_data(const struct mf4_supply *supply, uint8_t *out, size_t *cou
 bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct problem *problem)
 {
     struct mf4_supply *supply = stream->supply;
-    size_t dropped = MIN(skipped_bytes, mf4_shown_bytes(stream));
+    size_t dropped = (size_t)MIN(skipped_bytes, mf4_shown_bytes(stream));
     size_t held = mf4_shown_bytes(stream) - dropped;
 
     stream->next = memmove(supply->buffer, stream->next + dropped, held);
@@ -127,7 +131,7 @@ bool mf4_stream_refill(struct mf4_stream *stream, uint64_t skipped_bytes, struct
             return false;
         }
         uint64_t passed = MIN(skipped_bytes, supply->size - supply->done);
-        size_t count = MIN(BUFFER_BYTES - held, supply->size - supply->done - passed);
+        size_t count = (size_t)MIN(BUFFER_BYTES - held, supply->size - supply->done - passed);
 
         if (supply->done == supply->size) {
             break;

@@ -13,7 +13,8 @@ struct mf4_stream {
     struct mf4_supply *supply;
 };
 
-/* The data of the DT, SD or DZ block at that address, or of all that an HL or DL block lists. */
+/* The data of the DT, DV, SD or DZ block at that address, or of all that an HL, DL or LD block
+ * lists. */
 struct mf4_stream mf4_stream_open(struct mf4_file *file, uint64_t address);
 void mf4_stream_close(struct mf4_stream *stream); /* takes one of zeroes too */
 

@@ -51,20 +51,26 @@ static bool inflate_to_file(struct mf4_unzipped *unzipped, const struct mf4_file
     return done;
 }
 
-bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
-               const struct mf4_block *block, uint64_t held_bytes, struct problem *problem)
+bool mf4_unzip(struct mf4_unzipped *unzipped, struct mf4_file *file, const struct mf4_block *block,
+               uint64_t held_bytes, struct problem *problem)
 {
+    uint64_t plain_bytes = le64_at(block->fields + 8);
     bool whole;
 
     unzipped->columns = block->fields[2] == ZIP_TRANSPOSED ? le32_at(block->fields + 4) : 0;
     if (block->fields[2] > ZIP_TRANSPOSED) {
         return mf4_fail_at(problem, block->address, "the data is packed with other than deflate");
     }
-    if (le64_at(block->fields + 8) > UNZIPPED_BYTES_MAX || unzipped->columns > COLUMNS_MAX) {
+    if (plain_bytes > UNZIPPED_BYTES_MAX || unzipped->columns > COLUMNS_MAX) {
         return mf4_fail_at(problem, block->address,
                            "a packed block is over the limit of 1 GiB, or of 4096 bytes a record");
     }
-    if ((unzipped->descriptor < 0 && (unzipped->descriptor = open_temporary_file(problem)) < 0) ||
+    if (plain_bytes > unzipped->largest_size) {
+        file->unzipped_bytes += plain_bytes - unzipped->largest_size;
+        unzipped->largest_size = plain_bytes;
+    }
+    if (!check_temporary_bytes(file->unzipped_bytes, file->size, problem) ||
+        (unzipped->descriptor < 0 && (unzipped->descriptor = open_temporary_file(problem)) < 0) ||
         !inflate_to_file(unzipped, file, block, held_bytes, &whole, problem)) {
         return false;
     }

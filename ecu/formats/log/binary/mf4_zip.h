@@ -9,12 +9,13 @@
 struct mf4_unzipped {
     int descriptor; /* starts as -1, and serves block after block; its owner closes it */
     uint64_t size;
+    uint64_t largest_size;
     uint64_t columns; /* of a transposed block; else 0 */
 };
 
 /* The file has `held_bytes` of the block's fields. One that is cut off gives what can be used. */
-bool mf4_unzip(struct mf4_unzipped *unzipped, const struct mf4_file *file,
-               const struct mf4_block *block, uint64_t held_bytes, struct problem *problem);
+bool mf4_unzip(struct mf4_unzipped *unzipped, struct mf4_file *file, const struct mf4_block *block,
+               uint64_t held_bytes, struct problem *problem);
 
 /* May lower *count, but not to 0. */
 bool mf4_read_unzipped(const struct mf4_unzipped *unzipped, uint64_t from, uint8_t *out,

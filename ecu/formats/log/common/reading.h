@@ -7,6 +7,8 @@
 #include "formats/log/common/request.h"
 #include "formats/log/common/source.h"
 
+#define NEGATIVE_FIRST_STAMP "its first stamp is negative, so times count from that frame"
+
 enum {
     LOG_MAGIC_BYTES = 8,
     LOG_FLAW_BYTES = 320,
@@ -19,6 +21,8 @@ struct log_position {
     long bad_lines;
     bool stamps_may_be_gaps; /* they are taken as times, and --stamps could say otherwise */
     int64_t clock_period_us; /* after which the stamps start again, such as a day; else 0 */
+    int64_t start_us; /* the Unix time from which the stamps count, if a header says; else 0 */
+    bool start_may_be_late; /* it may be that of this file, in a recording whose stamps run on */
 };
 
 enum log_step {

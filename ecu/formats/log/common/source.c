@@ -11,7 +11,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#define TEMPORARY_BYTES_MAX (UINT64_C(4) << 30)
+#define TEMPORARY_BYTES_FREE (UINT64_C(64) << 20)
+
 enum {
+    PACKING_RATIO_MAX = 100,
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
     PROGRESS_FIRST_US = 500000,
     PROGRESS_EVERY_US = 100000,
@@ -235,6 +239,16 @@ void source_drop(struct source *source, size_t count)
     source->peeked_from += count;
 }
 
+bool check_temporary_bytes(uint64_t bytes, uint64_t packed_bytes, struct problem *problem)
+{
+    if (bytes > TEMPORARY_BYTES_MAX) {
+        return fail(problem, "it needs over the limit of 4 GiB in TMPDIR; save it as a plain file");
+    }
+    return bytes <= TEMPORARY_BYTES_FREE + PACKING_RATIO_MAX * packed_bytes ||
+           fail(problem, "it unpacks to over the limit of 64 MiB and 100 times its size, as no log "
+                         "does; if it is one, save it unpacked");
+}
+
 int open_temporary_file(struct problem *problem)
 {
     g_autoptr(GError) error = NULL;
@@ -270,6 +284,7 @@ int source_as_file(struct source *source, uint64_t *size, struct problem *proble
     ssize_t count = -1;
 
     for (*size = 0; copy >= 0 && (count = source_peek(source, 1, &bytes, problem)) > 0 &&
+                    check_temporary_bytes(*size, (uint64_t)source->read_bytes, problem) &&
                     write_temporary_file(copy, *size, bytes, (size_t)count, problem);
          *size += (size_t)count) {
         source_drop(source, (size_t)count);
@@ -293,7 +308,7 @@ static bool copy_pipe_to_file(struct source *source, struct problem *problem)
         uint64_t offset = (uint64_t)source->read_bytes;
 
         count = read_raw(source, source->packed, sizeof source->packed, problem);
-        copied = count >= 0 &&
+        copied = count >= 0 && check_temporary_bytes(offset, offset, problem) &&
                  write_temporary_file(copy, offset, source->packed, (size_t)count, problem);
     }
     close(source->descriptor);

@@ -39,6 +39,10 @@ bool source_was_cut_off(const struct source *source);
 
 void source_close(struct source *source);
 
+/* Whether so much may be put in TMPDIR for a file of `packed_bytes`: 4 GiB, and no more than 64 MiB
+ * and a hundred times the file. A log packs to between a third and a thirtieth. */
+bool check_temporary_bytes(uint64_t bytes, uint64_t packed_bytes, struct problem *problem);
+
 /* In TMPDIR, with no name. Returns -1 after a problem. */
 int open_temporary_file(struct problem *problem);
 bool write_temporary_file(int descriptor, uint64_t offset, const void *bytes, size_t count,

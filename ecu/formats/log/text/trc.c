@@ -14,6 +14,7 @@
 #include "formats/log/text/scan.h"
 #include "formats/log/text/words.h"
 
+#define SPREADSHEET_DAY_OF_1970 25569
 #define STATUS_ID UINT32_C(0xFFFFFFFF)
 
 static const struct {
@@ -78,10 +79,24 @@ static bool take_key(const char **at, const char *key)
     return true;
 }
 
+/* In days, as a spreadsheet counts them. */
+static void read_start(struct log_reading *reading, const char *at)
+{
+    double days = g_ascii_strtod(at, NULL) - SPREADSHEET_DAY_OF_1970;
+
+    if (!reading->has_frames && days > 0 && days < 1e5) {
+        reading->position.start_us = (int64_t)(days * (double)NS_PER_DAY / NS_PER_US);
+    }
+}
+
 static enum line_kind read_comment(struct dialect *dialect, const char *at)
 {
     if (take_key(&at, "$FILEVERSION")) {
         return read_version(dialect, at);
+    }
+    if (take_key(&at, "$STARTTIME")) {
+        read_start(dialect->reading, at);
+        return LINE_OTHER;
     }
     return take_key(&at, "$COLUMNS") ? read_columns(dialect, at) : LINE_OTHER;
 }
