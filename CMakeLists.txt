@@ -21,7 +21,7 @@ target_link_libraries(fanecu_core PUBLIC m)
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS
   ecu/base/*.c ecu/vtime/*.c ecu/formats/*.c ecu/setup/*.c ecu/bus/*.c ecu/bench/*.c ecu/scenario/*.c
-  ecu/replay/*.c ecu/views/*.c ecu/options/*.c ecu/jobs/*.c)
+  ecu/replay/*.c ecu/verify/*.c ecu/views/*.c ecu/options/*.c ecu/jobs/*.c)
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS
   ecu/profiles/*.ini dbc/*.dbc dbc/maps/*.ini ecu/views/*.html ecu/views/*.css ecu/views/*.js)
 embed_files(${PROJECT_BINARY_DIR}/embedded_files.c ${embedded_files})

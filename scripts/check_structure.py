@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = (
-    "core vtime preload base formats setup bus bench scenario replay views options jobs cli"
+    "core vtime preload base formats setup bus bench scenario replay verify views options jobs cli"
 ).split()
 COMPILERS = {"gcc": "nm", "arm-linux-gnueabihf-gcc": "arm-linux-gnueabihf-nm"}
 # Without position independence, a constant table of pointers is plainly read-only.

@@ -20,11 +20,12 @@ extern const struct command command_run;
 extern const struct command command_send;
 extern const struct command command_show;
 extern const struct command command_test;
+extern const struct command command_verify;
 
 static const struct command *const commands[] = {
-    &command_run,     &command_send, &command_codes, &command_demo,
-    &command_replay,  &command_test, &command_check, &command_decode,
-    &command_diagram, &command_a2l,  &command_show,
+    &command_run,    &command_send,    &command_codes,  &command_demo,
+    &command_replay, &command_test,    &command_verify, &command_check,
+    &command_decode, &command_diagram, &command_a2l,    &command_show,
 };
 
 static void print_overview(FILE *stream)

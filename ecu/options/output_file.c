@@ -8,6 +8,7 @@
 
 #include "base/backup.h"
 #include "base/file.h"
+#include "bus/bus.h"
 #include "options/shared_options.h"
 
 static bool stat_folder_of(const char *path, struct stat *status)
@@ -168,4 +169,17 @@ bool output_close(struct output_file *file, bool keep, struct problem *problem)
     }
     *file = (struct output_file){0};
     return keep;
+}
+
+FILE *stream_for_results(const struct output_file *junit, const struct output_file *report,
+                         const char *bus, struct problem *problem)
+{
+    int claims =
+        (junit->stream == stdout) + (report->stream == stdout) + (bus != NULL && bus_is_pipe(bus));
+
+    if (claims > 1) {
+        fail(problem, "only one option can be \"-\"; give the others a file");
+        return NULL;
+    }
+    return claims > 0 ? stderr : stdout;
 }

@@ -37,3 +37,8 @@ bool output_open(struct output_file *file, const char *path, struct problem *pro
 /* With `keep`, returns whether all of it was written. Without, returns false. So:
  * `done = output_close(&file, done, problem)`. */
 bool output_close(struct output_file *file, bool keep, struct problem *problem);
+
+/* Standard output, or standard error if one of the files or the bus has that. Returns NULL after a
+ * problem. `bus` may be NULL. */
+FILE *stream_for_results(const struct output_file *junit, const struct output_file *report,
+                         const char *bus, struct problem *problem);

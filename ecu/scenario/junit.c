@@ -14,6 +14,7 @@ struct junit {
     size_t bytes;
     size_t count;
     size_t failures;
+    size_t skipped;
     int64_t took_us;
 };
 
@@ -36,9 +37,11 @@ void junit_add(struct junit *junit, const struct junit_case *test_case)
     fputs("    <testcase", stream);
     print_attribute(stream, "classname", test_case->classname);
     print_attribute(stream, "name", test_case->name);
-    print_attribute(stream, "file", test_case->name);
+    if (!test_case->is_no_file) {
+        print_attribute(stream, "file", test_case->name);
+    }
     fprintf(stream, " time=\"%.3f\"", in_seconds(test_case->took_us));
-    if (test_case->failure_type == NULL && !has_output) {
+    if (test_case->failure_type == NULL && test_case->skipped == NULL && !has_output) {
         fputs("/>\n", stream);
         return;
     }
@@ -51,6 +54,12 @@ void junit_add(struct junit *junit, const struct junit_case *test_case)
         fputc('>', stream);
         print_for_markup(stream, test_case->text);
         fputs("</failure>\n", stream);
+    }
+    if (test_case->skipped != NULL) {
+        junit->skipped++;
+        fputs("      <skipped", stream);
+        print_attribute(stream, "message", test_case->skipped);
+        fputs("/>\n", stream);
     }
     if (has_output) {
         fputs("      <system-out>", stream);
@@ -65,12 +74,14 @@ void junit_write(const struct junit *junit, FILE *stream)
     g_autofree char *totals =
         g_strdup_printf("name=\"fanecu\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"%.3f\"",
                         junit->count, junit->failures, in_seconds(junit->took_us));
+    g_autofree char *skipped =
+        junit->skipped > 0 ? g_strdup_printf(" skipped=\"%zu\"", junit->skipped) : g_strdup("");
 
     fflush(junit->cases);
     fprintf(stream,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" REPORT_MARK "\n"
-            "<testsuites %s>\n  <testsuite %s>\n%s  </testsuite>\n</testsuites>\n",
-            totals, totals, junit->text);
+            "<testsuites %s>\n  <testsuite %s%s>\n%s  </testsuite>\n</testsuites>\n",
+            totals, totals, skipped, junit->text);
 }
 
 void junit_free(struct junit *junit)

@@ -1,17 +1,20 @@
 /* Results as JUnit XML, for CI. All texts stay text. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 struct junit_case {
     const char *classname;
-    const char *name; /* a file's path */
+    const char *name;
     int64_t took_us;
     const char *failure_type; /* NULL if it passed, and then so may the rest be */
     const char *message;
     const char *text;
-    const char *output; /* what its programs printed; may be NULL or empty */
+    const char *output;  /* what its programs printed; may be NULL or empty */
+    const char *skipped; /* why; NULL if it ran */
+    bool is_no_file;     /* else its name is a file's path */
 };
 
 struct junit *junit_new(void);

@@ -162,6 +162,17 @@ static void write_compared_lanes(struct time_axis axis, const struct run_traces 
     draw_mismatch_marks(&axis, comparison);
 }
 
+static void write_dut_lanes(const struct time_axis *axis, const struct run_traces *traces)
+{
+    const struct output_info *info = traces->dut_output;
+    const struct trace *ours = &traces->outputs[info - output_infos];
+
+    fprintf(axis->stream, "<h3>%s <span>the ECU's, and our node's</span></h3>\n", info->name);
+    draw_lane(axis, (struct strip){"The ECU", "real", &traces->real_fan, 2 * LANE_HEIGHT_PX, false},
+              info->max);
+    draw_lane(axis, (struct strip){"Our node", "fan", ours, 2 * LANE_HEIGHT_PX, false}, info->max);
+}
+
 static void write_reason_lanes(const struct time_axis *axis, const struct run_traces *traces)
 {
     const char *caption = "<h3>Reasons for the fan</h3>\n";
@@ -224,6 +235,9 @@ void write_figure(FILE *stream, const struct run_traces *traces, const struct se
     axis.unknown = &traces->unknown;
     fputs("<figure>\n", stream);
     draw_time_axis(&axis);
+    if (traces->dut_output != NULL) {
+        write_dut_lanes(&axis, traces);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
         const struct trace *trace = &traces->inputs[curves[i].input];
 

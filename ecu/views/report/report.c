@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/embedded.h"
 #include "base/escape.h"
@@ -22,6 +23,8 @@ struct run {
 struct report {
     char *title;
     GPtrArray *runs;
+    GPtrArray *checks; /* each a list of its four texts */
+    char *summary;
     const struct setup *setup;
     struct run_traces traces;
 };
@@ -47,6 +50,7 @@ struct report *report_create(const char *title)
 
     report->title = g_strdup(title);
     report->runs = g_ptr_array_new_with_free_func(free_run);
+    report->checks = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     return report;
 }
 
@@ -70,6 +74,26 @@ struct node_observer report_begin_replay(struct report *report, const struct set
 {
     report->setup = setup;
     return run_traces_start(&report->traces, &setup->node, from_us);
+}
+
+void report_take_dut_output(struct report *report, enum output output, int64_t time_us,
+                            double value)
+{
+    report->traces.dut_output = &output_infos[output];
+    trace_set(&report->traces.real_fan, time_us, value);
+}
+
+void report_add_check(struct report *report, struct report_check check)
+{
+    const char *texts[] = {check.verdict, check.name, check.expected, check.measured, NULL};
+
+    g_ptr_array_add(report->checks, g_strdupv((char **)texts));
+}
+
+void report_set_summary(struct report *report, const char *summary)
+{
+    g_free(report->summary);
+    report->summary = g_strdup(summary);
 }
 
 /* Nothing is written for a text that is NULL or empty. */
@@ -229,6 +253,32 @@ static void write_contents(const struct report *report, FILE *stream)
     fputs("</ol></nav>\n", stream);
 }
 
+static void write_checks(const struct report *report, FILE *stream)
+{
+    size_t plots = 0;
+
+    write_text(stream, "<nav><h2>", report->summary, "</h2>\n");
+    fputs("<table "
+          "class=\"checks\"><tr><th></th><th>Check</th><th>Expected</th><th>Measured</th></tr>\n",
+          stream);
+    for (size_t i = 0; i < report->checks->len; i++) {
+        char **texts = report->checks->pdata[i];
+        const struct run *plot = plots < report->runs->len ? report->runs->pdata[plots] : NULL;
+
+        fprintf(stream, "<tr><td><b class=\"%s\">%s</b></td><td>", texts[0], texts[0]);
+        if (plot != NULL && strcmp(plot->title, texts[1]) == 0) {
+            fprintf(stream, "<a href=\"#run-%zu\">", ++plots);
+            write_text(stream, "", texts[1], "</a>");
+        } else {
+            write_text(stream, "", texts[1], "");
+        }
+        write_text(stream, "</td><td>", texts[2], "");
+        write_text(stream, "</td><td>", texts[3], "");
+        fputs("</td></tr>\n", stream);
+    }
+    fputs("</table></nav>\n", stream);
+}
+
 void report_write(struct report *report, FILE *stream)
 {
     fputs("<!DOCTYPE html>\n" REPORT_MARK "\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -241,7 +291,9 @@ void report_write(struct report *report, FILE *stream)
             embedded_find("report", "report.css")->text);
     write_text(stream, "<h1>", report->title, "</h1>\n");
     g_ptr_array_sort(report->runs, failures_first);
-    if (report->runs->len > 1) {
+    if (report->summary != NULL) {
+        write_checks(report, stream);
+    } else if (report->runs->len > 1) {
         write_contents(report, stream);
     }
     for (size_t i = 0; i < report->runs->len; i++) {
@@ -261,6 +313,8 @@ void report_free(struct report *report)
     }
     run_traces_clear(&report->traces);
     g_ptr_array_unref(report->runs);
+    g_ptr_array_unref(report->checks);
+    g_free(report->summary);
     g_free(report->title);
     g_free(report);
 }

@@ -22,6 +22,10 @@ struct report *report_create(const char *title);
 struct node_observer report_begin_run(struct report *report, const struct setup *setup,
                                       const char *title);
 
+/* For a run of our node, what an ECU under test showed of one output from that time on. */
+void report_take_dut_output(struct report *report, enum output output, int64_t time_us,
+                            double value);
+
 /* After this the observer must not be called, and the setup may go. `remarks` may be NULL, or
  * lines to show under the title: a failure, say. */
 void report_end_run(struct report *report, int64_t end_us, enum run_verdict verdict,
@@ -33,6 +37,18 @@ struct node_observer report_begin_replay(struct report *report, const struct set
                                          int64_t from_us);
 void report_end_replay(struct report *report, struct summary_row row, bool is_judged,
                        const GPtrArray *warnings);
+
+struct report_check {
+    const char *verdict; /* "pass", "fail", "differs" or "skipped" */
+    const char *name;
+    const char *expected;
+    const char *measured;
+};
+
+/* A table of an ECU's checks then takes the place of the contents. A failed run of the same name is
+ * the check's plot. */
+void report_add_check(struct report *report, struct report_check check);
+void report_set_summary(struct report *report, const char *summary);
 
 /* Failures come first. The caller checks the stream for errors. */
 void report_write(struct report *report, FILE *stream);

@@ -117,6 +117,7 @@ struct node_observer run_traces_start(struct run_traces *traces, const struct no
     traces->totals = (struct totals){.from_us = from_us};
     traces->window_is_open = false;
     traces->level_since_us = 0;
+    traces->dut_output = NULL;
     run_traces_clear(traces);
     traces->watcher = change_watch_start(&traces->watch, setup, event_table_add, &traces->events);
     traces->watch.from_us = from_us;

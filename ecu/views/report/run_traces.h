@@ -19,6 +19,7 @@ struct run_traces {
     struct trace real_fan; /* these three have values only in a comparison */
     struct trace mismatch;
     struct trace not_compared;
+    const struct output_info *dut_output; /* if set, `real_fan` is that of an ECU under test */
     bool window_is_open;
     char *opening; /* how the node stood as a window opened, or NULL */
     int64_t level_since_us;

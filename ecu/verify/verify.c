@@ -1,0 +1,347 @@
+#include "verify/verify.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/names.h"
+#include "verify/drives/drive.h"
+#include "verify/numbers/measure.h"
+#include "verify/situations/plans.h"
+
+enum {
+    /* One number can hide another, so all are measured again until none changes. */
+    ROUNDS_MAX = 4,
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+    g_autofree char *lower_pattern = g_ascii_strdown(pattern, -1);
+    g_autofree char *lower_name = g_ascii_strdown(name, -1);
+
+    return g_pattern_match_simple(lower_pattern, lower_name);
+}
+
+static bool is_wanted(const struct verification *verification, const char *name)
+{
+    struct text_list only = verification->request.only;
+
+    for (size_t i = 0; i < only.count; i++) {
+        if (matches(only.items[i], name)) {
+            return true;
+        }
+    }
+    return only.count == 0;
+}
+
+static void announce(const struct verification *verification, const char *name)
+{
+    const struct verify_request *request = &verification->request;
+
+    if (request->progress != NULL) {
+        request->progress(request->context, name, verification->inquiry.player.played_us);
+    }
+}
+
+static bool is_at_rest(struct inquiry *inquiry)
+{
+    g_autoptr(owned_experiment) launch = states_launch(&inquiry->states);
+    const struct run *run = player_play(&inquiry->player, launch);
+
+    return run != NULL && !inquiry_difference(inquiry, &inquiry->fitted, launch, run).counts;
+}
+
+/* A threshold that is far out, as by a wrong unit, may run the fan in the usual resting state. From
+ * there no other number could be measured, so the checks start from an end of that input. */
+static void find_rest(struct inquiry *inquiry)
+{
+    struct states *states = &inquiry->states;
+
+    for (size_t i = 0; i < 2 * inquiry->access.axis_count && !is_at_rest(inquiry); i++) {
+        const struct axis *axis = &inquiry->access.axes[i / 2];
+        double usual = states->rest[i / 2];
+
+        if (!isnan(usual) && axis_is_analogue(axis) && states->regions[i / 2].cut_count > 0) {
+            states->rest[i / 2] = i % 2 == 0 ? axis->min : axis->max;
+            states->rest[i / 2] = is_at_rest(inquiry) ? states->rest[i / 2] : usual;
+        }
+    }
+    states_find(states, inquiry->model, &inquiry->fitted);
+}
+
+/* The first run shows which of the map's outputs the ECU really has. */
+static bool survey(struct inquiry *inquiry, struct problem *problem)
+{
+    struct access *access = &inquiry->access;
+
+    states_find(&inquiry->states, inquiry->model, &inquiry->fitted);
+    g_autoptr(owned_experiment) launch = states_launch(&inquiry->states);
+
+    launch->gauges |= access->setup->node.diag.enabled ? gauge_bit(CODES_CHANNEL) : 0;
+    experiment_wait(launch, 2 * access_slack_us(access, access->fault_gauges));
+    const struct run *run = player_play(&inquiry->player, launch);
+
+    if (run != NULL && run->halt != NULL) {
+        return fail(problem, "%s, before any check could run\n%s", run->halt, run->printed);
+    }
+    if (run == NULL || !access_keep(access, inquiry->player.heard, problem)) {
+        return run == NULL;
+    }
+    states_find(&inquiry->states, inquiry->model, &inquiry->fitted);
+    g_autoptr(owned_experiment) resting = states_launch(&inquiry->states);
+
+    inquiry->player.resting = model_play(inquiry->model, &inquiry->fitted, resting);
+    inquiry->player.rest_wait_us =
+        calibrated_us(inquiry->fitted.values, CAL_MIN_ON_TIME) * 2 + 2 * FAILSAFE_LIMIT_US;
+    if (!inquiry->is_on_bus) {
+        find_rest(inquiry);
+    }
+    return true;
+}
+
+static void keep_if_wanted(struct verification *verification, struct check *check)
+{
+    if (check != NULL && check->measured != NULL && is_wanted(verification, check->name)) {
+        g_ptr_array_add(verification->checks, check);
+    } else if (check != NULL) {
+        check_free(check);
+    }
+}
+
+static void measure_round(struct verification *verification, const GArray *numbers, bool all)
+{
+    struct inquiry *inquiry = &verification->inquiry;
+
+    for (size_t i = 0; i < numbers->len && !player_has_stopped(&inquiry->player); i++) {
+        const struct number *number = &g_array_index(numbers, struct number, i);
+        int64_t began_us = clock_now_us();
+
+        if (all || is_wanted(verification, number->name)) {
+            announce(verification, number->name);
+            struct check *check = measure_number(inquiry, number);
+
+            if (check != NULL) {
+                check->took_us = clock_now_us() - began_us;
+            }
+            keep_if_wanted(verification, check);
+        }
+    }
+}
+
+static int in_profile_order(const void *one, const void *other)
+{
+    size_t first = (*(struct check *const *)one)->subject;
+    size_t second = (*(struct check *const *)other)->subject;
+
+    return (first > second) - (first < second);
+}
+
+static void measure_numbers(struct verification *verification, const GArray *numbers, bool all)
+{
+    struct inquiry *inquiry = &verification->inquiry;
+
+    for (int round = 1; round <= ROUNDS_MAX; round++) {
+        struct block before = inquiry->fitted;
+        bool has_changed = false;
+
+        g_ptr_array_set_size(verification->checks, 0);
+        measure_round(verification, numbers, all);
+        for (size_t i = 0; i < inquiry->profile->calibration_count; i++) {
+            has_changed |= before.values[i] != inquiry->fitted.values[i];
+        }
+        if (!has_changed || player_has_stopped(&inquiry->player)) {
+            break;
+        }
+    }
+    g_ptr_array_sort(verification->checks, in_profile_order);
+}
+
+static void plan_left_out_outputs(const struct inquiry *inquiry, GPtrArray *checks)
+{
+    for (unsigned output = 0; output < output_count; output++) {
+        if (has_gauge(inquiry->access.shared, output)) {
+            check_conclude(plan_check(checks,
+                                      g_strconcat("output_", output_infos[output].name, NULL),
+                                      g_strdup("as our node's")),
+                           CHECK_SKIPPED, g_strdup("it shares its signal with another output"));
+        }
+    }
+}
+
+static GPtrArray *plan_situations(struct verification *verification)
+{
+    struct inquiry *inquiry = &verification->inquiry;
+    g_autoptr(GArray) demands = demands_of(inquiry);
+    GPtrArray *checks = g_ptr_array_new();
+
+    plan_rule_checks(inquiry, demands, checks);
+    plan_timer_checks(inquiry, demands, checks);
+    plan_key_checks(inquiry, demands, checks);
+    plan_failure_checks(inquiry, demands, checks);
+    plan_left_out_outputs(inquiry, checks);
+    plan_random_drives(inquiry, checks);
+    for (size_t i = 0; i < verification->request.log_count; i++) {
+        plan_logged_drive(inquiry, &verification->request.logs[i], checks);
+    }
+    plan_frame_checks(inquiry, demands, checks);
+    return checks;
+}
+
+static void judge_situations(struct verification *verification)
+{
+    struct inquiry *inquiry = &verification->inquiry;
+    g_autoptr(GPtrArray) checks = plan_situations(verification);
+
+    for (size_t i = 0; i < checks->len; i++) {
+        struct check *check = checks->pdata[i];
+        int64_t began_us = clock_now_us();
+
+        if (player_has_stopped(&inquiry->player)) {
+            g_clear_pointer(&check->measured, g_free);
+        } else if (check->planned->len > 0 && is_wanted(verification, check->name)) {
+            announce(verification, check->name);
+            check->judge(inquiry, check);
+        } else if (check->measured == NULL) {
+            check_conclude(check, CHECK_SKIPPED, g_strdup("the map cannot bring about a demand"));
+        }
+        check->took_us = clock_now_us() - began_us;
+        keep_if_wanted(verification, check);
+    }
+}
+
+/* Also says whether any of them names a check that is no number's. */
+static bool check_patterns(struct verification *verification, const GArray *numbers,
+                           bool *wants_situations, struct problem *problem)
+{
+    struct text_list only = verification->request.only;
+    g_autoptr(GPtrArray) situations = NULL;
+
+    *wants_situations = only.count == 0;
+    for (size_t i = 0; i < only.count; i++) {
+        struct nearest nearest = nearest_to(only.items[i]);
+        bool is_known = false;
+
+        for (size_t each = 0; each < numbers->len; each++) {
+            nearest_offer(&nearest, g_array_index(numbers, struct number, each).name);
+            is_known |= matches(only.items[i], g_array_index(numbers, struct number, each).name);
+        }
+        if (is_known && strpbrk(only.items[i], "*?") == NULL) {
+            continue;
+        }
+        if (situations == NULL) {
+            situations = plan_situations(verification);
+            g_ptr_array_set_free_func(situations, check_free);
+        }
+        for (size_t each = 0; each < situations->len; each++) {
+            const struct check *check = situations->pdata[each];
+
+            nearest_offer(&nearest, check->name);
+            is_known |= matches(only.items[i], check->name);
+        }
+        *wants_situations = true;
+        if (!is_known) {
+            return fail(problem, "--only: no check is named \"%s\"%s", only.items[i],
+                        nearest_hint(&nearest));
+        }
+    }
+    return true;
+}
+
+static enum check_verdict worst_verdict(const GPtrArray *checks)
+{
+    enum check_verdict worst = CHECK_SKIPPED;
+
+    for (size_t i = 0; i < checks->len; i++) {
+        worst = MAX(worst, ((const struct check *)checks->pdata[i])->verdict);
+    }
+    return worst;
+}
+
+/* Under --only, the other numbers are measured only if a difference may be due to one of them. */
+static bool run_checks(struct verification *verification, struct problem *problem)
+{
+    struct inquiry *inquiry = &verification->inquiry;
+    g_autoptr(GArray) numbers = numbers_of(inquiry->vehicle, inquiry->profile);
+    bool wants_situations;
+
+    if (!check_patterns(verification, numbers, &wants_situations, problem)) {
+        return false;
+    }
+    for (bool all = verification->request.only.count == 0;; all = true) {
+        measure_numbers(verification, numbers, all);
+        if (wants_situations) {
+            judge_situations(verification);
+        }
+        if (all || player_has_stopped(&inquiry->player) ||
+            worst_verdict(verification->checks) <= CHECK_PASS) {
+            return true;
+        }
+    }
+}
+
+static bool can_ask_for_fan(const struct inquiry *inquiry)
+{
+    for (size_t i = 1; i < inquiry->states.all->len; i++) {
+        if (state_shows(&inquiry->states, state_at(&inquiry->states, i))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_evidence(const struct verification *verification, struct problem *problem)
+{
+    if (verification->inquiry.player.broken) {
+        *problem = verification->inquiry.player.problem;
+        return false;
+    }
+    return verification->inquiry.player.interrupted ||
+           worst_verdict(verification->checks) > CHECK_SKIPPED ||
+           fail(problem, "none of the chosen checks could run%s%s",
+                verification->checks->len > 0 ? ": " : ": they have no bearing on this vehicle",
+                verification->checks->len > 0
+                    ? ((const struct check *)verification->checks->pdata[0])->measured
+                    : "");
+}
+
+bool verification_run(struct verification *verification, const struct verify_request *request,
+                      struct problem *problem)
+{
+    const struct setup *setup = request->setup;
+    struct inquiry *inquiry = &verification->inquiry;
+
+    *verification = (struct verification){*request,
+                                          {&setup->vehicle, &setup->node.profile, request->is_exact,
+                                           request->is_on_bus, request->drive_count, request->seed,
+                                           .nominal = block_of(&setup->node.profile),
+                                           .fitted = block_of(&setup->node.profile)},
+                                          g_ptr_array_new_with_free_func(check_free)};
+    if (!access_open(&inquiry->access, setup, request->tolerance_us, problem)) {
+        return false;
+    }
+    inquiry->model = model_new(&inquiry->access);
+    player_open(&inquiry->player, &inquiry->access, request->ecu_setup, request->rig);
+    states_open(&inquiry->states, &inquiry->access);
+    if (!survey(inquiry, problem)) {
+        return false;
+    }
+    if (!player_has_stopped(&inquiry->player) && !can_ask_for_fan(inquiry)) {
+        return fail(problem,
+                    "no input that the map can set moves the fan of %s, so no check of it can run; "
+                    "bind its inputs to signals that the ECU receives",
+                    setup->vehicle.name);
+    }
+    return (player_has_stopped(&inquiry->player) || run_checks(verification, problem)) &&
+           check_evidence(verification, problem);
+}
+
+void verification_clear(struct verification *verification)
+{
+    struct inquiry *inquiry = &verification->inquiry;
+
+    g_clear_pointer(&verification->checks, g_ptr_array_unref);
+    if (inquiry->model != NULL) {
+        states_close(&inquiry->states);
+        player_close(&inquiry->player);
+        g_clear_pointer(&inquiry->model, model_free);
+    }
+}
