@@ -80,6 +80,8 @@ static void judge_pace(const struct frame_audit *audit, struct audited_message *
     int64_t gap_us = time_us - audited->heard_us;
     int64_t cycle_us = audited->cycle_us;
     int64_t tolerance_us = audit->access->tolerance_us;
+    /* The frames on both sides of a change's extra one are early, before the change is known. */
+    int64_t spare_frames = audited->message->cyclic_only ? 1 : 3;
 
     if (audited->late_us == 0 && audited->early_us == 0) {
         audited->paced_since_us = audited->heard_us;
@@ -93,7 +95,8 @@ static void judge_pace(const struct frame_audit *audit, struct audited_message *
         has_pages(audited->message)
             ? 0
             : later_us(audited->early_us + cycle_us - cycle_us / CYCLE_ERROR_DIVISOR - gap_us, 0);
-    if (audited->late_us > tolerance_us || audited->early_us > tolerance_us + cycle_us) {
+    if (audited->late_us > tolerance_us ||
+        audited->early_us > tolerance_us + spare_frames * cycle_us) {
         int64_t mean_us = (time_us - audited->paced_since_us) / (int64_t)audited->paced_count;
 
         find_fault(audited, ASPECT_CYCLE, time_us,

@@ -133,7 +133,7 @@ static void play_move(struct model *model, const struct move *move, int64_t star
     struct tx_scheduler *restbus = &model->restbus;
     int64_t frames_end_us = model->node.setup == model->setup
                                 ? end_us
-                                : earlier_us(end_us, start_us + model->longest_cycle_us + 1);
+                                : earlier_us(end_us, start_us + model->longest_cycle_us);
     struct frame frame;
 
     if (move->input != INPUTS_MAX) {
@@ -145,7 +145,9 @@ static void play_move(struct model *model, const struct move *move, int64_t star
             tx_set(restbus, move->input, move->value, start_us);
         }
     }
-    for (int64_t now_us; (now_us = later_us(restbus->deadline_us, start_us)) < frames_end_us;) {
+    /* As on the bench, the frames of a moment go before the moves of that moment. */
+    for (int64_t now_us; end_us > start_us &&
+                         (now_us = later_us(restbus->deadline_us, start_us)) <= frames_end_us;) {
         while (tx_poll(restbus, now_us, &frame)) {
             node_receive(&model->node, now_us, &frame);
         }

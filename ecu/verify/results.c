@@ -9,7 +9,7 @@
 #include "verify/script.h"
 
 enum {
-    NAME_WIDTH_MAX = 36,
+    NAME_WIDTH_MAX = 42,
     EXPECTED_WIDTH_MAX = 38,
     SCRIPT_LINES_MAX = 60, /* of one that is only shown */
 };

@@ -278,6 +278,7 @@ static bool run_checks(struct verification *verification, struct problem *proble
     }
 }
 
+/* A vehicle with no rules has a fan that must stay off, and that can always be checked. */
 static bool can_ask_for_fan(const struct inquiry *inquiry)
 {
     for (size_t i = 1; i < inquiry->states.all->len; i++) {
@@ -285,7 +286,7 @@ static bool can_ask_for_fan(const struct inquiry *inquiry)
             return true;
         }
     }
-    return false;
+    return inquiry->profile->rule_count + inquiry->profile->curve_count == 0;
 }
 
 static bool check_evidence(const struct verification *verification, struct problem *problem)

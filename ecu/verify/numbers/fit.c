@@ -143,14 +143,18 @@ static double value_in(const struct fit *fit, struct interval found)
     if (fit->quantity == QUANTITY_SECONDS) {
         middle -= reaction_s(fit, middle);
     }
-    return fit->quantity == QUANTITY_PERCENT ? round(middle)
-                                             : round(converted(fit, middle) * 10) / 10;
+    return fit->quantity == QUANTITY_PERCENT || fit->quantity == QUANTITY_KPA
+               ? round(middle)
+               : round(converted(fit, middle) * 10) / 10;
 }
 
 static char *describe_found(const struct fit *fit, struct interval found, double value)
 {
     if (is_time(fit) && value == 0) {
-        return g_strdup("none");
+        return fit->quantity == QUANTITY_SECONDS &&
+                       found.high > 4 * in_seconds(fit->inquiry->access.pulse_us)
+                   ? g_strdup_printf("under %.0f s", ceil(found.high))
+                   : g_strdup("none");
     }
     if (!is_time(fit) && found.high - found.low > (fit->max - fit->min) / 20) {
         return g_strdup_printf("between %g and %s", ceil(found.low),

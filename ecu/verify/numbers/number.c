@@ -21,8 +21,9 @@ static void list(struct catalogue *catalogue, struct number number, const char *
         return;
     }
     catalogue->is_listed[number.index] = true;
-    number.is_monitors |=
-        number.index >= CAL_MONITOR_PAUSE_TIME && number.index <= CAL_CONTROL_FAULT_TIME;
+    number.is_monitors |= number.kind != NUMBER_OF_WIRING &&
+                          number.index >= CAL_MONITOR_PAUSE_TIME &&
+                          number.index <= CAL_CONTROL_FAULT_TIME;
     snprintf(number.name, sizeof number.name, "%s%s", key[0] != '\0' ? key : owner,
              key[0] != '\0' ? "" : ending);
     g_array_append_val(catalogue->numbers, number);
@@ -204,7 +205,9 @@ char *describe_number(const struct inquiry *inquiry, const struct number *number
     const char *symbol = unit_symbol(item->quantity);
     GString *text = g_string_new(words_before(number, value));
 
-    if (item->written[0] != '\0' && !g_str_has_suffix(item->written, symbol)) {
+    if (item->written[0] != '\0' && item->quantity == QUANTITY_SECONDS) {
+        g_string_append(text, item->written);
+    } else if (item->written[0] != '\0' && !g_str_has_suffix(item->written, symbol)) {
         g_string_append_printf(text, "%s, %.5g %s", item->written, value, symbol);
     } else {
         g_string_append_printf(text, "%g%s%s", value, symbol[0] != '\0' ? " " : "", symbol);

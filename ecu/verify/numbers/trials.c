@@ -207,31 +207,40 @@ static double moved(const struct inquiry *inquiry, const struct number *number, 
     }
 }
 
+static struct difference effect_towards(struct inquiry *inquiry, const struct number *number,
+                                        int direction, const struct experiment *settled,
+                                        const struct response *ours)
+{
+    struct block block = block_with(inquiry, number, moved(inquiry, number, direction));
+    g_autoptr(owned_response) other = model_play(inquiry->model, &block, settled);
+
+    return difference_from(&inquiry->access, settled, other, ours);
+}
+
 static struct difference effect_of(struct inquiry *inquiry, const struct number *number,
                                    const struct experiment *settled, const struct response *ours)
 {
-    struct difference difference = {0};
+    struct difference up = effect_towards(inquiry, number, 1, settled, ours);
 
-    for (int direction = 1; direction >= -1 && !difference.counts; direction -= 2) {
-        struct block block = block_with(inquiry, number, moved(inquiry, number, direction));
-        g_autoptr(owned_response) other = model_play(inquiry->model, &block, settled);
-
-        difference = difference_from(&inquiry->access, settled, other, ours);
-    }
-    return difference;
+    return up.counts ? up : effect_towards(inquiry, number, -1, settled, ours);
 }
 
-/* How many other numbers it depends on; -1 if it does not show this one. */
+/* How many other numbers it depends on, and far more if it bounds this one on only one side; -1 if
+ * it does not show this one. */
 static int impurity_of(struct inquiry *inquiry, const struct number *number, const GArray *numbers,
                        const struct experiment *candidate)
 {
     g_autoptr(owned_experiment) settled = experiment_copy(candidate);
+    double value = inquiry->fitted.values[number->index];
 
     model_settle(inquiry->model, &inquiry->fitted, settled, 0);
     g_autoptr(owned_response) ours = model_play(inquiry->model, &inquiry->fitted, settled);
-    int count = 0;
+    bool shows_more = effect_towards(inquiry, number, 1, settled, ours).counts;
+    bool shows_less = effect_towards(inquiry, number, -1, settled, ours).counts;
+    bool is_at_an_end = value == 0 || moved(inquiry, number, 1) == value || number->is_monitors;
+    int count = (shows_more && shows_less) || is_at_an_end ? 0 : CALIBRATIONS_MAX;
 
-    if (!effect_of(inquiry, number, settled, ours).counts) {
+    if (!shows_more && !shows_less) {
         return -1;
     }
     /* The monitors' pools hold only what suits, and are slow to play. */
@@ -269,7 +278,7 @@ struct experiment *trial_for(struct inquiry *inquiry, const struct number *numbe
                            ? -1
                            : impurity_of(inquiry, number, numbers, candidate);
 
-        shown += impurity >= 0;
+        shown += impurity >= 0 && impurity < CALIBRATIONS_MAX;
         if (impurity >= 0 && impurity < least) {
             least = impurity;
             best = candidate;

@@ -49,13 +49,15 @@ static void plan_need(const struct inquiry *inquiry, const struct demand *demand
     struct condition turned = {demand->when.all_of ^ flag_bit(flag),
                                demand->when.none_of ^ flag_bit(flag)};
     const struct state *state = quietest_state(inquiry, turned);
-    g_autofree char *when = describe_condition(inquiry->vehicle, turned);
+    g_autofree char *when =
+        describe_condition(inquiry->vehicle, (struct condition){turned.all_of & flag_bit(flag),
+                                                                turned.none_of & flag_bit(flag)});
     struct check *check =
         plan_check(checks,
                    g_strdup_printf("%s_needs_%s%s", demand->name,
                                    has_flag(demand->when.none_of, flag) ? "not_" : "",
                                    inquiry->vehicle->flag_names[flag]),
-                   g_strdup_printf("not while %s", when));
+                   g_strdup_printf("no demand while %s", when));
 
     if (state == NULL) {
         check_conclude(check, CHECK_SKIPPED, g_strdup(unreachable));
@@ -103,7 +105,7 @@ static void plan_despite(struct inquiry *inquiry, const struct demand *demand, e
         }
         if (check == NULL) {
             check = plan_check(checks, g_strdup_printf("%s_despite_%s", demand->name, name),
-                               g_strdup_printf("begins and ends at any such %s", name));
+                               g_strdup("the same at its other values"));
         }
         struct experiment *experiment = plan_run(check, states_reach(states, &alone));
 
