@@ -190,13 +190,19 @@ bool take_car_value(struct lexer *lexer, struct stimulus *stimulus)
     return parsed && check_range(*value, info->min, info->max, info->name, lexer->problem);
 }
 
+struct measurement {
+    enum quantity quantity;
+    double battery_volts;
+};
+
 static bool parse_measured_value(const void *context, const char *text, double *value,
                                  struct problem *problem)
 {
-    enum quantity quantity = *(const enum quantity *)context;
+    const struct measurement *measurement = context;
+    enum quantity quantity = measurement->quantity;
 
     if (quantity == QUANTITY_VOLTS && names_match(text, "battery")) {
-        *value = BATTERY_VOLTS;
+        *value = round(10 * measurement->battery_volts) / 10;
         return true;
     }
     return parse_quantity(text, &quantity, value, problem) &&
@@ -208,7 +214,11 @@ static bool parse_measured_value(const void *context, const char *text, double *
 bool take_measured_comparison(struct lexer *lexer, enum quantity quantity,
                               struct expectation *expectation)
 {
-    return take_comparison(lexer, parse_measured_value, &quantity, expectation);
+    struct measurement measurement = {quantity, lexer->keys != NULL
+                                                    ? lexer->keys->values[CAL_BATTERY_VOLTAGE]
+                                                    : USUAL_BATTERY_VOLTS};
+
+    return take_comparison(lexer, parse_measured_value, &measurement, expectation);
 }
 
 bool parse_time(const char *text, int64_t *time_us, struct problem *problem)

@@ -107,12 +107,23 @@ double lowest_curve_duty(const struct profile *profile, const double *calibratio
     return fmax(round(lowest_percent), 1);
 }
 
+double usual_control_threshold_volts(const double *calibration)
+{
+    return round(10 * in_step_with_battery(CONTROL_THRESHOLD_VOLTS,
+                                           calibration[CAL_BATTERY_VOLTAGE])) / 10;
+}
+
 void calibration_set(const struct profile *profile, double *calibration, calibration_index key,
                      double value)
 {
     const struct duties *duties = &profile->duties;
 
     calibration[key] = value;
+    if (key == CAL_CONTROL_THRESHOLD) {
+        calibration[profile->monitors.threshold_is_default] = 0;
+    } else if (calibration[profile->monitors.threshold_is_default] != 0) {
+        calibration[CAL_CONTROL_THRESHOLD] = usual_control_threshold_volts(calibration);
+    }
     if (key == duties->min_on) {
         calibration[duties->min_on_is_default] = 0;
     } else if (calibration[duties->min_on_is_default] != 0) {

@@ -4,6 +4,7 @@
 #include "core/control/profile.h"
 
 #define RAMP_MIN_PERCENT_PER_S 0.1
+#define CONTROL_THRESHOLD_VOLTS 4 /* on the usual battery */
 
 struct calibration_error {
     enum calibration_error_kind {
@@ -45,9 +46,10 @@ struct wiring_trial try_wiring(const struct circuit *circuit, const double *cali
 struct calibration_error check_wiring(const struct profile *profile, const double *calibration,
                                       void *storage);
 
-/* Sets one key, and the default that follows from it. Check the block after the last change. */
+/* Sets one key, and the defaults that follow from it. Check the block after the last change. */
 void calibration_set(const struct profile *profile, double *calibration, calibration_index key,
                      double value);
 
-/* The default of min_on_duty. */
+/* The defaults of min_on_duty, and of control_threshold. */
 double lowest_curve_duty(const struct profile *profile, const double *calibration);
+double usual_control_threshold_volts(const double *calibration);

@@ -56,12 +56,24 @@ static bool turn_stale_key(struct reading *key, enum input input, double value, 
     return turns;
 }
 
+/* A control wire's range suits the profile's battery, which a calibration may have replaced. */
+static double as_on_loaded_battery(const struct control_setup *setup, double volts)
+{
+    return volts * (setup->profile->calibration[CAL_BATTERY_VOLTAGE] /
+                    setup->pages->in_use[CAL_BATTERY_VOLTAGE]);
+}
+
 bool control_take_sample(struct control *control, enum input input, struct sample *sample,
                          int64_t now_us)
 {
     /* In place: copying a sample that has only just been written stalls the processor. */
     if (sample->quality == SAMPLE_VALID) {
-        sample->quality = quality_of_value(control->readings[input].info, sample->value);
+        const struct input_info *info = control->readings[input].info;
+
+        sample->quality =
+            quality_of_value(info, info->role == INPUT_IS_CONTROL_WIRE
+                                       ? as_on_loaded_battery(&control->setup, sample->value)
+                                       : sample->value);
     }
     bool routine = is_routine(control, input, *sample, now_us);
 

@@ -98,6 +98,7 @@ struct monitor_rules {
     struct condition conditions[DTCS_MAX];
     dtc_set timed_codes; /* those whose fault must last without a break */
     calibration_index lasts[DTCS_MAX];
+    calibration_index threshold_is_default; /* 1 while control_threshold follows the battery */
 };
 
 /* The profile's DTCs for an input's row. */

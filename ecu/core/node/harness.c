@@ -3,7 +3,7 @@
 #include "core/can/signal.h"
 #include "core/wiring/network.h"
 
-/* A computer's digital input reads high above this. */
+/* A computer's digital input reads high above this, on the usual battery. */
 #define SENSE_VOLTS 4
 
 void harness_start(struct harness *harness, const struct profile *profile, void *storage)
@@ -28,13 +28,14 @@ static struct pins settle(void *wiring, flag_set flags, uint8_t duty_percent)
     struct harness *harness = wiring;
     const struct profile *profile = harness->profile;
     const double *volts = harness->circuit.volts;
+    double high_volts = in_step_with_battery(SENSE_VOLTS, battery_volts_of(&harness->circuit));
     struct pins pins = {0};
 
     circuit_set_duty(&harness->circuit, duty_percent);
     circuit_settle(&harness->circuit, flags);
     for (size_t i = 0; i < profile->sense_count; i++) {
         pins.sensed |=
-            flag_if(volts[profile->senses[i].net] > SENSE_VOLTS, profile->senses[i].flag);
+            flag_if(volts[profile->senses[i].net] > high_volts, profile->senses[i].flag);
     }
     for (size_t i = 0; i < DRIVER_COUNT; i++) {
         if (profile->drivers[i] != NO_PART) {

@@ -139,9 +139,9 @@ static void solve_both_phases(struct circuit_state *state)
     size_t net_count = state->circuit->net_count;
     struct network network = network_build(state);
 
-    solve_volts(&network, net_count, state->matrix, state->pulse_volts);
+    solve_volts(&network, net_count, battery_volts_of(state), state->matrix, state->pulse_volts);
     if (end_pulse(&network, state)) {
-        solve_volts(&network, net_count, state->matrix, state->gap_volts);
+        solve_volts(&network, net_count, battery_volts_of(state), state->matrix, state->gap_volts);
     } else {
         memcpy(state->gap_volts, state->pulse_volts, net_count * sizeof *state->gap_volts);
     }
@@ -182,7 +182,7 @@ static part_set measure_loads(struct circuit_state *state)
         }
         double across_volts = fabs(state->volts[branch->from] - state->volts[branch->to]);
 
-        state->percent[branch->part] = (uint8_t)round(100 * across_volts / BATTERY_VOLTS);
+        state->percent[branch->part] = (uint8_t)round(100 * across_volts / battery_volts_of(state));
         if (state->circuit->parts[branch->part].kind == PART_COIL &&
             state->percent[branch->part] >= PULL_IN_PERCENT) {
             energised |= part_bit(branch->part);

@@ -47,7 +47,7 @@ part_set circuit_carrying(const struct circuit_state *state)
         }
     }
     network.count = kept;
-    solve_volts(&network, state->circuit->net_count, state->matrix, volts);
+    solve_volts(&network, state->circuit->net_count, battery_volts_of(state), state->matrix, volts);
     for (size_t i = 0; i < network.count; i++) {
         if (network.branches[i].part < FIRST_JUMPER && carries(&network.branches[i], volts)) {
             carrying |= part_bit(network.branches[i].part);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BATTERY_VOLTS 12.6
+#define USUAL_BATTERY_VOLTS 12.6
 
 enum {
     NET_GROUND,
@@ -73,6 +73,7 @@ struct circuit {
     const struct part *parts;
     const char *const *net_names;
     const double *calibration;
+    uint16_t battery_index; /* of its voltage in that block; 0 for the usual one */
     uint8_t part_count;
     uint8_t net_count;
 };
@@ -137,3 +138,16 @@ struct circuit_state {
     struct branch *branches;
     double *matrix;
 };
+
+static inline double battery_volts_of(const struct circuit_state *state)
+{
+    uint16_t index = state->circuit->battery_index;
+
+    return index != 0 ? state->calibration[index] : USUAL_BATTERY_VOLTS;
+}
+
+/* What a level that suits the usual battery comes to on another. */
+static inline double in_step_with_battery(double usual_volts, double battery_volts)
+{
+    return usual_volts * (battery_volts / USUAL_BATTERY_VOLTS);
+}

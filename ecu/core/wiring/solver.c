@@ -92,7 +92,7 @@ static void eliminate(struct equations *equations)
     }
 }
 
-void solve_volts(const struct network *network, size_t net_count, double *matrix, double *volts)
+void solve_volts(const struct network *network, size_t net_count, double battery_volts, double *matrix, double *volts)
 {
     struct equations equations;
 
@@ -104,10 +104,10 @@ void solve_volts(const struct network *network, size_t net_count, double *matrix
         const double *row = row_of(&equations, junction);
 
         if (junction < FIRST_UNKNOWN) {
-            volts[net] = junction == NET_BATTERY ? BATTERY_VOLTS : 0;
+            volts[net] = junction == NET_BATTERY ? battery_volts : 0;
         } else {
             /* From zero, so that a dead net never reads "-0". */
-            volts[net] = (0 - row[NET_BATTERY]) * BATTERY_VOLTS / row[junction];
+            volts[net] = (0 - row[NET_BATTERY]) * battery_volts / row[junction];
         }
     }
 }

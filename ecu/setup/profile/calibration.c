@@ -26,8 +26,9 @@ static const struct {
     [CAL_OVERHEAT_ON] = {"overheat_on", QUANTITY_DEGC, 125},
     [CAL_OVERHEAT_OFF] = {"overheat_off", QUANTITY_DEGC, 120},
     [CAL_OVERHEAT_TIME] = {"overheat_time", QUANTITY_SECONDS, 5},
-    [CAL_CONTROL_THRESHOLD] = {"control_threshold", QUANTITY_VOLTS, 4},
+    [CAL_CONTROL_THRESHOLD] = {"control_threshold", QUANTITY_VOLTS, CONTROL_THRESHOLD_VOLTS},
     [CAL_CONTROL_FAULT_TIME] = {"control_fault_time", QUANTITY_SECONDS, 1},
+    [CAL_BATTERY_VOLTAGE] = {"battery_voltage", QUANTITY_VOLTS, USUAL_BATTERY_VOLTS},
     /* With PWM only. */
     [CAL_COMMON_COUNT] = {"low_duty", QUANTITY_PERCENT, 50},
     {"min_on_duty", QUANTITY_PERCENT, 0},

@@ -6,11 +6,11 @@
 #include "core/control/calibration_check.h"
 
 enum {
-    CALIBRATION_KEYS_MAX = 68,
+    CALIBRATION_KEYS_MAX = 69,
     /* With one for each place where a profile can have a number, and a few constants. */
     CALIBRATIONS_MAX = CALIBRATION_KEYS_MAX + 4 * PROFILE_SWITCHES_MAX +
                        2 * CURVE_POINTS_MAX * PROFILE_CURVES_MAX + AFTER_RUN_LINES_MAX + DTCS_MAX +
-                       CIRCUIT_PARTS_MAX + 8,
+                       CIRCUIT_PARTS_MAX + 9,
 };
 
 enum provenance {

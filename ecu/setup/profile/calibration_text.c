@@ -86,6 +86,16 @@ bool fail_calibration(const struct calibrations *calibrations, const double *val
     }
 }
 
+static bool has_default(const struct calibrations *all, const struct profile *profile,
+                        const double *values, calibration_index key)
+{
+    if (key == CAL_CONTROL_THRESHOLD) {
+        return values[profile->monitors.threshold_is_default] != 0;
+    }
+    return key == profile->duties.min_on ? values[profile->duties.min_on_is_default] != 0
+                                         : values[key] == all->items[key].file_value;
+}
+
 /* For a key that has no line, and no longer has its default. */
 static void add_lines(GString *text, const struct vehicle *vehicle, const struct profile *profile,
                       const double *values, size_t after)
@@ -94,11 +104,7 @@ static void add_lines(GString *text, const struct vehicle *vehicle, const struct
     g_autoptr(GString) lines = g_string_new(NULL);
 
     for (calibration_index key = 0; key < all->key_count; key++) {
-        bool is_default = key == profile->duties.min_on
-                              ? values[profile->duties.min_on_is_default] != 0
-                              : values[key] == all->items[key].file_value;
-
-        if (all->items[key].line == 0 && !is_default) {
+        if (all->items[key].line == 0 && !has_default(all, profile, values, key)) {
             g_string_append_printf(lines, "\n%s = %s", all->items[key].key,
                                    calibration_text(all, key, values[key]).text);
         }

@@ -1,6 +1,7 @@
 #include "setup/profile/parse.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,6 +18,32 @@ static void time_code(struct monitor_rules *monitors, enum dtc dtc, calibration_
     monitors->lasts[dtc] = lasts;
 }
 
+/* The levels by which a control wire is judged keep their share of the battery's voltage. */
+static bool apply_battery(struct profile_reader *reader)
+{
+    static const struct input_info batteries = {
+        .name = "a battery", .quantity = QUANTITY_VOLTS, .valid_min = 6, .valid_max = 40};
+    struct calibrations *all = reader->calibrations;
+    const struct calibration *threshold = &all->items[CAL_CONTROL_THRESHOLD];
+    bool is_default = threshold->line == 0 && !threshold->overridden;
+
+    if (!limit_number(reader, CAL_BATTERY_VOLTAGE, &batteries)) {
+        return false;
+    }
+    reader->profile->circuit.battery_index = CAL_BATTERY_VOLTAGE;
+    reader->profile->monitors.threshold_is_default =
+        calibration_add(all, QUANTITY_STATE, is_default);
+    if (is_default) {
+        calibration_assume(all, CAL_CONTROL_THRESHOLD, usual_control_threshold_volts(all->values));
+    }
+    for (size_t i = 0; i < DRIVER_COUNT; i++) {
+        double *max_volts = &reader->vehicle->inputs[driver_infos[i].voltage].valid_max;
+
+        *max_volts = round(in_step_with_battery(*max_volts, all->values[CAL_BATTERY_VOLTAGE]));
+    }
+    return true;
+}
+
 static bool apply_common_calibrations(struct profile_reader *reader)
 {
     struct monitor_rules *monitors = &reader->profile->monitors;
@@ -29,7 +56,7 @@ static bool apply_common_calibrations(struct profile_reader *reader)
     for (size_t i = 0; i < DRIVER_COUNT; i++) {
         time_code(monitors, driver_infos[i].dtc, CAL_CONTROL_FAULT_TIME);
     }
-    return read_switch(reader, overheat, &monitors->overheat);
+    return apply_battery(reader) && read_switch(reader, overheat, &monitors->overheat);
 }
 
 /* A key that nothing uses is most likely a misspelt one, whose default would silently apply. */

@@ -19,7 +19,7 @@ static void solve_as_resistors(const struct circuit *circuit, double volts[CIRCU
         network.branches[network.count++] =
             (struct branch){.from = part->from, .to = part->to, .ohms = 1};
     }
-    solve_volts(&network, circuit->net_count, matrix, volts);
+    solve_volts(&network, circuit->net_count, USUAL_BATTERY_VOLTS, matrix, volts);
 }
 
 /* Whether the profile feeds the net, and only from nets that have their level. */

@@ -63,7 +63,7 @@ TEST(an_unbalanced_bridge_solves_as_by_hand)
     double matrix[7 * 7];
     double volts[CIRCUIT_NETS_MAX] = {[NET_GROUND] = -1, [7] = -1};
 
-    solve_volts(&(struct network){bridge, G_N_ELEMENTS(bridge)}, 7, matrix, volts);
+    solve_volts(&(struct network){bridge, G_N_ELEMENTS(bridge)}, 7, 12.6, matrix, volts);
     assert_true(volts[NET_GROUND] == 0 && volts[7] == -1);
     assert_int_equal(lround(volts[2] * 1000), 5815);
     assert_int_equal(lround(volts[3] * 1000), 4846);
