@@ -109,8 +109,9 @@ double lowest_curve_duty(const struct profile *profile, const double *calibratio
 
 double usual_control_threshold_volts(const double *calibration)
 {
-    return round(10 * in_step_with_battery(CONTROL_THRESHOLD_VOLTS,
-                                           calibration[CAL_BATTERY_VOLTAGE])) / 10;
+    return round(10 *
+                 in_step_with_battery(CONTROL_THRESHOLD_VOLTS, calibration[CAL_BATTERY_VOLTAGE])) /
+           10;
 }
 
 void calibration_set(const struct profile *profile, double *calibration, calibration_index key,

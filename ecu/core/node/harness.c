@@ -34,8 +34,7 @@ static struct pins settle(void *wiring, flag_set flags, uint8_t duty_percent)
     circuit_set_duty(&harness->circuit, duty_percent);
     circuit_settle(&harness->circuit, flags);
     for (size_t i = 0; i < profile->sense_count; i++) {
-        pins.sensed |=
-            flag_if(volts[profile->senses[i].net] > high_volts, profile->senses[i].flag);
+        pins.sensed |= flag_if(volts[profile->senses[i].net] > high_volts, profile->senses[i].flag);
     }
     for (size_t i = 0; i < DRIVER_COUNT; i++) {
         if (profile->drivers[i] != NO_PART) {

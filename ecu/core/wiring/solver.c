@@ -92,7 +92,8 @@ static void eliminate(struct equations *equations)
     }
 }
 
-void solve_volts(const struct network *network, size_t net_count, double battery_volts, double *matrix, double *volts)
+void solve_volts(const struct network *network, size_t net_count, double battery_volts,
+                 double *matrix, double *volts)
 {
     struct equations equations;
 

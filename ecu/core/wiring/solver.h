@@ -5,4 +5,5 @@
 
 /* No path of closed parts may join battery and ground. A net that floats reads 0 V. `matrix` is
  * working memory, for net_count times net_count numbers. */
-void solve_volts(const struct network *network, size_t net_count, double battery_volts, double *matrix, double *volts);
+void solve_volts(const struct network *network, size_t net_count, double battery_volts,
+                 double *matrix, double *volts);

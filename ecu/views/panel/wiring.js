@@ -5,7 +5,7 @@ import { byId, setList, setText, svg } from "./dom.js";
 import { chooseTarget, sendFault } from "./faults.js";
 
 const LIVE_ABOVE_VOLTS = 0.5;
-const FULL_ABOVE_VOLTS = 11.5;
+const FULL_ABOVE_SHARE = 0.91;
 const FLOWS = ["carrying", "fan_path"]; // lists in the state's circuit, and classes
 const SKEW = "skew -25";
 const HINT = "Pick a wire or a part to measure it. Picking changes nothing.";
@@ -214,7 +214,7 @@ function flowPath(net, carriers) {
 function showNet(net) {
   net.flows.forEach(({ list, path }) => path.setAttribute("d", flowPath(net, state.circuit[list])));
   net.group.classList.toggle("partial", voltsOf(net) > LIVE_ABOVE_VOLTS);
-  net.group.classList.toggle("full", voltsOf(net) > FULL_ABOVE_VOLTS);
+  net.group.classList.toggle("full", voltsOf(net) > FULL_ABOVE_SHARE * state.circuit.volts.battery);
   net.group.setAttribute("aria-label", `Net ${net.name}: ${voltsText(net)}`);
 }
 
