@@ -60,3 +60,16 @@ def test_the_saved_profile_differs_only_in_the_changed_values():
         "50 s manual\n", "50 s manual\nheal_time = 2 s\n")
     assert reply.text == fanecu("show", "l29", "--set", "pressure_on=240 psi",
                                 "--set", "heal_time=2").stdout
+
+
+def test_a_threshold_that_follows_the_battery_is_saved_only_once_it_is_set():
+    with Panel(*STEPPED, "--profile", "l29") as panel:
+        state = panel.play("calibrate battery_voltage = 25.2")
+        assert state["calibrated"] == {"battery_voltage": 25.2}
+        assert state["circuit"]["volts"]["battery"] == 25.2
+        assert listed(panel)["control_threshold"]["value"] == 8
+        assert "control_threshold" not in panel.request("GET", "/api/profile").text
+        panel.play("calibrate control_threshold = 4")
+        assert "control_threshold = 4 V" in panel.request("GET", "/api/profile").text
+        refusal = panel.post("/api/steps", {"steps": "calibrate battery_voltage = 0"}, status=400)
+        assert "6 to 40 V" in refusal["error"]

@@ -131,3 +131,11 @@ void calibration_set(const struct profile *profile, double *calibration, calibra
         calibration[duties->min_on] = lowest_curve_duty(profile, calibration);
     }
 }
+
+bool follows_other_keys(const struct profile *profile, const double *calibration,
+                        calibration_index key)
+{
+    return (key == CAL_CONTROL_THRESHOLD &&
+            calibration[profile->monitors.threshold_is_default] != 0) ||
+           (key == profile->duties.min_on && calibration[profile->duties.min_on_is_default] != 0);
+}

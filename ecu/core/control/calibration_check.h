@@ -50,6 +50,10 @@ struct calibration_error check_wiring(const struct profile *profile, const doubl
 void calibration_set(const struct profile *profile, double *calibration, calibration_index key,
                      double value);
 
+/* Whether it is one of the two below, and has not been set. */
+bool follows_other_keys(const struct profile *profile, const double *calibration,
+                        calibration_index key);
+
 /* The defaults of min_on_duty, and of control_threshold. */
 double lowest_curve_duty(const struct profile *profile, const double *calibration);
 double usual_control_threshold_volts(const double *calibration);

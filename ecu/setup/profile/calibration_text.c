@@ -89,11 +89,9 @@ bool fail_calibration(const struct calibrations *calibrations, const double *val
 static bool has_default(const struct calibrations *all, const struct profile *profile,
                         const double *values, calibration_index key)
 {
-    if (key == CAL_CONTROL_THRESHOLD) {
-        return values[profile->monitors.threshold_is_default] != 0;
-    }
-    return key == profile->duties.min_on ? values[profile->duties.min_on_is_default] != 0
-                                         : values[key] == all->items[key].file_value;
+    return key == CAL_CONTROL_THRESHOLD || key == profile->duties.min_on
+               ? follows_other_keys(profile, values, key)
+               : values[key] == all->items[key].file_value;
 }
 
 /* For a key that has no line, and no longer has its default. */

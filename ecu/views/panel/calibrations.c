@@ -12,8 +12,7 @@ static bool is_changed(const struct bench *bench, calibration_index key)
     const struct profile *profile = &bench->setup->node.profile;
     const double *values = bench->node->pages.in_use;
 
-    return values[key] != profile->calibration[key] &&
-           !(key == profile->duties.min_on && values[profile->duties.min_on_is_default] != 0);
+    return values[key] != profile->calibration[key] && !follows_other_keys(profile, values, key);
 }
 
 static json_t *calibration_json(const struct bench *bench, calibration_index key)

@@ -43,12 +43,16 @@ TEST(a_control_wire_is_valid_up_to_40_v_at_launch_or_after_a_calibration)
 TEST(the_control_threshold_follows_the_battery_until_it_is_set)
 {
     struct fixture *fixture = fixture_start("gm-3relay");
+    const struct profile *profile = &fixture->setup->node.profile;
+    const double *calibration = fixture->node.pages.in_use;
 
     calibrate(fixture, CAL_BATTERY_VOLTAGE, 25.2);
     assert_true(threshold_volts(fixture) == 8);
+    assert_true(follows_other_keys(profile, calibration, CAL_CONTROL_THRESHOLD));
     calibrate(fixture, CAL_CONTROL_THRESHOLD, 5);
     calibrate(fixture, CAL_BATTERY_VOLTAGE, 12.6);
     assert_true(threshold_volts(fixture) == 5);
+    assert_false(follows_other_keys(profile, calibration, CAL_CONTROL_THRESHOLD));
     fixture = launch_with(
         (struct text_list){(const char *[]){"battery_voltage=25.2", "control_threshold=4"}, 2});
     assert_true(threshold_volts(fixture) == 4);
