@@ -87,8 +87,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memcpy(frame.data, data + at, MIN(frame.length, size - at));
         at += frame.length;
         node_receive(&node, node.now_us + delay_root * delay_root * US_PER_MS, &frame);
-        if (memcmp(pages->in_use, pages->uses_reference ? reference : pages->working,
-                   page_bytes) != 0 ||
+        if (memcmp(pages->in_use, pages->uses_reference ? reference : pages->working, page_bytes) !=
+                0 ||
             node.now_us - watch.relays_sent_us > watch.relays->cycle_us) {
             abort();
         }
