@@ -128,7 +128,8 @@ def test_the_ids_follow_the_settings():
 
 def test_a_profiles_own_words_cannot_break_the_file(tmp_path):
     text = (fanecu("show", "l29").stdout.partition("\n")[2].replace("coolant_on", "a-b")
-            .replace("coolant_off", "a.b").replace("ram_air_on", "2nd").replace("ram_air_off", "kühl"))
+            .replace("coolant_off", "a.b").replace("ram_air_on", "2nd")
+            .replace("ram_air_off", "kühl"))
     path = tmp_path / "odd.ini"
     path.write_text('; My "Ä" truck \\" /end MODULE\n' + text)
     a2l = a2l_of("--profile", path)

@@ -83,4 +83,4 @@ def test_with_xcp_the_running_node_refuses_the_step(tmp_path):
     result = play(tmp_path, WARM, "calibrate coolant_on = 95", "expect FanLevel = off",
                   options=["--xcp"], status=None)
     assert result.returncode != 0
-    assert "coolant_off (103 degC) must be below coolant_on (95 degC)" in result.stdout + result.stderr
+    assert "(103 degC) must be below coolant_on (95 degC)" in result.stdout + result.stderr

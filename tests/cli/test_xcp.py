@@ -151,7 +151,8 @@ def test_scapy_reads_each_other_reply():
         assert master.ask(command.GetPagProcessorInfo()).max_segment == 1
         assert master.ask(command.GetDaqProcessorInfo()).max_event_channel == 2
         assert master.ask(command.GetDaqResolutionInfo()).max_odt_entry_size_daq == 7
-        assert master.ask(command.GetDaqEventInfo(event_channel_num=1)).event_channel_time_cycle == 100
+        event = master.ask(command.GetDaqEventInfo(event_channel_num=1))
+        assert event.event_channel_time_cycle == 100
 
         master.write("coolant_on", 110)
         master.ask(command.CopyCalPage(page_num_src=REFERENCE, page_num_dst=0))
