@@ -118,6 +118,9 @@ static bool play_all(struct job *job, struct problem *problem)
     struct rig *rig = rig_open(&job->request.lineup, problem);
     bool played = rig != NULL;
 
+    if (played && !option_given(job->arguments, &option_json) && job->stream == stdout) {
+ rig_show_codes_on(rig, stdout);
+}
     for (size_t i = 0; played && i < job->scenarios->len; i++) {
         played = play(job, job->scenarios->pdata[i], rig, problem);
     }
@@ -185,8 +188,8 @@ const struct command command_test = {
         "jumper and clear codes. set and expect take any MESSAGE.SIGNAL of the DBC too.\n"
         "--profile and --set win over the file's own lines.\n"
         "\n"
-        "Before each scenario, --on resets the ECU and clears its codes (UDS 11 01 and 14);\n"
-        "--no-diag skips both. With --with-ecu our node is the ECU, and nothing is reset.\n",
+        "Before each scenario, --on prints the ECU's codes, resets it and clears them (UDS\n"
+        "11 01 and 14); --no-diag skips all that. With --with-ecu our node is the ECU.\n",
     .examples = "  fanecu test examples/hot-idle.scenario\n"
                 "  fanecu test tests/scenarios --junit results.xml --report results.html\n"
                 "  fanecu test examples/hot-idle.scenario --on vcan0\n",

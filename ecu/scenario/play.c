@@ -146,6 +146,7 @@ bool scenario_play(const struct scenario *scenario, const struct setup *setup, s
         return false;
     }
     outcome->scenario = scenario;
+    outcome->cleared_codes = rig_take_cleared_codes(rig);
     outcome->took_us = clock_now_us() - started_clock_us;
     return true;
 }
@@ -159,4 +160,5 @@ void outcome_clear(struct outcome *outcome)
     g_free(outcome->faults);
     g_free(outcome->mismatch.actual);
     transcript_clear(&outcome->printed);
+    cleared_codes_free(&outcome->cleared_codes);
 }

@@ -18,6 +18,7 @@ struct outcome {
     int64_t ended_us; /* in the bench's time */
     int64_t took_us;  /* on the clock */
     struct transcript printed;
+    struct cleared_codes cleared_codes; /* what a DUT held before */
 
     const struct step *failed_step; /* NULL if it passed, and then the rest is empty */
     struct mismatch mismatch;

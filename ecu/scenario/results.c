@@ -48,13 +48,18 @@ static char *failure_text(const struct outcome *outcome, size_t printed_lines)
     return g_string_free(g_string_append(text, printed), false);
 }
 
+static const char *cleared_codes_text(const struct outcome *outcome)
+{
+    return outcome->cleared_codes.text != NULL ? outcome->cleared_codes.text : "";
+}
+
 char *outcome_remarks(const struct outcome *outcome)
 {
     g_autofree char *rest = outcome->failed_step != NULL
                                 ? failure_text(outcome, TRANSCRIPT_LINES_MAX)
                                 : transcript_text(&outcome->printed, TRANSCRIPT_LINES_MAX);
 
-    return g_strconcat(outcome->scenario->warnings->str, rest, NULL);
+    return g_strconcat(outcome->scenario->warnings->str, cleared_codes_text(outcome), rest, NULL);
 }
 
 void print_outcome(FILE *stream, const struct outcome *outcome)
@@ -114,10 +119,10 @@ json_t *outcome_json(const struct outcome *outcome)
 {
     bool passed = outcome->failed_step == NULL;
 
-    return json_pack("{so so sb sf so}", "scenario", json_text(outcome->scenario->path), "profile",
+    return json_pack("{so so sb sf so sO*}", "scenario", json_text(outcome->scenario->path), "profile",
                      json_text(outcome->vehicle_name), "passed", passed, "time",
                      in_seconds(passed ? outcome->ended_us : outcome->mismatch.time_us), "failure",
-                     failure_json(outcome));
+                     failure_json(outcome), "cleared_codes", outcome->cleared_codes.list);
 }
 
 json_t *totals_json(const struct suite_totals *totals)
@@ -130,6 +135,7 @@ void junit_add_outcome(struct junit *junit, const struct outcome *outcome)
 {
     g_autofree char *text = failure_text(outcome, printed_lines_shown(outcome));
     g_autofree char *printed = transcript_text(&outcome->printed, TRANSCRIPT_LINES_MAX);
+    g_autofree char *output = g_strconcat(cleared_codes_text(outcome), printed, NULL);
     const char *type = outcome->halted ? "program" : "expectation";
     g_autofree char *message =
         text == NULL
@@ -139,5 +145,5 @@ void junit_add_outcome(struct junit *junit, const struct outcome *outcome)
 
     junit_add(junit,
               &(struct junit_case){outcome->vehicle_name, outcome->scenario->path, outcome->took_us,
-                                   text != NULL ? type : NULL, message, text, .output = printed});
+                                   text != NULL ? type : NULL, message, text, .output = output});
 }

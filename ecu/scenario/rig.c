@@ -3,10 +3,6 @@
 #include "base/units.h"
 #include "bench/programs.h"
 
-/* How long an ECU may take to appear on the bus, and to come back from a reset. */
-#define START_UP_US (3 * US_PER_S)
-#define RESET_US (50 * US_PER_MS)
-
 enum {
     LINES_BEFORE_PROBLEM = 20,
 };
@@ -19,6 +15,8 @@ struct rig {
     void *node_storage;
     struct node_observer observer;
     struct transcript printed;
+    FILE *codes_stream;
+    struct cleared_codes cleared_codes;
 };
 
 /* A TCP bus that we have just opened is empty at first. */
@@ -55,56 +53,48 @@ bool rig_close(struct rig *rig, struct problem *problem)
 {
     bool sound = rig->lineup.bus == NULL || port_close(&rig->port, problem);
 
+    cleared_codes_free(&rig->cleared_codes);
     g_free(rig);
     return sound;
 }
 
-static void await_first_frame(struct bench *bench, int64_t from_us)
+void rig_show_codes_on(struct rig *rig, FILE *stream)
 {
-    while (bench->monitor.last_frame_us < from_us && bench_turn(bench, from_us + START_UP_US)) {
-    }
+    rig->codes_stream = stream;
 }
 
-static bool ecu_agrees(struct bench *bench, struct payload request)
+struct cleared_codes rig_take_cleared_codes(struct rig *rig)
 {
-    bench_ask(bench, (struct question){.request = request});
-    return tester_positive_reply(&bench->tester).length != 0;
+    struct cleared_codes codes = rig->cleared_codes;
+
+    rig->cleared_codes = (struct cleared_codes){0};
+    return codes;
 }
 
-/* The clear comes second: before the reset, inputs that nobody sends would set their codes again.
- */
-static bool reset_ecu(struct bench *bench)
-{
-    if (!ecu_agrees(bench, PAYLOAD(ECU_RESET, 0x01))) {
-        return false;
-    }
-    await_first_frame(bench, bench->now_us + RESET_US);
-    return ecu_agrees(bench, UDS_CLEAR_REQUEST);
-}
-
-static void prepare_dut(const struct setup *setup, const GPtrArray *steps, struct port *port)
+static bool prepare_dut(struct rig *rig, const struct setup *setup, const GPtrArray *steps,
+                        struct problem *problem)
 {
     struct bench bench;
 
-    port_start_clock(port);
-    bench_start(&bench, setup, NULL, port);
+    cleared_codes_free(&rig->cleared_codes);
+    port_start_clock(&rig->port);
+    bench_start(&bench, setup, NULL, &rig->port);
     bus_monitor_watch_steps(&bench.monitor, steps);
-    await_first_frame(&bench, 0);
-    if (setup->node.diag.enabled && !reset_ecu(&bench)) {
-        tell_user("no ECU on %03X took the reset (11 01) and the clear (14 FF FF FF), so the "
-                  "scenario starts from whatever state it is in; --no-diag skips both",
-                  setup->node.diag.ids[ADDRESSING_11_BIT].request);
-    }
+
+    bool prepared = dut_reset(&bench, rig->codes_stream, &rig->cleared_codes, problem);
+
     bench_free(&bench);
+    return prepared;
 }
 
 static bool prepare_bus(struct rig *rig, const struct setup *setup, const GPtrArray *steps,
                         struct problem *problem)
 {
-    if (rig->lineup.ecu == ECU_ON_BUS) {
-        prepare_dut(setup, steps, &rig->port);
-    } else if (rig->lineup.ecu == ECU_OUR_NODE &&
-               !bindings_check_sent_ids(&setup->bindings, &setup->node, problem)) {
+    if (rig->lineup.ecu == ECU_ON_BUS && !prepare_dut(rig, setup, steps, problem)) {
+        return false;
+    }
+    if (rig->lineup.ecu == ECU_OUR_NODE &&
+        !bindings_check_sent_ids(&setup->bindings, &setup->node, problem)) {
         return false;
     }
     port_start_clock(&rig->port);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bench/bench.h"
+#include "scenario/dut_reset.h"
 #include "scenario/transcript.h"
 
 struct rig;
@@ -12,6 +13,12 @@ struct rig *rig_open(const struct lineup *lineup, struct problem *problem);
 
 /* Returns false if the bus failed on the way. */
 bool rig_close(struct rig *rig, struct problem *problem);
+
+/* A DUT's codes are shown before they are cleared: on standard error, unless this names a stream. */
+void rig_show_codes_on(struct rig *rig, FILE *stream);
+
+/* Those that the last rig_begin found. The caller frees them. */
+struct cleared_codes rig_take_cleared_codes(struct rig *rig);
 
 /* A bench at time zero, or NULL after a problem. It watches the messages that `steps` name.
  * `observer` sees our node, or what a DUT's frames show. Either may be NULL. */

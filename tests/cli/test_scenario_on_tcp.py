@@ -1,11 +1,14 @@
 """Scenarios in real time: against a separate node, and against ECUs that the tests make up."""
 import contextlib
 import json
+import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 from harness import FANECU, fanecu
+from panel_client import Panel
 from running import COOL, HOT, Feeder, Process, Running, SlcanClient
 from scenario_files import HEALTHY, outcomes, write_scenario
 
@@ -16,9 +19,11 @@ OFF, HIGH = "6C0#0000000000000000", "6C0#0201640001000000"
 class Bench:
     def __init__(self, player, ecu, feeder):
         self.player, self.ecu, self.feeder = player, ecu, feeder
+        self.answered = 0
 
     def answer(self, request, *frames):
-        self.ecu.wait_for(request)
+        self.ecu.wait_for(request, self.answered)
+        self.answered = len(self.ecu.lines)
         self.ecu.send(*frames)
 
     def failure(self):
@@ -80,7 +85,7 @@ def test_a_cyclic_ecu_with_no_diagnostics_can_pass(tmp_path):
         bench.ecu.wait_for(HOT)
         bench.feeder.frames = [HIGH]
         bench.player.wait(status=0)
-    assert bench.ecu.lines[0].startswith("7E0#021101")
+    assert any(frame.startswith("7E0#021101") for frame in bench.ecu.lines)
     assert "starts from whatever state it is in" in bench.player.err.text
 
 
@@ -128,6 +133,7 @@ def test_response_pending_is_waited_out_and_half_a_reply_is_not_silence(tmp_path
 
 def test_a_code_that_our_node_lacks_still_counts_as_a_code(tmp_path):
     with made_up_ecu(write_scenario(tmp_path, "expect no stored DTC")) as bench:
+        bench.answer("7E0#031902", "7E8#035902FF")
         bench.answer("7E0#021101", "7E8#025101")
         bench.answer("7E0#0414FFFFFF", "7E8#0154")
         bench.answer("7E0#031902", "7E8#075902FF03000008")
@@ -137,3 +143,53 @@ def test_a_code_that_our_node_lacks_still_counts_as_a_code(tmp_path):
 def test_codes_cannot_be_expected_on_a_bus_without_diagnostics(tmp_path):
     path = write_scenario(tmp_path, "expect no stored DTC")
     assert "read by UDS" in fanecu("test", path, "--on", "-", "--no-diag", status=2).stderr
+
+
+@contextlib.contextmanager
+def node_with_a_code(folder):
+    """U0100, from an earlier drive at 88 km/h."""
+    memory = ("--nvm", folder / "faults.nvm")
+    with Panel("run", "tcp:0", "--stepped", *memory) as drive:
+        drive.play("set VehicleSpeed = 88 and AcRequest = off", "wait 5 s")
+    with Running("run", "tcp:0", "--no-timeouts", *memory) as node:
+        yield node
+
+
+def test_codes_and_freeze_frames_are_shown_before_they_are_cleared(tmp_path):
+    path = write_scenario(tmp_path, "request 3E 00 expecting 7E 00")
+    junit, report = tmp_path / "r.xml", tmp_path / "r.html"
+    with node_with_a_code(tmp_path) as node:
+        printed = fanecu("test", path, "--on", node.bus, "--junit", junit,
+                         "--report", report).stdout
+        assert "no codes" in fanecu("codes", node.bus).stdout
+    assert printed.index("U0100") < printed.index("pass  ")
+    for text in (printed, ElementTree.parse(junit).findtext(".//system-out"), report.read_text()):
+        assert "U0100  coolant signal lost" in text and "VehicleSpeed 88 km/h" in text
+
+
+def test_cleared_codes_are_part_of_their_scenario_in_json(tmp_path):
+    path = write_scenario(tmp_path, "request 3E 00 expecting 7E 00")
+    with node_with_a_code(tmp_path) as node:
+        result = fanecu("test", path, "--on", node.bus, "--json")
+    [code] = json.loads(result.stdout.splitlines()[0])["cleared_codes"]
+    assert (code["code"], code["freeze_frame"]["VehicleSpeed"]) == ("U0100", 88)
+    assert "U0100" in result.stderr
+
+
+def test_codes_that_cannot_be_printed_are_not_cleared(tmp_path):
+    path = write_scenario(tmp_path, "request 3E 00 expecting 7E 00")
+    with node_with_a_code(tmp_path) as node, open("/dev/full", "w") as full:
+        result = subprocess.run([FANECU, "test", path, "--on", node.bus], stdout=full,
+                                stderr=subprocess.PIPE, text=True)
+        assert "U0100" in fanecu("codes", node.bus).stdout
+    assert result.returncode == 3 and "not cleared" in result.stderr
+
+
+def test_codes_that_cannot_be_read_are_not_cleared(tmp_path):
+    with made_up_ecu(write_scenario(tmp_path, "expect FanLevel = off")) as bench:
+        bench.answer("7E0#031902", "7E8#037F1922")
+        bench.answer("7DF#0103", "7E8#037F0322")
+        bench.answer("7E0#021101", "7E8#025101")
+        bench.player.wait(status=0)
+    assert "so they were not cleared" in bench.player.err.text
+    assert not [frame for frame in bench.ecu.lines if frame.startswith("7E0#0414")]
