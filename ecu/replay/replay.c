@@ -7,6 +7,7 @@
 #include "formats/log/text/candump.h"
 #include "replay/hints.h"
 #include "replay/step_player.h"
+#include "setup/map/message_fault.h"
 
 struct replay {
     struct replay_request request;
@@ -27,6 +28,7 @@ struct replay {
     unsigned inputs_heard; /* in this log */
     char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
     struct node own_node;
+    struct delay_line late;
     max_align_t node_storage[];
 };
 
@@ -80,6 +82,9 @@ static void start(struct replay *replay, int64_t log_us, const char *iface)
         port_start_clock(&request->live->port);
     } else {
         node_start(node, &request->setup->node, replay->node_storage, &request->launch);
+ replay->late.count = 0;
+ replay->late.has_overflowed = false;
+ node->tx.late = &replay->late;
     }
     replay_statistics_attach(replay->statistics, node, request->from_us);
     for (size_t i = 0; i < request->observer_count; i++) {
@@ -377,6 +382,9 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
         }
         advance(replay, held_until_us);
     }
+    if (request->live == NULL) {
+ warn_of_full_delay_line(&replay->node->tx);
+}
     /* One that was stopped may only not have got that far. */
     bool was_stopped = request->live != NULL && request->live->port.signalled;
 

@@ -1,4 +1,6 @@
 """The faults "late TIME" and "drop N" of a message. FanCommand and Coolant come every 100 ms."""
+import re
+
 import pytest
 
 from harness import fanecu
@@ -28,6 +30,19 @@ def test_dropped_frames_leave_one_gap_and_a_jump_in_the_counter(tmp_path):
                          status=1)
     assert outcome["time"] == 1.4
     assert outcome["failure"]["actual"] == "FanCommand has a counter that jumps"
+
+
+def test_a_replay_takes_both_from_launch():
+    def commands(fault):
+        sent = fanecu("replay", "-", "--out", "-", "--fault", f"FanCommand={fault}",
+                      input="(0.0) can0 6E0#0640\n(1.05) can0 6E0#0640\n").stdout
+        return [(round(float(time) * 1000), data)
+                for time, data in re.findall(r"\((.*)\) can0 6C0#(\w+)", sent)]
+
+    healthy = commands("ok")
+    assert len(healthy) > 10
+    assert commands("drop 2") == healthy[2:]
+    assert commands("late 30 ms") == [(ms + 30, data) for ms, data in healthy]
 
 
 def test_a_failure_lists_them_as_they_stand(tmp_path):

@@ -110,11 +110,16 @@ void tx_open_delay_line(struct tx_scheduler *tx)
     tx->late = g_new0(struct delay_line, 1);
 }
 
-void tx_close_delay_line(struct tx_scheduler *tx)
+void warn_of_full_delay_line(const struct tx_scheduler *tx)
 {
     if (tx->late != NULL && tx->late->has_overflowed) {
         tell_user("warning: over %d frames were late at once, and the rest were lost",
                   DELAY_LINE_FRAMES_MAX);
     }
+}
+
+void tx_close_delay_line(struct tx_scheduler *tx)
+{
+    warn_of_full_delay_line(tx);
     g_clear_pointer(&tx->late, g_free);
 }

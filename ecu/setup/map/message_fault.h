@@ -21,3 +21,4 @@ bool parse_message_fault(const struct com_message *message, const char *text,
 /* Lets its messages be late. Closing warns if frames found no room. */
 void tx_open_delay_line(struct tx_scheduler *tx);
 void tx_close_delay_line(struct tx_scheduler *tx);
+void warn_of_full_delay_line(const struct tx_scheduler *tx);
