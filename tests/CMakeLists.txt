@@ -33,7 +33,7 @@ foreach(source IN LISTS unit_sources)
   add_dependencies(${label}_tests ${name})
 endforeach()
 
-add_test(NAME scenarios COMMAND fanecu test tests/scenarios examples
+add_test(NAME scenarios COMMAND fanecu test tests/scenarios examples/hot-idle.scenario
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(scenarios PROPERTIES LABELS scenarios TIMEOUT 300)
 

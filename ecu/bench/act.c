@@ -1,5 +1,6 @@
 /* What each step does to the bench. */
 #include "bench/bench.h"
+#include "bench/programs.h"
 
 static void take_from_car(struct bench *bench, const struct step *step)
 {
@@ -122,7 +123,9 @@ void bench_act(struct bench *bench, const struct step *step)
         restbus_set_fault(&bench->restbus, step->message, step->fault.misbehaviour);
         break;
     default:
-        if (step_bypasses_bus(step)) {
+        if (bench->lineup.ecu == ECU_PROGRAM && step->kind == STEP_FAULT) {
+            programs_power_ecu(bench, step->fault.kind == FAULT_NONE);
+        } else if (step_bypasses_bus(step)) {
             bench->calibration_error = step_apply_to_node(step, bench->node, bench->now_us);
         }
         break;

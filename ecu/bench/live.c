@@ -39,7 +39,10 @@ struct live *live_open(const struct live_request *request, struct problem *probl
     *setup = *request->port.node;
     setup->faults = launch.faults;
     live->end_us = NEVER_US;
-    if (!port_open(&live->port, &request->port, problem)) {
+    if (request->without_node) {
+        live->request.port.node = NULL;
+    }
+    if (!port_open(&live->port, &live->request.port, problem)) {
         g_free(live);
         return NULL;
     }
@@ -57,10 +60,12 @@ struct live *live_open(const struct live_request *request, struct problem *probl
     signal(SIGPIPE, SIG_IGN);
     live->timeline =
         async_writer_open(is_on_pipe(live) ? STDERR_FILENO : STDOUT_FILENO, when_full(live));
-    live->node_storage = g_malloc(node_storage_bytes(&setup->node));
-    launch.memory = &live->launch_memory;
-    node_start(&live->node, &setup->node, live->node_storage, &launch);
-    bench_start(&live->bench, setup, &live->node, &live->port);
+    if (!request->without_node) {
+        live->node_storage = g_malloc(node_storage_bytes(&setup->node));
+        launch.memory = &live->launch_memory;
+        node_start(&live->node, &setup->node, live->node_storage, &launch);
+    }
+    bench_start(&live->bench, setup, request->without_node ? NULL : &live->node, &live->port);
     bench_add_observer(&live->bench, (struct bench_observer){live, .car_moved = on_car_moved});
     return live;
 }
@@ -79,7 +84,7 @@ static bool work(struct live *live, int64_t until_us)
     }
     recorder_flush(&live->recorder);
     return async_writer_flush(live->timeline) != EPIPE && !live->port.signalled &&
-           live->bench.now_us < live->end_us;
+           live->bench.now_us < live->end_us && !bench_is_halted(&live->bench);
 }
 
 bool live_begin(struct live *live, struct problem *problem)

@@ -1,4 +1,5 @@
-/* Our node on a bench that runs until it is stopped, with its recording and fault-memory file. */
+/* Our node, or the place for a program, on a bench that runs until it is stopped, with its
+ * recording and fault-memory file. */
 #pragma once
 
 #include "bench/bench.h"
@@ -8,6 +9,7 @@
 struct live_request {
     struct port_request port; /* its setup and its texts must outlive the run */
     struct node_launch launch;
+    bool without_node;       /* the caller seats a program in its place */
     const char *record_path; /* may be NULL */
     const char *nvm_path;    /* may be NULL; its memory takes the place of the launch's */
 };
@@ -33,8 +35,8 @@ struct live *live_open(const struct live_request *request, struct problem *probl
 /* Opens the recording, starts the clock, and prints "ready on BUS" if there is one. */
 bool live_begin(struct live *live, struct problem *problem);
 
-/* `until_us` may be NEVER_US. Returns false once the run is over: by SIGINT, SIGTERM, or the end of
- * a pipe or of the car's script. */
+/* `until_us` may be NEVER_US. Returns false once the run is over: by SIGINT, SIGTERM, a halt, or
+ * the end of a pipe or of the car's script. */
 bool live_run_until(struct live *live, int64_t until_us);
 
 /* Frees it. Returns false if the bus or the disk failed on the way. */

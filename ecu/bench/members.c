@@ -4,6 +4,7 @@
 #include "bench/bench.h"
 #include "bench/programs.h"
 #include "bench/scan_tool/scan_tool.h"
+#include "bench/seen_fans.h"
 #include "setup/map/message_fault.h"
 #include "setup/node_fault.h"
 
@@ -91,9 +92,12 @@ static int64_t car_deadline_us(const struct bench *bench)
 
 static void move_car(struct bench *bench)
 {
-    const int32_t *outputs =
-        bench->node != NULL ? bench->node->control.status.outputs : bench->monitor.seen.outputs;
+    int32_t seen[OUTPUTS_MAX];
+    const int32_t *outputs = bench->node != NULL ? bench->node->control.status.outputs : seen;
 
+    if (bench->node == NULL) {
+        see_fans(&bench->monitor, seen);
+    }
     if (bench->script != NULL) {
         drive_step(bench->script, &bench->car, outputs);
     }
@@ -189,6 +193,11 @@ bool bench_seat(struct bench *bench, const struct lineup *lineup, struct problem
     bench->lineup = *lineup;
     if (!lineup_has_programs(lineup)) {
         return true;
+    }
+    for (size_t i = 0; lineup->ecu == ECU_PROGRAM && i < bench->setup->faults.count; i++) {
+        const struct fault *fault = &bench->setup->faults.items[i];
+
+        bench->program_unpowered |= fault->target == TARGET_ECU && fault->kind != FAULT_NONE;
     }
     join(bench, &user_programs);
     return programs_start(bench, problem);

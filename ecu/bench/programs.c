@@ -118,6 +118,11 @@ static void run_until(struct bench *bench, int64_t horizon_us)
     }
 }
 
+static bool is_unpowered(const struct bench *bench, size_t index)
+{
+    return index == 0 && bench->program_unpowered;
+}
+
 bool programs_start(struct bench *bench, struct problem *problem)
 {
     const struct lineup *lineup = &bench->lineup;
@@ -134,8 +139,8 @@ bool programs_start(struct bench *bench, struct problem *problem)
     for (size_t i = 0; started && i < runner->count; i++) {
         runner->world->programs[i].debugger =
             lineup->wait_for_debugger ? DEBUGGER_WANTED : DEBUGGER_NONE;
-        started =
-            program_start(&runner->programs[i], runner->world, programs->environment, problem);
+        started = is_unpowered(bench, i) || program_start(&runner->programs[i], runner->world,
+                                                          programs->environment, problem);
     }
     if (!started) {
         free_programs(programs);
@@ -153,7 +158,7 @@ bool programs_end(struct bench *bench, struct problem *problem)
 
     /* After a crash, another may not have had the time. */
     for (size_t i = 0; worked && runner->stop_cause == NULL && i < runner->count; i++) {
-        worked = runner->world->programs[i].opened_socket ||
+        worked = runner->world->programs[i].opened_socket || is_unpowered(bench, i) ||
                  fail(problem, "%s never opened a CAN socket, so the run says nothing about it",
                       runner->programs[i].command.name);
     }

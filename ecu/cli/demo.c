@@ -1,4 +1,5 @@
 #include "jobs/live_job.h"
+#include "options/lineup_options.h"
 #include "options/shared_options.h"
 
 #define DEFAULT_SPEED 75.0
@@ -33,7 +34,8 @@ static enum exit_status demo(const struct arguments *arguments, struct problem *
 }
 
 static const struct cli_option *const options[] = {
-    &option_on, &option_speed, &option_loop, &option_record, &option_http, &option_fault, NULL,
+    &option_on,   &option_speed, &option_loop,    &option_record,
+    &option_http, &option_fault, PROGRAM_OPTIONS, NULL,
 };
 
 const struct command command_demo = {

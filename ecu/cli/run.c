@@ -1,4 +1,5 @@
 #include "jobs/live_job.h"
+#include "options/lineup_options.h"
 #include "options/shared_options.h"
 
 static const struct cli_option option_nvm = {"--nvm", "FILE", "keep the fault memory in this file",
@@ -11,8 +12,8 @@ static const struct cli_option option_stepped = {
     "--stepped", NULL, "move the clock only by POST /api/steps; needs --http", false};
 
 static const struct cli_option *const options[] = {
-    &option_speed,       &option_stepped, &option_record, &option_nvm,
-    &option_listen_only, &option_http,    &option_fault,  NULL,
+    &option_speed, &option_stepped, &option_record,  &option_nvm, &option_listen_only,
+    &option_http,  &option_fault,   PROGRAM_OPTIONS, NULL,
 };
 
 static bool choose_clock(const struct arguments *arguments, struct port_request *port,

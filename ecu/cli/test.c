@@ -119,8 +119,8 @@ static bool play_all(struct job *job, struct problem *problem)
     bool played = rig != NULL;
 
     if (played && !option_given(job->arguments, &option_json) && job->stream == stdout) {
- rig_show_codes_on(rig, stdout);
-}
+        rig_show_codes_on(rig, stdout);
+    }
     for (size_t i = 0; played && i < job->scenarios->len; i++) {
         played = play(job, job->scenarios->pdata[i], rig, problem);
     }

@@ -82,9 +82,9 @@ static void start(struct replay *replay, int64_t log_us, const char *iface)
         port_start_clock(&request->live->port);
     } else {
         node_start(node, &request->setup->node, replay->node_storage, &request->launch);
- replay->late.count = 0;
- replay->late.has_overflowed = false;
- node->tx.late = &replay->late;
+        replay->late.count = 0;
+        replay->late.has_overflowed = false;
+        node->tx.late = &replay->late;
     }
     replay_statistics_attach(replay->statistics, node, request->from_us);
     for (size_t i = 0; i < request->observer_count; i++) {
@@ -383,8 +383,8 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
         advance(replay, held_until_us);
     }
     if (request->live == NULL) {
- warn_of_full_delay_line(&replay->node->tx);
-}
+        warn_of_full_delay_line(&replay->node->tx);
+    }
     /* One that was stopped may only not have got that far. */
     bool was_stopped = request->live != NULL && request->live->port.signalled;
 

@@ -17,7 +17,7 @@ struct cleared_codes {
 
 void cleared_codes_free(struct cleared_codes *codes);
 
-/* It shows the codes on `stream`, or on standard error for NULL, and fails only if it cannot. An ECU
- * that does not play along gets a warning. */
+/* It shows the codes on `stream`, or on standard error for NULL, and fails only if it cannot. An
+ * ECU that does not play along gets a warning. */
 bool dut_reset(struct bench *bench, FILE *stream, struct cleared_codes *codes,
                struct problem *problem);

@@ -12,16 +12,23 @@ void failure_trace_add_step(struct failure_trace *trace, int64_t time_us, const 
     add(trace, (struct event){.time_us = time_us, .step = step});
 }
 
+bool change_event(int64_t time_us, const struct snapshot *before, const struct snapshot *after,
+                  struct event *change)
+{
+    *change = (struct event){.time_us = time_us, .before = *before, .after = *after};
+    change->before.stored_codes = after->stored_codes;
+    if (before->outputs[OUTPUT_DTC_COUNT] == after->outputs[OUTPUT_DTC_COUNT]) {
+        change->before.outputs[OUTPUT_DTC_CODE] = after->outputs[OUTPUT_DTC_CODE];
+    }
+    return memcmp(&change->before, &change->after, sizeof change->after) != 0;
+}
+
 void failure_trace_add_change(void *trace, int64_t time_us, const struct snapshot *before,
                               const struct snapshot *after)
 {
-    struct event change = {.time_us = time_us, .before = *before, .after = *after};
+    struct event change;
 
-    change.before.stored_codes = after->stored_codes;
-    if (before->outputs[OUTPUT_DTC_COUNT] == after->outputs[OUTPUT_DTC_COUNT]) {
-        change.before.outputs[OUTPUT_DTC_CODE] = after->outputs[OUTPUT_DTC_CODE];
-    }
-    if (memcmp(&change.before, &change.after, sizeof change.after) != 0) {
+    if (change_event(time_us, before, after, &change)) {
         add(trace, change);
     }
 }

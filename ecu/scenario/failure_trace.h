@@ -22,6 +22,10 @@ struct failure_trace {
     size_t total;
 };
 
+/* Returns false if nothing that is worth a line has changed. */
+bool change_event(int64_t time_us, const struct snapshot *before, const struct snapshot *after,
+                  struct event *change);
+
 void failure_trace_add_step(struct failure_trace *trace, int64_t time_us, const struct step *step);
 
 /* Leaves out what tells nothing new, such as DtcCode showing the stored codes in turn. */

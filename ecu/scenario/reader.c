@@ -48,7 +48,7 @@ bool need_own_node(const struct step_reader *reader, const char *what, struct pr
     if (reader->lineup.ecu == ECU_PROGRAM) {
         return fail(problem,
                     "%s needs the inside of our own node, and your program has taken its place; "
-                    "run this scenario without --ecu",
+                    "leave out --ecu to use it",
                     what);
     }
     return reader->lineup.ecu == ECU_OUR_NODE ||

@@ -119,8 +119,8 @@ json_t *outcome_json(const struct outcome *outcome)
 {
     bool passed = outcome->failed_step == NULL;
 
-    return json_pack("{so so sb sf so sO*}", "scenario", json_text(outcome->scenario->path), "profile",
-                     json_text(outcome->vehicle_name), "passed", passed, "time",
+    return json_pack("{so so sb sf so sO*}", "scenario", json_text(outcome->scenario->path),
+                     "profile", json_text(outcome->vehicle_name), "passed", passed, "time",
                      in_seconds(passed ? outcome->ended_us : outcome->mismatch.time_us), "failure",
                      failure_json(outcome), "cleared_codes", outcome->cleared_codes.list);
 }

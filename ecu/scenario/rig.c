@@ -30,15 +30,16 @@ static void await_peer(struct port *port)
 
 struct rig *rig_open(const struct lineup *lineup, struct problem *problem)
 {
-    g_autofree struct rig *rig = g_new0(struct rig, 1);
-
-    rig->lineup = *lineup;
     if (!programs_check(lineup, problem)) {
         return NULL;
     }
+    struct rig *rig = g_new0(struct rig, 1);
+
+    rig->lineup = *lineup;
     if (lineup->bus != NULL) {
         if (!port_open(&rig->port, &(struct port_request){.bus = lineup->bus, .speed = 1},
                        problem)) {
+            g_free(rig);
             return NULL;
         }
         tell_user("playing on %s", bus_name(rig->port.bus));
@@ -46,7 +47,7 @@ struct rig *rig_open(const struct lineup *lineup, struct problem *problem)
             await_peer(&rig->port);
         }
     }
-    return g_steal_pointer(&rig);
+    return rig;
 }
 
 bool rig_close(struct rig *rig, struct problem *problem)

@@ -14,7 +14,8 @@ struct rig *rig_open(const struct lineup *lineup, struct problem *problem);
 /* Returns false if the bus failed on the way. */
 bool rig_close(struct rig *rig, struct problem *problem);
 
-/* A DUT's codes are shown before they are cleared: on standard error, unless this names a stream. */
+/* A DUT's codes are shown before they are cleared: on standard error, unless this names a stream.
+ */
 void rig_show_codes_on(struct rig *rig, FILE *stream);
 
 /* Those that the last rig_begin found. The caller frees them. */

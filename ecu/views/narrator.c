@@ -66,6 +66,8 @@ static void on_change(void *context, int64_t time_us, const struct status *statu
 void narrator_attach(struct narrator *narrator, struct bench *bench, FILE *stream, bool json)
 {
     *narrator = (struct narrator){.bench = bench, .stream = stream, .json = json};
-    node_add_observer(bench->node, (struct node_observer){narrator, .changed = on_change});
+    if (bench->node != NULL) {
+        node_add_observer(bench->node, (struct node_observer){narrator, .changed = on_change});
+    }
     bench_add_observer(bench, (struct bench_observer){narrator, .car_moved = narrate});
 }

@@ -212,6 +212,12 @@ static struct http_reply follow(struct panel *panel, const struct route *route,
         reply.allowed_methods = writes ? "POST" : "GET, HEAD";
         return reply;
     }
+    if (panel->bench->node == NULL && !writes && route->get != get_state &&
+        route->get != get_messages) {
+        return http_error(MHD_HTTP_NOT_FOUND,
+                          "this shows the inside of our own node, and your program has taken its "
+                          "place; with --ecu, use /api/state and /api/steps");
+    }
     return writes ? call_with_body(panel->bench, route, request) : route->get(panel, request);
 }
 
@@ -240,8 +246,11 @@ static struct panel *panel_new(struct bench *bench)
 {
     struct panel *panel = g_new(struct panel, 1);
 
-    *panel = (struct panel){.bench = bench, .history = history_new(bench)};
-    draw_diagram(panel);
+    *panel = (struct panel){.bench = bench};
+    if (bench->node != NULL) {
+        panel->history = history_new(bench);
+        draw_diagram(panel);
+    }
     return panel;
 }
 
@@ -249,7 +258,7 @@ static void panel_free(void *context)
 {
     struct panel *panel = context;
 
-    history_free(panel->history);
+    g_clear_pointer(&panel->history, history_free);
     free(panel->diagram);
     g_free(panel);
 }

@@ -7,6 +7,7 @@
 #include "core/wiring/meter.h"
 #include "views/panel/calibrations.h"
 #include "views/panel/explanation.h"
+#include "views/program_timeline.h"
 #include "views/timeline.h"
 
 #define DROPPING_RESISTOR_OHMS_MAX 50
@@ -151,17 +152,26 @@ static json_t *car_state(const struct car *car, const struct drive *drive)
                      "story", words.story);
 }
 
-json_t *view_state(const struct bench *bench)
+static json_t *node_state(const struct bench *bench)
 {
     const struct node *node = bench->node;
     json_t *view = status_json(&node->setup->profile, node->now_us, &node->control.status);
 
     json_object_set_new(view, "inputs", inputs(node));
-    json_object_set_new(view, "faults", faults(bench));
-    json_object_set_new(view, "sent", sent_by_hand(bench));
     json_object_set_new(view, "calibrated", calibrated_json(bench));
     json_object_set_new(view, "circuit", circuit_json(&node->harness.circuit));
     json_object_set_new(view, "explanation", explanation_json(bench->setup, node));
+    return view;
+}
+
+json_t *view_state(const struct bench *bench)
+{
+    json_t *view = bench->node != NULL
+                       ? node_state(bench)
+                       : seen_outputs_json(bench, bench->now_us, &bench->monitor.seen);
+
+    json_object_set_new(view, "faults", faults(bench));
+    json_object_set_new(view, "sent", sent_by_hand(bench));
     json_object_set_new(
         view, "car", bench->script != NULL ? car_state(&bench->car, bench->script) : json_null());
     return view;
