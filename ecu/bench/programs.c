@@ -238,6 +238,7 @@ static struct frame frame_of(const struct world_frame *sent)
     canid_t id = sent->raw.can_id;
     struct frame frame = {.extended = (id & CAN_EFF_FLAG) != 0,
                           .fd = sent->fd,
+.brs = sent->fd && (sent->raw.flags & CANFD_BRS) != 0,
                           .length = MIN(sent->raw.len, FRAME_FD_BYTES)};
 
     if ((id & CAN_ERR_FLAG) != 0) {
@@ -279,7 +280,8 @@ static void receive(struct bench *bench, const struct transmission *sent)
         .raw = {.can_id = frame->id | (frame->extended ? CAN_EFF_FLAG : 0) |
                           (frame->type == FRAME_REMOTE ? CAN_RTR_FLAG : 0) |
                           (frame->type == FRAME_ERROR ? CAN_ERR_FLAG : 0),
-                .len = frame->length},
+                .len = frame->length,
+.flags = frame->fd && frame->brs ? CANFD_BRS : 0},
         .fd = frame->fd,
         .program = NOBODY,
         .socket = NOBODY,

@@ -12,6 +12,7 @@
 
 #include "preload/baton.h"
 #include "preload/fence.h"
+#include "preload/threads.h"
 #include "vtime/lifeline.h"
 
 struct world *world;
@@ -125,11 +126,15 @@ static void attach(void)
     map_world(path);
 
     int seat = find_seat();
+    sigset_t mask;
 
     if (seat == NOBODY) {
         return; /* a child of system() or popen(), for which its parent waits with the baton */
     }
+    block_signals(&mask);
     take_seat(seat);
+    set_signal_mask(&mask);
+    watch_thread_end();
     world_empty_process(world, me->process, seat);
     hold_lifeline();
     output_fd = open_own_fd(my_program()->output_path);

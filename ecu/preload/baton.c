@@ -10,10 +10,14 @@
 enum {
     /* More than a program makes between two waits, unless it never waits. */
     FREE_BUSY_CALLS = 1000,
+    /* Python reads the clock for each lock that it takes: thousands of times, as it starts. */
+    CLOCK_READS_PER_CALL = 100,
     BUSY_CALL_NS = 10000,
 };
 
 static _Thread_local unsigned busy_calls;
+static _Thread_local unsigned clock_reads;
+static _Thread_local bool has_spun;
 
 void futex_wait(_Atomic uint32_t *word, uint32_t value)
 {
@@ -39,24 +43,24 @@ static void await_baton(void)
     }
 }
 
-/* A handler must not run without the baton. */
-static void block_signals(sigset_t *before)
+void block_signals(sigset_t *before)
 {
     sigset_t all;
 
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, before);
+    REAL(pthread_sigmask)(SIG_SETMASK, &all, before);
+}
+
+void set_signal_mask(const sigset_t *mask)
+{
+    REAL(pthread_sigmask)(SIG_SETMASK, mask, NULL);
 }
 
 void take_seat(int thread)
 {
-    sigset_t mask;
-
-    block_signals(&mask);
     me = &world->threads[thread];
     me->tid = gettid();
     await_baton();
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 void leave_seat(void)
@@ -90,6 +94,17 @@ static bool is_interrupted(const struct wait *wait, const sigset_t *mask)
     return false;
 }
 
+/* Its main thread does, for as long as there is one. */
+static bool speaks_for_process(void)
+{
+    for (uint32_t i = 0; i < world->thread_count; i++) {
+        if (world->threads[i].used && world->threads[i].tid == my_process()->pid) {
+            return &world->threads[i] == me;
+        }
+    }
+    return true;
+}
+
 /* A signal that a program does not take would end it without its exit handlers, and it is those
  * that write its coverage. One that it blocks, it takes with sigwait or a signalfd. */
 static void obey_end_order(const sigset_t *mask)
@@ -100,9 +115,8 @@ static void obey_end_order(const sigset_t *mask)
 
     my_process()->end_order = END_NOT;
     for (size_t i = 0; order == END_BY_SIGNAL && i < sizeof signals / sizeof *signals; i++) {
-        if (has_handler(signals[i], &action) ||
-            (sigismember(mask, signals[i]) == 1 && me->tid == getpid())) {
-            REAL(kill)(getpid(), signals[i]);
+        if (has_handler(signals[i], &action) || sigismember(mask, signals[i]) == 1) {
+            kill(getpid(), signals[i]);
             return;
         }
     }
@@ -122,12 +136,13 @@ static void join_line(struct wait *wait)
         wait->deadline_ns >= NEVER_NS ? NEVER_US : (wait->deadline_ns + NS_PER_US - 1) / NS_PER_US;
     me->sockets = wait->sockets;
     me->address = (uintptr_t)wait->address;
+    me->reach = wait->reach;
     me->awaits_progress = wait->for_progress;
     me->seen_progress = world->progress;
 }
 
 /* Returns whether a handler has cut the wait short. */
-static bool let_run(int next, const struct wait *wait)
+static bool let_run(int next, struct wait *wait)
 {
     sigset_t before;
 
@@ -137,18 +152,19 @@ static bool let_run(int next, const struct wait *wait)
         pass_baton(next);
         await_baton();
     }
-    if (my_process()->end_order != END_NOT) {
+    wait->was_called = wait->address != NULL && me->address == 0;
+    me->address = 0;
+    if (my_process()->end_order != END_NOT && speaks_for_process()) {
         obey_end_order(&before);
     }
     bool signalled = me->signalled;
     bool interrupted = signalled && is_interrupted(wait, wait->mask != NULL ? wait->mask : &before);
 
     me->signalled = false;
-    me->address = 0;
     if (signalled && wait->mask != NULL) {
-        pthread_sigmask(SIG_SETMASK, wait->mask, NULL);
+        set_signal_mask(wait->mask);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    set_signal_mask(&before);
     if (signalled && !wait->uncancellable) {
         pthread_testcancel();
     }
@@ -161,6 +177,7 @@ enum wait_end wait_for(struct wait *wait)
     int64_t began_ns = now_ns();
     bool interrupted = false;
 
+    wait->was_called = false;
     /* The new mask may let in a signal that came long ago. */
     me->signalled |= wait->mask != NULL && !wait->is_retry && is_interrupted(wait, wait->mask);
     join_line(wait);
@@ -172,17 +189,16 @@ enum wait_end wait_for(struct wait *wait)
     }
     me->address = 0;
     if (now_ns() > began_ns) {
-        busy_calls = 0;
+        busy_calls = clock_reads = 0;
     }
     errno = error;
     if (interrupted) {
         return WAIT_INTERRUPTED;
     }
-    return now_ns() >= wait->deadline_ns ? WAIT_TIMED_OUT : WAIT_WOKEN;
+    return now_ns() >= wait->deadline_ns && !wait->was_called ? WAIT_TIMED_OUT : WAIT_WOKEN;
 }
 
-/* Memory that processes share may lie at another address in each, so those all try again. */
-int wake(const void *address, int count)
+int wake(const void *address, int count, enum reach reach)
 {
     int woken = 0;
 
@@ -196,7 +212,7 @@ int wake(const void *address, int count)
                 continue;
             }
             if (each->process != me->process) {
-                each->woken |= world->processes[each->process].program == my_process()->program;
+                each->woken |= reach != REACH_PROCESS && each->reach == reach && world->processes[each->process].program == my_process()->program;
             } else if (each->address == (uintptr_t)address &&
                        (first == NULL || each->ticket < first->ticket)) {
                 first = each;
@@ -216,6 +232,14 @@ void count_busy_call(void)
     if (++busy_calls > FREE_BUSY_CALLS) {
         wait_for(&(struct wait){.deadline_ns = now_ns() + BUSY_CALL_NS, .uncancellable = true});
         busy_calls = FREE_BUSY_CALLS;
+        has_spun = true;
+    }
+}
+
+void count_clock_read(void)
+{
+    if (has_spun || ++clock_reads % CLOCK_READS_PER_CALL == 0) {
+        count_busy_call();
     }
 }
 

@@ -35,9 +35,14 @@ static inline int64_t timeval_ns(const struct timeval *time)
     return to_ns(time->tv_sec, time->tv_usec * NS_PER_US);
 }
 
+static inline bool has_valid_ns(const struct timespec *time)
+{
+    return time->tv_nsec >= 0 && time->tv_nsec < NS_PER_S;
+}
+
 static inline bool is_valid_timespec(const struct timespec *time)
 {
-    return time->tv_sec >= 0 && time->tv_nsec >= 0 && time->tv_nsec < NS_PER_S;
+    return time->tv_sec >= 0 && has_valid_ns(time);
 }
 
 static inline struct timespec timespec_of(int64_t ns)
@@ -76,11 +81,14 @@ struct wait {
     int64_t deadline_ns;
     uint64_t sockets; /* see struct world_thread */
     const void *address;
+    enum reach reach;
     bool for_progress;
     const sigset_t *mask; /* of signals, for as long as it waits; may be NULL */
     bool restarts;        /* after a handler with SA_RESTART */
     bool uncancellable;
+
     bool is_retry;
+    bool was_called; /* by its address */
 };
 
 enum wait_end {
@@ -93,13 +101,22 @@ enum wait_end {
 enum wait_end wait_for(struct wait *wait);
 
 /* Wakes up to `count` of those that wait for this address, and returns how many. */
-int wake(const void *address, int count);
+int wake(const void *address, int count, enum reach reach);
 
 /* For each call that could be part of a busy loop. Once it is one, the calls take time. */
 void count_busy_call(void);
+void count_clock_read(void);
 
 /* Lets the others, and the bench, run first. The clock stays. */
 void yield_baton(void);
+
+/* A handler must not run without the baton. `before` may be NULL. */
+void block_signals(sigset_t *before);
+void set_signal_mask(const sigset_t *mask);
+
+/* For a thread or a process that is new, with its signals blocked. Returns with the baton. */
+void take_seat(int thread);
+void leave_seat(void);
 
 void futex_wait(_Atomic uint32_t *word, uint32_t value);
 void futex_wake(_Atomic uint32_t *word);

@@ -1,7 +1,6 @@
 /* The calls that tell the time, and those that sleep. */
 #include <sched.h>
 #include <sys/times.h>
-#include <threads.h>
 #include <unistd.h>
 
 #include "preload/baton.h"
@@ -21,7 +20,7 @@ static int64_t start_ns(clockid_t clock)
 
 static int64_t read_clock_ns(clockid_t clock)
 {
-    count_busy_call();
+    count_clock_read();
     return start_ns(clock) + now_ns();
 }
 
@@ -112,13 +111,6 @@ EXPORT int nanosleep(const struct timespec *span, struct timespec *left)
     int error = clock_nanosleep(CLOCK_MONOTONIC, 0, span, left);
 
     return error == 0 ? 0 : fail_with(error);
-}
-
-EXPORT int thrd_sleep(const struct timespec *span, struct timespec *left)
-{
-    int error = clock_nanosleep(CLOCK_MONOTONIC, 0, span, left);
-
-    return error == EINTR ? -1 : -2 * (error != 0);
 }
 
 EXPORT int usleep(useconds_t span_us)

@@ -11,7 +11,7 @@ struct descriptor;
 struct descriptor_kind {
     bool is_socket;
     ssize_t (*receive)(struct descriptor *descriptor, int fd, struct msghdr *message, int flags);
-    ssize_t (*send)(struct descriptor *descriptor, const void *bytes, size_t count);
+    ssize_t (*send)(struct descriptor *descriptor, const void *bytes, size_t count, bool addressed);
     /* Makes the eventfd show whether it can be read, and adds what would change that to `wait`. */
     void (*show)(struct descriptor *descriptor, int fd, struct wait *wait);
     void (*close)(struct descriptor *descriptor);

@@ -45,10 +45,10 @@ static inline int fail_with(int error)
     return -1;
 }
 
-/* For a thread or a forked process that is new: returns once it has the baton. */
-void take_seat(int thread);
-void leave_seat(void);
+/* Has the kernel kill this process when the bench ends. */
 void hold_lifeline(void);
+
+/* Whether it is the library's, which the program must not close. */
 bool is_own_fd(int fd);
 
 /* Whether the bench has yet to read something that the program has printed. */

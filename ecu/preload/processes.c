@@ -4,7 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "preload/baton.h"
+#include "preload/threads.h"
+#include "preload/timer.h"
 
 static int reserve_seat(void)
 {
@@ -33,20 +34,26 @@ EXPORT pid_t fork(void)
         return REAL(fork)();
     }
     int thread = reserve_seat();
+    sigset_t mask;
 
     for (uint32_t i = 0; i < world->socket_count; i++) {
         if ((world->sockets[i].holders & world_bit(me->process)) != 0) {
             world->sockets[i].holders |= world_bit(world->threads[thread].process);
         }
     }
+    block_signals(&mask);
+
     pid_t pid = REAL(fork)();
 
     if (pid == 0) {
         take_seat(thread);
+        watch_thread_end();
         hold_lifeline();
+        timers_forget();
     } else {
         fill_seat(thread, pid);
     }
+    set_signal_mask(&mask);
     return pid;
 }
 

@@ -26,12 +26,15 @@ void can_send(const struct canfd_frame *raw, bool fd, int socket)
     world_deliver(world, frame);
 }
 
-static ssize_t send_frame(struct descriptor *descriptor, const void *bytes, size_t count)
+static ssize_t send_frame(struct descriptor *descriptor, const void *bytes, size_t count, bool addressed)
 {
     const struct raw_socket *socket = (void *)descriptor;
     bool fd = count == CANFD_MTU && socket->shared->takes_fd;
     struct canfd_frame raw;
 
+    if (socket->interface == 0 && !addressed) {
+        return fail_with(ENXIO);
+    }
     if (!fd && count != CAN_MTU) {
         return fail_with(EINVAL);
     }
@@ -68,10 +71,11 @@ static bool await_frame(int fd, int flags)
         errno = EBADF; /* another thread has closed it */
         return false;
     }
-    if (shared->count == 0) {
-        errno = end == WAIT_TIMED_OUT ? EAGAIN : EINTR;
+    if (end == WAIT_INTERRUPTED || shared->count == 0) {
+        errno = end == WAIT_INTERRUPTED ? EINTR : EAGAIN;
+        return false;
     }
-    return shared->count > 0;
+    return true;
 }
 
 static void add_control(struct msghdr *message, size_t room, int type, const void *data,

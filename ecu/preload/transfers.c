@@ -119,15 +119,15 @@ EXPORT int accept(int fd, __SOCKADDR_ARG from, socklen_t *restrict from_size)
     return accept4(fd, from, from_size, 0);
 }
 
-static ssize_t send_bytes(struct descriptor *descriptor, const void *bytes, size_t count)
+static ssize_t send_bytes(struct descriptor *descriptor, const void *bytes, size_t count, const void *to)
 {
     if (descriptor->kind->send == NULL) {
         return fail_with(EINVAL);
     }
-    return descriptor->kind->send(descriptor, bytes, count);
+    return descriptor->kind->send(descriptor, bytes, count, to != NULL);
 }
 
-static ssize_t send_parts(struct descriptor *descriptor, const struct iovec *parts, size_t count)
+static ssize_t send_parts(struct descriptor *descriptor, const struct iovec *parts, size_t count, const void *to)
 {
     size_t total = 0;
 
@@ -143,7 +143,7 @@ static ssize_t send_parts(struct descriptor *descriptor, const struct iovec *par
     for (size_t i = 0; i < count; i++) {
         end = mempcpy(end, parts[i].iov_base, parts[i].iov_len);
     }
-    ssize_t result = send_bytes(descriptor, bytes, total);
+    ssize_t result = send_bytes(descriptor, bytes, total, to);
 
     free(bytes);
     return result;
@@ -153,7 +153,7 @@ EXPORT ssize_t write(int fd, const void *bytes, size_t count)
 {
     struct descriptor *descriptor = descriptor_at(fd);
 
-    return descriptor != NULL ? send_bytes(descriptor, bytes, count)
+    return descriptor != NULL ? send_bytes(descriptor, bytes, count, NULL)
                               : REAL(write)(fd, bytes, count);
 }
 
@@ -161,7 +161,7 @@ EXPORT ssize_t writev(int fd, const struct iovec *parts, int count)
 {
     struct descriptor *descriptor = descriptor_at(fd);
 
-    return descriptor != NULL ? send_parts(descriptor, parts, (size_t)count)
+    return descriptor != NULL ? send_parts(descriptor, parts, (size_t)count, NULL)
                               : REAL(writev)(fd, parts, count);
 }
 
@@ -170,7 +170,7 @@ EXPORT ssize_t sendto(int fd, const void *bytes, size_t count, int flags, __CONS
 {
     struct descriptor *descriptor = descriptor_at(fd);
 
-    return descriptor != NULL ? send_bytes(descriptor, bytes, count)
+    return descriptor != NULL ? send_bytes(descriptor, bytes, count, to.__sockaddr__)
                               : REAL(sendto)(fd, bytes, count, flags, to, to_size);
 }
 
@@ -183,7 +183,7 @@ EXPORT ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
     struct descriptor *descriptor = descriptor_at(fd);
 
-    return descriptor != NULL ? send_parts(descriptor, message->msg_iov, message->msg_iovlen)
+    return descriptor != NULL ? send_parts(descriptor, message->msg_iov, message->msg_iovlen, message->msg_name)
                               : REAL(sendmsg)(fd, message, flags);
 }
 

@@ -33,6 +33,14 @@ enum {
     NOBODY = -1,
 };
 
+/* Which threads of other processes an address wakes. Memory that they share may lie at another
+ * address in each, so all of the same reach are woken. */
+enum reach {
+    REACH_PROCESS,   /* none */
+    REACH_LOCKERS,   /* those that just try their lock again */
+    REACH_LISTENERS, /* those that return to the program: of conditions and futexes */
+};
+
 struct world_thread {
     _Atomic uint32_t has_baton; /* a futex */
     bool used;
@@ -46,6 +54,7 @@ struct world_thread {
     int64_t deadline_us;
     uint64_t sockets;       /* a frame for one of these wakes it */
     uintptr_t address;      /* of the lock or the like that it waits for; may be 0 */
+    enum reach reach;
     bool awaits_progress;   /* it asks the kernel again whenever another thread has run */
     uint64_t seen_progress; /* when it last asked */
 };

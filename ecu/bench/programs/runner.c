@@ -140,8 +140,8 @@ static void blame_stall(struct runner *runner, int thread, bool kept_baton)
     struct program *program = &runner->programs[process->program];
     g_autofree char *deed =
         kept_baton ? process_describe_stall(process->pid, runner->world->threads[thread].tid)
-                   : g_strdup("is woken again and again in the same instant, as when two nodes "
-                              "answer each other at once, without end");
+                   : g_strdup("has threads or processes that wake each other without end, and never "
+                              "all wait");
 
     read_output(runner, program, true);
     stop(runner, true,
