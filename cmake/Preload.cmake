@@ -8,9 +8,9 @@ add_library(fanecu-preload MODULE ${preload_sources})
 set_target_properties(fanecu-preload PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(fanecu-preload PRIVATE ecu)
 target_compile_definitions(fanecu-preload PRIVATE _GNU_SOURCE)
-# The macros would rename the functions that it defines.
+# A fortified header would define some of the functions that the library does.
 target_compile_options(fanecu-preload PRIVATE -fno-sanitize=all -ftls-model=initial-exec
-  -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS)
+  -U_FORTIFY_SOURCE)
 target_link_options(fanecu-preload PRIVATE -fno-sanitize=all LINKER:-Bsymbolic,-z,defs)
 add_dependencies(fanecu fanecu-preload)
 install(TARGETS fanecu-preload DESTINATION ${preload_folder})

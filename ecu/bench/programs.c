@@ -6,6 +6,7 @@
 
 #include "bench/bench.h"
 #include "bench/programs/runner.h"
+#include "bus/kernel_frame.h"
 
 #define DEFAULT_WATCHDOG_US (10 * US_PER_S)
 
@@ -63,7 +64,8 @@ static bool create_world(struct programs *programs, struct problem *problem)
         world = mmap(NULL, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     }
     if (world == MAP_FAILED) {
-        return fail_outside(problem, "cannot share memory with the programs: %s", strerror(errno));
+        fail_outside(problem, "cannot share memory with the programs: %s", strerror(errno));
+        return false;
     }
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
 
@@ -233,24 +235,6 @@ static bool run_ahead(struct bench *bench, int64_t until_us, int64_t *goal_us)
     return true;
 }
 
-static struct frame frame_of(const struct world_frame *sent)
-{
-    canid_t id = sent->raw.can_id;
-    struct frame frame = {.extended = (id & CAN_EFF_FLAG) != 0,
-                          .fd = sent->fd,
-.brs = sent->fd && (sent->raw.flags & CANFD_BRS) != 0,
-                          .length = MIN(sent->raw.len, FRAME_FD_BYTES)};
-
-    if ((id & CAN_ERR_FLAG) != 0) {
-        frame.type = FRAME_ERROR;
-    } else if ((id & CAN_RTR_FLAG) != 0) {
-        frame.type = FRAME_REMOTE;
-    }
-    frame.id = id & (frame.extended || frame.type == FRAME_ERROR ? CAN_EFF_MASK : CAN_SFF_MASK);
-    memcpy(frame.data, sent->raw.data, frame.length);
-    return frame;
-}
-
 static void work(struct bench *bench)
 {
     struct world *world = bench->programs->runner.world;
@@ -259,8 +243,9 @@ static void work(struct bench *bench)
         run_until(bench, bench->now_us);
     }
     for (size_t i = 0; i < MIN(world->outbox_count, WORLD_OUTBOX_FRAMES); i++) {
-        struct frame frame = frame_of(&world->outbox[i]);
-        bool from_ecu = bench->lineup.ecu == ECU_PROGRAM && world->outbox[i].program == 0;
+        const struct world_frame *sent = &world->outbox[i];
+        struct frame frame = frame_from_kernel(&sent->raw, sent->fd ? CANFD_MTU : CAN_MTU);
+        bool from_ecu = bench->lineup.ecu == ECU_PROGRAM && sent->program == 0;
 
         bench_transmit(bench,
                        &(struct transmission){&user_programs, from_ecu ? FROM_ECU : FROM_PEER,
@@ -277,20 +262,13 @@ static void receive(struct bench *bench, const struct transmission *sent)
         return;
     }
     struct world_frame queued = {
-        .raw = {.can_id = frame->id | (frame->extended ? CAN_EFF_FLAG : 0) |
-                          (frame->type == FRAME_REMOTE ? CAN_RTR_FLAG : 0) |
-                          (frame->type == FRAME_ERROR ? CAN_ERR_FLAG : 0),
-                .len = frame->length,
-.flags = frame->fd && frame->brs ? CANFD_BRS : 0},
+        .raw = frame_to_kernel(frame),
         .fd = frame->fd,
         .program = NOBODY,
         .socket = NOBODY,
         .time_us = sent->time_us,
     };
 
-    if (frame->type != FRAME_REMOTE) {
-        memcpy(queued.raw.data, frame->data, frame->length);
-    }
     world_deliver(bench->programs->runner.world, &queued);
 }
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "bus/interface.h"
+#include "bus/kernel_frame.h"
 #include "bus/link.h"
 
 #define SEARCH_PERIOD_S 0.1
@@ -121,28 +122,6 @@ static void start_search(struct link *link)
     }
 }
 
-static struct frame frame_from_kernel(const struct canfd_frame *raw, size_t bytes)
-{
-    struct frame frame = {
-        .id = raw->can_id & CAN_EFF_MASK,
-        .extended = (raw->can_id & CAN_EFF_FLAG) != 0,
-        .fd = bytes == CANFD_MTU,
-        .brs = bytes == CANFD_MTU && (raw->flags & CANFD_BRS) != 0,
-        .length = raw->len < FRAME_FD_BYTES ? raw->len : FRAME_FD_BYTES,
-    };
-
-    if ((raw->can_id & CAN_ERR_FLAG) != 0) {
-        frame.type = FRAME_ERROR;
-    } else if ((raw->can_id & CAN_RTR_FLAG) != 0) {
-        frame.type = FRAME_REMOTE;
-    }
-    if (!frame.extended && frame.type != FRAME_ERROR) {
-        frame.id &= CAN_SFF_MASK;
-    }
-    memcpy(frame.data, raw->data, frame.length);
-    return frame;
-}
-
 static int64_t stamp_of(const struct msghdr *message, int64_t wall_offset_us)
 {
     const struct cmsghdr *control = CMSG_FIRSTHDR(message);
@@ -224,13 +203,8 @@ static void on_readable(struct ev_loop *loop, ev_io *reader, int events)
 /* Returns errno, or 0. */
 static int write_frame(int fd, const struct frame *frame)
 {
-    struct canfd_frame raw = {
-        .can_id = frame->id | (frame->extended ? CAN_EFF_FLAG : 0),
-        .len = frame->length,
-        .flags = frame->fd && frame->brs ? CANFD_BRS : 0,
-    };
+    struct canfd_frame raw = frame_to_kernel(frame);
 
-    memcpy(raw.data, frame->data, frame->length);
     return write(fd, &raw, frame->fd ? CANFD_MTU : CAN_MTU) < 0 ? errno : 0;
 }
 

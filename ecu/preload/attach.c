@@ -1,5 +1,4 @@
 /* How a process finds the bench, and is tied to it. */
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -20,20 +19,6 @@ _Thread_local struct world_thread *me;
 
 static int output_fd = -1;
 static int lifeline_fd = -1;
-
-void *find_real(void *_Atomic *found, const char *name)
-{
-    void *function = *found;
-
-    /* Before glibc 2.36, dlsym gives the oldest version, which for these has another layout. */
-    if (function == NULL && strncmp(name, "pthread_cond_", strlen("pthread_cond_")) == 0) {
-        function = *found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-    }
-    if (function == NULL) {
-        function = *found = dlsym(RTLD_NEXT, name);
-    }
-    return function;
-}
 
 static _Noreturn void give_up(const char *why)
 {

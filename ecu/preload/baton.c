@@ -212,7 +212,8 @@ int wake(const void *address, int count, enum reach reach)
                 continue;
             }
             if (each->process != me->process) {
-                each->woken |= reach != REACH_PROCESS && each->reach == reach && world->processes[each->process].program == my_process()->program;
+                each->woken |= reach != REACH_PROCESS && each->reach == reach &&
+                               world->processes[each->process].program == my_process()->program;
             } else if (each->address == (uintptr_t)address &&
                        (first == NULL || each->ticket < first->ticket)) {
                 first = each;

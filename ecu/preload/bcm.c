@@ -46,7 +46,7 @@ static void send_next(struct task *task, bool restarts_timer)
 {
     struct canfd_frame frame = task->frames[task->next_frame];
 
-    task->next_frame = (task->next_frame + 1) % task->frame_count;
+    task->next_frame = task->next_frame + 1 < task->frame_count ? task->next_frame + 1 : 0;
     task->first_count -= task->first_count > 0;
     if (restarts_timer) {
         start_timer(task);
@@ -79,7 +79,8 @@ static size_t frame_bytes(const struct bcm_msg_head *head)
     return is_fd(head) ? CANFD_MTU : CAN_MTU;
 }
 
-static struct canfd_frame frame_at(const struct bcm_msg_head *head, const char *frames, size_t index)
+static struct canfd_frame frame_at(const struct bcm_msg_head *head, const char *frames,
+                                   size_t index)
 {
     struct canfd_frame frame = {0};
 
@@ -162,7 +163,8 @@ static int obey(struct bcm_socket *socket, const struct bcm_msg_head *head, cons
     return 0;
 }
 
-static ssize_t take_message(struct descriptor *descriptor, const void *bytes, size_t count, bool addressed)
+static ssize_t take_message(struct descriptor *descriptor, const void *bytes, size_t count,
+                            bool addressed)
 {
     struct bcm_msg_head head;
 
@@ -203,5 +205,5 @@ static const struct descriptor_kind bcm_kind = {true, refuse_reading, take_messa
 
 int bcm_open(int flags)
 {
-    return descriptor_open(calloc(1, sizeof(struct bcm_socket)), &bcm_kind, flags);
+    return descriptor_open(sizeof(struct bcm_socket), &bcm_kind, flags);
 }

@@ -53,8 +53,9 @@ static void enter(int fd, struct descriptor *descriptor)
     fd_count = fd < fd_count ? fd_count : fd + 1;
 }
 
-int descriptor_open(struct descriptor *descriptor, const struct descriptor_kind *kind, int flags)
+int descriptor_open(size_t size, const struct descriptor_kind *kind, int flags)
 {
+    struct descriptor *descriptor = calloc(1, size);
     int fd = descriptor != NULL ? eventfd(0, flags & (O_NONBLOCK | O_CLOEXEC)) : -1;
 
     if (fd < 0) {
@@ -160,6 +161,8 @@ EXPORT int fcntl(int fd, int command, ...)
     return result;
 }
 
+/* With 64-bit offsets, the headers have given that name to the one above. */
+#ifndef __USE_FILE_OFFSET64
 EXPORT int fcntl64(int fd, int command, ...)
 {
     va_list arguments;
@@ -170,3 +173,4 @@ EXPORT int fcntl64(int fd, int command, ...)
     va_end(arguments);
     return result;
 }
+#endif

@@ -23,8 +23,8 @@ struct descriptor {
     unsigned copies; /* by dup */
 };
 
-/* Takes over memory from malloc. The flags are O_NONBLOCK and O_CLOEXEC. Returns the fd, or -1. */
-int descriptor_open(struct descriptor *descriptor, const struct descriptor_kind *kind, int flags);
+/* Its struct starts as zeroes. The flags are O_NONBLOCK and O_CLOEXEC. Returns the fd, or -1. */
+int descriptor_open(size_t size, const struct descriptor_kind *kind, int flags);
 
 /* NULL if the fd is the kernel's own, or not of that kind. */
 struct descriptor *descriptor_at(int fd);

@@ -113,7 +113,8 @@ EXPORT int timer_delete(timer_t id)
 
 static struct posix_timer interval_timers[] = {
     [ITIMER_REAL] = {{.expire = expire}, {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGALRM}},
-    [ITIMER_VIRTUAL] = {{.expire = expire}, {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGVTALRM}},
+    [ITIMER_VIRTUAL] = {{.expire = expire},
+                        {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGVTALRM}},
 };
 
 /* ITIMER_PROF stays the kernel's, for profilers. */
@@ -144,8 +145,8 @@ EXPORT int setitimer(__itimer_which_t which, const struct itimerval *restrict se
     struct itimerspec wanted = {0};
 
     if (setting != NULL) {
-        TIMEVAL_TO_TIMESPEC(&setting->it_interval, &wanted.it_interval);
-        TIMEVAL_TO_TIMESPEC(&setting->it_value, &wanted.it_value);
+        wanted.it_interval = timespec_of(timeval_ns(&setting->it_interval));
+        wanted.it_value = timespec_of(timeval_ns(&setting->it_value));
     }
     if (before != NULL) {
         getitimer(which, before);

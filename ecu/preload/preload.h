@@ -15,10 +15,10 @@
 #define REAL(name)                                                                                 \
     ({                                                                                             \
         static void *_Atomic cached;                                                               \
-        (__typeof__(&name))find_real(&cached, #name);                                              \
+        (__typeof__(&(name)))find_real(&cached, #name);                                            \
     })
 
-void *find_real(void *_Atomic *found, const char *name);
+void *find_real(void *_Atomic *cached, const char *name);
 
 extern struct world *world;
 extern _Thread_local struct world_thread *me; /* NULL in a thread that is not on the bench */

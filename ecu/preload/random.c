@@ -1,5 +1,5 @@
-/* The kernel's random bytes, with which Python seeds itself, are the same in every run. Each program
- * has its own, or two of a kind could never settle a clash. */
+/* The kernel's random bytes, with which Python seeds itself, are the same in every run. Each
+ * program has its own, or two of a kind could never settle a clash. */
 #include <sys/random.h>
 #include <unistd.h>
 

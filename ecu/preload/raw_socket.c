@@ -1,6 +1,5 @@
 /* Raw CAN sockets: what they send and receive. */
 #include <linux/net_tstamp.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "preload/can.h"
@@ -26,7 +25,8 @@ void can_send(const struct canfd_frame *raw, bool fd, int socket)
     world_deliver(world, frame);
 }
 
-static ssize_t send_frame(struct descriptor *descriptor, const void *bytes, size_t count, bool addressed)
+static ssize_t send_frame(struct descriptor *descriptor, const void *bytes, size_t count,
+                          bool addressed)
 {
     const struct raw_socket *socket = (void *)descriptor;
     bool fd = count == CANFD_MTU && socket->shared->takes_fd;
@@ -178,7 +178,7 @@ int raw_open(int flags)
             refuse("opens a CAN socket when 64 are open, which is all that the bench has");
         }
     }
-    int fd = descriptor_open(calloc(1, sizeof(struct raw_socket)), &raw_kind, flags);
+    int fd = descriptor_open(sizeof(struct raw_socket), &raw_kind, flags);
     struct raw_socket *socket = descriptor_of_kind(fd, &raw_kind);
 
     if (socket != NULL) {

@@ -1,4 +1,5 @@
-/* syscall(), through which GLib, libstdc++ and Rust wait on futexes, and libev may tell the time. */
+/* syscall(), through which GLib, libstdc++ and Rust wait on futexes, and libev may tell the time.
+ */
 #include <linux/futex.h>
 #include <linux/time_types.h>
 #include <sched.h>
@@ -52,11 +53,11 @@ static long use_futex(const union argument *arguments, bool is_wide)
 {
     const _Atomic uint32_t *word = arguments[0].pointer;
     long operation = arguments[1].number & FUTEX_CMD_MASK;
-    struct wait wait = {
-        .deadline_ns = NEVER_NS,
-        .address = arguments[0].pointer,
-        .reach = (arguments[1].number & FUTEX_PRIVATE_FLAG) != 0 ? REACH_PROCESS : REACH_LISTENERS,
-        .uncancellable = true};
+    struct wait wait = {.deadline_ns = NEVER_NS,
+                        .address = arguments[0].pointer,
+                        .reach = (arguments[1].number & FUTEX_PRIVATE_FLAG) != 0 ? REACH_PROCESS
+                                                                                 : REACH_LISTENERS,
+                        .uncancellable = true};
 
     if (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) {
         return wake(wait.address, (int)arguments[2].number, wait.reach);

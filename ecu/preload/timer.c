@@ -69,8 +69,9 @@ static void *serve(void *unused)
             timer_update(timer);
             timer->expire(timer);
         } else {
-            wait_for(&(struct wait){.deadline_ns = timer != NULL ? timer->schedule.due_ns : NEVER_NS,
-                                    .address = &timers});
+            wait_for(
+                &(struct wait){.deadline_ns = timer != NULL ? timer->schedule.due_ns : NEVER_NS,
+                               .address = &timers});
         }
     }
     return NULL;

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <sys/timerfd.h>
 
 #include "preload/descriptors.h"
@@ -55,7 +54,7 @@ static const struct descriptor_kind timerfd_kind = {.receive = read_count, .show
 
 EXPORT int timerfd_create(clockid_t clock, int flags)
 {
-    return on_bench() ? descriptor_open(calloc(1, sizeof(struct timerfd)), &timerfd_kind, flags)
+    return on_bench() ? descriptor_open(sizeof(struct timerfd), &timerfd_kind, flags)
                       : REAL(timerfd_create)(clock, flags);
 }
 

@@ -119,7 +119,8 @@ EXPORT int accept(int fd, __SOCKADDR_ARG from, socklen_t *restrict from_size)
     return accept4(fd, from, from_size, 0);
 }
 
-static ssize_t send_bytes(struct descriptor *descriptor, const void *bytes, size_t count, const void *to)
+static ssize_t send_bytes(struct descriptor *descriptor, const void *bytes, size_t count,
+                          const void *to)
 {
     if (descriptor->kind->send == NULL) {
         return fail_with(EINVAL);
@@ -127,7 +128,8 @@ static ssize_t send_bytes(struct descriptor *descriptor, const void *bytes, size
     return descriptor->kind->send(descriptor, bytes, count, to != NULL);
 }
 
-static ssize_t send_parts(struct descriptor *descriptor, const struct iovec *parts, size_t count, const void *to)
+static ssize_t send_parts(struct descriptor *descriptor, const struct iovec *parts, size_t count,
+                          const void *to)
 {
     size_t total = 0;
 
@@ -183,8 +185,9 @@ EXPORT ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
     struct descriptor *descriptor = descriptor_at(fd);
 
-    return descriptor != NULL ? send_parts(descriptor, message->msg_iov, message->msg_iovlen, message->msg_name)
-                              : REAL(sendmsg)(fd, message, flags);
+    return descriptor != NULL
+               ? send_parts(descriptor, message->msg_iov, message->msg_iovlen, message->msg_name)
+               : REAL(sendmsg)(fd, message, flags);
 }
 
 EXPORT int sendmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags)

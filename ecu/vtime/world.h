@@ -52,8 +52,8 @@ struct world_thread {
     bool woken;
     bool signalled;
     int64_t deadline_us;
-    uint64_t sockets;       /* a frame for one of these wakes it */
-    uintptr_t address;      /* of the lock or the like that it waits for; may be 0 */
+    uint64_t sockets;  /* a frame for one of these wakes it */
+    uintptr_t address; /* of the lock or the like that it waits for; may be 0 */
     enum reach reach;
     bool awaits_progress;   /* it asks the kernel again whenever another thread has run */
     uint64_t seen_progress; /* when it last asked */

@@ -27,6 +27,11 @@ def assert_it_works(*fanecu, examples, **options):
     assert "P0118" in run(*fanecu, "replay", f"{examples}/drive.log", **options)
 
 
+def assert_it_runs_a_program(*fanecu, examples, program):
+    """Only the preloaded library can give it a CAN socket here."""
+    assert "1 passed" in run(*fanecu, "test", f"{examples}/hot-idle.scenario", "--peer", program)
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     """Clones the last commit, runs it as the README says, installs it below prefix/ and packs it.
@@ -47,6 +52,11 @@ def built(tmp_path_factory):
 def test_the_installed_program_runs_outside_the_checkout(built, tmp_path):
     assert_it_works(built / "prefix/bin/fanecu", examples=built / "prefix/share/fanecu/examples",
                     cwd=tmp_path)
+
+
+def test_the_installed_program_finds_its_library(built):
+    assert_it_runs_a_program(built / "prefix/bin/fanecu", program="candump can0",
+                             examples=built / "prefix/share/fanecu/examples")
 
 
 def test_every_data_file_is_installed_and_can_be_used(built):
@@ -125,6 +135,9 @@ def test_the_deb_brings_all_it_needs_to_a_bare_system(built, buildah):
     run(*inside, "sh", "-c",
         "apt-get update && apt-get install -y --no-install-recommends /tmp/fanecu.deb")
     assert_it_works(*inside, "fanecu", examples="/usr/share/fanecu/examples")
+    run(*buildah, "copy", container, shutil.which("candump"), "/tmp/")
+    assert_it_runs_a_program(*inside, "fanecu", program="/tmp/candump can0",
+                             examples="/usr/share/fanecu/examples")
 
 
 def test_the_image_runs_as_a_plain_user_and_holds_no_compiler(buildah):

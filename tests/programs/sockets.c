@@ -85,8 +85,8 @@ static void check_loopback_and_stamps(void)
     struct can_frame frame;
     struct sockaddr_can from;
     _Alignas(struct cmsghdr) char control[64];
-    struct msghdr message = {&from,   sizeof from,    &(struct iovec){&frame, sizeof frame}, 1,
-                             control, sizeof control, 0};
+    struct msghdr message = {
+        &from, sizeof from, &(struct iovec){&frame, sizeof frame}, 1, control, sizeof control, 0};
     struct timeval before;
     struct timeval stamp;
     struct timeval after;
@@ -164,9 +164,9 @@ static void check_bcm(void)
 
     CHECK(connect(bcm, (struct sockaddr *)&to, sizeof to) == 0);
     CHECK(tell(bcm, &(struct bcm_msg_head){TX_READ, .can_id = MARK}) == -1 && errno == EINVAL);
-    CHECK(tell(bcm, &(struct bcm_msg_head){TX_SETUP, SETTIMER | STARTTIMER | TX_CP_CAN_ID,
-                                          .count = 3, .ival1 = {0, 10000}, .can_id = MARK,
-                                          .nframes = 2}) > 0);
+    CHECK(
+        tell(bcm, &(struct bcm_msg_head){TX_SETUP, SETTIMER | STARTTIMER | TX_CP_CAN_ID, .count = 3,
+                                         .ival1 = {0, 10000}, .can_id = MARK, .nframes = 2}) > 0);
     for (int i = 0; i < 3; i++) {
         struct canfd_frame frame = next(reader, CAN_MTU);
 

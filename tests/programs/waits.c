@@ -12,8 +12,6 @@
 
 #include "ticker.h"
 
-
-
 static const struct timespec period = {0, PERIOD_NS};
 static const struct itimerspec periodic = {{0, PERIOD_NS}, {0, PERIOD_NS}};
 
@@ -312,6 +310,13 @@ static void by_every_clock(void)
     }
 }
 
+/* No ticker: for the benchmark. */
+static void idle(void)
+{
+    while (usleep(1000) == 0) {
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct way ways[] = {
@@ -332,6 +337,7 @@ int main(int argc, char **argv)
         {"child-that-ends", by_child_that_ends},
         {"polled-clock", by_polled_clock},
         {"every-clock", by_every_clock},
+        {"idle", idle},
         {NULL, NULL},
     };
 

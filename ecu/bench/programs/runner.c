@@ -139,9 +139,10 @@ static void blame_stall(struct runner *runner, int thread, bool kept_baton)
     const struct world_process *process = holder_of(runner->world, thread);
     struct program *program = &runner->programs[process->program];
     g_autofree char *deed =
-        kept_baton ? process_describe_stall(process->pid, runner->world->threads[thread].tid)
-                   : g_strdup("has threads or processes that wake each other without end, and never "
-                              "all wait");
+        kept_baton
+            ? process_describe_stall(process->pid, runner->world->threads[thread].tid)
+            : g_strdup("has threads or processes that wake each other without end, and never "
+                       "all wait");
 
     read_output(runner, program, true);
     stop(runner, true,
