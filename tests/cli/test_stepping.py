@@ -166,3 +166,9 @@ def test_a_stepped_node_on_a_pipe_ends_with_it():
 ])
 def test_a_clock_that_cannot_work_is_refused(options, cause):
     assert cause in fanecu("run", "-", *options, status=2).stderr
+
+
+def test_explaining_the_fan_does_not_move_it(node):
+    """Each answer explains the fan, by trying what the pressure switch would do."""
+    node.play(IDLING, "wait 1 s", "set CoolantTemp = 110 and AcRequest = on", "wait 1005 ms")
+    assert node.play("expect ReasonAc = on for 1 s")["failure"] is None

@@ -54,6 +54,18 @@ static flag_set sensed_flags(const struct profile *profile)
     return flags;
 }
 
+/* The copy gets voltages of its own, or trying would change what the ECU senses. */
+static flag_set sensed_with(struct harness copy, flag_set flags)
+{
+    double volts[3][CIRCUIT_NETS_MAX];
+
+    copy.circuit.volts = volts[0];
+    copy.circuit.pulse_volts = volts[1];
+    copy.circuit.gap_volts = volts[2];
+    copy.circuit.settled = false;
+    return harness_connector(&copy).settle(&copy, flags, copy.circuit.duty_percent).sensed;
+}
+
 /* The flags that would each end the condition by changing. One that works a switch in the wiring
  * can do so through a pin that the ECU senses, so each is tried on a copy of the wiring. */
 static flag_set releasing_flags(const struct scene *scene, struct condition condition)
@@ -66,11 +78,9 @@ static flag_set releasing_flags(const struct scene *scene, struct condition cond
 
     for (unsigned flag = 0; flag < FLAG_COUNT; flag++) {
         if (has_flag(wired & ~(sensed | commands), flag)) {
-            struct harness copy = scene->node->harness;
             flag_set flags = (scene->status->flags & ~sensed) ^ flag_bit(flag);
 
-            flags |=
-                harness_connector(&copy).settle(&copy, flags, copy.circuit.duty_percent).sensed;
+            flags |= sensed_with(scene->node->harness, flags);
             releasing |= flag_if(!condition_holds(condition, flags), flag);
         }
     }
