@@ -102,6 +102,9 @@ bool live_begin(struct live *live, struct problem *problem)
     if (path != NULL) {
         recorder_attach(&live->recorder, &live->bench, &live->launch_memory);
     }
+    if (live->port.bus != NULL && bus_was_joined(live->port.bus)) {
+        fprintf(stderr, "joined %s, which was open already\n", bus_name(live->port.bus));
+    }
     if (live->port.bus != NULL) {
         fprintf(stderr, "ready on %s\n", bus_name(live->port.bus));
     }

@@ -235,6 +235,11 @@ bool bus_close(struct bus *bus, struct problem *problem)
     return release(bus, problem);
 }
 
+bool bus_was_joined(const struct bus *bus)
+{
+    return bus->link.joined;
+}
+
 const char *bus_name(const struct bus *bus)
 {
     return bus->link.name;

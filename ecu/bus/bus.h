@@ -21,6 +21,9 @@ bool bus_close(struct bus *bus, struct problem *problem);
 /* As it was asked for, but with the real port. */
 const char *bus_name(const struct bus *bus);
 
+/* Whether it is a TCP bus that was open already. */
+bool bus_was_joined(const struct bus *bus);
+
 /* What candump lines call it. */
 const char *bus_interface(const struct bus *bus);
 

@@ -21,6 +21,7 @@ struct link {
     char name[300];
     struct rx_queue rx_queue;
     struct bus_state bus_state;
+    bool joined; /* a TCP bus: its one peer is the server, and it ends with that */
     bool ended;
     struct problem failure; /* why it ended; empty if all is well */
     int64_t now_us;         /* as of the call to `send` */

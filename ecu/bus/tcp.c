@@ -47,7 +47,6 @@ struct peer {
 struct tcp {
     const struct protocol *protocol;
     const struct protocol_end *end; /* ours */
-    bool joined; /* the one peer is the server: it gets no answers, and the bus ends with it */
     int listening_fd;
     ev_io acceptor;
     ev_timer accept_pause;
@@ -104,14 +103,12 @@ static bool make_room(struct link *link, struct peer *peer, size_t limit_bytes)
 static void queue_line(struct link *link, struct peer *peer, const char *line, size_t length,
                        size_t limit_bytes)
 {
-    const struct tcp *tcp = link->own;
-
     if (make_room(link, peer, limit_bytes)) {
         tcp_writer_add(&peer->writer, line, length);
     } else if (!peer->slowness_told) {
         peer->slowness_told = true;
         tell_user("%s: %s is not reading, and misses frames until it does", link->name,
-                  tcp->joined ? "the server" : "a client");
+                  link->joined ? "the server" : "a client");
     }
 }
 
@@ -147,7 +144,7 @@ static void take_line(struct link *link, struct peer *peer)
         fail_outside(&link->failure, "the server on %s answers %s%s", link->name, line,
                      strstr(line, "open") ? "; name one of its buses, as in HOST:PORT/can1" : "");
     }
-    if (tcp->joined || line[0] == '\0') {
+    if (link->joined || line[0] == '\0') {
         return;
     }
     tcp_writer_resume(&peer->writer); /* a client that speaks has read our last answer */
@@ -168,7 +165,7 @@ static void remove_peer(struct link *link, struct peer *peer)
 
     tcp->peers = g_list_remove(tcp->peers, peer);
     tcp->peer_count--;
-    link->ended = link->ended || tcp->joined;
+    link->ended = link->ended || link->joined;
     ev_io_stop(link->loop, &peer->reader);
     tcp_writer_stop(&peer->writer);
     close(peer->reader.fd);
@@ -197,7 +194,7 @@ static bool read_peer(struct link *link, struct peer *peer)
     if (count < 0 && errno == EAGAIN) {
         return false;
     }
-    if (count <= 0 || (tcp->joined && !peer->heard && !check_server(link, bytes[0]))) {
+    if (count <= 0 || (link->joined && !peer->heard && !check_server(link, bytes[0]))) {
         remove_peer(link, peer);
         return false;
     }
@@ -263,7 +260,7 @@ static void add_peer(struct link *link, int fd, const char *greeting)
     switch_on(fd, SOL_SOCKET, SO_KEEPALIVE);
     link_watch(link, &peer->reader, fd, on_readable);
     tcp_writer_start(&peer->writer, link->loop, fd, &tcp->unsent_bytes);
-    peer->mode = tcp->joined ? CHANNEL_OPEN : CHANNEL_CLOSED;
+    peer->mode = link->joined ? CHANNEL_OPEN : CHANNEL_CLOSED;
     peer->splitter.last_character = tcp->protocol->last_character;
     tcp->peers = g_list_prepend(tcp->peers, peer);
     tcp->peer_count++;
@@ -402,7 +399,7 @@ static bool open_tcp(struct link *link, const struct protocol *protocol, struct 
         g_autoptr(GString) greeting = g_string_new(protocol->client.greeting);
 
         g_string_replace(greeting, "*", channel != NULL ? channel : "", 1);
-        tcp->joined = true;
+        link->joined = true;
         tcp->end = &protocol->client;
         add_peer(link, fd, greeting->str);
         return true;
@@ -453,7 +450,7 @@ static void close_tcp(struct link *link)
 {
     struct tcp *tcp = link->own;
 
-    if (tcp->joined && tcp->peers != NULL) {
+    if (link->joined && tcp->peers != NULL) {
         leave(link, tcp->peers->data);
     }
     while (tcp->peers != NULL) {

@@ -103,8 +103,12 @@ def test_a_failure_near_an_end_on_a_bus_names_the_tolerance(tmp_path, line, hint
         assert ("--tolerance" in failure_of(player).get("hint", "")) == hinted
 
 
+@pytest.mark.parametrize("kind", ["tcp", "socketcand"])
 @pytest.mark.parametrize("command", [("run",), ("demo", "--on")])
-def test_a_node_joins_a_bus_that_is_already_open(command):
-    with Running("run", "tcp:0", "--listen-only") as host, SlcanClient(host.port) as client:
-        with Running(*command, host.bus):
-            client.wait_for("6C0#")
+def test_a_node_joins_a_bus_that_is_already_open_and_ends_with_it(command, kind):
+    with Running("run", f"{kind}:0", "--listen-only") as host, Running(*command, host.bus) as node:
+        assert f"joined {host.bus}" in node.err.text and "joined" not in host.err.text
+        assert "fan " in fanecu("send", host.bus, "--once", "CoolantTemp=110").stdout
+        host.stop()
+        node.wait()
+    assert "the other end has closed the bus" in node.err.text
