@@ -108,7 +108,7 @@ def test_a_failure_near_an_end_on_a_bus_names_the_tolerance(tmp_path, line, hint
 def test_a_node_joins_a_bus_that_is_already_open_and_ends_with_it(command, kind):
     with Running("run", f"{kind}:0", "--listen-only") as host, Running(*command, host.bus) as node:
         assert f"joined {host.bus}" in node.err.text and "joined" not in host.err.text
-        assert "fan " in fanecu("send", host.bus, "--once", "CoolantTemp=110").stdout
+        assert "in the ECU on 7E8" in fanecu("codes", host.bus).stdout
         host.stop()
         node.wait()
     assert "the other end has closed the bus" in node.err.text
