@@ -44,6 +44,11 @@ bool is_own_fd(int fd)
     return fd >= 0 && (fd == output_fd || fd == lifeline_fd);
 }
 
+int last_own_fd(void)
+{
+    return output_fd > lifeline_fd ? output_fd : lifeline_fd;
+}
+
 /* The bench holds one for the process group. This one is for a process that leaves the group. */
 void hold_lifeline(void)
 {

@@ -83,7 +83,7 @@ void show_readable(int fd, bool *shown, bool readable, bool is_new)
     if (readable && (is_new || !*shown)) {
         eventfd_write(fd, 1);
     } else if (!readable && *shown) {
-        eventfd_read(fd, &count);
+        REAL(read)(fd, &count, sizeof count);
     }
     *shown = readable;
 }
@@ -114,6 +114,30 @@ EXPORT int close(int fd)
     }
     forget(fd);
     return REAL(close)(fd);
+}
+
+static int past_known_fds(void)
+{
+    return last_own_fd() >= fd_count ? last_own_fd() + 1 : fd_count;
+}
+
+EXPORT int close_range(unsigned first, unsigned last, int flags)
+{
+    unsigned fd = first;
+
+    for (; flags == 0 && on_bench() && fd < last && (int)fd < past_known_fds(); fd++) {
+        close((int)fd);
+    }
+    if (flags == 0 && fd == last) {
+        close((int)fd);
+        return 0;
+    }
+    return REAL(close_range)(fd, last, flags);
+}
+
+EXPORT void closefrom(int first)
+{
+    close_range((unsigned)first, ~0U, 0);
 }
 
 static int note_copy(int fd, int copy)

@@ -50,6 +50,7 @@ void hold_lifeline(void);
 
 /* Whether it is the library's, which the program must not close. */
 bool is_own_fd(int fd);
+int last_own_fd(void);
 
 /* Whether the bench has yet to read something that the program has printed. */
 bool has_printed(void);

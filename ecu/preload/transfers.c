@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -61,6 +62,11 @@ EXPORT ssize_t read(int fd, void *bytes, size_t count)
         return count == 0 || await_input(fd, 0) ? REAL(read)(fd, bytes, count) : -1;
     }
     return readv(fd, &(struct iovec){bytes, count}, 1);
+}
+
+EXPORT int eventfd_read(int fd, eventfd_t *count)
+{
+    return read(fd, count, sizeof *count) == sizeof *count ? 0 : -1;
 }
 
 EXPORT ssize_t recvfrom(int fd, void *restrict bytes, size_t count, int flags, __SOCKADDR_ARG from,

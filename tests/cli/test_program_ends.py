@@ -2,6 +2,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def test_a_crash_fails_with_its_time_its_signal_and_the_last_lines():
 
 
 def test_an_exit_fails():
-    shown = play(trouble("leave"), status=1).stdout
+    shown = play("env A=1 " + trouble("leave"), status=1).stdout
     assert "at 0.500 s" in shown and "troubles exited with status 3" in shown
 
 
@@ -126,6 +127,16 @@ def test_a_debugger_can_hold_a_program_for_longer_than_the_watchdog():
             shown = subprocess.check_output(
                 ["gdb", "-batch", "-nx", "-p", pid, *(f"-ex={step}" for step in steps)], text=True)
             assert "$1 = 1" in shown and bench.wait(60) == 0
+        finally:
+            bench.kill()
+
+
+def test_ctrl_c_ends_the_wait_for_a_debugger():
+    command = [FANECU, "demo", "--peer", trouble("leave"), "--wait-for-debugger"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as bench:
+        try:
+            Lines(bench.stderr).wait_for("waits for a debugger")
+            wait_until(lambda: bench.send_signal(signal.SIGINT) or bench.poll() is not None)
         finally:
             bench.kill()
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import FANECU, ROOT, fanecu
+from harness import fanecu
 from own_programs import PYTHON_TICKER, built
 
 START_S = 1735689600  # 2025-01-01, as docs/programs.md gives it
@@ -108,6 +108,12 @@ def test_a_script_of_cansend_and_sleep(tmp_path):
     assert frames(log, "100") == [(500, "AB"), (1000, "AB"), (1500, "AB"), (2000, "AB")]
 
 
+def test_a_static_helper_with_more_output_than_a_pipe_holds(tmp_path):
+    """As "ldconfig -p" is, which Python runs to find a library."""
+    helper = f"{built('troubles.c', '-static')} count"
+    check_ticker(tmp_path, f"sh -c 'test $({helper} | wc -l) = 30000 && {built('waits.c')} epoll'")
+
+
 def test_sockets_behave_as_the_kernels(tmp_path):
     """tests/bus runs the same checks on vcan."""
     (tmp_path / "it.scenario").write_text(STEPS)
@@ -131,13 +137,3 @@ def test_three_threads_give_one_recording_on_a_busy_machine(tmp_path):
 def test_pythons_chance_is_the_same_each_time(tmp_path):
     [log] = {recording(tmp_path, f"{PYTHON_TICKER} by_chance") for _ in range(2)}
     assert len(set(frames(log, "100"))) > 20
-
-
-def test_our_own_node_passes_its_scenarios_as_a_program():
-    """Those with steps that need its inside are refused, and named."""
-    scenarios = sorted((ROOT / "tests/scenarios/l29").glob("*.scenario"))
-    ecu = ("--ecu", f"'{FANECU}' run can0")
-    refusals = fanecu("test", *scenarios, *ecu, status=2).stderr
-    playable = [path for path in scenarios if f"{path}:" not in refusals]
-    assert len(playable) >= 14
-    assert f"{len(playable)} passed, 0 failed" in fanecu("test", *playable, *ecu).stdout

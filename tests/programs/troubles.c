@@ -66,12 +66,16 @@ static void play_ping_pong(void)
     }
 }
 
-static void print_much(void)
+static void count(void)
 {
-    bus = open_on("can0");
     for (int line = 0; line < 30000; line++) {
         printf("line %d\n", line);
     }
+}
+
+static void print_much(void)
+{
+    count();
     run_until(700);
     pause();
 }
@@ -128,13 +132,14 @@ static void never_shut_down(void)
     }
 }
 
-/* Its child leaves the process group. Both write their numbers to a file, and it spins. */
+/* Its child does as a daemon would. It writes both numbers to a file, and spins. */
 static void stray(void)
 {
     pid_t child = fork();
 
     if (child == 0) {
         setsid();
+        closefrom(0);
         pause();
     }
     run_until(1);
@@ -156,6 +161,7 @@ int main(int argc, char **argv)
         {"spin", spin},
         {"stdio", wait_in_stdio},
         {"ping-pong", play_ping_pong},
+        {"count", count},
         {"print-much", print_much},
         {"isotp", open_isotp},
         {"j1939", open_j1939},

@@ -68,8 +68,10 @@ static bool check_elf(int fd, const char *path, struct problem *problem)
     }
     if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
         header.e_machine != __ehdr_start.e_machine) {
-        return fail(problem, "%s is built for another processor than fanecu; build it for this one",
-                    path);
+        return fail(
+            problem,
+            "%s is built for another processor than fanecu; build it for this one, without -m32",
+            path);
     }
     if (is_go(fd, &header)) {
         return fail(problem,
@@ -141,9 +143,12 @@ static bool explain_absence(const char *word, struct problem *problem)
     return fail(problem, "%s may not be run; try chmod +x, or put its interpreter first", word);
 }
 
-/* "python3 box.py" goes by its script. */
+/* "env A=1 python3 box.py" goes by its script. */
 static char *name_of(char **words)
 {
+    for (bool in_env = strcmp(words[0], "env") == 0; in_env && words[1] != NULL;) {
+        in_env = strchr(*++words, '=') != NULL || words[0][0] == '-';
+    }
     bool runs_script = words[1] != NULL && strchr(words[0], '/') == NULL
                            ? g_file_test(words[1], G_FILE_TEST_IS_REGULAR)
                            : words[1] != NULL && g_str_has_suffix(words[1], ".py");

@@ -50,6 +50,7 @@ static int spawn(struct program *program, char **environment)
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
+    signal(SIGCHLD, SIG_DFL); /* if we were started with it ignored, no exit status is kept */
     personality(persona | ADDR_NO_RANDOMIZE);
 
     int error = posix_spawn(&program->pid, program->command.path, &files, &attributes,

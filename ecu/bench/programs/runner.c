@@ -115,10 +115,8 @@ static void serve_debugger(struct runner *runner, int thread)
         *state = DEBUGGER_NONE;
         syscall(SYS_futex, state, FUTEX_WAKE, 1);
     }
-    if (*state == DEBUGGER_INVITED ||
-        process_is_debugged(process->pid, runner->world->threads[thread].tid)) {
-        runner->stall_us = 0;
-    }
+    runner->rests = *state == DEBUGGER_INVITED ||
+                    process_is_debugged(process->pid, runner->world->threads[thread].tid);
 }
 
 static bool watchdog_bites(struct runner *runner)
@@ -127,7 +125,7 @@ static bool watchdog_bites(struct runner *runner)
 
     runner->stall_us += earlier_us(clock_us - runner->last_look_us, LONGEST_LOOK_US);
     runner->last_look_us = clock_us;
-    if (runner->watched_us != runner->world->now_us) {
+    if (runner->rests || runner->watched_us != runner->world->now_us) {
         runner->watched_us = runner->world->now_us;
         runner->stall_us = 0;
     }
@@ -168,6 +166,7 @@ static bool look_at_holder(struct runner *runner, int thread)
     serve_debugger(runner, thread);
     /* Such as "ldconfig -p", which Python runs. The clock waits for it, and its reader must not. */
     if (process_sleeps_off_bench(process->pid) && world->holder == thread) {
+        world->threads[thread].has_baton = false;
         world->threads[thread].woken = true;
         world->threads[thread].ticket = world->next_ticket++;
         world->progress++;
@@ -184,13 +183,16 @@ static void lend_baton(struct runner *runner, int thread)
     uint64_t ticket = world->next_ticket;
     bool taken_back = false;
 
+    runner->rests = false;
     *ours = false;
     world->holder = thread;
     world->threads[thread].has_baton = true;
     syscall(SYS_futex, &world->threads[thread].has_baton, FUTEX_WAKE, 1);
     while (!taken_back && runner->stop_cause == NULL) {
-        if (!holder_of(world, thread)->exiting) {
-            syscall(SYS_futex, ours, FUTEX_WAIT, false, &period);
+        if (!holder_of(world, thread)->exiting &&
+            syscall(SYS_futex, ours, FUTEX_WAIT, false, &period) != 0 && errno == EINTR &&
+            runner->rests) {
+            stop(runner, true, g_strdup("interrupted while a program stood for its debugger"));
         }
         int holder = world->holder;
         bool kept = holder != THREAD_OF_BENCH && ticket == world->next_ticket;
