@@ -50,10 +50,32 @@ enum failure_type {
     FAILURE_SHORT_TO_GROUND_OR_OPEN = 0x14,
 };
 
+/* A fault as J1939 names it: the parameter, and how that has failed (J1939-73, appendix A). */
+struct spn_fmi {
+    uint32_t spn;
+    uint8_t fmi;
+};
+
+enum {
+    FMI_FAR_TOO_HIGH = 0,
+    FMI_ERRATIC = 2,
+    FMI_VOLTAGE_HIGH = 3,
+    FMI_VOLTAGE_LOW = 4,
+    FMI_CURRENT_LOW = 5,
+    FMI_CURRENT_HIGH = 6,
+    FMI_UPDATE_RATE = 9,
+    FMI_BAD_NETWORK_DATA = 19,
+    FMI_CONDITION_EXISTS = 31,
+    FMI_MAX = 31,
+    SPN_FIRST_PROPRIETARY = 0x7F000,
+    SPN_MAX = 0x7FFFF,
+};
+
 struct dtc_info {
     char name[6];
     uint16_t obd_code; /* the two-byte OBD-II form */
     const char *meaning;
+    struct spn_fmi j1939;
 };
 
 extern const struct dtc_info builtin_dtcs[];

@@ -29,6 +29,9 @@ enum dtc add_dtc_row(struct profile *profile, uint16_t obd_code, const char *mea
     g_snprintf(dtc->name, sizeof dtc->name, "%c%04X", systems[obd_code >> NUMBER_BITS],
                (unsigned)obd_code & NUMBER_MAX);
     dtc->meaning = meaning;
+    /* The range that makers may use has room for the code's last three digits. */
+    dtc->j1939 =
+        (struct spn_fmi){SPN_FIRST_PROPRIETARY | (obd_code & 0xFFFU), FMI_CONDITION_EXISTS};
     return profile->dtc_count++;
 }
 

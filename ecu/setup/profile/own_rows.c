@@ -243,6 +243,34 @@ bool read_own_code(struct profile_reader *reader, const char *name, char *text)
            read_delay(reader, delay, &monitors->lasts[dtc]);
 }
 
+bool read_spn_fmi(struct profile_reader *reader, const char *name, char *text)
+{
+    g_autoptr(GRegex) form =
+        g_regex_new("^(?:SPN[ \t:=]*)?(\\d{1,9})(?:[ \t,/]*FMI[ \t:=]*|[ \t]*/[ \t]*)(\\d{1,9})$",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(form, text, 0);
+    bool has_form = g_regex_match(form, text, 0, NULL);
+    unsigned long spn = has_form ? strtoul(parts[1], NULL, 10) : 0;
+    unsigned long fmi = has_form ? strtoul(parts[2], NULL, 10) : 0;
+    enum dtc dtc;
+
+    if (!find_dtc(reader->profile, name, &dtc, reader->problem)) {
+        return false;
+    }
+    if ((reader->renamed_codes & dtc_bit(dtc)) != 0) {
+        return fail(reader->problem, "%s already has an SPN and an FMI; keep one line",
+                    reader->profile->dtcs[dtc].name);
+    }
+    if (spn == 0 || spn >= SPN_MAX || fmi > FMI_MAX) {
+        return fail(reader->problem,
+                    "write an SPN from 1 to %d and an FMI from 0 to %d, like \"SPN 1639 FMI 2\"",
+                    SPN_MAX - 1, FMI_MAX);
+    }
+    reader->renamed_codes |= dtc_bit(dtc);
+    reader->profile->dtcs[dtc].j1939 = (struct spn_fmi){(uint32_t)spn, (uint8_t)fmi};
+    return true;
+}
+
 bool check_own_inputs_used(struct profile_reader *reader)
 {
     const struct profile *profile = reader->profile;

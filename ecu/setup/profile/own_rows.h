@@ -10,5 +10,8 @@ bool read_own_input(struct profile_reader *reader, const char *name, char *text)
 /* CODE = CONDITION for TIME "MEANING". */
 bool read_own_code(struct profile_reader *reader, const char *name, char *text);
 
+/* CODE = SPN 1639 FMI 2, or 1639/2, for any code. */
+bool read_spn_fmi(struct profile_reader *reader, const char *name, char *text);
+
 /* Once all is read. */
 bool check_own_inputs_used(struct profile_reader *reader);

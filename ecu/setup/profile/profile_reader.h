@@ -21,7 +21,8 @@ struct profile_reader {
     long part_lines[CIRCUIT_PARTS_MAX];
     long after_run_level_line;
     uint8_t flag_count;
-    flag_set read_flags; /* by any condition */
+    flag_set read_flags;   /* by any condition */
+    dtc_set renamed_codes; /* by [j1939] */
 };
 
 struct token {

@@ -232,6 +232,7 @@ static const struct section {
     {"after_run", read_after_run},
     {"failsafe", read_failsafe},
     {"flash_codes", read_flash_code},
+    {"j1939", read_spn_fmi},
 };
 
 static bool check_section_name(struct profile_reader *reader, const struct ini_entry *entry)
