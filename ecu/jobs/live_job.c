@@ -51,6 +51,15 @@ static bool need_seen_fan(const struct bench *bench, struct problem *problem)
     return true;
 }
 
+static void warn_of_unheard_ecu(const struct bus_monitor *monitor)
+{
+    if (monitor->last_message != NULL && monitor->last_frame_us < 0) {
+        tell_user("warning: your program never sent %s, so none of its outputs was seen; describe "
+                  "its frames with --map",
+                  monitor->last_message->name);
+    }
+}
+
 struct views {
     struct drive drive;
     struct narrator narrator;
@@ -104,6 +113,9 @@ static bool run_with_views(const struct arguments *arguments, struct live *live,
     bool done = bench_seat(bench, lineup, problem) &&
                 run_with_panel(live, option_value(arguments, &option_http), problem);
 
+    if (done && bench->node == NULL) {
+        warn_of_unheard_ecu(&bench->monitor);
+    }
     return bench_unseat(bench, done ? problem : &unheard) && done;
 }
 

@@ -51,6 +51,9 @@ bool lineup_from(const struct arguments *arguments, const char *bus, struct line
     if (lineup->ecu_command != NULL) {
         lineup->ecu = ECU_PROGRAM;
     }
+    if (with_ecu && lineup->ecu_command != NULL) {
+        return fail(problem, "--with-ecu makes our node the ECU, and --ecu your program; keep one");
+    }
     if (with_ecu && bus == NULL) {
         return fail(problem, "--with-ecu puts our node on a real bus; add --on BUS");
     }

@@ -1,5 +1,7 @@
 #include "scenario/steps.h"
 
+#include <string.h>
+
 #include "base/names.h"
 #include "scenario/calibrate.h"
 #include "scenario/conditions.h"
@@ -7,6 +9,7 @@
 #include "scenario/values.h"
 #include "setup/map/message_fault.h"
 #include "setup/node_fault.h"
+#include "setup/profile/faults.h"
 
 static bool read_wait(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
@@ -37,6 +40,24 @@ static bool read_part(struct step_reader *reader, struct lexer *lexer, struct st
            take_part(reader, lexer, &step->fault.part);
 }
 
+/* Leaves the problem as it is, unless the name is that of a message which we do not send. */
+static bool refuse_foreign_message(const struct step_reader *reader, const char *name,
+                                   struct problem *problem)
+{
+    const struct setup *setup = reader->setup;
+    struct problem ignored;
+    struct watch watch;
+    uint8_t part;
+
+    return table_message_named(&setup->node.table, name) == MESSAGES_MAX &&
+           !find_part(&setup->node.profile, name, &part, &ignored) && strchr(name, '.') == NULL &&
+           watch_start(&watch, setup, name, &ignored) &&
+           fail(problem,
+                "neither our node nor the restbus sends %s, so it cannot have a fault; for the "
+                "restbus to send it, set one of its signals first",
+                watch.message.name);
+}
+
 static bool take_fault(struct step_reader *reader, struct lexer *lexer, const char *name,
                        const char *how, struct step *step)
 {
@@ -52,7 +73,7 @@ static bool take_fault(struct step_reader *reader, struct lexer *lexer, const ch
         return true;
     }
     if (added == NULL) {
-        return false;
+        return refuse_foreign_message(reader, name, lexer->problem);
     }
     step->kind = STEP_RESTBUS_FAULT;
     step->message = g_strdup(added->name);

@@ -185,3 +185,18 @@ def test_a_stepped_clock_moves_a_program_too(ecu):
 def test_run_refuses_what_needs_our_node(tmp_path, ecu, option):
     assert "--ecu" in fanecu("run", "-", *ecu, *option, cwd=tmp_path, status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_there_is_one_ecu(tmp_path, ecu):
+    path = write_scenario(tmp_path, "expect Relay1 = off")
+    assert "keep one" in fanecu("test", path, *ecu, "--on", "-", "--with-ecu", status=2).stderr
+
+
+def test_a_peers_message_is_not_ours_to_break(tmp_path, box):
+    path = write_scenario(tmp_path, "fault BoxState = silent", "expect BoxState absent")
+    assert "nor the restbus sends BoxState" in fanecu("test", path, *box, status=2).stderr
+
+
+def test_a_program_whose_outputs_were_never_seen_gets_a_warning(firmware):
+    result = fanecu("run", "-", "--ecu", firmware / "fan_ecu", input="")
+    assert "never sent FanCommand" in result.stderr
