@@ -58,7 +58,7 @@ static void drive(struct bench *bench)
 static void turn_key(struct bench *bench, bool on)
 {
     struct stimulus ignition = {TARGET_INPUT, INPUT_IGNITION, on ? IGNITION_RUN : IGNITION_OFF,
-                                NULL};
+                                .path = NULL};
 
     pause_script(bench);
     bench->car.controls[CAR_KEY] = on;

@@ -57,12 +57,19 @@ static void on_node_sent(void *bench, int64_t time_us, const struct frame *frame
 
 static void advance_node(struct bench *bench)
 {
+    if (restbus_has_holds(&bench->restbus)) {
+        g_autoptr(GPtrArray) holds = restbus_take_holds(&bench->restbus);
+
+        for (size_t i = 0; i < holds->len; i++) {
+            bench_act(bench, holds->pdata[i]);
+        }
+    }
     node_advance(bench->node, bench->now_us);
 }
 
 static int64_t node_deadline_us(const struct bench *bench)
 {
-    return bench->node->deadline_us;
+    return restbus_has_holds(&bench->restbus) ? bench->now_us : bench->node->deadline_us;
 }
 
 static void give_to_node(struct bench *bench, const struct transmission *sent)

@@ -62,11 +62,41 @@ static FILE *steps_stream(struct recorder *recorder)
     return steps->writer != NULL ? async_writer_stream(steps->writer) : NULL;
 }
 
+/* Starts a step's lines. NULL if it cannot be recorded. */
+static FILE *begin_step(struct recorder *recorder, int64_t time_us)
+{
+    FILE *stream = steps_stream(recorder);
+
+    if (stream != NULL) {
+        print_time(stream, "at", recorder->zero_log_us + time_us);
+        fprintf(stream, " after %lu\n",
+                time_us == recorder->last_frame_us ? recorder->frames_at_last_time : 0);
+    }
+    return stream;
+}
+
+/* In the log, such a frame looks like one of our own. */
+static void record_rival(struct recorder *recorder, int64_t time_us, const struct frame *frame)
+{
+    const struct message_table *table = &recorder->setup->node.table;
+    size_t place = table_match(table, SENT_BY_RESTBUS, frame, 0);
+    char line[CANDUMP_LINE_BYTES];
+
+    if (place < table->message_count && table->messages[place].stays_inside &&
+        table_match(table, SENT_BY_NODE, frame, 0) < table->message_count &&
+        begin_step(recorder, time_us) != NULL) {
+        candump_format_line(line, 0, "", frame);
+        fprintf(steps_stream(recorder), "hear%s", strrchr(line, ' '));
+    }
+}
+
 static void record_frame(void *context, int64_t time_us, const struct frame *frame, bool sent)
 {
     struct recorder *recorder = context;
 
-    (void)sent;
+    if (!sent) {
+        record_rival(recorder, time_us, frame);
+    }
     recorder->frames_at_last_time =
         time_us == recorder->last_frame_us ? recorder->frames_at_last_time + 1 : 1;
     recorder->last_frame_us = time_us;
@@ -77,12 +107,10 @@ static void record_frame(void *context, int64_t time_us, const struct frame *fra
 static void record_step(void *context, int64_t time_us, const struct step *step)
 {
     struct recorder *recorder = context;
-    FILE *stream = step_bypasses_bus(step) ? steps_stream(recorder) : NULL;
+    FILE *stream = step_bypasses_bus(step) ? begin_step(recorder, time_us) : NULL;
 
     if (stream != NULL) {
-        print_time(stream, "at", recorder->zero_log_us + time_us);
-        fprintf(stream, " after %lu\n%s\n",
-                time_us == recorder->last_frame_us ? recorder->frames_at_last_time : 0, step->text);
+        fprintf(stream, "%s\n", step->text);
     }
 }
 
@@ -101,6 +129,11 @@ static void record_launch(struct recorder *recorder, const struct setup *setup,
 
         fprintf(steps_stream(recorder), "memory \"%s\"\n", text);
     }
+    for (size_t input = 0; input < setup->node.profile.input_count; input++) {
+        if (setup->node.feeds[input].is_own_sensor && steps_stream(recorder) != NULL) {
+            fprintf(steps_stream(recorder), "sensor %s\n", setup->node.profile.inputs[input].name);
+        }
+    }
     for (size_t i = 0; i < setup->faults.count; i++) {
         g_autofree char *line = fault_line(&setup->node, &setup->faults.items[i]);
 
@@ -116,6 +149,7 @@ void recorder_attach(struct recorder *recorder, struct bench *bench,
 {
     const struct port *port = bench->port;
 
+    recorder->setup = bench->setup;
     recorder->interface = port->bus != NULL ? bus_interface(port->bus) : "can0";
     recorder->zero_log_us = clock_log_time_us(port->zero_clock_us);
     record_launch(recorder, bench->setup, memory);

@@ -18,6 +18,7 @@ struct recorder {
     struct recorded_file log;
     struct recorded_file steps;
     enum async_writer_when_full when_full;
+    const struct setup *setup;
     const char *interface;
     int64_t zero_log_us;
     int64_t last_frame_us;

@@ -112,6 +112,9 @@ struct calibration_error step_apply_to_node(const struct step *step, struct node
         break;
     case STEP_CALIBRATE:
         return node_calibrate(node, time_us, (const void *)step->changes->data, step->changes->len);
+    case STEP_HOLD:
+        node_hold(node, time_us, &step->hold);
+        break;
     case STEP_RESTART:
         node_restart(node, time_us, step->launch_faults);
         break;

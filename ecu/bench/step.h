@@ -55,7 +55,8 @@ struct stimulus {
     enum target target;
     unsigned which; /* an input, or a car control */
     double value;
-    char *path; /* of a signal */
+    char *path;   /* of a signal */
+    uint64_t raw; /* likewise; it counts where no double stands for it */
 };
 
 enum {
@@ -102,6 +103,9 @@ enum step_kind {
     STEP_CLEAR_CODES,
     STEP_CALIBRATE,
 
+    /* The bench makes these of the steps above, so only a recording has words for them. */
+    STEP_HOLD,
+
     /* Only a log brings these about, so they have no words. */
     STEP_RESTART,
     STEP_HAND_TO_NODE, /* a frame with an ID that the node sends itself, which no bus may get */
@@ -120,6 +124,7 @@ struct step {
     char *message;       /* of a restbus fault, which goes by this name */
     struct jumper jumper;
     struct frame frame;
+    struct hold hold;
     GArray *changes;                 /* of struct calibration_change; else NULL */
     struct fault_list launch_faults; /* of a restart */
 };

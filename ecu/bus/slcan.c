@@ -24,6 +24,7 @@ static bool parse_frame(const char *line, struct frame *frame)
     uint32_t value;
 
     frame->fd = strchr("dDbB", line[0]) != NULL;
+    frame->brs = strchr("bB", line[0]) != NULL;
     frame->type = strchr("rR", line[0]) != NULL ? FRAME_REMOTE : FRAME_DATA;
     if (!take_digits(&at, extended ? 8 : 3, &value) || !protocol_set_id(frame, value, extended) ||
         !take_digits(&at, 1, &value) || (!frame->fd && value > FRAME_CLASSIC_BYTES)) {
@@ -95,7 +96,7 @@ static const char *letters_for(const struct frame *frame)
     if (frame->type == FRAME_REMOTE) {
         return "rR";
     }
-    return frame->fd ? "dD" : "tT";
+    return !frame->fd ? "tT" : frame->brs ? "bB" : "dD";
 }
 
 static size_t format(char line[PROTOCOL_LINE_BYTES], int64_t time_us, const struct frame *frame)

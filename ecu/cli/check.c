@@ -360,7 +360,7 @@ static void list_everything(const struct listing *listing)
     list_circuit(listing);
     fflush(stdout);
     notice_unused_protection(&listing->setup->bindings, &listing->setup->node);
-    warn_of_cut_off_inputs(&listing->setup->bindings, &listing->setup->node);
+    tell_of_own_sensors(&listing->setup->bindings, &listing->setup->node);
     if (!bindings_check_sent_ids(&listing->setup->bindings, &listing->setup->node, &clash)) {
         tell_user("warning: this suits replay, but run would refuse it: %s", clash.text);
     }
@@ -385,6 +385,7 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
         request.binding.nodes.count = 0; /* the logs say whose each message is */
     }
     request.binding.may_lack_coolant = true;
+    request.binding.is_for_draft = operands(arguments).count > 0;
     struct setup *setup = setup_load(&request, problem);
 
     if (setup == NULL) {

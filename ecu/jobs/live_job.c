@@ -76,7 +76,7 @@ static void attach_views(struct views *views, struct live *live, enum script scr
         bench_start_script(bench, &views->drive, script == DRIVE_IN_LOOPS);
         narrator_attach(&views->narrator, bench, stream, json);
     } else if (bench->node != NULL) {
-        warn_of_cut_off_inputs(&bench->setup->bindings, &bench->setup->node);
+        tell_of_own_sensors(&bench->setup->bindings, &bench->setup->node);
     }
     if (bench->node != NULL) {
         node_add_observer(bench->node, (struct node_observer){bench, .noticed = tell_notice});

@@ -25,6 +25,7 @@ struct replay {
 
     int64_t sent_offset_us; /* the log's time less the node's, as of the node's present */
     char sent_iface[LOG_IFACE_BYTES];
+    unsigned held_inputs;  /* by this log's recorded steps */
     unsigned inputs_heard; /* in this log */
     char input_ifaces[INPUTS_MAX][LOG_IFACE_BYTES];
     struct node own_node;
@@ -201,13 +202,14 @@ static bool hand_over(struct replay *replay, const struct log_entry *entry, stru
     if (!check_iface(replay, role.inputs, entry)) {
         return false;
     }
-    if (role.sent && role.inputs == 0) {
+    if (role.sent && (role.inputs & ~replay->held_inputs) == 0) {
         replay->statistics->own_frames++;
         advance(replay, now_us);
     } else {
         if (replay->request.live != NULL) {
             act(replay,
-                &(struct step){role.sent ? STEP_HAND_TO_NODE : STEP_SEND, .frame = entry->frame},
+                &(struct step){role.sent ? STEP_HAND_TO_NODE : STEP_SEND,
+                               .frame = log_entry_frame(entry)},
                 now_us);
         } else {
             node_receive(replay->node, now_us, &entry->frame);
@@ -282,6 +284,7 @@ static bool take_first_frame(struct replay *replay, struct replay_log log,
         replay->steps = step_player_of(is_relaunch ? NULL : steps);
     }
     replay->inputs_heard = 0;
+    replay->held_inputs = steps != NULL ? steps->sensors : 0;
 
     enum stamp_place place = log.starts_loop ? FIRST_OF_NEXT_LOOP : FIRST_OF_NEXT_LOG;
 

@@ -1,9 +1,12 @@
 #include "scenario/being_sent.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/names.h"
 #include "base/units.h"
+#include "setup/map/message_rules.h"
+#include "setup/map/start_values.h"
 #include "setup/map/table_builder.h"
 
 struct sent_message {
@@ -16,6 +19,8 @@ struct sent_value {
     char *name;
     struct sent_message *carrier;
     struct com_signal row;
+    struct dbc_place place;
+    uint64_t raw; /* of a signal that is set */
     bool is_input;
     bool is_set;
 };
@@ -67,9 +72,10 @@ static struct sent_value *value_of(struct being_sent *sent, const struct stimulu
     }
     struct table_row row = input_row(&sent->setup->node.table, stimulus->which);
 
-    return add_value(sent,
-                     (struct sent_value){g_strdup(name), carrier_for(sent, row.message, false),
-                                         *row.signal, .is_input = true});
+    return add_value(sent, (struct sent_value){g_strdup(name),
+                                               carrier_for(sent, row.message, false), *row.signal,
+                                               sent->setup->bindings.input_places[stimulus->which],
+                                               .is_input = true});
 }
 
 bool being_sent_name_signal(struct being_sent *sent, const char *path, struct stimulus *stimulus,
@@ -90,7 +96,7 @@ bool being_sent_name_signal(struct being_sent *sent, const char *path, struct st
 
         add_value(sent, (struct sent_value){g_strdup(stimulus->path),
                                             carrier_for(sent, &settable.message, is_added),
-                                            .row = settable.row});
+                                            settable.row, .place = settable.place});
         sent->added_signals++;
     }
     if (table->slot_count + sent->added_signals > SLOT_CONSTANT) {
@@ -112,7 +118,10 @@ static void follow_row(struct being_sent *sent, const struct restbus *restbus, s
         being_sent_name_signal(sent, path, &stimulus, &checked);
     }
     if (path != NULL || slot < SLOT_FIRST_OUTPUT) {
-        value_of(sent, &stimulus)->is_set = !isnan(restbus->tx.values[slot]);
+        struct sent_value *value = value_of(sent, &stimulus);
+
+        value->is_set = !isnan(restbus->tx.values[slot]);
+        value->raw = com_signal_raw_of(&value->row, restbus->tx.values[slot]);
     }
     g_free(stimulus.path);
 }
@@ -152,6 +161,7 @@ void being_sent_set(struct being_sent *sent, const struct stimulus *stimulus)
             other->is_input || !rows_share_bits(&carrier->message, &value->row, &other->row);
     }
     value->is_set = true;
+    value->raw = stimulus->raw;
 }
 
 void being_sent_stop(struct being_sent *sent, const struct stimulus *stimulus)
@@ -185,8 +195,86 @@ double being_sent_frames_per_s(const struct being_sent *sent)
     return per_s;
 }
 
+bool stays_inside(struct being_sent *sent, const struct stimulus *stimulus)
+{
+    return value_of(sent, stimulus)->carrier->message.stays_inside;
+}
+
+static bool is_multiplexor_being_set(const struct sent_value *value)
+{
+    return value->is_set && !value->is_input && value->place.signal->is_multiplexor;
+}
+
+static bool check_page(const struct sent_value *multiplexor, const struct com_signal *row,
+                       const char *name, struct problem *problem)
+{
+    for (size_t i = 0; i < row->multiplexor_count; i++) {
+        const struct signal_test *test = &row->multiplexors[i];
+
+        if (test->layout.start_bit == multiplexor->row.layout.start_bit &&
+            test->accepted.count > 0 &&
+            row_rides_with(&multiplexor->carrier->message, row, &multiplexor->row) &&
+            !raw_ranges_hold(&test->accepted, &test->layout, multiplexor->raw)) {
+            return fail(problem,
+                        "%s is on page %" PRIu64 ", and %s selects page %" PRIu64
+                        "; leave the multiplexor alone, since each signal selects its own page",
+                        name, test->accepted.ranges[0].low, multiplexor->name, multiplexor->raw);
+        }
+    }
+    return true;
+}
+
+static bool check_pages(const struct being_sent *sent, const struct sent_value *multiplexor,
+                        struct problem *problem)
+{
+    const GPtrArray *values = multiplexor->carrier->values;
+    const struct com_message *own =
+        table_entry_for(&sent->setup->node.table, SENT_BY_NODE, multiplexor->place.message);
+
+    for (size_t i = 0; i < values->len; i++) {
+        const struct sent_value *value = values->pdata[i];
+
+        if (value->is_set && !check_page(multiplexor, &value->row, value->name, problem)) {
+            return false;
+        }
+    }
+    for (size_t i = 0;
+         own != NULL && multiplexor->carrier->message.stays_inside && i < own->signal_count; i++) {
+        if (!own->signals[i].on_demand &&
+            !check_page(multiplexor, &own->signals[i], "a signal that is bound", problem)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool being_sent_check_frame(struct being_sent *sent, const struct stimulus *stimulus,
+                            struct problem *problem)
+{
+    const struct sent_value *value = value_of(sent, stimulus);
+    const GPtrArray *values = value->carrier->values;
+    struct com_message message = value->carrier->message;
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct com_signal));
+
+    for (size_t i = 0; i < values->len; i++) {
+        const struct sent_value *other = values->pdata[i];
+
+        if (is_multiplexor_being_set(other) && !check_pages(sent, other, problem)) {
+            return false;
+        }
+        g_array_append_vals(rows, &other->row, other->is_set);
+    }
+    message.signals = (void *)rows->data;
+    message.signal_count = rows->len;
+    return message.stays_inside || value->place.message == NULL ||
+           check_start_values(value->place.message, &message, problem);
+}
+
 const char *being_sent_companion(struct being_sent *sent, const struct stimulus *stimulus)
 {
+    if (stays_inside(sent, stimulus)) {
+        return NULL;
+    }
     const struct sent_value *value = value_of(sent, stimulus);
     const struct sent_message *carrier = value->carrier;
 

@@ -29,6 +29,14 @@ bool is_being_set(struct being_sent *sent, const struct stimulus *stimulus);
 /* At most: it counts each value that is multiplexed as a page, and all as being set. */
 double being_sent_frames_per_s(const struct being_sent *sent);
 
+/* Whether its message is one that the ECU sends. */
+bool stays_inside(struct being_sent *sent, const struct stimulus *stimulus);
+
+/* Once a line has set it: fails if its frame would be misread, since a multiplexor that is set
+ * names another page than a signal's, or since a start value does not fit. */
+bool being_sent_check_frame(struct being_sent *sent, const struct stimulus *stimulus,
+                            struct problem *problem);
+
 /* "CoolantTemp", or "EMS2.TEMP_ENG". */
 const char *stimulus_name(const struct setup *setup, const struct stimulus *stimulus);
 

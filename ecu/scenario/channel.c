@@ -78,7 +78,9 @@ static const struct tx_scheduler *sender_of(const struct bench *bench,
     if (message->transmitter == SENT_BY_RESTBUS) {
         return &bench->restbus.tx;
     }
-    return bench->node != NULL && !bench->node->unpowered ? &bench->node->tx : NULL;
+    return bench->node != NULL && !bench->node->unpowered && !bench->node->is_asleep
+               ? &bench->node->tx
+               : NULL;
 }
 
 bool is_being_sent(const struct bench *bench, struct channel channel)

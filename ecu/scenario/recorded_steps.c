@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "bench/recorder.h"
 #include "formats/nvm/image.h"
+#include "scenario/recorded_holds.h"
 #include "scenario/steps.h"
 
 enum {
@@ -158,6 +159,18 @@ static bool read_step(struct loader *loader, struct lexer *lexer)
     return is_fault || fail(lexer->problem, "a recording cannot have this step here; remove it");
 }
 
+static bool read_hold(struct loader *loader, struct lexer *lexer)
+{
+    struct step *step = NULL;
+    bool read = read_recorded_hold(loader->setup, lexer, &step);
+
+    if (step == NULL) {
+        return read;
+    }
+    step->text = lexer_copy(lexer, 0, lexer->count);
+    return add_timed_step(loader, step, lexer->problem);
+}
+
 static bool read_line(void *context, struct lexer *lexer)
 {
     struct loader *loader = context;
@@ -171,6 +184,10 @@ static bool read_line(void *context, struct lexer *lexer)
         read = read_at(loader, lexer);
     } else if (loader->next.log_us < 0 && lexer_take(lexer, "memory")) {
         read = read_memory(steps, &loader->setup->node.profile, lexer);
+    } else if (loader->next.log_us < 0 && lexer_take(lexer, "sensor")) {
+        read = read_recorded_sensor(loader->setup, lexer, &steps->sensors);
+    } else if (loader->next.log_us >= 0 && is_at_recorded_hold(lexer)) {
+        read = read_hold(loader, lexer);
     } else {
         read = read_step(loader, lexer);
     }

@@ -15,6 +15,7 @@ struct recorded_steps {
     char *path;
     int64_t start_log_us;
     bool starts_silent;    /* the node may have sent nothing at first, so the log may start later */
+    unsigned sensors;      /* a bit for each input that the steps feed, and not the frames */
     GByteArray *memory;    /* an image that decodes; NULL for none */
     GArray *faults;        /* of struct fault: those at launch */
     GArray *timed;         /* of struct timed_step, in order */

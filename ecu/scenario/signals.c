@@ -8,6 +8,7 @@
 #include "bench/watch.h"
 #include "scenario/values.h"
 #include "setup/map/message_fault.h"
+#include "setup/map/output_writer.h"
 
 bool is_at_signal(const struct lexer *lexer)
 {
@@ -72,12 +73,17 @@ static bool parse_signal_value(const void *context, const char *text, double *va
     size_t matches = 0;
 
     if (parse_number(text, value, &ignored)) {
+        *value = is_signed_flag(signal) && *value == 1 ? -1 : *value;
         return true;
     }
     for (size_t i = 0; i < signal->value_count; i++) {
         if (nearest_matches(&nearest, signal->values[i].description)) {
-            *value = without_float_noise(signal->values[i].raw.rounded * signal->layout.factor +
-                                         signal->layout.offset);
+            double exact =
+                signal->values[i].raw.rounded * signal->layout.factor + signal->layout.offset;
+            uint64_t raw = 0;
+
+            *value =
+                described_raw(signal, i, &raw) ? com_signal_value_of(&watch->signal, raw) : exact;
             matches++;
         }
     }
@@ -107,16 +113,43 @@ static bool need_carried(const struct watch *watch, bool exactly, const char *ad
     return true;
 }
 
-bool take_signal_value(const struct step_reader *reader, struct lexer *lexer, const char *path,
-                       double *value)
+/* No double tells a long raw value from its neighbours, so it is taken from the text again. */
+static bool take_raw(const struct watch *watch, const char *text, struct stimulus *stimulus,
+                     struct problem *problem)
 {
+    const struct signal_layout *layout = &watch->signal.layout;
+    struct exact_number number = exact_number_in(text, stimulus->value);
+    struct nearest nearest = nearest_to(text);
+
+    stimulus->raw = com_signal_raw_of(&watch->signal, stimulus->value);
+    if (layout->type == SIGNAL_FLOAT ||
+        fabs(signal_raw_value(layout, stimulus->raw)) < WHOLE_DOUBLE_MAX ||
+        (!starts_like_number(text) &&
+         find_described(watch->dbc_signal, &nearest, &stimulus->raw))) {
+        return true;
+    }
+    if (layout->factor != 1 || layout->offset != 0) {
+        return fail(problem,
+                    "%s has a factor or an offset, and this number is too long to scale exactly",
+                    watch->dbc_signal->name);
+    }
+    return raw_of_number(layout, number, &stimulus->raw) ||
+           fail(problem, "%s cannot carry %s, as it has %d bits", watch->dbc_signal->name, text,
+                layout->length_bits);
+}
+
+bool take_signal_value(const struct step_reader *reader, struct lexer *lexer,
+                       struct stimulus *stimulus)
+{
+    double *value = &stimulus->value;
     struct keyed_value keyed = {0};
     struct lexer_text typed;
     struct watch watch;
 
-    if (!watch_start(&watch, reader->setup, path, lexer->problem) ||
+    if (!watch_start(&watch, reader->setup, stimulus->path, lexer->problem) ||
         !lexer_take_text(lexer, "a value", CLAUSE_WORDS, &typed) ||
-        !parse_or_resolve(lexer, parse_signal_value, &watch, &typed, value, &keyed)) {
+        !parse_or_resolve(lexer, parse_signal_value, &watch, &typed, value, &keyed) ||
+        !take_raw(&watch, typed.text, stimulus, lexer->problem)) {
         return false;
     }
     /* As for an input: a number in another unit cannot be exact. */

@@ -10,9 +10,10 @@ bool is_at_signal(const struct lexer *lexer);
 bool fail_with_dbc_hint(const struct step_reader *reader, const char *name,
                         struct problem *problem);
 
-/* A name from its value table, or a number in its unit, that it can carry. */
-bool take_signal_value(const struct step_reader *reader, struct lexer *lexer, const char *path,
-                       double *value);
+/* For a stimulus that has its path: a name from the signal's value table, or a number in its unit,
+ * that it can carry. */
+bool take_signal_value(const struct step_reader *reader, struct lexer *lexer,
+                       struct stimulus *stimulus);
 
 /* MESSAGE.SIGNAL = VALUE */
 bool read_signal_condition(const struct step_reader *reader, struct lexer *lexer,

@@ -1,6 +1,7 @@
 #include "scenario/stimuli.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "formats/log/text/candump.h"
 #include "scenario/conditions.h"
@@ -20,8 +21,22 @@ static const struct input_info *info_of(const struct step_reader *reader, enum i
     return &reader->setup->node.profile.inputs[input];
 }
 
+static bool need_no_real_sensor(const struct step_reader *reader, enum input input,
+                                struct problem *problem)
+{
+    return !reader->setup->node.feeds[input].is_own_sensor || !lineup_has_dut(&reader->lineup) ||
+           fail(problem,
+                "the ECU sends %s itself, in %s, so no frame can set it; work its sensor, or "
+                "bind it to a message of another node",
+                info_of(reader, input)->name,
+                input_row(&reader->setup->node.table, input).message->name);
+}
+
 static bool need_signal(const struct step_reader *reader, enum input input, struct problem *problem)
 {
+    if (!need_no_real_sensor(reader, input, problem)) {
+        return false;
+    }
     return signal_of(reader, input) != NULL ||
            fail(problem, "no signal feeds %s, so it cannot be sent; bind one with --input or --map",
                 info_of(reader, input)->name);
@@ -38,7 +53,10 @@ static bool take_input(struct step_reader *reader, struct lexer *lexer, struct s
         return false;
     }
     if (is_signal) {
-        return being_sent_name_signal(&reader->sent, name.text, stimulus, lexer->problem);
+        return being_sent_name_signal(&reader->sent, name.text, stimulus, lexer->problem) &&
+               (!lineup_has_dut(&reader->lineup) || !stays_inside(&reader->sent, stimulus) ||
+                fail(lexer->problem, "the ECU sends %.*s, so it cannot be set; expect it instead",
+                     (int)strcspn(stimulus->path, "."), stimulus->path));
     }
     if (!find_input(&reader->setup->node.profile, name.text, &input, lexer->problem)) {
         return fail_with_dbc_hint(reader, name.text, lexer->problem);
@@ -51,7 +69,7 @@ static bool take_value(const struct step_reader *reader, struct lexer *lexer,
                        struct stimulus *stimulus)
 {
     return stimulus->target == TARGET_SIGNAL
-               ? take_signal_value(reader, lexer, stimulus->path, &stimulus->value)
+               ? take_signal_value(reader, lexer, stimulus)
                : take_input_value(lexer, &reader->setup->node, stimulus->which, &stimulus->value);
 }
 
@@ -150,7 +168,15 @@ static bool read_stimuli(struct step_reader *reader, struct lexer *lexer, struct
 
 bool read_set(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    return read_stimuli(reader, lexer, step, read_setting);
+    bool read = read_stimuli(reader, lexer, step, read_setting);
+
+    for (size_t i = 0; read && i < step->stimuli->len; i++) {
+        const struct stimulus *stimulus = stimulus_at(step, i);
+
+        read = (stimulus->target != TARGET_INPUT && stimulus->target != TARGET_SIGNAL) ||
+               being_sent_check_frame(&reader->sent, stimulus, lexer->problem);
+    }
+    return read;
 }
 
 bool read_ramp(struct step_reader *reader, struct lexer *lexer, struct step *step)
@@ -222,5 +248,6 @@ bool read_drive(struct step_reader *reader, struct lexer *lexer, struct step *st
         }
     }
     reader->driving = true;
-    return need_output(reader, OUTPUT_FAN1_SPEED, lexer->problem);
+    return need_no_real_sensor(reader, INPUT_COOLANT_TEMP, lexer->problem) &&
+           need_output(reader, OUTPUT_FAN1_SPEED, lexer->problem);
 }

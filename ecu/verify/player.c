@@ -143,7 +143,8 @@ static void set_input(struct bench *bench, enum input input, double value)
 {
     struct step *step = step_new(STEP_SET);
 
-    g_array_append_vals(step->stimuli, &(struct stimulus){TARGET_INPUT, input, value, NULL}, 1);
+    g_array_append_vals(step->stimuli, &(struct stimulus){TARGET_INPUT, input, value, .path = NULL},
+                        1);
     bench_act(bench, step);
     step_free(step);
 }

@@ -157,7 +157,6 @@ def test_a_failure_lists_a_fuse_that_a_short_blew_a_restbus_fault_and_the_ecu(tm
     ("set EngineData.OilTemp = 80,5 degC", "cannot carry 80.5"),
     ("set EngineData.Sum = 1", "bad-checksum"),
     ("set EngineData.OilTemp = 30 psi", "psi"),
-    ("set FanDrive.Duty = 50", "FanDrive"),
     ("stop Climate.Mode", "Climate.Mode is not being sent"),
     ("expect FanDrive.Duty = 37.3", "the nearest is 37.5, or give a tolerance"),
     ("expect FanDrive.Duty > 30 +- 2", "only = and != take a tolerance"),

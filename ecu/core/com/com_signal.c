@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Below it, rounding to a millionth could change a raw value. */
+#define FINE_FACTOR 1e-5
+
 bool raw_ranges_hold(const struct raw_ranges *ranges, const struct signal_layout *layout,
                      uint64_t raw)
 {
@@ -50,7 +53,9 @@ double com_signal_value_of(const struct com_signal *signal, uint64_t raw)
     const struct signal_layout *layout = &signal->layout;
 
     if (signal->translation_count == 0) {
-        return without_float_noise(signal_raw_value(layout, raw) * layout->factor + layout->offset);
+        double value = signal_raw_value(layout, raw) * layout->factor + layout->offset;
+
+        return fabs(layout->factor) < FINE_FACTOR ? value : without_float_noise(value);
     }
     for (size_t i = 0; i < signal->translation_count; i++) {
         const struct raw_range only = {signal->translations[i].raw, signal->translations[i].raw};

@@ -47,6 +47,7 @@ struct com_signal {
     bool only_if_set : 1;    /* a 0 leaves the bits to other rows, so flags can share a signal */
     bool has_idle : 1;       /* else it leaves the bits to other rows while it has no value */
     bool idle_is_valid : 1;  /* the signal has no way to say "no value" */
+    bool on_demand : 1;      /* it only stands for a page, which goes out while tx_force uses it */
     bool merges_sources : 1; /* every sender counts, where else one is followed */
 
     struct signal_layout layout; /* factor and offset give the node's own unit */

@@ -18,6 +18,14 @@ enum transmitter {
     SENT_BY_RESTBUS,
 };
 
+/* What a multiplexed message's pages hold where no row says otherwise: each row's idle value, on
+ * the pages that select it. The multiplexors come first, the outermost first of all. */
+struct page_defaults {
+    const struct com_signal *rows;
+    uint16_t count;
+    uint16_t multiplexor_count;
+};
+
 /* Whoever fills the table keeps what its messages point to. */
 struct com_message {
     const char *name;
@@ -30,12 +38,14 @@ struct com_message {
     bool cyclic_only;       /* a change sends no extra frame */
     bool waits_for_cycle;   /* only a value that is set by hand does */
     bool is_played;         /* whole, as one of a DBC node's messages, whatever is bound in it */
+    bool has_payload;       /* a map has given all of the start frame's bytes */
     bool stays_inside;      /* the restbus only keeps its values, since the node sends the frames */
     bool overlaps_later;    /* some of its frames are those of a later entry too */
     bool is_obd_reply;      /* to mode 01, with a page for each PID */
     int64_t cycle_us;       /* above 0 */
     int64_t source_hold_us; /* a source is followed until it has been silent for this long */
     const struct protection *protection; /* never NULL */
+    struct page_defaults defaults;
     struct com_signal *signals;
     size_t signal_count;
 };

@@ -72,14 +72,38 @@ static void start_at_offset(const struct tx_scheduler *tx, struct tx_page *page)
     page->extra_due_us = NEVER_US;
 }
 
+/* NULL for a page that any multiplexor values will do for. */
+static const struct com_signal *selector_of(const struct tx_scheduler *tx,
+                                            const struct tx_page *page)
+{
+    return page->selector != TX_NONE ? &message_of(tx, page)->signals[page->selector] : NULL;
+}
+
+static bool is_dormant(const struct tx_scheduler *tx, const struct tx_page *page)
+{
+    return page->selector != TX_NONE && selector_of(tx, page)->on_demand && page->forced_count == 0;
+}
+
+static void select_page(const struct tx_scheduler *tx, const struct tx_page *page,
+                        struct frame *frame)
+{
+    if (page->selector != TX_NONE) {
+        com_signal_select(selector_of(tx, page), frame);
+    }
+}
+
 /* With its multiplexors set, and no signal written. */
 static struct frame start_of(const struct tx_scheduler *tx, const struct tx_page *page)
 {
     const struct com_message *message = message_of(tx, page);
     struct frame start = message->start;
 
-    if (page->selector != TX_NONE) {
-        com_signal_select(&message->signals[page->selector], &start);
+    select_page(tx, page, &start);
+    for (size_t i = 0; i < message->defaults.multiplexor_count; i++) {
+        if (com_signal_is_selected(&message->defaults.rows[i], &start)) {
+            com_signal_write(&message->defaults.rows[i], NAN, &start);
+            select_page(tx, page, &start);
+        }
     }
     return start;
 }
@@ -167,25 +191,32 @@ static void provide_page(struct tx_scheduler *tx, uint16_t index, uint32_t selec
                                        .next = TX_NONE,
                                        .message = index};
     tx->payload_bytes += (uint32_t)VERSION_COUNT * message->start.length;
-    if (runs_unasked(message)) {
+    if (runs_unasked(message) && !is_dormant(tx, &tx->pages[*end])) {
         take_offset(tx, &tx->pages[*end]);
         start_at_offset(tx, &tx->pages[*end]);
     }
 }
 
-static void provide_pages(struct tx_scheduler *tx, uint16_t index)
+/* The most deeply multiplexed go first, because the others ride along on their pages. */
+static void provide_pages_of_rows(struct tx_scheduler *tx, uint16_t index, bool on_demand)
 {
     const struct com_message *message = &tx->table->messages[index];
 
-    /* The most deeply multiplexed go first, because the others ride along on their pages. */
     for (int depth = BINDING_MULTIPLEXORS_MAX; depth > 0; depth--) {
         for (uint32_t row = 0; row < message->signal_count; row++) {
-            if (message->signals[row].multiplexor_count == depth) {
+            if (message->signals[row].multiplexor_count == depth &&
+                message->signals[row].on_demand == on_demand) {
                 provide_page(tx, index, row);
             }
         }
     }
+}
+
+static void provide_pages(struct tx_scheduler *tx, uint16_t index)
+{
+    provide_pages_of_rows(tx, index, false);
     provide_page(tx, index, TX_NONE);
+    provide_pages_of_rows(tx, index, true);
 }
 
 /* Backwards, so that each slot's list is in the table's order. */
@@ -345,17 +376,25 @@ struct frame tx_page_frame(const struct tx_scheduler *tx, const struct tx_page *
     return frame;
 }
 
+static void write_forced(const struct tx_scheduler *tx, const struct tx_page *page,
+                         struct frame *frame)
+{
+    const uint8_t *mask = payload_of(tx, page, FORCED_MASK);
+    const uint8_t *bits = payload_of(tx, page, FORCED_BITS);
+
+    for (size_t i = 0; i < message_of(tx, page)->start.length; i++) {
+        frame->data[i] = (uint8_t)((frame->data[i] & ~mask[i]) | (bits[i] & mask[i]));
+    }
+}
+
 /* Values come second: two slots may be bound to one signal, and only one of them sent. */
-static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
+static struct frame with_rows(const struct tx_scheduler *tx, const struct tx_page *page,
+                              struct frame frame)
 {
     const struct com_message *message = message_of(tx, page);
-
-    if (!page->outdated) {
-        return;
-    }
     const struct frame start = start_of(tx, page);
-    struct frame frame = start;
 
+    select_page(tx, page, &frame);
     for (int with_values = 0; with_values <= 1; with_values++) {
         for (size_t row = 0; row < message->signal_count; row++) {
             const struct com_signal *signal = &message->signals[row];
@@ -367,13 +406,47 @@ static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
             }
         }
     }
-    for (size_t i = 0; i < frame.length; i++) {
-        uint8_t mask = payload_of(tx, page, FORCED_MASK)[i];
+    write_forced(tx, page, &frame);
+    return frame;
+}
 
-        payload_of(tx, page, WRITTEN)[i] =
-            (uint8_t)((frame.data[i] & ~mask) | (payload_of(tx, page, FORCED_BITS)[i] & mask));
+/* A row may set a multiplexor, so the defaults go by the frame as the rows leave it. */
+static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
+{
+    const struct page_defaults *defaults = &message_of(tx, page)->defaults;
+
+    if (!page->outdated) {
+        return;
     }
+    struct frame below = message_of(tx, page)->start;
+    struct frame frame = with_rows(tx, page, below);
+
+    for (size_t i = 0; i < defaults->count; i++) {
+        bool is_selected = com_signal_is_selected(&defaults->rows[i], &frame);
+
+        if (is_selected) {
+            com_signal_write(&defaults->rows[i], NAN, &below);
+        }
+        if ((is_selected && i < defaults->multiplexor_count) || i + 1 == defaults->count) {
+            frame = with_rows(tx, page, below);
+        }
+    }
+    memcpy(payload_of(tx, page, WRITTEN), frame.data, frame.length);
     page->outdated = false;
+}
+
+static void start_now(struct tx_scheduler *tx, struct tx_page *page, int64_t now_us)
+{
+    take_offset(tx, page);
+    page->cycle_due_us = earlier_us(page->cycle_due_us, now_us);
+    book(tx, page);
+}
+
+static void stop_page(struct tx_scheduler *tx, struct tx_page *page)
+{
+    page->cycle_due_us = NEVER_US;
+    page->extra_due_us = NEVER_US;
+    book(tx, page);
 }
 
 static bool starts_on_first_value(const struct tx_scheduler *tx, const struct tx_page *page)
@@ -390,10 +463,8 @@ void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_u
     tx->values[slot] = value;
     for (struct tx_page *page; value != before && (page = next_carrier(tx, &walk)) != NULL;) {
         outdate(tx, page);
-        if (isnan(before) && starts_on_first_value(tx, page)) {
-            take_offset(tx, page);
-            page->cycle_due_us = earlier_us(page->cycle_due_us, now_us);
-            book(tx, page);
+        if (isnan(before) && starts_on_first_value(tx, page) && !is_dormant(tx, page)) {
+            start_now(tx, page, now_us);
         }
     }
 }
@@ -402,7 +473,7 @@ static void send_if_changed(struct tx_scheduler *tx, struct tx_page *page, int64
 {
     const struct com_message *message = message_of(tx, page);
 
-    if (message->cyclic_only) {
+    if (message->cyclic_only || is_dormant(tx, page)) {
         return;
     }
     write_page(tx, page);
@@ -441,19 +512,46 @@ void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
     }
 }
 
-void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
-              double value)
+static bool is_forced(const struct tx_scheduler *tx, const struct tx_page *page,
+                      const struct com_signal *signal)
 {
+    return signal_read_bits(&signal->layout, payload_of(tx, page, FORCED_MASK)) != 0;
+}
+
+/* A page that is there on demand runs while one of its own signals is forced. */
+static void count_forced(struct tx_scheduler *tx, struct tx_page *page, bool more, int64_t now_us)
+{
+    bool was_dormant = is_dormant(tx, page);
+
+    page->forced_count = (uint16_t)(page->forced_count + (more ? 1 : -(page->forced_count > 0)));
+    if (is_dormant(tx, page)) {
+        stop_page(tx, page);
+    } else if (was_dormant) {
+        start_now(tx, page, now_us);
+    }
+}
+
+void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
+              const uint64_t *raw, int64_t now_us)
+{
+    bool is_counted = signal->multiplexor_count == 0;
+
     for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
         struct tx_page *page = &tx->pages[at];
 
-        if (holds_row(tx, page, signal)) {
-            signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_MASK),
-                              isnan(value) ? 0 : UINT64_MAX);
-            signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_BITS),
-                              isnan(value) ? 0 : com_signal_raw_of(signal, value));
-            outdate(tx, page);
+        if (!holds_row(tx, page, signal)) {
+            continue;
         }
+        /* One page is enough to show it. */
+        if (!is_counted && is_forced(tx, page, signal) != (raw != NULL)) {
+            count_forced(tx, page, raw != NULL, now_us);
+        }
+        is_counted = true;
+        signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_MASK),
+                          raw != NULL ? UINT64_MAX : 0);
+        signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_BITS),
+                          raw != NULL ? *raw : 0);
+        outdate(tx, page);
     }
 }
 
@@ -461,14 +559,31 @@ void tx_release_all(struct tx_scheduler *tx)
 {
     for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
         memset(payload_of(tx, page, FORCED_MASK), 0, message_of(tx, page)->start.length);
+        page->forced_count = 0;
         outdate(tx, page);
+        if (is_dormant(tx, page)) {
+            stop_page(tx, page);
+        }
     }
 }
 
-void tx_hurry(struct tx_scheduler *tx, size_t message, int64_t now_us)
+bool tx_show_forced(const struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
+                    struct frame *frame)
+{
+    uint32_t at = tx->messages[message].first_page;
+
+    while (tx->pages[at].next != TX_NONE && !holds_row(tx, &tx->pages[at], signal)) {
+        at = tx->pages[at].next;
+    }
+    write_forced(tx, &tx->pages[at], frame);
+    return is_forced(tx, &tx->pages[at], signal);
+}
+
+void tx_hurry(struct tx_scheduler *tx, size_t message)
 {
     for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
-        send_if_changed(tx, &tx->pages[at], now_us);
+        outdate(tx, &tx->pages[at]);
+        tx->pages[at].is_hurried = true;
     }
 }
 
@@ -479,9 +594,10 @@ void tx_send_changes(struct tx_scheduler *tx, int64_t now_us)
 
         tx->first_changed = page->next_changed;
         page->is_listed = false;
-        if (page->outdated && !message_of(tx, page)->waits_for_cycle) {
+        if (page->outdated && (page->is_hurried || !message_of(tx, page)->waits_for_cycle)) {
             send_if_changed(tx, page, now_us);
         }
+        page->is_hurried = false;
     }
 }
 
@@ -509,9 +625,7 @@ void tx_stop(struct tx_scheduler *tx, size_t slot)
     tx_update(tx, slot, NAN, NEVER_US);
     for (struct tx_page *page; (page = next_carrier(tx, &walk)) != NULL;) {
         if (!runs_unasked(message_of(tx, page)) && other_value_on(tx, page, slot) == SLOTS_MAX) {
-            page->cycle_due_us = NEVER_US;
-            page->extra_due_us = NEVER_US;
-            book(tx, page);
+            stop_page(tx, page);
         }
     }
 }
@@ -558,7 +672,7 @@ static bool let_out(struct tx_scheduler *tx, uint16_t message, int64_t now_us, s
 {
     struct misbehaviour *fault = &tx->messages[message].fault;
 
-    if (fault->kind == TX_SILENT) {
+    if (fault->kind == TX_SILENT || tx->table->messages[message].stays_inside) {
         return false;
     }
     protect(tx, message, frame);
@@ -574,6 +688,25 @@ static bool let_out(struct tx_scheduler *tx, uint16_t message, int64_t now_us, s
     return fault->kind != TX_LATE;
 }
 
+/* A multiplexor that is set by hand can turn it into another page that goes out already. */
+static bool is_twin(const struct tx_scheduler *tx, const struct tx_page *page,
+                    const struct frame *frame)
+{
+    if (page->selector != TX_NONE && com_signal_is_selected(selector_of(tx, page), frame)) {
+        return false;
+    }
+    for (uint32_t at = tx->messages[page->message].first_page; at != TX_NONE;
+         at = tx->pages[at].next) {
+        const struct tx_page *other = &tx->pages[at];
+
+        if (other->selector != TX_NONE && other->cycle_due_us != NEVER_US &&
+            com_signal_is_selected(selector_of(tx, other), frame)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
 {
     while (now_us >= tx->deadline_us) {
@@ -586,7 +719,7 @@ bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
         write_page(tx, page);
         *frame = tx_page_frame(tx, page);
         memcpy(payload_of(tx, page, LAST_SENT), frame->data, frame->length);
-        if (let_out(tx, page->message, now_us, frame)) {
+        if (!is_twin(tx, page, frame) && let_out(tx, page->message, now_us, frame)) {
             return true;
         }
     }

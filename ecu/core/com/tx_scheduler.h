@@ -42,8 +42,10 @@ struct tx_page {
     uint32_t next;         /* the next page of its message */
     uint32_t next_changed; /* while is_listed */
     uint16_t message;
-    bool outdated; /* a value has changed since the payload was written */
+    uint16_t forced_count; /* of its multiplexed signals */
+    bool outdated;         /* a value has changed since the payload was written */
     bool is_listed;
+    bool is_hurried; /* while it is listed */
 };
 
 struct tx_message {
@@ -107,14 +109,18 @@ void tx_reset_counters(struct tx_scheduler *tx);
 /* After a time in which it was not polled: frames that have offsets start on them afresh. */
 void tx_resume(struct tx_scheduler *tx, int64_t now_us);
 
-/* Gives a signal of that message a value that overrules its rows, on each page that has the signal;
- * NAN takes it back. The signal need not be in the table. */
+/* Gives a signal of that message a raw value that overrules its rows, on each page that has the
+ * signal; NULL takes it back. The signal need not be in the table. */
 void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
-              double value);
+              const uint64_t *raw, int64_t now_us);
 void tx_release_all(struct tx_scheduler *tx);
 
-/* What has changed in that message is due at once, as with tx_set. */
-void tx_hurry(struct tx_scheduler *tx, size_t message, int64_t now_us);
+/* Writes all that is forced on a signal's page into the frame. Returns whether the signal is. */
+bool tx_show_forced(const struct tx_scheduler *tx, size_t message, const struct com_signal *signal,
+                    struct frame *frame);
+
+/* With the next tx_send_changes, that message does not wait for its cycle. */
+void tx_hurry(struct tx_scheduler *tx, size_t message);
 
 /* Both do nothing for a slot that no signal carries. A first value is due at once. A changed
  * payload is due at once with tx_set, and waits for its cycle with tx_update. */

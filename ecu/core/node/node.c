@@ -46,6 +46,8 @@ static void boot(struct node *node, const struct fault_memory *memory)
         }
     }
     rx_state_clear(&node->rx);
+    sensors_sample_anew(&node->sensors, node->now_us);
+    node->idle_since_us = NEVER_US;
     for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
         if (node->protocol_states[i] != NULL) {
             protocols[i]->start(node->protocol_states[i], setup, node->now_us);
@@ -59,6 +61,7 @@ static void set_power(struct node *node, bool powered)
     if (powered && node->unpowered) {
         boot(node, &node->control.memory);
         tx_reset_counters(&node->tx);
+        tx_resume(&node->tx, node->now_us);
     }
     node->unpowered = !powered;
     circuit_set_drivers_dead(&node->harness.circuit, !powered);
@@ -91,6 +94,7 @@ static void wire_up(struct node *node, struct fault_list faults)
 /* The storage of the parts that lay out their own. */
 struct shares {
     struct rx_state rx;
+    struct sensors sensors;
     void *tx;
     void *protocols[PROTOCOL_COUNT];
     void *circuit;
@@ -101,6 +105,7 @@ static struct shares share_out(struct arena *arena, const struct node_setup *set
 {
     struct shares shares = {.rx = rx_state_in(arena, &setup->table)};
 
+    shares.sensors = sensors_in(arena, setup);
     shares.pages = calibration_pages_in(arena, &setup->profile);
     shares.tx = arena_take(arena, tx_storage_bytes(&setup->table, SENT_BY_NODE), 1);
     shares.circuit = arena_take(arena, circuit_storage_bytes(&setup->profile.circuit), 1);
@@ -136,6 +141,8 @@ void node_start(struct node *node, const struct node_setup *setup, void *storage
     memcpy(node->protocol_states, shares.protocols, sizeof shares.protocols);
     node->harness.storage = shares.circuit;
     tx_start(&node->tx, &setup->table, SENT_BY_NODE, shares.tx);
+    node->sensors = shares.sensors;
+    sensors_start(&node->sensors, setup, &node->tx);
     for (size_t input = 0; input < setup->profile.input_count; input++) {
         node->sends_input[input] = table_find(&setup->table, SENT_BY_NODE, input).signal != NULL;
         node->sends_inputs |= node->sends_input[input];
@@ -153,7 +160,8 @@ void node_add_observer(struct node *node, struct node_observer observer)
 
 static bool speaks(const struct node *node, enum protocol_id id)
 {
-    return node->protocol_states[id] != NULL && (!node->unpowered || protocols[id]->feeds_the_car);
+    return node->protocol_states[id] != NULL &&
+           (!(node->unpowered || node->is_asleep) || protocols[id]->feeds_the_car);
 }
 
 /* Returns whether the frame gave the node work. */
@@ -167,8 +175,10 @@ static bool take_inputs(struct node *node, const struct frame *frame)
     bool has_work = false;
 
     while (reception_next(&rx)) {
-        if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL) {
+        if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL &&
+            !sensor_is_held(&node->sensors, rx.slot)) {
             has_work |= take_sample(node, rx.slot, &rx.sample);
+            has_work |= node->setup->feeds[rx.slot].is_own_sensor;
             has_work |= node->sends_input[rx.slot] && rx.sample.value != node->tx.values[rx.slot];
             NOTIFY(node, sampled, rx.slot, rx.sample)
         }
@@ -197,6 +207,48 @@ static void serve(struct node *node, enum protocol_id id, struct instant *instan
     } while (event.action != ACTION_NONE);
 }
 
+static void sample_sensors(struct node *node, struct instant *instant)
+{
+    for (size_t i = 0; i < node->sensors.count; i++) {
+        struct sensor *sensor = &node->sensors.items[i];
+        struct sample sample;
+
+        if (sensor_sample(sensor, node->setup, &node->tx, instant, &sample)) {
+            take_sample(node, sensor->input, &sample);
+            NOTIFY(node, sampled, sensor->input, sample)
+        }
+    }
+}
+
+/* An ECU reports what its sensor reads, even where it sets a code for that. */
+static void report_sensors(struct node *node, struct instant *instant)
+{
+    for (size_t i = 0; i < node->sensors.count; i++) {
+        enum input input = node->sensors.items[i].input;
+        const struct reading *reading = &node->control.readings[input];
+        bool reads = reading->quality != SAMPLE_INVALID && !reading_is_lost(reading, instant);
+
+        tx_update(&node->tx, node->setup->feeds[input].sensor_slot, reads ? reading->actual : NAN,
+                  node->now_us);
+    }
+}
+
+static void sleep_or_wake(struct node *node, struct instant *instant)
+{
+    const struct status *status = &node->control.status;
+    bool was_asleep = node->is_asleep;
+
+    track_since(&node->idle_since_us,
+                !has_flag(status->flags, FLAG_KEY_ON) && status->outputs[OUTPUT_FAN1_SPEED] == 0 &&
+                    status->outputs[OUTPUT_FAN2_SPEED] == 0,
+                node->now_us);
+    node->is_asleep = has_come(instant, node->idle_since_us + node->setup->sleep_after_us);
+    if (was_asleep && !node->is_asleep) {
+        tx_resume(&node->tx, node->now_us);
+        instant->wake_us = node->now_us; /* for the protocols, whose turn is over */
+    }
+}
+
 static void transmit(struct node *node, struct instant *instant)
 {
     const int32_t *outputs = node->control.status.outputs;
@@ -207,9 +259,10 @@ static void transmit(struct node *node, struct instant *instant)
             tx_update(&node->tx, output_slot(output), outputs[output], node->now_us);
         }
     }
-    if (node->unpowered) {
+    if (node->unpowered || node->is_asleep) {
         return;
     }
+    report_sensors(node, instant);
     for (size_t input = 0; node->sends_inputs && input < INPUTS_MAX; input++) {
         const struct reading *reading = &node->control.readings[input];
 
@@ -235,6 +288,7 @@ static void work(struct node *node)
             serve(node, id, &instant);
         }
     }
+    sample_sensors(node, &instant);
     if (node_hears_all_traffic(node->setup)) {
         take_value(node, INPUT_IGNITION,
                    has_come(&instant, node->traffic_until_us) ? IGNITION_OFF : IGNITION_RUN);
@@ -245,6 +299,9 @@ static void work(struct node *node)
     }
     (node->unpowered ? control_step_unpowered : control_step)(&node->control, &instant);
     harness_show(&node->harness, node->control.status.outputs);
+    if (node->setup->sleeps) {
+        sleep_or_wake(node, &instant);
+    }
     /* Frames first: the bus should not wait for a line on a terminal. */
     if (node->is_heard) {
         transmit(node, &instant);
@@ -297,6 +354,7 @@ void node_restart(struct node *node, int64_t time_us, struct fault_list faults)
 {
     node_advance(node, time_us);
     calibration_pages_start(&node->pages, node->setup->profile.calibration);
+    sensors_start(&node->sensors, node->setup, &node->tx);
     wire_up(node, faults);
     boot(node, &node->control.memory);
     work(node);
@@ -321,6 +379,18 @@ struct calibration_error node_calibrate(struct node *node, int64_t time_us,
         work(node);
     }
     return error;
+}
+
+void node_hold(struct node *node, int64_t time_us, const struct hold *hold)
+{
+    if (time_us > node->now_us) {
+        node_advance(node, time_us);
+    }
+    sensors_hold(&node->sensors, node->setup, &node->tx, hold, node->now_us);
+    if (hold->at_once) {
+        tx_hurry(&node->tx, hold->message);
+    }
+    node->deadline_us = node->now_us;
 }
 
 void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged)

@@ -7,6 +7,7 @@
 #include "core/control/control.h"
 #include "core/node/harness.h"
 #include "core/node/protocol.h"
+#include "core/node/sensors.h"
 
 /* A car that is switched off goes silent. This is shorter than the shortest default timeout, so
  * the key is off before any input is lost. */
@@ -49,6 +50,9 @@ struct node {
     struct tx_scheduler tx;
     bool sends_input[INPUTS_MAX]; /* it passes the input on, in a message of its own */
     bool sends_inputs;
+    struct sensors sensors;
+    int64_t idle_since_us; /* with the key off and the fans stopped; else NEVER_US */
+    bool is_asleep;        /* it sends nothing, and hears only its inputs */
     struct harness harness;
 };
 
@@ -78,6 +82,10 @@ void node_set_fault(struct node *node, int64_t time_us, const struct fault *faul
  * the last readings, and a running timer keeps its start. */
 struct calibration_error node_calibrate(struct node *node, int64_t time_us,
                                         const struct calibration_change *changes, size_t count);
+
+/* It takes effect with the next node_advance, so that several of one time act together. A restart
+ * releases all. */
+void node_hold(struct node *node, int64_t time_us, const struct hold *hold);
 
 void node_set_unplugged(struct node *node, int64_t time_us, uint8_t part, bool unplugged);
 

@@ -18,8 +18,10 @@ enum input_source {
 struct feed {
     enum input_source source;
     double constant;
-    int64_t timeout_us; /* of a signal; NEVER_US for none */
-    bool is_own_sensor; /* its signal is in a message that the node sends */
+    int64_t timeout_us;      /* of a signal; NEVER_US for none */
+    bool is_own_sensor;      /* its signal is in a message that the node sends */
+    uint16_t sensor_message; /* the place of that one in the table */
+    uint16_t sensor_slot;    /* of its row there, which carries what the sensor reads */
 };
 
 struct node_setup {

@@ -1,6 +1,7 @@
 #include "setup/map/any_signal.h"
 
 #include "setup/map/message_rules.h"
+#include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
 
 bool bindings_find_signal(const struct bindings *bindings, const struct node_setup *node,
@@ -54,7 +55,11 @@ static bool describe_carrier(const struct bindings *bindings, const struct node_
     }
     *described = bindings_describe_message(bindings, node, message);
     if (described->transmitter == SENT_BY_NODE) {
-        return fail(problem, "the ECU sends %s, so it cannot be set; expect it instead",
+        described->transmitter = SENT_BY_RESTBUS;
+        described->stays_inside = true;
+        described->is_played = false;
+        return !is_own_output(message) ||
+               fail(problem, "the ECU sends %s, so it cannot be set; expect it instead",
                     message->name);
     }
     described->cycle_us = described->cycle_us > 0 ? described->cycle_us : DEFAULT_CYCLE_US;
@@ -69,10 +74,21 @@ bool bindings_find_settable(const struct bindings *bindings, const struct node_s
         !describe_carrier(bindings, node, settable->place.message, &settable->message, problem)) {
         return false;
     }
+    const struct com_message *own =
+        table_entry_for(&node->table, SENT_BY_NODE, settable->place.message);
     const struct protection *protection = settable->message.protection;
+    struct signal_layout nibble = protection_nibble(protection);
     bool is_counter = layouts_overlap(&settable->row.layout, &protection->counter);
 
-    return (!is_counter && !layouts_overlap(&settable->row.layout, &protection->checksum)) ||
+    settable->own_message = own != NULL ? (size_t)(own - node->table.messages) : 0;
+    settable->row.slot = SLOT_CONSTANT;
+    if (signal_end_byte(&settable->row.layout) > settable->message.start.length) {
+        return fail(problem, "%s lies beyond the length that the map gives %s, which is %d",
+                    settable->place.signal->name, settable->message.name,
+                    settable->message.start.length);
+    }
+    return (!is_counter && !layouts_overlap(&settable->row.layout, &nibble) &&
+            !layouts_overlap(&settable->row.layout, &protection->checksum)) ||
            fail(problem, "%s is filled in for each frame; to spoil it, write fault %s = %s",
                 settable->place.signal->name, settable->message.name,
                 is_counter ? "stuck-counter" : "bad-checksum");

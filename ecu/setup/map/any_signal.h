@@ -21,6 +21,7 @@ struct settable {
     struct dbc_place place;
     struct com_message message;
     struct com_signal row;
+    size_t own_message; /* if `message` stays inside, the place of the one that the node sends */
 };
 
 bool bindings_find_settable(const struct bindings *bindings, const struct node_setup *node,

@@ -19,6 +19,7 @@ struct binding_request {
     bool nodes_are_peers;     /* the restbus sends them instead */
     bool is_for_steps;        /* which may send a message that is bound to nothing */
     bool may_lack_coolant;    /* for a caller that only looks, and starts no node */
+    bool is_for_draft;        /* which will give the messages their bytes */
     bool from_table;          /* the inputs come from the columns of a table of values */
 };
 

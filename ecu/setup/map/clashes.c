@@ -139,19 +139,16 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
                        : "");
 }
 
-void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node)
+void tell_of_own_sensors(const struct bindings *bindings, const struct node_setup *node)
 {
     for (size_t input = 0; input < node->profile.input_count; input++) {
-        const struct dbc_message *message = bindings->input_places[input].message;
-        const struct com_message *sent =
-            message != NULL ? table_entry_for(&node->table, SENT_BY_NODE, message) : NULL;
+        const char *name = node->profile.inputs[input].name;
 
-        if (sent != NULL &&
-            id_filter_matches(&input_row(&node->table, input).message->filter, &sent->start)) {
+        if (node->feeds[input].is_own_sensor) {
             tell_user(
-                "warning: only %s would feed %s, and the node sends that message itself; this "
-                "suits replay, but on a bus give it another source, as in --input %s=NUMBER",
-                message->name, node->profile.inputs[input].name, node->profile.inputs[input].name);
+                "notice: only %s would feed %s, and we send that message, so it is our own "
+                "sensor: it has no value until \"set %s\", the panel, demo or a log gives it one",
+                bindings->input_places[input].message->name, name, name);
         }
     }
 }

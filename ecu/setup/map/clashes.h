@@ -7,8 +7,8 @@
 bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_setup *setup,
                              struct problem *problem);
 
-/* Of each input whose message the node has taken over: on a bus, no other node would send it. */
-void warn_of_cut_off_inputs(const struct bindings *bindings, const struct node_setup *node);
+/* Of each input whose message the node sends itself. */
+void tell_of_own_sensors(const struct bindings *bindings, const struct node_setup *node);
 
 /* Turns diagnostics off where we stand in for one node, and the DBC gives their ID to another. */
 void leave_diagnostics_to_their_node(const struct bindings *bindings, struct node_setup *setup);

@@ -375,7 +375,8 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
                                                          [MAP_DIAGNOSTICS] = "diagnostics",
                                                          [MAP_BUILTIN_FRAMES] = "builtin_frames",
                                                          [MAP_COMPARE] = "compare",
-                                                         [MAP_NODE] = "node"};
+                                                         [MAP_NODE] = "node",
+                                                         [MAP_SLEEP_AFTER] = "sleep_after"};
     struct nearest nearest = nearest_to(entry->key);
     enum map_setting setting = 0;
     double on = 0;
@@ -388,6 +389,10 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     }
     if (setting == MAP_DBC || setting == MAP_COMPARE || setting == MAP_NODE) {
         return keep_once(&map->settings[setting], entry, problem);
+    }
+    if (setting == MAP_SLEEP_AFTER) {
+        return keep_once(&map->settings[setting], entry, problem) &&
+               parse_duration(entry->value, &map->sleep_after_us, problem);
     }
     if (!parse_yes_or_no(entry, &on, problem)) {
         return false;

@@ -86,6 +86,7 @@ enum map_setting {
     MAP_BUILTIN_FRAMES,
     MAP_COMPARE,
     MAP_NODE,
+    MAP_SLEEP_AFTER,
     MAP_SETTING_COUNT,
 };
 
@@ -102,6 +103,7 @@ struct map {
     const struct ini_entry *settings[MAP_SETTING_COUNT]; /* NULL for one that is left out */
     bool turns_diag_off;
     bool keeps_builtin_frames;
+    int64_t sleep_after_us;
     struct map_rule rules[INPUTS_MAX];
     struct map_sections outputs;
     struct map_sections messages;

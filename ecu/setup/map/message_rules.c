@@ -7,6 +7,7 @@
 #include "formats/dbc/j1939.h"
 #include "formats/hex.h"
 #include "setup/map/row_parts.h"
+#include "setup/map/start_values.h"
 
 struct rule_reader {
     const char *map_name;
@@ -311,20 +312,6 @@ struct message_rule message_rule_for(const GArray *rules, const struct dbc_messa
     return rule;
 }
 
-static void write_start_values(const struct dbc_message *message, struct frame *frame)
-{
-    for (size_t i = 0; i < message->signal_count; i++) {
-        const struct dbc_signal *signal = &message->signals[i];
-        uint64_t raw = 0;
-
-        if (signal->start_raw.rounded != 0 && signal->multiplexor == NULL &&
-            dbc_frame_holds(signal, frame)) {
-            raw_of_number(&signal->layout, signal->start_raw, &raw);
-            signal_write_bits(&signal->layout, frame->data, raw);
-        }
-    }
-}
-
 struct com_message describe_message(const struct dbc_set *dbcs, const struct message_rule *rule,
                                     enum transmitter transmitter, const struct map_rule *source)
 {
@@ -360,16 +347,14 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
         .protection = intern_protection(&rule->protection),
         .dbc_id = message->id,
         .j1939 = j1939,
+        .has_payload = keys->given[MAP_PAYLOAD] != NULL,
         .source_mask = (j1939 ? J1939_SOURCE_MASK : GMLAN_SOURCE_MASK) & ~filter.mask,
     };
 
     if (keys->given[MAP_PAYLOAD] != NULL) {
         memcpy(described.start.data, keys->payload, keys->payload_length);
-    } else if (j1939) {
-        /* All ones mean "not available"; zeroes would be readings of other parameters. */
-        memset(described.start.data, 0xFF, sizeof described.start.data);
     } else {
-        write_start_values(message, &described.start);
+        set_start_values(message, &described);
     }
     return described;
 }

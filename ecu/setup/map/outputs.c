@@ -6,7 +6,6 @@
 #include "base/names.h"
 #include "formats/dbc/j1939.h"
 #include "setup/map/own_dbc.h"
-#include "setup/map/page_bits.h"
 #include "setup/map/table_builder.h"
 
 static const struct map_rule no_rule;
@@ -278,15 +277,6 @@ bool outputs_bind(const struct output_request *request, const GArray *outputs,
         if (entry != NULL &&
             !bind_output_signal(output, request->map->name, node, entry, problem)) {
             return false;
-        }
-    }
-    for (size_t i = 0; outputs->len > 0 && i < request->dbcs->message_count; i++) {
-        const struct dbc_message *message = request->dbcs->messages[i];
-        struct com_message *entry = table_entry_for(&node->table, SENT_BY_NODE, message);
-
-        if (entry != NULL &&
-            message_rule_for(request->message_rules, message).keys->given[MAP_PAYLOAD] == NULL) {
-            add_start_values(message, entry);
         }
     }
     return true;

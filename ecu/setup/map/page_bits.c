@@ -44,28 +44,22 @@ bool check_bits_are_free(const struct com_message *message, const struct com_sig
     return true;
 }
 
-void add_start_values(const struct dbc_message *dbc_message, struct com_message *message)
+void add_pages_on_demand(const struct dbc_message *dbc_message, struct com_message *message)
 {
-    size_t bound_count = message->signal_count;
+    g_autoptr(GHashTable) pages = g_hash_table_new(NULL, NULL);
 
-    for (size_t i = 0; i < dbc_message->signal_count && !message->j1939; i++) {
+    for (size_t i = 0; i < dbc_message->signal_count; i++) {
         const struct dbc_signal *signal = &dbc_message->signals[i];
         struct problem ignored;
         struct com_signal row;
-        bool rides = false;
 
-        if (signal->start_raw.rounded == 0 || signal->multiplexor == NULL ||
-            !dbc_check_signal(dbc_message, signal, &ignored) ||
-            !plain_signal((struct dbc_place){dbc_message, signal}, &row, &ignored)) {
-            continue;
-        }
-        for (size_t j = 0; j < bound_count; j++) {
-            rides |= rides_with(message, &row, &message->signals[j]);
-        }
-        if (rides && check_bits_are_free(message, &row, &ignored)) {
+        /* Rows of one page share their multiplexors. */
+        if (signal->multiplexor != NULL && dbc_check_signal(dbc_message, signal, &ignored) &&
+            signal_end_byte(&signal->layout) <= message->start.length &&
+            plain_signal((struct dbc_place){dbc_message, signal}, &row, &ignored) &&
+            g_hash_table_add(pages, (void *)row.multiplexors)) {
             row.slot = SLOT_CONSTANT;
-            row.has_idle = true;
-            raw_of_number(&row.layout, signal->start_raw, &row.idle_raw);
+            row.on_demand = true;
             message_add_signal(message, &row);
         }
     }

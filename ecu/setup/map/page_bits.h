@@ -8,5 +8,5 @@
 bool check_bits_are_free(const struct com_message *message, const struct com_signal *row,
                          struct problem *problem);
 
-/* Gives the multiplexed signals that ride on the message's pages their start values. */
-void add_start_values(const struct dbc_message *dbc_message, struct com_message *message);
+/* Once all else is bound: makes room for each page whose signals a step could set. */
+void add_pages_on_demand(const struct dbc_message *dbc_message, struct com_message *message);

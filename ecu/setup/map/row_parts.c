@@ -41,6 +41,11 @@ const struct signal_test *intern_tests(const struct signal_test *tests, size_t c
     return intern(tests, count * sizeof *tests);
 }
 
+const struct com_signal *intern_rows(const struct com_signal *rows, size_t count)
+{
+    return intern(rows, count * sizeof *rows);
+}
+
 const struct protection *intern_protection(const struct protection *protection)
 {
     return is_protected(protection) ? intern(protection, sizeof *protection) : &no_protection;

@@ -13,7 +13,8 @@ struct raw_ranges intern_ranges(const struct signal_layout *layout,
 /* NULL for a count of 0. */
 const struct signal_test *intern_tests(const struct signal_test *tests, size_t count);
 
-/* A message points to this part of it in the same way. */
+/* A message points to these parts of it in the same way. */
+const struct com_signal *intern_rows(const struct com_signal *rows, size_t count);
 const struct protection *intern_protection(const struct protection *protection);
 
 void row_set_translations(struct com_signal *row, const struct translation *translations,

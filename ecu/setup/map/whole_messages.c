@@ -2,12 +2,13 @@
 
 #include "formats/dbc/j1939.h"
 #include "setup/map/page_bits.h"
+#include "setup/map/start_values.h"
 #include "setup/map/table_builder.h"
 
-/* With no value it says "not available" if it can, and else leaves the payload as it is. */
-static void rest_on_payload(struct com_signal *row)
+/* With no value it keeps a map's payload. Without one, it says "not available" if it can. */
+static void rest_on_payload(const struct com_message *message, struct com_signal *row)
 {
-    row->has_idle = row->no_reading.count > 0 || row->invalid.count > 0;
+    row->has_idle = !message->has_payload && (row->no_reading.count > 0 || row->invalid.count > 0);
     row->idle_is_valid = false;
 }
 
@@ -33,9 +34,9 @@ static bool add_peer_message(const struct bindings *bindings, const struct messa
     entry->is_played = true;
     entry->start.fd = described.start.fd;
     for (size_t row = 0; row < entry->signal_count; row++) {
-        rest_on_payload(&entry->signals[row]);
+        rest_on_payload(entry, &entry->signals[row]);
     }
-    return true;
+    return check_start_values(message, entry, problem);
 }
 
 bool add_peer_messages(const struct bindings *bindings, struct node_setup *node,
@@ -54,14 +55,16 @@ bool add_peer_messages(const struct bindings *bindings, struct node_setup *node,
 }
 
 /* Where the map has bound the bits itself, that stands. */
-static void send_sensor(enum input input, const struct com_message *inner, struct com_message *sent)
+static void send_sensor(enum input input, uint16_t slot, const struct com_message *inner,
+                        struct com_message *sent)
 {
     for (size_t i = 0; i < inner->signal_count; i++) {
         struct com_signal row = inner->signals[i];
         struct problem ignored;
 
         if (row.slot == input && check_bits_are_free(sent, &row, &ignored)) {
-            rest_on_payload(&row);
+            rest_on_payload(sent, &row);
+            row.slot = slot;
             row.saturates = true;
             message_add_signal(sent, &row);
         }
@@ -85,9 +88,13 @@ static void bind_own_sensors(const struct bindings *bindings, struct node_setup 
         struct com_message *inner = (struct com_message *)input_row(&node->table, input).message;
 
         if (sent != NULL && is_from_same_sender(inner, sent)) {
+            struct feed *feed = &node->feeds[input];
+
             inner->stays_inside = true;
-            node->feeds[input].is_own_sensor = true;
-            send_sensor(input, inner, sent);
+            feed->is_own_sensor = true;
+            feed->sensor_message = (uint16_t)(sent - node->table.messages);
+            feed->sensor_slot = (uint16_t)node->table.slot_count++;
+            send_sensor(input, feed->sensor_slot, inner, sent);
         }
     }
 }
@@ -197,13 +204,47 @@ static bool check_lengths(const struct bindings *bindings, const struct node_set
     return true;
 }
 
+static bool finish_own_messages(const struct bindings *bindings, struct node_setup *node,
+                                bool checks, struct problem *problem)
+{
+    for (size_t i = 0; i < bindings->dbcs.message_count; i++) {
+        const struct dbc_message *message = bindings->dbcs.messages[i];
+        struct com_message *entry = table_entry_for(&node->table, SENT_BY_NODE, message);
+
+        if (entry != NULL && checks && !check_start_values(message, entry, problem)) {
+            return false;
+        }
+        if (entry != NULL) {
+            add_pages_on_demand(message, entry);
+        }
+    }
+    return true;
+}
+
+static bool set_sleep(const struct map *map, struct node_setup *node, struct problem *problem)
+{
+    const struct ini_entry *entry = map->settings[MAP_SLEEP_AFTER];
+
+    node->sleeps = entry != NULL;
+    node->sleep_after_us = map->sleep_after_us;
+    return entry == NULL || node->feeds[INPUT_IGNITION].source != SOURCE_NONE ||
+           fail_at(problem, map->name, entry->line,
+                   "nothing feeds Ignition, so the key is never off; add [Ignition] from = "
+                   "MESSAGE.SIGNAL, or from = traffic");
+}
+
 bool finish_messages(const struct bindings *bindings, const struct binding_request *request,
                      struct node_setup *node, struct problem *problem)
 {
     bool only_looks = request->may_lack_coolant && !request->nodes_are_peers;
+    /* Else check is about to guess or draft what is missing. */
+    bool is_complete = !request->nodes_are_peers && !request->is_for_draft &&
+                       node->feeds[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
 
     bind_own_sensors(bindings, node);
     return check_lengths(bindings, node, problem) &&
+           finish_own_messages(bindings, node, is_complete, problem) &&
+           (!is_complete || set_sleep(&bindings->map, node, problem)) &&
            (request->is_for_steps || check_sections_are_sent(bindings, node, problem)) &&
            (only_looks || check_nodes_send(bindings, node, problem));
 }

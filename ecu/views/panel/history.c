@@ -146,7 +146,8 @@ static void on_frame(void *history, int64_t time_us, const struct frame *frame, 
 
 static void on_step(void *history, int64_t time_us, const struct step *step)
 {
-    if (step->kind != STEP_WAIT && step->kind != STEP_EXPECT && step->kind != STEP_EXPECT_WITHIN) {
+    if (step->kind != STEP_WAIT && step->kind != STEP_EXPECT && step->kind != STEP_EXPECT_WITHIN &&
+        step->kind != STEP_HOLD) {
         add_event(history, time_us, "step", step->text);
     }
 }
