@@ -209,10 +209,12 @@ static bool is_near(const struct bench *bench, int64_t time_us, int64_t end_us)
 bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_t end_us)
 {
     struct bench *bench = verdict->bench;
-    int64_t tolerance_us = bench->lineup.tolerance_us;
+    bool lasts = end_us > bench->now_us;
+    /* The middle of a time is always judged, and not some moment after its end. */
+    int64_t tolerance_us =
+        earlier_us(bench->lineup.tolerance_us, lasts ? (end_us - bench->now_us) / 2 : NEVER_US);
     struct trial trial = begin_trial(verdict, (void *)step->expectations->data,
                                      step->expectations->len, REACTION_US, tolerance_us);
-    bool lasts = end_us > trial.start_us;
     bool passed = (!lasts || hold_until(&trial, end_us - tolerance_us)) && await_evidence(&trial) &&
                   check(&trial, always);
 

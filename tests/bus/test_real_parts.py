@@ -44,4 +44,5 @@ def test_the_example_programs_and_our_own_node_pass_on_vcan(tmp_path):
         for player in players:
             player.wait(status=None)
     assert len(players) == 8
-    assert [player.out.text for player in players if player.process.returncode != 0] == []
+    for player in players:
+        assert player.process.returncode == 0, player.out.text + player.err.text

@@ -61,6 +61,15 @@ def test_a_tolerance_moves_the_ends_of_both(tmp_path):
         outcomes(path, "--tolerance", "100 ms", status=0)
 
 
+def test_a_tolerance_leaves_the_middle_of_a_short_time_to_be_judged(tmp_path):
+    """The ECU is our node as a program. Its fan is on for the first second only."""
+    ecu = ("--ecu", f"{FANECU} run can0 --set min_on_time=1s", "--tolerance", "5 s")
+    start = ("set CoolantTemp = 110 and VehicleSpeed = 0 and AcRequest = off",
+             "set CoolantTemp = 70")
+    outcomes(write_scenario(tmp_path, *start, "expect FanLevel = high for 1 s"), *ecu, status=0)
+    outcomes(write_scenario(tmp_path, *start, "expect FanLevel = off for 1 s"), *ecu, status=1)
+
+
 def test_a_tolerance_needs_its_unit(tmp_path):
     path = write_scenario(tmp_path, "expect FanLevel = off")
     assert "needs a unit" in fanecu("test", path, "--tolerance", "50", status=2).stderr
