@@ -6,17 +6,17 @@
 #include "setup/map/notices.h"
 #include "views/summary_rows.h"
 
-/* An --input that names a heading makes no sense without its table, so say first what ails that. */
-static void blame_first_log(struct replay_job *job, struct problem *problem)
+/* An option that names a heading makes no sense without its table, so say first what ails that. */
+static bool blame_first_log(struct replay_job *job, struct problem *problem)
 {
     struct log_entry entry;
 
-    if (problem->kind == PROBLEM_BINDING && strcmp(job->options.log.path, "-") != 0 &&
-        !job->reads_tables &&
+    if (strcmp(job->options.log.path, "-") != 0 && !job->reads_tables &&
         (job->first_reader == NULL ||
          log_read(job->first_reader, &entry, &job->first_problem) == LOG_FAILED)) {
         *problem = job->first_problem;
     }
+    return false;
 }
 
 /* Under --each it is the first that shows its kind, so that a missing or empty one says nothing of
@@ -51,8 +51,7 @@ static bool load_setup(struct replay_job *job, struct problem *problem)
     request.binding.from_table = job->reads_tables;
     job->setup = setup_load(&request, problem);
     if (job->setup == NULL) {
-        blame_first_log(job, problem);
-        return false;
+        return problem->kind == PROBLEM_BINDING && blame_first_log(job, problem);
     }
     memcpy(job->columns, job->setup->bindings.columns, sizeof job->setup->bindings.columns);
     notice_unused_protection(&job->setup->bindings, &job->setup->node);
@@ -74,7 +73,7 @@ static bool choose_compared(struct replay_job *job, struct problem *problem)
         return by_map
                    ? fail_at(problem, bindings->map.name, bindings->map.settings[MAP_COMPARE]->line,
                              "compare: %s", problem->text)
-                   : fail_in(problem, "--compare", 0);
+                   : fail_in(problem, "--compare", 0) || blame_first_log(job, problem);
     }
     job->columns[TABLE_SPARE_COLUMN] = job->compared.column;
     job->compared.may_be_absent = by_map && !options->fail_on.mismatch;

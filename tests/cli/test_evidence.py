@@ -165,3 +165,17 @@ def test_an_empty_file_before_a_table_fails_only_its_own_row(tmp_path, content):
     result = fanecu("replay", "a.csv", "b.csv", "--each", "--input", "CoolantTemp=Water",
                     cwd=tmp_path, status=1)
     assert [row.split()[0] for row in result.stdout.splitlines()[1:3]] == ["error", "ok"]
+
+
+@pytest.mark.parametrize("row, bad_lines", [("#N/A;95", 1), ("#VALUE!;95", 1), ("####;95", 1),
+                                            (";95", 1), ("# paused; a red light", 0),
+                                            ("; paused", 0)])
+def test_a_row_that_has_lost_its_time_is_counted_and_a_comment_is_not(row, bad_lines):
+    log = f"Time (s);CoolantTemp (degC)\n0;90\n1;90\n{row}\n3;90\n"
+    assert Replay(log).summary["bad_lines"] == bad_lines
+
+
+def test_an_empty_log_is_blamed_and_not_the_heading_that_it_lacks(tmp_path):
+    (tmp_path / "a.csv").touch()
+    assert "it is empty" in fanecu("replay", tmp_path / "a.csv", "--compare", "Fan",
+                                   status=2).stderr

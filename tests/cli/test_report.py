@@ -188,15 +188,15 @@ def test_unknown_time_is_grey_and_has_no_curve():
         assert page.strips[name]["grey"] == pytest.approx([20, 50], abs=0.2)
     for name, value in ("CoolantTemp", 110), ("Relay1", 1), ("Real fan", 1):
         assert page.places_of(name, value) == pytest.approx([0, 0.7], abs=0.002)
-    assert "Fan commanded 50 s  100 %" in page.text and "Baseline 0.0 %" in page.text
+    assert "Fan commanded 50 s  100 %" in page.text and "with no fan: 0.0 %" in page.text
 
 
 def test_a_window_says_what_was_on_as_it_opened_and_why():
     log = healthy(0, 9.9) + healthy(10, 19.9, degc=110) + healthy(20, 50, without="6E2")
     text = Page(report_of(log, "--from", "30")).text
-    assert re.search(r"At its start\s+fan high since 10.000 s, for minimum on time; Relay1 on; "
+    assert re.search(r"At start\s+fan high since 10.000 s, for minimum on time; Relay1 on; "
                      r"U0121 active; CoolantTemp 90 degC", text)
-    assert "At its start" not in Page(report_of(log, "--to", "30")).text
+    assert "At start" not in Page(report_of(log, "--to", "30")).text
 
 
 def test_each_threshold_line_has_its_name():

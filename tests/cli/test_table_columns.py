@@ -33,8 +33,9 @@ def readings(*rows):
     "Time,Coolant\ns,C\n\n0,80\n1,90\n",
     "Time,Speed,Coolant\ns,1/min,°F\n0,800,176\n1,800,194\n",
     "Time (s),Coolant [Â°C]\n0,80\n1,90\n",
+    "Time（s）,Coolant（°F）\n0,176\n1,194\n",
     "Time (s),Coolant [Â°F]\n0,176\n1,194\n",
-], ids=["dashes", "words", "a preamble", "units", "mojibake C", "mojibake F"])
+], ids=["dashes", "words", "a preamble", "units", "mojibake C", "full-width", "mojibake F"])
 def test_headings_are_known_by_what_they_are(log):
     assert coolant_of(log, *COOLANT) == (2, 80, 90)
 

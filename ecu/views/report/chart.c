@@ -332,7 +332,7 @@ void draw_curve(const struct time_axis *axis, struct strip strip, const struct b
     for (size_t i = 0; i < band_count; i++) {
         draw_band(axis->stream, scale, bands[i]);
     }
-    draw_path(axis, strip.trace, scale, NAN);
     label_thresholds(axis->stream, scale, bands, band_count);
+    draw_path(axis, strip.trace, scale, NAN);
     fputs("</svg>\n", axis->stream);
 }

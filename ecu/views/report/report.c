@@ -184,7 +184,7 @@ static void write_run(FILE *stream, struct report *report, const char *remarks,
     write_note(stream, "Stalled", describe_stall(&traces->setup->profile, &traces->totals));
     if (summary != NULL) {
         write_note(stream, "Window", describe_window(summary));
-        write_note(stream, "At its start", g_steal_pointer(&traces->opening));
+        write_note(stream, "At start", g_steal_pointer(&traces->opening));
         write_notes(stream, summary, warnings);
     }
     fputs("</ul>\n", stream);

@@ -49,11 +49,9 @@ void write_headlines(FILE *stream, const struct run_traces *traces, const struct
         g_autofree char *agreement = describe_share(comparison_agreement(summary->comparison));
         g_autofree char *baseline = describe_share(comparison_baseline(summary->comparison));
 
-        fprintf(stream, "<div><dt>Agreement</dt><dd>%s <small>of %s</small></dd></div>\n",
-                agreement, duration_text(summary->comparison->compared_us).text);
         fprintf(stream,
-                "<div><dt>Baseline</dt><dd>%s <small>if the fan never ran</small></dd></div>\n",
-                baseline);
+                "<div><dt>Agreement</dt><dd>%s <small>of %s</small> <small>baseline, with no fan: %s</small></dd></div>\n",
+                agreement, duration_text(summary->comparison->compared_us).text, baseline);
     }
     fprintf(stream, "<div><dt>Trouble codes</dt><dd class=\"%s\">%d</dd></div></dl>\n",
             code_count > 0 ? "alarm" : "calm", code_count);

@@ -59,8 +59,19 @@ void trace_erase(struct trace *trace, int64_t from_us, int64_t to_us)
     size_t first = from_us < 0 ? 0 : (size_t)(from_us / trace->slice_us) + 1;
     size_t end = to_us < 0 ? 0 : (size_t)(to_us / trace->slice_us);
 
-    if (first > 0 && first < end && first <= trace->count) {
+    if (first >= end || first >= trace->count) {
+        return;
+    }
+    if (first > 0) {
         trace->slices[first - 1].last = NAN;
+    }
+    /* Else the value that was held over the gap would be drawn at its end. */
+    if (end < trace->count) {
+        struct slice *next = &trace->slices[end];
+        float held = trace->slices[end - 1].last;
+
+        next->low = next->low == held ? next->last : next->low;
+        next->high = next->high == held ? next->last : next->high;
     }
     for (size_t i = first; i < end && i < trace->count; i++) {
         trace->slices[i] = steady_slice(NAN);

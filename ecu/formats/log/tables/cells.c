@@ -151,7 +151,7 @@ bool cell_clock(const char *cell, struct cell_clock *clock)
     return true;
 }
 
-heading heading_of(const char *text)
+static heading split_heading(const char *text)
 {
     size_t length = strlen(text);
     const char *closing = length > 0 ? strchr(")]}", text[length - 1]) : NULL;
@@ -171,6 +171,16 @@ heading heading_of(const char *text)
         return (heading){g_strndup(text, length), g_strdup(text + length)};
     }
     return (heading){g_strdup(text), g_strdup("")};
+}
+
+heading heading_of(const char *text)
+{
+    g_autoptr(GString) plain = g_string_new(text);
+
+    /* Chinese and Japanese apps write full-width brackets. */
+    g_string_replace(plain, "\uFF08", "(", 0);
+    g_string_replace(plain, "\uFF09", ")", 0);
+    return split_heading(plain->str);
 }
 
 void heading_clear(heading *parts)

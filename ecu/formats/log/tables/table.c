@@ -308,19 +308,35 @@ static bool read_more(struct dialect *dialect, struct log_entry *entry)
     return false;
 }
 
+/* Its first cell is empty, or a spreadsheet's error such as "#N/A". */
+static bool starts_as_comment(const struct table_rows *rows)
+{
+    const char *first = cell_at(rows->cells, 0);
+    struct cell_number number;
+
+    if (first[0] == '\0') {
+        return rows->cells->len > 2 || cell_number(cell_at(rows->cells, 1), 0, &number);
+    }
+    return rows->cells->len > 1 && g_regex_match_simple("^#[#A-Z/0]+[!?]?$", first, G_REGEX_RAW, 0);
+}
+
 static enum line_kind read_row(struct dialect *dialect, struct log_entry *entry)
 {
     struct table *table = dialect->state;
     const char *flaw = table_time_read(&table->time, table->rows.cells, &table->time_us);
 
     if (flaw != NULL) {
-        return frame_unless(dialect, flaw);
+        dialect->flaw = flaw;
+        return starts_as_comment(&table->rows) ? LINE_BAD_ROW : LINE_BAD;
     }
     table->given_us = table->has_rows ? table->given_us : table->time_us;
     table->has_rows = true;
 
     enum line_kind kind = read_values(table);
 
+    if (kind == LINE_BAD && starts_as_comment(&table->rows)) {
+        return LINE_BAD_ROW;
+    }
     return kind != LINE_FRAME || read_more(dialect, entry) ? kind : LINE_OTHER;
 }
 

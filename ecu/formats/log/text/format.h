@@ -16,6 +16,7 @@ enum line_kind {
     LINE_HEADER,  /* no frame, but proof of this format */
     LINE_OTHER,   /* an event or a remark that this format allows */
     LINE_BAD,     /* with a flaw */
+    LINE_BAD_ROW, /* the same, although it starts as a comment does */
     LINE_REFUSED, /* with a flaw that makes the whole file unreadable */
 };
 

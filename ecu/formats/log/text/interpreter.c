@@ -64,6 +64,9 @@ static enum line_kind read_text(struct interpreter *interpreter, const char *lin
                               ? interpreter->format->read_line(&interpreter->dialect, line, entry)
                               : detect_format(interpreter, line, entry);
 
+    if (kind == LINE_BAD_ROW) {
+        return LINE_BAD;
+    }
     return kind == LINE_BAD && is_blank_or_comment(line) ? LINE_OTHER : kind;
 }
 
