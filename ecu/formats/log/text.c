@@ -1,7 +1,11 @@
 #include "formats/log/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
+#include "core/can/instant.h"
+#include "formats/log/tables/cells.h"
+#include "formats/log/tables/dates.h"
 #include "formats/log/tables/table.h"
 #include "formats/log/text/clock_reading.h"
 #include "formats/log/text/foreign.h"
@@ -198,12 +202,28 @@ static int64_t in_named_unit(const struct text *text, int64_t time_us)
     return CLAMP(time_us, -LOG_TIME_US_MAX / factor, LOG_TIME_US_MAX / factor) * factor;
 }
 
+static void take_date(struct log_reading *reading)
+{
+    struct cell_clock clock;
+
+    if (!cell_clock(reading->date, &clock)) {
+        return;
+    }
+    struct date date = date_of(clock.date);
+
+    if (date.orders == 1U << DAY_FIRST) {
+        reading->position.start_us = date.days[DAY_FIRST] * (NS_PER_DAY / NS_PER_US) + llround(clock.seconds * US_PER_S);
+        reading->position.start_may_be_late = true;
+    }
+}
+
 static bool take_first_frame(struct text *text, const struct log_entry *entry,
                              struct problem *problem)
 {
     struct log_reading *reading = text->reading;
     const struct interpreter *interpreter = &text->interpreter;
 
+    take_date(reading);
     if (entry->time_us < 0) {
         text->shift_us = -in_named_unit(text, entry->time_us);
         log_warn(reading, NEGATIVE_FIRST_STAMP);

@@ -5,9 +5,6 @@
  *    0.300000 CANFD 1 Rx 123 Name 1 0 9 12 00 01 02 03 04 05 06 07 08 09 0A 0B 102203 133 303000 */
 #include <glib.h>
 
-#include "core/can/instant.h"
-#include "formats/log/tables/cells.h"
-#include "formats/log/tables/dates.h"
 #include "formats/log/text/format.h"
 #include "formats/log/text/scan.h"
 #include "formats/log/text/words.h"
@@ -20,23 +17,6 @@ enum {
 static unsigned base_of(const struct dialect *dialect)
 {
     return dialect->decimal ? 10 : 16;
-}
-
-/* "Sat Sep 30 03:06:13.191 pm 2017" */
-static void read_start(struct log_reading *reading, const char *text)
-{
-    struct cell_clock clock;
-
-    if (reading->has_frames || !cell_clock(text, &clock)) {
-        return;
-    }
-    struct date date = date_of(clock.date);
-
-    if (date.orders == 1U << DAY_FIRST) {
-        reading->position.start_us = date.days[DAY_FIRST] * (NS_PER_DAY / NS_PER_US) +
-                                     (int64_t)(clock.seconds * US_PER_S + 0.5);
-        reading->position.start_may_be_late = true;
-    }
 }
 
 static enum line_kind read_header(struct dialect *dialect, const char *at)
@@ -54,7 +34,9 @@ static enum line_kind read_header(struct dialect *dialect, const char *at)
     take_word_if(&at, "no");
     if (take_word_if(&at, "date|internal") ||
         (take_word_if(&at, "Begin|End") && take_word_if(&at, "Triggerblock"))) {
-        read_start(dialect->reading, at);
+        if (strchr(at, ':') != NULL) {
+            g_strlcpy(dialect->reading->date, skip_blanks(at), sizeof dialect->reading->date);
+        }
         return LINE_OTHER;
     }
     return frame_unless(dialect, "it must start with a time in seconds");
