@@ -158,8 +158,7 @@ int64_t input_longest_gap_us(const struct replay_statistics *statistics, enum in
 {
     const struct input_statistics *own = &statistics->inputs[input];
     int64_t last_gap_us = statistics->log_end_us - own->last_us;
-    bool has_stopped = last_gap_us > own->known.hold_us ||
-                       span_after(own->known.unknown, own->last_us, &(unsigned){0}) != NULL;
+    bool has_stopped = span_after(own->known.unknown, own->last_us, &(unsigned){0}) != NULL;
 
     return later_us(own->frames > 1 ? own->longest_gap_us : 0,
                     own->has_come && has_stopped ? last_gap_us : 0);

@@ -64,7 +64,7 @@ void replay_statistics_end(struct replay_statistics *statistics, int64_t time_us
 /* Takes all zeroes too. */
 void replay_statistics_clear(struct replay_statistics *statistics);
 
-/* With the gap after its last reading, if that outlasted the reading; 0 if there is none. */
+/* With the gap after its last reading, if that is unknown time; 0 if there is none. */
 int64_t input_longest_gap_us(const struct replay_statistics *statistics, enum input input);
 
 static inline struct log_time log_time_at(const struct replay_statistics *statistics,

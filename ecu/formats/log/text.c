@@ -212,7 +212,8 @@ static void take_date(struct log_reading *reading)
     struct date date = date_of(clock.date);
 
     if (date.orders == 1U << DAY_FIRST) {
-        reading->position.start_us = date.days[DAY_FIRST] * (NS_PER_DAY / NS_PER_US) + llround(clock.seconds * US_PER_S);
+        reading->position.start_us =
+            date.days[DAY_FIRST] * (NS_PER_DAY / NS_PER_US) + llround(clock.seconds * US_PER_S);
         reading->position.start_may_be_late = true;
     }
 }

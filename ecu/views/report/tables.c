@@ -50,7 +50,8 @@ void write_headlines(FILE *stream, const struct run_traces *traces, const struct
         g_autofree char *baseline = describe_share(comparison_baseline(summary->comparison));
 
         fprintf(stream,
-                "<div><dt>Agreement</dt><dd>%s <small>of %s</small> <small>baseline, with no fan: %s</small></dd></div>\n",
+                "<div><dt>Agreement</dt><dd>%s <small>of %s</small> <small>baseline, with no fan: "
+                "%s</small></dd></div>\n",
                 agreement, duration_text(summary->comparison->compared_us).text, baseline);
     }
     fprintf(stream, "<div><dt>Trouble codes</dt><dd class=\"%s\">%d</dd></div></dl>\n",

@@ -35,9 +35,9 @@ struct log_reading {
     struct log_request request;
     struct log_position position;
     struct source *source;
-    bool is_table;                      /* of decoded values: see table.h */
-    bool is_of_no_kind;                 /* its first lines have neither a table nor a frame */
-    char date[64]; /* a text log's start, as in "Sat Sep 30 03:06:13.191 pm 2017"; or "" */
+    bool is_table;      /* of decoded values: see table.h */
+    bool is_of_no_kind; /* its first lines have neither a table nor a frame */
+    char date[64];      /* a text log's start, as in "Sat Sep 30 03:06:13.191 pm 2017"; or "" */
     const struct table_column *columns; /* NULL until they are bound */
     const char *piece;                  /* what a position counts: "line" or "frame" */
 

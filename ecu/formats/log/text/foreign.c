@@ -61,7 +61,8 @@ static const struct sign lines[] = {
     {HEX HEX HEX "*#*",
      UNTIMED "awk '{printf \"(%.3f) can0 %s\\n\", NR / 1000, $0}' FILE > out.log"},
     {"*[,;]*[,;]*[,;]*",
-     "a table of values needs headings with rows below them. CSV of frames is read with python-can's columns, or with SavvyCAN's: "
+     "a table of values needs headings with rows below them. CSV of frames is read with "
+     "python-can's columns, or with SavvyCAN's: "
      "\"Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\" (microseconds, hex); give "
      "yours those columns, or load it in SavvyCAN and save it as \"GVRET Logs (*.csv)\""},
 };
