@@ -14,7 +14,7 @@ static inline int fuzz_file_with(const struct table_column *columns, const char 
     int file = memfd_create("log", 0);
     char path[32];
     struct problem problem;
-    struct log_entry entry;
+    struct log_entry entry = {0};
 
     if (write(file, data, size) < 0 || pwrite(file, magic, strlen(magic), 0) < 0) {
         abort();

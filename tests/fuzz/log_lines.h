@@ -33,7 +33,7 @@ static inline int fuzz_lines(const struct line_format *format, const uint8_t *da
 
     for (char *rest = text; rest != NULL;) {
         char *line = strdup(strsep(&rest, "\n"));
-        struct log_entry entry;
+        struct log_entry entry = {0};
         enum line_kind kind = format->read_line(&dialect, line, &entry);
 
         if (kind == LINE_FRAME) {

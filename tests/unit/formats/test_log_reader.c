@@ -22,7 +22,7 @@ static const char *read_all(const char *text)
     char frames[sizeof result.text] = "";
     char path[32];
     int file = memfd_create("log", 0);
-    struct log_entry entry;
+    struct log_entry entry = {0};
     enum log_step step;
 
     assert_int_equal(write(file, text, strlen(text)), strlen(text));
