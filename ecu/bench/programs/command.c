@@ -161,7 +161,7 @@ static bool check_words(char **words, struct problem *problem)
     static const char *const operators[] = {"|", "||", "&",  "&&",   ";",
                                             "<", ">",  ">>", "2>&1", NULL};
 
-    for (char **word = words; *word != NULL; word++) {
+    for (char **word = words + 1; *word != NULL; word++) {
         if (g_strv_contains(operators, *word)) {
             return fail(problem, "no shell runs the command, so \"%s\" cannot work; use a script",
                         *word);
