@@ -60,7 +60,7 @@ void *find_real(void *_Atomic *cached, const char *name)
     long other_##wide(long first, long second)                                                     \
     {                                                                                              \
         if (on_bench()) {                                                                          \
-            refuse("has a time_t of another size than fanecu; build it without _TIME_BITS");       \
+            refuse("runs code that was built with another _TIME_BITS than fanecu");                \
         }                                                                                          \
         return ((long (*)(long, long))dlsym(RTLD_NEXT, OTHER_NAME(#narrow, #wide)))(first,         \
                                                                                     second);       \

@@ -142,11 +142,11 @@ def test_ctrl_c_ends_the_wait_for_a_debugger():
 
 
 @pytest.mark.parametrize("way, cause", [
-    ("spin", "at 0.200 s for 0.5 s of real time: it runs without waiting or reading a clock"),
-    ("ping-pong", "at 0.200 s for 0.5 s of real time: it has threads or processes that wake"),
-    ("stdio", "at 0.200 s for 0.5 s of real time: it waits in a read inside libc")])
+    ("spin", "at 0.200 s for 1 s of real time: it runs without waiting or reading a clock"),
+    ("ping-pong", "at 0.200 s for 1 s of real time: it has threads or processes that wake"),
+    ("stdio", "at 0.200 s for 1 s of real time: it waits in a read inside libc")])
 def test_the_watchdog_names_what_holds_the_clock(way, cause):
-    said = refusal(trouble(way), "--watchdog", "500 ms")
+    said = refusal(trouble(way), "--watchdog", "1 s")
     assert "0.200 s  troubles: at 200 ms" in said and f"troubles has held the clock {cause}" in said
 
 
@@ -186,6 +186,11 @@ def test_a_static_program_is_refused_before_it_starts():
 def test_a_wrapper_cannot_take_a_program_to_the_kernels_can(command):
     programs = {"static": built("troubles.c", "-static"), "dynamic": built("troubles.c")}
     assert "asked the kernel for a CAN socket" in refusal(command.format(**programs))
+
+
+def test_a_static_helper_that_never_ends_is_named():
+    said = refusal(f"env {built('troubles.c', '-static')} sleep", "--watchdog", "1 s")
+    assert "it runs troubles, which has not loaded the bench's library" in said
 
 
 def test_a_setuid_program_is_refused():

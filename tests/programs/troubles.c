@@ -80,6 +80,11 @@ static void print_much(void)
     pause();
 }
 
+static void sleep_long(void)
+{
+    sleep(1000);
+}
+
 static void open_isotp(void)
 {
     socket(PF_CAN, SOCK_DGRAM, CAN_ISOTP);
@@ -163,6 +168,7 @@ int main(int argc, char **argv)
         {"ping-pong", play_ping_pong},
         {"count", count},
         {"print-much", print_much},
+        {"sleep", sleep_long},
         {"isotp", open_isotp},
         {"j1939", open_j1939},
         {"bcm-filter", filter_with_bcm},

@@ -87,7 +87,7 @@ static char *name_system_call(const char *line)
     return g_strdup_printf("system call %ld", number);
 }
 
-char *process_describe_stall(pid_t pid, pid_t tid)
+char *process_describe_stall(pid_t pid, pid_t tid, bool passes_baton)
 {
     if (is_off_bench(pid)) {
         g_autofree char *name = read_proc(pid, pid, "comm");
@@ -95,6 +95,9 @@ char *process_describe_stall(pid_t pid, pid_t tid)
         return g_strdup_printf("runs %s, which has not loaded the bench's library; that one must "
                                "not be static, and needs LD_PRELOAD and " WORLD_VARIABLE " kept",
                                g_strchomp(name));
+    }
+    if (passes_baton) {
+        return g_strdup("has threads or processes that wake each other without end");
     }
     if (is_in_state(pid, tid, 'T')) {
         return g_strdup("has been stopped by a signal");

@@ -14,4 +14,4 @@ bool process_is_debugged(pid_t pid, pid_t tid);
 bool process_sleeps_off_bench(pid_t pid);
 
 /* What it does, and what to do about it, to follow "it". The caller frees it. */
-char *process_describe_stall(pid_t pid, pid_t tid);
+char *process_describe_stall(pid_t pid, pid_t tid, bool passes_baton);

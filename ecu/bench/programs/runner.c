@@ -129,18 +129,20 @@ static bool watchdog_bites(struct runner *runner)
         runner->watched_us = runner->world->now_us;
         runner->stall_us = 0;
     }
+    if (runner->stall_us == 0 || runner->seen_ticket != runner->world->next_ticket) {
+        runner->seen_ticket = runner->world->next_ticket;
+        runner->passed_at_us = runner->stall_us;
+    }
     return runner->stall_us > runner->watchdog_us;
 }
 
-static void blame_stall(struct runner *runner, int thread, bool kept_baton)
+static void blame_stall(struct runner *runner, int thread)
 {
     const struct world_process *process = holder_of(runner->world, thread);
     struct program *program = &runner->programs[process->program];
+    bool passes_baton = runner->passed_at_us > runner->watchdog_us / 2;
     g_autofree char *deed =
-        kept_baton
-            ? process_describe_stall(process->pid, runner->world->threads[thread].tid)
-            : g_strdup("has threads or processes that wake each other without end, and never "
-                       "all wait");
+        process_describe_stall(process->pid, runner->world->threads[thread].tid, passes_baton);
 
     read_output(runner, program, true);
     stop(runner, true,
@@ -180,7 +182,6 @@ static void lend_baton(struct runner *runner, int thread)
     struct world *world = runner->world;
     _Atomic uint32_t *ours = &world->threads[THREAD_OF_BENCH].has_baton;
     const struct timespec period = {.tv_nsec = LOOK_PERIOD_MS * 1000000L};
-    uint64_t ticket = world->next_ticket;
     bool taken_back = false;
 
     runner->rests = false;
@@ -195,17 +196,15 @@ static void lend_baton(struct runner *runner, int thread)
             stop(runner, true, g_strdup("interrupted while a program stood for its debugger"));
         }
         int holder = world->holder;
-        bool kept = holder != THREAD_OF_BENCH && ticket == world->next_ticket;
 
         if (holder != THREAD_OF_BENCH) {
             thread = holder;
-            ticket = world->next_ticket;
             taken_back = look_at_holder(runner, thread);
         } else {
             taken_back = *ours;
         }
         if (watchdog_bites(runner) && world->threads[thread].used) {
-            blame_stall(runner, thread, kept);
+            blame_stall(runner, thread);
         }
     }
     if (taken_back) {

@@ -22,6 +22,8 @@ struct runner {
     bool rests;           /* for a debugger; only Ctrl-C then ends the wait */
     int64_t watched_us;   /* the time at which the clock stands */
     int64_t stall_us;     /* for how much real time the programs have run at it */
+    int64_t passed_at_us; /* how far into that the baton last moved */
+    uint64_t seen_ticket;
     int64_t last_look_us; /* on the real clock */
 };
 
