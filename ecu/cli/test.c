@@ -8,8 +8,6 @@
 #include "scenario/suite.h"
 #include "views/report/report.h"
 
-static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
-                                               false};
 static const struct cli_option option_on = {
     "--on", "BUS", "play in real time; resets the ECU and clears its codes", false};
 
@@ -61,11 +59,8 @@ static bool open_outputs(struct job *job, struct problem *problem)
         !output_open(&job->report_file, option_value(arguments, &option_report), problem)) {
         return false;
     }
-    int claims = (job->junit_file.stream == stdout) + (job->report_file.stream == stdout) +
-                 (job->bus != NULL && bus_is_pipe(job->bus));
-
-    job->stream = claims > 0 ? stderr : stdout;
-    return claims <= 1 || fail(problem, "only one option can be \"-\"; give the others a file");
+    job->stream = stream_for_results(&job->junit_file, &job->report_file, job->bus, problem);
+    return job->stream != NULL;
 }
 
 static void announce(struct job *job, const struct outcome *outcome)

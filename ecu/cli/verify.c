@@ -18,8 +18,6 @@ enum {
 
 #define TOLERANCE_MAX_US (10 * US_PER_S)
 
-static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
-                                               false};
 static const struct cli_option option_on = {
     "--on", "BUS", "check a real ECU in real time; resets it and clears its codes", false};
 static const struct cli_option option_exact = {
@@ -87,19 +85,49 @@ static bool read_options(struct job *job, struct problem *problem)
            read_count(arguments, &option_seed, UINT32_MAX, &job->request.seed, problem);
 }
 
+static void close_log(void *reader)
+{
+    log_close(reader);
+}
+
+static bool open_logs(const struct job *job, GPtrArray *readers, bool *has_table,
+                      struct problem *problem)
+{
+    struct text_list paths = operands(job->arguments);
+    struct log_request request;
+
+    if (!log_request_from(job->arguments, &request, problem)) {
+        return false;
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        request.path = paths.items[i];
+        g_ptr_array_add(readers, log_open(&request, problem));
+        if (readers->pdata[i] == NULL) {
+            return false;
+        }
+        *has_table |= log_is_table(readers->pdata[i]);
+    }
+    return true;
+}
+
 static bool load_inputs(struct job *job, struct problem *problem)
 {
+    g_autoptr(GPtrArray) readers = g_ptr_array_new_with_free_func(close_log);
     struct setup_request options = setup_request_from(job->arguments);
-    struct text_list paths = operands(job->arguments);
-    struct log_request log;
+    struct setup_request for_ecu = options;
+    bool has_table = false;
 
-    job->request.setup = job->request.ecu_setup = job->setup = setup_load(&options, problem);
-    bool done = job->setup != NULL && log_request_from(job->arguments, &log, problem);
+    if (!open_logs(job, readers, &has_table, problem)) {
+        return false;
+    }
+    /* With a table, --input names its columns, as it does for a replay. */
+    for_ecu.binding.inputs = has_table ? (struct text_list){0} : options.binding.inputs;
+    job->request.setup = job->request.ecu_setup = job->setup = setup_load(&for_ecu, problem);
+    bool done = job->setup != NULL;
 
-    g_array_set_size(job->logs, (guint)paths.count);
-    for (size_t i = 0; done && i < paths.count; i++) {
-        log.path = paths.items[i];
-        done = read_logged_drive(&log, &options, job->setup,
+    g_array_set_size(job->logs, readers->len);
+    for (size_t i = 0; done && i < readers->len; i++) {
+        done = read_logged_drive(readers->pdata[i], &options, job->setup,
                                  &g_array_index(job->logs, struct logged_drive, i), problem);
     }
     job->request.logs = (const void *)job->logs->data;
@@ -238,9 +266,9 @@ const struct command command_verify = {
                "the profile marks \"assumed\" cannot fail: another value only \"differs\".\n"
                "Each LOG is driven through the ECU and our node, side by side.\n"
                "--tolerance is the ECU's reaction time here, and 250 ms unless it is given.\n",
-    .examples = "  fanecu verify --profile geo\n"
-                "  fanecu verify --profile l29 --map my.ini --ecu ./my-firmware\n"
-                "  fanecu verify --profile l29 --map my.ini --on can0 --only 'coolant_*'\n",
+    .examples = "  fanecu verify --exact\n"
+                "  fanecu verify --profile my-car.ini --map my.ini --ecu ./my-firmware\n"
+                "  fanecu verify --map my.ini --on can0 --only 'coolant_*'\n",
     .options = verify_options,
     .builds_node = true,
     .run = verify,

@@ -26,8 +26,6 @@ static const struct cli_option option_out = {
     "--out", "FILE", "write the frames that the node sent; \"-\" prints only them", false};
 static const struct cli_option option_csv = {
     "--csv", "FILE", "write a row for each change; with --each, for each log", false};
-static const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML",
-                                               false};
 static const struct cli_option option_on = {
     "--on", "BUS", "play the log on a bus at its own pace, with the node's frames", false};
 static const struct cli_option option_speed = {"--speed", "N", "with --on: N times as fast", false};

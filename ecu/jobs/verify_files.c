@@ -40,7 +40,9 @@ static bool replay_table_into(struct log_reader *reader, const struct setup_requ
                               struct logged_drive *drive, const char *path, struct problem *problem)
 {
     struct setup_request request = {
-        .profile = options->profile, .settings = options->settings, .binding.from_table = true};
+        .profile = options->profile,
+        .settings = options->settings,
+        .binding = {.inputs = options->binding.inputs, .from_table = true}};
     struct setup *setup = setup_load(&request, problem);
     struct table_column columns[TABLE_COLUMN_COUNT] = {0};
 
@@ -55,18 +57,14 @@ static bool replay_table_into(struct log_reader *reader, const struct setup_requ
     return done;
 }
 
-bool read_logged_drive(const struct log_request *request, const struct setup_request *options,
+bool read_logged_drive(struct log_reader *reader, const struct setup_request *options,
                        const struct setup *setup, struct logged_drive *drive,
                        struct problem *problem)
 {
-    struct log_reader *reader = log_open(request, problem);
-    bool done =
-        reader != NULL &&
-        (log_is_table(reader) ? replay_table_into(reader, options, drive, request->path, problem)
-                              : replay_into(reader, setup, drive, request->path, problem));
+    const char *path = log_position(reader)->name;
 
-    log_close(reader);
-    return done;
+    return log_is_table(reader) ? replay_table_into(reader, options, drive, path, problem)
+                                : replay_into(reader, setup, drive, path, problem);
 }
 
 static void write_comment(FILE *stream, const char *label, const char *text)

@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-#include "formats/log/common/request.h"
+#include "formats/log/reader.h"
 #include "verify/verify.h"
 
-/* A log of frames is read with the setup. A table's columns bind by their headings. */
-bool read_logged_drive(const struct log_request *request, const struct setup_request *options,
+/* A log of frames is read with the setup, and a table with the options' profile and --input. */
+bool read_logged_drive(struct log_reader *reader, const struct setup_request *options,
                        const struct setup *setup, struct logged_drive *drive,
                        struct problem *problem);
 

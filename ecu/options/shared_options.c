@@ -26,6 +26,7 @@ const struct cli_option option_fault = {"--fault", "PART=FAULT",
                                         "break a part, a message or the ECU", true};
 const struct cli_option option_record = {"--record", "FILE",
                                          "log what the node takes in and sends, for replay", false};
+const struct cli_option option_junit = {"--junit", "FILE", "write the results as JUnit XML", false};
 const struct cli_option option_report = {"--report", "FILE", "write an HTML report with plots",
                                          false};
 const struct cli_option option_http = {"--http", "[HOST:]PORT",

@@ -14,6 +14,7 @@ extern const struct cli_option option_set;
 /* These a command lists for itself. */
 extern const struct cli_option option_fault;
 extern const struct cli_option option_record;
+extern const struct cli_option option_junit;
 extern const struct cli_option option_report;
 extern const struct cli_option option_http;
 

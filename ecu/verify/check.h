@@ -28,6 +28,7 @@ struct check {
     char *measured; /* or why it was skipped */
     double value;   /* of a calibration, in the node's unit; NAN if none was measured */
     enum check_verdict verdict;
+    bool is_blocked; /* skipped, because of what the ECU did */
     int64_t took_us;
 
     /* A check that is no number's is planned first, and judged if it is wanted. */

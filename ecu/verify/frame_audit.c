@@ -1,5 +1,7 @@
 #include "verify/frame_audit.h"
 
+#include <math.h>
+
 #include "base/wording.h"
 
 /* A cycle may be a tenth off for good. On top of that, any frame may be late by the tolerance. */
@@ -101,7 +103,7 @@ static void judge_pace(const struct frame_audit *audit, struct audited_message *
 
         find_fault(audited, ASPECT_CYCLE, time_us,
                    g_strdup_printf(audited->paced_count > 1 ? "every %g ms" : "a gap of %g ms",
-                                   (double)(mean_us / 100) / 10));
+                                   round((double)mean_us / 100) / 10));
     }
 }
 

@@ -70,6 +70,26 @@ static bool is_at_rest(const struct inquiry *inquiry, struct move state)
            (isnan(state.value) || state.value == inquiry->states.rest[state.input]);
 }
 
+/* What the move's input was before it, if an earlier move had set that. */
+static void append_history(GString *text, const struct access *access,
+                           const struct experiment *experiment, size_t place)
+{
+    const struct move *move = move_at(experiment, place);
+    int64_t lasted_us = 0;
+
+    for (size_t i = place; i-- > 1 && !isnan(move->value);) {
+        const struct move *earlier = move_at(experiment, i);
+
+        lasted_us += earlier->lasts_us;
+        if (earlier->input == move->input && !isnan(earlier->value)) {
+            g_string_append_printf(text, " (from %s, held for %s)",
+                                   axis_text(&access->axes[move->input], earlier->value).text,
+                                   duration_text(lasted_us).text);
+            return;
+        }
+    }
+}
+
 char *describe_moment(const struct inquiry *inquiry, const struct experiment *experiment,
                       int64_t time_us)
 {
@@ -93,6 +113,7 @@ char *describe_moment(const struct inquiry *inquiry, const struct experiment *ex
         g_string_append(text, "launch");
     } else {
         append_input(text, &inquiry->access, *move);
+        append_history(text, &inquiry->access, experiment, cause);
     }
     for (enum input input = 0; input < inquiry->access.axis_count; input++) {
         struct move state = experiment_input_after(experiment, input, cause + 1);

@@ -265,7 +265,7 @@ void states_go_to(const struct states *states, struct experiment *experiment,
         states_turn_key(states, experiment, IGNITION_RUN);
     }
     /* Backwards, so that the coolant, which most often starts the fan, comes last. */
-    for (size_t input = states->access->axis_count; input-- > 0;) {
+    for (unsigned input = (unsigned)states->access->axis_count; input-- > 0;) {
         if (!isnan(state->values[input]) &&
             state->values[input] != experiment_last_value(experiment, input)) {
             experiment_set(experiment, input, state->values[input]);

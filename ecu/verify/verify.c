@@ -256,6 +256,28 @@ static enum check_verdict worst_verdict(const GPtrArray *checks)
     return worst;
 }
 
+static bool all_passed(const GPtrArray *checks)
+{
+    for (size_t i = 0; i < checks->len; i++) {
+        const struct check *check = checks->pdata[i];
+
+        if (check->verdict > CHECK_PASS || check->is_blocked) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* What hid a number is a fault too, so it must not pass if no other check has named it. */
+static void blame_blocked(const GPtrArray *checks)
+{
+    for (size_t i = 0; i < checks->len && worst_verdict(checks) < CHECK_FAIL; i++) {
+        struct check *check = checks->pdata[i];
+
+        check->verdict = check->is_blocked ? CHECK_FAIL : check->verdict;
+    }
+}
+
 /* Under --only, the other numbers are measured only if a difference may be due to one of them. */
 static bool run_checks(struct verification *verification, struct problem *problem)
 {
@@ -271,8 +293,8 @@ static bool run_checks(struct verification *verification, struct problem *proble
         if (wants_situations) {
             judge_situations(verification);
         }
-        if (all || player_has_stopped(&inquiry->player) ||
-            worst_verdict(verification->checks) <= CHECK_PASS) {
+        if (all || player_has_stopped(&inquiry->player) || all_passed(verification->checks)) {
+            blame_blocked(verification->checks);
             return true;
         }
     }

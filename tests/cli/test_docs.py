@@ -52,7 +52,7 @@ def test_the_vehicle_page_links_every_scenario():
         assert f"(../{scenario.relative_to(ROOT)})" in text
 
 
-@pytest.mark.parametrize("command", ["run", "replay", "demo", "test", "check", "decode"])
+@pytest.mark.parametrize("command", ["run", "replay", "demo", "test", "verify", "check", "decode"])
 def test_the_command_page_has_every_option(command):
     text = (ROOT / "docs/commands.md").read_text()
     for option in re.findall(r"^  (--[\w-]+)", fanecu(command, "--help").stdout, re.M):

@@ -18,8 +18,8 @@ static void take_sample(void *context, int64_t time_us, enum input input, struct
 
 struct node_observer logged_drive_start(struct logged_drive *drive, const char *name)
 {
-    *drive = (struct logged_drive){name, g_array_new(false, false, sizeof(struct logged_reading)),
-                                   .length_us = 0};
+    *drive = (struct logged_drive){
+        g_strdup(name), g_array_new(false, false, sizeof(struct logged_reading)), .length_us = 0};
     for (size_t input = 0; input < INPUTS_MAX; input++) {
         drive->last_values[input] = NAN;
     }
@@ -28,6 +28,7 @@ struct node_observer logged_drive_start(struct logged_drive *drive, const char *
 
 void logged_drive_clear(struct logged_drive *drive)
 {
+    g_free(drive->name);
     g_clear_pointer(&drive->readings, g_array_unref);
 }
 
@@ -80,7 +81,7 @@ static int64_t send_wanted(struct pacer *pacer)
     bool turns_key_on = false;
 
     for (size_t i = first; i < first + count; i++) {
-        enum input input = i % count;
+        enum input input = (enum input)(i % count);
 
         if (isnan(pacer->sent[input]) || pacer->wanted[input] == pacer->sent[input] ||
             (has_crossed && would_cross(pacer, input))) {

@@ -10,7 +10,7 @@ struct logged_reading {
 };
 
 struct logged_drive {
-    const char *name;
+    char *name;
     GArray *readings; /* each valid one that differs from the last of its input */
     int64_t length_us;
     double last_values[INPUTS_MAX];

@@ -20,9 +20,9 @@ static bool one_in(const struct driver *driver, int count)
     return g_rand_int_range(driver->random, 0, count) == 0;
 }
 
-static size_t any_of(const struct driver *driver, size_t count)
+static unsigned any_of(const struct driver *driver, size_t count)
 {
-    return (size_t)g_rand_int_range(driver->random, 0, (gint32)count);
+    return (unsigned)g_rand_int_range(driver->random, 0, (gint32)count);
 }
 
 /* Short moves are as likely as long ones, on a scale of ratios. */

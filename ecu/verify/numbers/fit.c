@@ -172,7 +172,7 @@ static void find_other(const struct fit *fit, double place, struct measurement *
     if (is_time(fit) && found.high == fit->max) {
         measurement->finding = FOUND_ABSENT;
         measurement->text = g_strdup_printf(
-            "%s than %s", fit->quantity == QUANTITY_SECONDS ? "longer" : "slower",
+            "%s %s", fit->quantity == QUANTITY_SECONDS ? "not over after" : "slower than",
             number_text(fit->inquiry, fit->number, floor(converted(fit, found.low))).text);
         return;
     }
@@ -188,6 +188,8 @@ static void explain(const struct fit *fit, bool is_first, struct measurement *me
     double nominal = fit->inquiry->nominal.values[fit->number->index];
     struct difference difference = difference_at(fit, converted(fit, nominal));
 
+    measurement->finding = FOUND_OTHER;
+    measurement->value = NAN;
     g_clear_pointer(&measurement->text, g_free);
     g_ptr_array_set_size(measurement->experiments, 0);
     g_ptr_array_add(measurement->experiments, experiment_copy(fit->trial));
@@ -202,11 +204,18 @@ static void explain(const struct fit *fit, bool is_first, struct measurement *me
         measurement->text = describe_found(fit, found, value_in(fit, found));
         return;
     }
+    if (is_first) {
+        return;
+    }
     double place = best_place(fit);
+    struct difference left = difference_at(fit, place);
 
-    if (difference_at(fit, place).counts) {
-        measurement->finding = FOUND_UNEXPLAINED;
-        measurement->text = describe_difference(fit->inquiry, fit->trial, &difference);
+    if (left.counts) {
+        bool is_earlier = left.move < trial_telling_move(fit->inquiry, fit->number, fit->trial);
+
+        measurement->finding = is_earlier ? FOUND_BLOCKED : FOUND_UNEXPLAINED;
+        measurement->text =
+            describe_difference(fit->inquiry, fit->trial, is_earlier ? &left : &difference);
     } else {
         find_other(fit, place, measurement);
     }
@@ -217,14 +226,15 @@ static bool is_before_failsafe(const struct number *number)
     return number->is_monitors && number->index != CAL_HEAL_TIME;
 }
 
-/* A trial lasts only as long as our node needs, so a slower ECU gets it again with more time. */
+/* A trial lasts only as long as our node needs, so an ECU that differs gets it again with more
+ * time. */
 static bool needs_more_time(const struct fit *fit, const struct measurement *measurement,
                             int64_t patience_us)
 {
     bool ran_out = measurement->finding == FOUND_ABSENT && isnan(measurement->value);
 
     return patience_us == 0
-               ? ran_out || (measurement->finding == FOUND_UNEXPLAINED && is_time(fit))
+               ? measurement->finding != FOUND_SAME
                : ran_out && patience_us == PATIENCE_US && !is_before_failsafe(fit->number);
 }
 

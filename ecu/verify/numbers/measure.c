@@ -96,6 +96,10 @@ struct check *measure_number(struct inquiry *inquiry, const struct number *numbe
         if (item->key[0] != '\0' && item->line == 0 && !item->overridden && !number->is_monitors) {
             g_clear_pointer(&check, check_free);
         }
+    } else if (measurement.finding == FOUND_BLOCKED) {
+        check->is_blocked = true;
+        check_conclude(check, CHECK_SKIPPED,
+                       g_strconcat("another fault hides it: ", measurement.text, NULL));
     } else if (measurement.finding != FOUND_NOTHING) {
         check_conclude(check, verdict_on(inquiry, number, &measurement),
                        g_steal_pointer(&measurement.text));

@@ -27,6 +27,7 @@ struct measurement {
     enum finding {
         FOUND_NOTHING, /* the run stopped, or the check has its verdict already */
         FOUND_NO_WAY,  /* no experiment shows it */
+        FOUND_BLOCKED, /* another fault keeps the ECU from the state in which it shows */
         FOUND_SAME,    /* as far as the signals can tell */
         FOUND_OTHER,
         FOUND_ABSENT,      /* the behaviour is not there */

@@ -127,6 +127,50 @@ static enum side side_of(const struct dial *dial, struct check *check, long plac
                : SIDE_BEFORE;
 }
 
+/* Returns NULL if the ECU ends as our node does after that many moves, and else how it does not.
+ * The caller frees that. */
+static char *describe_deviation(const struct dial *dial, const struct run *run, long place,
+                                size_t move_count)
+{
+    g_autoptr(owned_response) ours = reference(dial, place, SIDE_BEFORE);
+    g_autoptr(owned_experiment) part = experiment_copy(dial->experiment);
+
+    g_array_set_size(part->moves, (guint)move_count);
+    while (last_move(part)->lasts_us == 0) {
+        g_array_set_size(part->moves, part->moves->len - 1);
+    }
+    for (size_t i = 0; i < part->moves->len; i++) {
+        move_at(part, i)->grace_us = move_at(part, i)->lasts_us - (i + 1 == part->moves->len);
+    }
+    struct difference difference =
+        difference_from(&dial->inquiry->access, part, run->response, ours);
+
+    return difference.counts ? describe_difference(dial->inquiry, part, &difference) : NULL;
+}
+
+/* An ECU that is not in the state from which the dial is turned shows nothing of the threshold. */
+static bool reaches_state(const struct dial *dial, struct check *check, long place,
+                          struct measurement *measurement)
+{
+    turn(dial, place);
+    const struct run *run = inquiry_play(dial->inquiry, check, dial->experiment);
+
+    measurement->text = run != NULL ? describe_deviation(dial, run, place, dial->move) : NULL;
+    measurement->finding = run != NULL ? FOUND_BLOCKED : FOUND_NOTHING;
+    return run != NULL && measurement->text == NULL;
+}
+
+/* For a step that is hidden, as one above the on value is for the off value. */
+static bool ends_as_ours(const struct dial *dial, struct check *check, long place)
+{
+    turn(dial, place);
+    const struct run *run = inquiry_play(dial->inquiry, check, dial->experiment);
+    g_autofree char *deviation =
+        run != NULL ? describe_deviation(dial, run, place, dial->experiment->moves->len) : NULL;
+
+    return run != NULL && deviation == NULL;
+}
+
 static bool trips(const struct dial *dial, double threshold, long place)
 {
     return comparison_holds((struct comparison){dial->number->relation, 0}, &threshold,
@@ -292,6 +336,20 @@ static bool search(const struct dial *dial, struct check *check, struct bracket 
     return true;
 }
 
+/* A fan that never seems to follow may only be held by a timer that ours does not have. */
+static bool search_patiently(const struct dial *dial, struct check *check, struct bracket *bracket)
+{
+    if (!search(dial, check, bracket)) {
+        return false;
+    }
+    if (bracket->high_side == SIDE_BEYOND || is_of_time(dial)) {
+        return true;
+    }
+    move_at(dial->experiment, dial->move)->lasts_us +=
+        FAILSAFE_LIMIT_US + calibrated_us(dial->inquiry->fitted.values, CAL_MIN_ON_TIME);
+    return search(dial, check, bracket);
+}
+
 static void keep_steps(const struct dial *dial, long low, GPtrArray *experiments)
 {
     for (long place = MAX(low, dial->first); place <= MIN(low + 1, dial->last); place++) {
@@ -372,15 +430,16 @@ void measure_threshold(struct inquiry *inquiry, const struct number *number, str
     }
     g_autoptr(owned_experiment) experiment = dial.experiment;
 
-    if (experiment == NULL) {
+    if (experiment == NULL || !reaches_state(&dial, check, nearest_place(&dial, 1), measurement)) {
         return;
     }
-    if (!search(&dial, check, &bracket)) {
+    if (!search_patiently(&dial, check, &bracket)) {
         measurement->finding = FOUND_NOTHING;
         return;
     }
-    if (bracket.high_side == SIDE_BEYOND && (bracket.low_side == SIDE_BEFORE || is_of_time(&dial) ||
-                                             (bracket.low >= dial.first && !number->sets))) {
+    if (bracket.high_side == SIDE_BEYOND &&
+        (bracket.low_side == SIDE_BEFORE || is_of_time(&dial) ||
+         (bracket.low >= dial.first && !number->sets && ends_as_ours(&dial, check, bracket.low)))) {
         find_value(&dial, bracket, measurement);
     } else {
         find_absent(&dial, bracket, measurement);

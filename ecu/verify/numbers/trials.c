@@ -114,16 +114,21 @@ static void fill_for_fan(const struct inquiry *inquiry, GPtrArray *pool)
 /* An input that the map has must be missing from launch on, or its last value would hold. */
 static void fill_for_assumed_pressure(const struct inquiry *inquiry, GPtrArray *pool)
 {
-    struct experiment *experiment = states_launch(&inquiry->states);
+    const struct states *states = &inquiry->states;
+    bool is_sent = axis_is_settable(&inquiry->access.axes[INPUT_AC_PRESSURE]);
 
-    if (axis_is_settable(&inquiry->access.axes[INPUT_AC_PRESSURE])) {
-        silence_from_launch(experiment, INPUT_AC_PRESSURE);
+    for (size_t i = 0; i < states->all->len && state_at(states, i)->change_count <= 1; i++) {
+        struct experiment *experiment = states_reach(states, state_at(states, i));
+
+        if (is_sent) {
+            silence_from_launch(experiment, INPUT_AC_PRESSURE);
+        }
+        if (axis_carries(&inquiry->access.axes[INPUT_AC_REQUEST], 1)) {
+            /* The pressure takes a time of our own to build up. */
+            experiment_set(experiment, INPUT_AC_REQUEST, 1)->grace_us = FAILSAFE_LIMIT_US;
+        }
+        g_ptr_array_add(pool, experiment);
     }
-    if (axis_carries(&inquiry->access.axes[INPUT_AC_REQUEST], 1)) {
-        /* The pressure takes a time of our own to build up. */
-        experiment_set(experiment, INPUT_AC_REQUEST, 1)->grace_us = FAILSAFE_LIMIT_US;
-    }
-    g_ptr_array_add(pool, experiment);
 }
 
 static struct experiment *add_launch(const struct inquiry *inquiry, GPtrArray *pool)
@@ -194,8 +199,12 @@ static double moved(const struct inquiry *inquiry, const struct number *number, 
         return fmax(value + direction * 4 * in_seconds(inquiry->access.pulse_us), 0);
     case QUANTITY_PERCENT:
         return CLAMP(value + direction * 10, 0, FULL_DUTY);
-    case QUANTITY_PERCENT_PER_S:
-        return value > 0 ? value * pow(3, direction) : 5;
+    case QUANTITY_PERCENT_PER_S: {
+        double full_ramp_s = (value > 0 ? FULL_DUTY / value : 0) -
+                             direction * 2 * in_seconds(inquiry->access.pulse_us);
+
+        return full_ramp_s > 0 ? FULL_DUTY / full_ramp_s : 0;
+    }
     default: {
         const struct input_info *info = &inquiry->profile->inputs[number->input];
         double span = info->valid_max - info->valid_min;

@@ -132,9 +132,13 @@ static void plan_sweep(const struct inquiry *inquiry, const struct state *state,
 
     for (int step = 1; step <= steps; step++) {
         double value = axis_nearest(axis, start + (end - start) * step / steps);
+        struct move *move = experiment_set(experiment, input, value);
 
-        experiment_set(experiment, input, value)->rigour =
-            value < usual.min || value > usual.max ? RIGOUR_RANGE_END : RIGOUR_STRICT;
+        /* A code for overheating holds the fan until it heals, whatever the ECU reads by then. */
+        if (value < usual.min || value > usual.max) {
+            move->rigour = RIGOUR_RANGE_END;
+            move->lasts_us = 2 * calibrated_us(inquiry->fitted.values, CAL_HEAL_TIME);
+        }
     }
 }
 
