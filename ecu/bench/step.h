@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "base/exact_number.h"
 #include "core/node/node.h"
 
 /* In a dtc_set: one of another ECU's codes that ours does not have. */
@@ -39,9 +40,10 @@ struct expectation {
     uint8_t other_net;
     unsigned accepted_orders;
     double value;
-    double tolerance; /* how far off a reading is still equal */
-    char *path;       /* MESSAGE or MESSAGE.SIGNAL, where the subject is one */
-    char *text;       /* as it was typed */
+    struct exact_number exact; /* the value, if it was typed as a number past 2^53; else zeroes */
+    double tolerance;          /* how far off a reading is still equal */
+    char *path;                /* MESSAGE or MESSAGE.SIGNAL, where the subject is one */
+    char *text;                /* as it was typed */
 };
 
 enum target {

@@ -86,6 +86,9 @@ void bus_send(struct bus *bus, int64_t clock_us, const struct frame *frame, enum
         }
         retry_later(bus, now_us);
     }
+    if (bus->holding && bus->retry_us == 0 && bus->tx_queue.count == TX_QUEUE_FRAMES) {
+        flush(bus, now_us); /* a node may have more messages than can wait */
+    }
     tx_queue_add(&bus->tx_queue, &(struct tx_entry){*frame, delivery, clock_us, now_us});
     if (bus->retry_us > 0 || bus->holding) {
         return;

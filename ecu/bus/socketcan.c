@@ -41,6 +41,7 @@ struct socketcan {
     uint32_t drops;
     int64_t last_send_us;
     bool rejection_told;
+    bool classic_told;
 };
 
 static bool set_option(int fd, int level, int option, int value)
@@ -208,6 +209,28 @@ static int write_frame(int fd, const struct frame *frame)
     return write(fd, &raw, frame->fd ? CANFD_MTU : CAN_MTU) < 0 ? errno : 0;
 }
 
+/* Makers mark whole DBC files as CAN FD, and a bench often has a classic bus. */
+static int write_what_fits(struct link *link, const struct frame *frame)
+{
+    struct socketcan *can = link->own;
+    int error = write_frame(can->fd, frame);
+
+    if (error != EINVAL || !frame->fd || frame->length > FRAME_CLASSIC_BYTES) {
+        return error;
+    }
+    struct frame classic = *frame;
+
+    if (!can->classic_told) {
+        can->classic_told = true;
+        tell_user(
+            "notice: %s has no CAN FD, so %X and other CAN FD frames of up to 8 bytes go out as "
+            "classic ones; for CAN FD, set it up with \"fd on\"",
+            link->name, frame->id);
+    }
+    classic.fd = false;
+    return write_frame(can->fd, &classic);
+}
+
 static bool send_frame(struct link *link, int64_t clock_us, const struct frame *frame,
                        int patience_ms)
 {
@@ -221,11 +244,11 @@ static bool send_frame(struct link *link, int64_t clock_us, const struct frame *
     /* What is in the kernel's queue cannot be called back, so none is added behind a stuck one. */
     bool stuck =
         now_us - can->last_send_us > STUCK_US && socket_count(can->fd, SK_MEMINFO_WMEM_ALLOC) > 0;
-    int error = stuck ? ENOBUFS : write_frame(can->fd, frame);
+    int error = stuck ? ENOBUFS : write_what_fits(link, frame);
 
     for (; (error == ENOBUFS || error == EAGAIN) && patience_ms > 0; patience_ms--) {
         g_usleep(US_PER_MS);
-        error = write_frame(can->fd, frame);
+        error = write_what_fits(link, frame);
         now_us = clock_now_us();
     }
     if (error == 0) {

@@ -129,7 +129,8 @@ static bool keep_sending(struct sender *sender)
 
 static bool send_on(struct sender *sender, const char *bus, bool once, struct problem *problem)
 {
-    const struct port_request request = {.bus = bus, .speed = 1, .must_join = true};
+    const struct port_request request = {
+        .bus = bus, .speed = 1, .must_join = true, .lossless = once};
 
     if (!port_open(&sender->port, &request, problem)) {
         return false;

@@ -92,6 +92,10 @@ bool take_comparison(struct lexer *lexer, value_parser *parse, const void *conte
                           &(struct keyed_value){0})) {
         return false;
     }
+    if (fabs(expectation->value) >= WHOLE_DOUBLE_MAX &&
+        g_ascii_strtod(value.text, NULL) == expectation->value) {
+        expectation->exact = exact_number_in(value.text, expectation->value);
+    }
     return tolerance == NULL ||
            parse_tolerance(tolerance, value.text, parse, context, expectation, lexer->problem);
 }

@@ -1,5 +1,6 @@
 #include "scenario/readings.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -35,6 +36,22 @@ static double read_watch(const struct bench *bench, const struct expectation *ex
     }
 }
 
+/* NULL unless its value and the signal's are whole numbers that no doubles would tell apart. */
+static const struct watch *watch_of_long_value(const struct bench *bench,
+                                               const struct expectation *expectation)
+{
+    if (expectation->subject != SUBJECT_SIGNAL || expectation->exact.rounded == 0) {
+        return NULL;
+    }
+    const struct watch *watch = bus_monitor_watch(&bench->monitor, expectation->path);
+    const struct signal_layout *layout = &watch->signal.layout;
+
+    return watch->heard_us >= 0 && layout->factor == 1 && layout->offset == 0 &&
+                   layout->type != SIGNAL_FLOAT
+               ? watch
+               : NULL;
+}
+
 static char *describe_watch(const struct bench *bench, const struct expectation *expectation)
 {
     static const char *const flaws[] = {
@@ -48,6 +65,11 @@ static char *describe_watch(const struct bench *bench, const struct expectation 
     const char *name = watch->message.name;
     double reading = read_watch(bench, expectation);
 
+    if (watch_of_long_value(bench, expectation) != NULL) {
+        return g_strdup_printf(
+            "%s.%s = %s%" PRIu64, name, watch->dbc_signal->name, reading < 0 ? "-" : "",
+            reading < 0 ? (0 - watch->raw) & signal_all_ones(&watch->signal.layout) : watch->raw);
+    }
     if (expectation->subject == SUBJECT_SIGNAL) {
         const char *meaning =
             watch->heard_us >= 0 ? dbc_describe(watch->dbc_signal, watch->raw) : NULL;
@@ -93,6 +115,16 @@ static double read_subject(const struct bench *bench, const struct expectation *
 
 bool expectation_is_met(const struct bench *bench, const struct expectation *expectation)
 {
+    const struct watch *watch = watch_of_long_value(bench, expectation);
+
+    if (watch != NULL) {
+        struct expectation of_difference = *expectation;
+
+        of_difference.value = 0;
+        return expectation_accepts(
+            &of_difference,
+            exact_minus(number_of_raw(&watch->signal.layout, watch->raw), expectation->exact));
+    }
     return expectation_accepts(expectation, read_subject(bench, expectation));
 }
 

@@ -1,18 +1,23 @@
-"""The node as a Mustang's PCM on a real vcan, as canmatrix sees it through Ford's own DBC file."""
+"""The node as Ford's PCM and gateway on a real CAN stack, as canmatrix reads Ford's DBC file."""
 import os
+import re
+import socket
 from pathlib import Path
 
 import canmatrix.formats
 import pytest
 
-from kernel_can import CanClient
+from harness import fanecu
+from kernel_can import CanClient, ip
 from running import Feeder, Running, wait_until
 
+SO_RCVBUFFORCE, CANFD_BRS = 33, 1
 FORD = Path(os.environ.get("FANECU_CORPUS", "")) / "dbc/opendbc/ford_lincoln_base_pt.dbc"
+needs_ford = pytest.mark.skipif(not FORD.exists(),
+                                reason="FANECU_CORPUS does not name the folder of real files")
 
 
-@pytest.mark.skipif(not FORD.exists(),
-                    reason="FANECU_CORPUS does not name the folder of real files")
+@needs_ford
 def test_the_fan_step_follows_the_coolant():
     ford = canmatrix.formats.loadp_flat(str(FORD))
 
@@ -38,3 +43,49 @@ def test_the_fan_step_follows_the_coolant():
             wait_until(lambda: newest()["CoolantFanStepAct"] == step, f"step {step}")
         assert (newest()["ECMMILRequest"], newest()["FUEL_ALCOHOL_PERCNT"]) == (0, 255)
     assert {text.partition("#")[0] for text in car.lines} == {"421"}
+
+
+@pytest.fixture(params=["vcan", "controller"])
+def ends(request):
+    """Ours and the peer's. The controller is classic, and has the driver's own queue of ten."""
+    if request.param == "vcan":
+        return "vcan0", "vcan0"
+    request.getfixturevalue("controllers")
+    ip("link set can0 txqueuelen 10")
+    return "can0", "can1"
+
+
+@needs_ford
+@pytest.mark.parametrize("cycle_for_all", [False, pytest.param(True, marks=pytest.mark.heavy)])
+def test_fords_gateway_loses_no_frame(tmp_path, ends, cycle_for_all):
+    text = FORD.read_text(errors="replace")
+    cycles = dict(re.findall(r'"GenMsgCycleTime" BO_ (\d+) ([1-9]\d*)', text))
+    names = {number: name for number, name in re.findall(r"(?m)^BO_ (\d+) (\w+): 8 GWM$", text)
+             if cycle_for_all or number in cycles}
+    (tmp_path / "gwm.ini").write_text("[CoolantTemp]\nfrom = 90\n" + "".join(
+        f"[{name}]\ncycle = 1 s\n" for number, name in names.items() if number not in cycles))
+    log = tmp_path / "sent.log"
+
+    with CanClient(ends[1]) as peer:
+        peer.socket.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 1 << 20)
+        with Running("run", ends[0], "--dbc", FORD, "--node", "GWM", "--map", tmp_path / "gwm.ini",
+                     "--record", log) as node:
+            wait_until(lambda: len(peer.lines) > 3 * len(names), "three rounds")
+        sent = [re.sub("##.", "#", line.split()[2]) for line in log.read_text().splitlines()]
+        wait_until(lambda: len(peer.lines) >= len(sent), lambda: (len(peer.lines), len(sent)))
+    assert sorted(peer.lines) == sorted(sent)
+    assert {int(frame.split("#")[0], 16) for frame in sent} == {
+        int(number) & 0x1FFFFFFF for number in names}
+    assert len(names) > (100 if cycle_for_all else 10)
+    assert ("go out as classic" in node.err.text) == (ends[0] == "can0")
+
+
+def test_a_frame_switches_its_bit_rate_in_the_kernel_too(tmp_path):
+    (tmp_path / "car.dbc").write_text('BO_ 256 M: 12 Ecm\n SG_ A : 0|8@1+ (1,0) [0|0] "" X\n'
+                                      'BA_ "CANFD_BRS" BO_ 256 1;\n')
+    with socket.socket(socket.PF_CAN, socket.SOCK_RAW, socket.CAN_RAW) as peer:
+        peer.setsockopt(socket.SOL_CAN_RAW, socket.CAN_RAW_FD_FRAMES, 1)
+        peer.bind(("vcan0",))
+        peer.settimeout(10)
+        fanecu("send", "vcan0", "--once", "--dbc", tmp_path / "car.dbc", "M.A=1")
+        assert peer.recv(72)[5] & CANFD_BRS

@@ -112,3 +112,11 @@ def test_an_after_run_keeps_us_awake(tmp_path):
 def test_sleep_needs_a_key(tmp_path):
     result = fanecu("check", *car_options(tmp_path, "sleep_after = 2 s\n" + ECM), status=2)
     assert "car.ini:3: nothing feeds Ignition" in result.stderr
+
+
+def test_an_expectation_tells_long_values_apart(tmp_path):
+    dbc = CAR + 'BO_ 5 Big: 8 Bcm\n SG_ Key : 0|64@1- (1,0) [0|0] "" Ecm\n'
+    key = -2 ** 53 - 1
+    result = play(tmp_path, ECM, f"set Big.Key = {key}", f"expect Big.Key = {key}",
+                  f"expect Big.Key < {key + 1}", f"expect Big.Key = {key + 1}", dbc=dbc, status=1)
+    assert "a.scenario:4" in result.stdout and f"Big.Key = {key}" in result.stdout

@@ -48,12 +48,17 @@ void com_signal_select(const struct com_signal *signal, struct frame *frame)
     }
 }
 
+static double scaled(const struct signal_layout *layout, uint64_t raw)
+{
+    return signal_raw_value(layout, raw) * layout->factor + layout->offset;
+}
+
 double com_signal_value_of(const struct com_signal *signal, uint64_t raw)
 {
     const struct signal_layout *layout = &signal->layout;
 
     if (signal->translation_count == 0) {
-        double value = signal_raw_value(layout, raw) * layout->factor + layout->offset;
+        double value = scaled(layout, raw);
 
         return fabs(layout->factor) < FINE_FACTOR ? value : without_float_noise(value);
     }
@@ -161,7 +166,11 @@ bool com_signal_holds(const struct com_signal *signal, double value, bool exactl
     double step =
         signal->layout.type == SIGNAL_FLOAT ? fabs(value) * 1e-6 : fabs(signal->layout.factor);
     double tolerance = exactly || signal->translation_count > 0 ? 0 : step / 2;
+    /* Not rounded first: 2.4921875 is a step of 1/128, though it is no whole number of millionths.
+     */
+    double held = signal->translation_count > 0 ? com_signal_value_of(signal, raw)
+                                                : scaled(&signal->layout, raw);
 
     return !raw_ranges_hold(&signal->no_reading, &signal->layout, raw) &&
-           without_float_noise(fabs(com_signal_value_of(signal, raw) - value) - tolerance) <= 0;
+           without_float_noise(fabs(held - value) - tolerance) <= 0;
 }

@@ -297,9 +297,91 @@ TEST(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news)
     assert_restbus_sends(5, "100#030000");
 }
 
+#define PAGED                                                                                      \
+    "BO_ 512 Out: 3 X\n" BYTE("Page M", 0, "") BYTE("A m1", 8, "") BYTE("B m2", 8, "")             \
+        BYTE("Plain", 16, "") "BA_ \"GenSigStartValue\" SG_ 512 B 187;\n"
+#define SENSING "[CoolantTemp]\nfrom = Car.Ect\n[Car]\nsend = yes\n"
+
+/* A raw value below 0 releases it. */
+static void hold(int64_t time_ms, const char *name, int raw, bool at_once)
+{
+    struct settable settable = {.row = *input_row(&setup->node.table, INPUT_COOLANT_TEMP).signal};
+    struct problem problem;
+
+    assert_true(strchr(name, '.') == NULL ||
+                bindings_find_settable(&setup->bindings, &setup->node, name, &settable, &problem));
+    node_hold(&node, time_ms * US_PER_MS,
+              &(struct hold){settable.row, settable.own_message, (uint64_t)raw, raw < 0, at_once});
+}
+
+TEST(an_own_sensor_is_held_until_it_is_released_and_then_frames_feed_it)
+{
+    const struct reading *coolant = &node.control.readings[INPUT_COOLANT_TEMP];
+
+    start(CAR, SENSING);
+    hold(0, "CoolantTemp", 0x50, false);
+    receive(10, "100#600000");
+    hold(20, "CoolantTemp", 0x51, false);
+    hold(150, "CoolantTemp", 0x52, true);
+    assert_node_sent(150, "0:100#500000 100:100#510000 150:100#520000");
+    hold(160, "Car.Ect", 0x53, false);
+    hold(160, "CoolantTemp", -1, false);
+    assert_node_sent(200, "200:100#530000");
+    assert_true(coolant->value == 0x53);
+    hold(210, "Car.Ect", -1, false);
+    receive(220, "100#600000");
+    assert_node_sent(300, "300:100#600000");
+    assert_true(coolant->value == 0x60);
+}
+
+TEST(a_forced_signal_brings_its_page_out_until_it_is_released_or_the_node_restarts)
+{
+    start(CAR PAGED, COOLANT "[Out]\nsend = yes\n");
+    assert_node_sent(0, "0:200#010000");
+    hold(50, "Out.Plain", 7, false);
+    hold(50, "Out.B", 5, false);
+    assert_node_sent(100, "50:200#020507 100:200#010007 100:200#020507");
+    hold(110, "Out.B", -1, true);
+    assert_node_sent(200, "200:200#010007");
+    hold(210, "Out.Page", 2, false);
+    assert_node_sent(300, "300:200#02BB07");
+    hold(310, "Out.B", 5, false);
+    assert_node_sent(400, "310:200#020507 400:200#020507");
+    node_restart(&node, 410 * US_PER_MS, (struct fault_list){0});
+    assert_node_sent(500, "500:200#010000");
+}
+
+TEST(a_sleeping_node_wakes_with_its_frames_at_their_offsets)
+{
+    g_autoptr(GString) dbc = g_string_new(CAR);
+    g_autoptr(GString) map = g_string_new("[map]\nsleep_after = 150 ms\n[CoolantTemp]\nfrom = 20\n"
+                                          "[Ignition]\nfrom = Car.Count\n");
+
+    for (int id = 1; id <= FRAMES_AT_ONCE_MAX + 1; id++) {
+        g_string_append_printf(dbc, "BO_ %d M%d: 0 X\n", id, id);
+        g_string_append_printf(map, "[M%d]\nsend = yes\ncycle = 1 s\n", id);
+    }
+    start(dbc->str, map->str);
+    receive(900, "100#000000");
+    node_advance(&node, 1049 * US_PER_MS);
+    assert_false(node.is_asleep);
+    node_advance(&node, 1050 * US_PER_MS);
+    assert_true(node.is_asleep);
+    g_string_truncate(sent, 0);
+    receive(2500, "100#000200");
+    assert_node_sent(2500, "2500:001# 2500:002# 2500:003# 2500:004# 2500:005# 2500:006# 2500:007# "
+                           "2500:008#");
+    node_advance(&node, 2600 * US_PER_MS);
+    assert_true(g_str_has_suffix(sent->str, ":009# "));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_own_sensor_is_held_until_it_is_released_and_then_frames_feed_it),
+        cmocka_unit_test(
+            a_forced_signal_brings_its_page_out_until_it_is_released_or_the_node_restarts),
+        cmocka_unit_test(a_sleeping_node_wakes_with_its_frames_at_their_offsets),
         cmocka_unit_test(an_input_is_passed_on_at_once_and_until_it_is_stale),
         cmocka_unit_test(a_message_can_keep_to_its_cycle),
         cmocka_unit_test(a_reading_stops_short_of_the_values_that_mean_none),
