@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "setup/map/message_rules.h"
-#include "setup/map/start_values.h"
+#include "setup/map/page_bits.h"
 #include "setup/map/table_builder.h"
 
 struct sent_message {

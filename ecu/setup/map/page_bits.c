@@ -1,7 +1,10 @@
 #include "setup/map/page_bits.h"
 
+#include <math.h>
+
 #include "setup/map/message_rules.h"
 #include "setup/map/signal_row.h"
+#include "setup/map/start_values.h"
 #include "setup/map/table_builder.h"
 
 static bool uses_bits(const struct com_signal *row, const struct signal_layout *layout)
@@ -63,4 +66,60 @@ void add_pages_on_demand(const struct dbc_message *dbc_message, struct com_messa
             message_add_signal(message, &row);
         }
     }
+}
+
+static bool is_beyond_its_bits(const struct dbc_signal *signal)
+{
+    const struct signal_layout *layout = &signal->layout;
+    double start = round(signal->start_raw.rounded);
+
+    return signal->start_line > 0 && layout->type != SIGNAL_FLOAT &&
+           start != signal_nearest_number(layout, start);
+}
+
+static bool goes_out(const struct com_message *message, const struct com_signal *row)
+{
+    bool has_pages = false;
+    bool rides = row->multiplexor_count == 0;
+
+    for (size_t i = 0; i < message->signal_count; i++) {
+        const struct com_signal *other = &message->signals[i];
+
+        if (!other->on_demand && layouts_overlap(&row->layout, &other->layout) &&
+            rides_with(message, other, row)) {
+            return false;
+        }
+        has_pages |= !other->on_demand && other->multiplexor_count > 0;
+        rides |= !other->on_demand && rides_with(message, row, other);
+    }
+    return (rides || !has_pages) && !layouts_overlap(&row->layout, &message->protection->counter) &&
+           !layouts_overlap(&row->layout, &message->protection->checksum);
+}
+
+bool check_start_values(const struct dbc_message *dbc_message, const struct com_message *message,
+                        struct problem *problem)
+{
+    for (size_t i = 0; i < dbc_message->signal_count && !message->j1939 && !message->has_payload;
+         i++) {
+        const struct dbc_signal *signal = &dbc_message->signals[i];
+        struct com_signal row;
+
+        if (!is_beyond_its_bits(signal) ||
+            !start_row((struct dbc_place){dbc_message, signal}, message, &row) ||
+            !goes_out(message, &row)) {
+            continue;
+        }
+        g_autofree char *advice =
+            message->transmitter == SENT_BY_NODE
+                ? g_strdup_printf("give it a value in a map: [%s.%s] from = VALUE",
+                                  dbc_message->name, signal->name)
+                : g_strdup_printf("set it too");
+
+        return fail_at(problem, dbc_message->file_name, signal->start_line,
+                       "%s.%s has the raw start value %.15g, which its %d bits cannot hold; %s, "
+                       "or give all bytes: [%s] payload = HEX",
+                       dbc_message->name, signal->name, signal->start_raw.rounded,
+                       signal->layout.length_bits, advice, dbc_message->name);
+    }
+    return true;
 }

@@ -10,3 +10,7 @@ bool check_bits_are_free(const struct com_message *message, const struct com_sig
 
 /* Once all else is bound: makes room for each page whose signals a step could set. */
 void add_pages_on_demand(const struct dbc_message *dbc_message, struct com_message *message);
+
+/* Fails on a start value that its signal cannot hold, unless a row takes its place. */
+bool check_start_values(const struct dbc_message *dbc_message, const struct com_message *message,
+                        struct problem *problem);

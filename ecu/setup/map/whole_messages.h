@@ -1,7 +1,7 @@
 /* What follows, once inputs and outputs are bound, from sending a node's messages whole. */
 #pragma once
 
-#include "setup/map/bindings.h"
+#include "setup/map/binding_types.h"
 
 /* Gives the restbus the messages of its peers. */
 bool add_peer_messages(const struct bindings *bindings, struct node_setup *node,
