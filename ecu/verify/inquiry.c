@@ -228,9 +228,11 @@ void inquiry_judge(struct inquiry *inquiry, struct check *check)
         }
         /* What only differs is not for a scenario to expect. */
         if (verdict == CHECK_DIFFERS) {
-            g_array_set_size(experiment->moves, (guint)MAX(difference.move, 1));
+            g_array_set_size(experiment->moves, (guint)difference.move);
         }
-        check_add_exhibit(check, experiment, &inquiry->fitted, run);
+        if (experiment->moves->len > 0) {
+            check_add_exhibit(check, experiment, &inquiry->fitted, run);
+        }
     }
     if (check->verdict == CHECK_SKIPPED && check->planned->len > 0) {
         check_conclude(check, CHECK_PASS, describe_readings(&inquiry->access, check->exhibits));

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* An ECU may take this long to start, and its fan is not judged before. */
-#define BOOT_US (3 * US_PER_S)
-
 #define IDLE_RPM 800
 #define STALLED_BELOW_RPM 400
 
@@ -32,7 +29,8 @@ static double resting_value(const struct axis *axis, enum input input)
 
 void states_open(struct states *states, const struct access *access)
 {
-    *states = (struct states){access, .all = g_array_new(false, false, sizeof(struct state))};
+    *states = (struct states){access, .boot_us = USUAL_BOOT_US,
+                              .all = g_array_new(false, false, sizeof(struct state))};
     for (enum input input = 0; input < INPUTS_MAX; input++) {
         states->rest[input] =
             input < access->axis_count ? resting_value(&access->axes[input], input) : NAN;
@@ -210,8 +208,9 @@ void states_find(struct states *states, struct model *model, const struct block 
 {
     struct state rest = {0};
 
-    states->launch_us = later_us(BOOT_US, calibrated_us(block->values, CAL_MONITOR_PAUSE_TIME)) +
-                        states->access->pulse_us;
+    states->launch_us =
+        later_us(states->boot_us, calibrated_us(block->values, CAL_MONITOR_PAUSE_TIME)) +
+        states->access->pulse_us;
     for (enum input input = 0; input < states->access->axis_count; input++) {
         states->regions[input] = regions_of(states, block, input);
     }
@@ -254,7 +253,7 @@ struct experiment *states_launch(const struct states *states)
 {
     struct experiment *experiment = experiment_new(states->rest, states->access->fan_gauges);
 
-    experiment_wait(experiment, states->launch_us)->grace_us = BOOT_US;
+    experiment_wait(experiment, states->launch_us)->grace_us = states->boot_us;
     return experiment;
 }
 
@@ -312,7 +311,7 @@ struct move *states_turn_key(const struct states *states, struct experiment *exp
 
     if (was_off && key_is_on(position)) {
         move->lasts_us = states->launch_us;
-        move->grace_us = BOOT_US;
+        move->grace_us = states->boot_us;
     }
     return move;
 }

@@ -4,6 +4,8 @@
 
 #include "verify/model.h"
 
+#define USUAL_BOOT_US (3 * US_PER_S)
+
 enum {
     REGIONS_MAX = 2 * PROFILE_SWITCHES_MAX + AFTER_RUN_LINES_MAX + 4,
 };
@@ -27,7 +29,8 @@ struct state {
 struct states {
     const struct access *access;
     double rest[INPUTS_MAX]; /* a cold engine that idles, in a car that stands */
-    int64_t launch_us;
+    int64_t boot_us;         /* the fan is not judged for this long after launch and key-on */
+    int64_t launch_us;       /* by then the monitors run too */
     struct regions regions[INPUTS_MAX];
     GArray *all; /* of struct state: rest, then those with one change, and so on */
 };

@@ -47,7 +47,33 @@ static bool is_at_rest(struct inquiry *inquiry)
     g_autoptr(owned_experiment) launch = states_launch(&inquiry->states);
     const struct run *run = player_play(&inquiry->player, launch);
 
-    return run != NULL && !inquiry_difference(inquiry, &inquiry->fitted, launch, run).counts;
+    return run != NULL && !inquiry_difference(inquiry, &inquiry->fitted, launch, run).counts &&
+           !difference_from(&inquiry->access, launch, run->response, inquiry->player.resting)
+                .counts;
+}
+
+/* An ECU may run its fan until it has heard its inputs, and a timer may then hold it. */
+static void await_boot(struct inquiry *inquiry)
+{
+    g_autoptr(owned_experiment) launch = states_launch(&inquiry->states);
+    const struct access *access = &inquiry->access;
+
+    experiment_wait(launch, inquiry->player.rest_wait_us);
+    const struct run *run = player_play(&inquiry->player, launch);
+
+    if (run == NULL || responses_end_apart(access, access->fan_gauges, run->response,
+                                           inquiry->player.resting) != 0) {
+        return;
+    }
+    for (unsigned gauge = 0; gauge < CHANNEL_COUNT; gauge++) {
+        if (has_gauge(access->fan_gauges, gauge)) {
+            size_t last = response_edge_before(run->response, gauge, NEVER_US);
+            int64_t rests_s = edge_at(run->response, gauge, last).time_us / US_PER_S + 2;
+
+            inquiry->states.boot_us = later_us(inquiry->states.boot_us, rests_s * US_PER_S);
+        }
+    }
+    states_find(&inquiry->states, inquiry->model, &inquiry->fitted);
 }
 
 /* A threshold that is far out, as by a wrong unit, may run the fan in the usual resting state. From
@@ -55,14 +81,19 @@ static bool is_at_rest(struct inquiry *inquiry)
 static void find_rest(struct inquiry *inquiry)
 {
     struct states *states = &inquiry->states;
+    size_t count = inquiry->access.axis_count;
 
-    for (size_t i = 0; i < 2 * inquiry->access.axis_count && !is_at_rest(inquiry); i++) {
-        const struct axis *axis = &inquiry->access.axes[i / 2];
-        double usual = states->rest[i / 2];
+    if (!is_at_rest(inquiry)) {
+        await_boot(inquiry);
+    }
+    for (size_t i = 0; i < 2 * count && !is_at_rest(inquiry); i++) {
+        size_t input = i % count;
+        const struct axis *axis = &inquiry->access.axes[input];
+        double usual = states->rest[input];
 
-        if (!isnan(usual) && axis_is_analogue(axis) && states->regions[i / 2].cut_count > 0) {
-            states->rest[i / 2] = i % 2 == 0 ? axis->min : axis->max;
-            states->rest[i / 2] = is_at_rest(inquiry) ? states->rest[i / 2] : usual;
+        if (!isnan(usual) && axis_is_analogue(axis) && states->regions[input].cut_count > 0) {
+            states->rest[input] = i < count ? axis->min : axis->max;
+            states->rest[input] = is_at_rest(inquiry) ? states->rest[input] : usual;
         }
     }
     states_find(states, inquiry->model, &inquiry->fitted);

@@ -87,7 +87,7 @@ def correct_constants(seed):
         "TASK_PERIOD_MS": period_ms,
         "STATUS_CYCLE_MS": pick.choice([ms for ms in (20, 50, 100, 250, 500) if ms >= period_ms]),
         "COOLANT_STEP": pick.choice([10, 100, 250, 500, 750, 1000]),
-        "PRESSURE_STEP": pick.choice([100, 1000, 5000, 14000]),
+        "PRESSURE_STEP": pick.choice([200, 1000, 5000, 14000]),
         "SPEED_STEP": pick.choice([10, 100, 500, 1000]),
         "RAM_AIR_ON": f"({ram_air_kmh} * KMH)",
         "RAM_AIR_OFF": f"({ram_air_kmh - pick.randrange(2, 20)} * KMH)",

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "verify/numbers/fit.h"
 #include "verify/numbers/threshold.h"
 
@@ -69,6 +70,11 @@ static void add_exhibits(struct inquiry *inquiry, const struct number *number,
 
 static void adopt(struct inquiry *inquiry, const struct number *number, double value)
 {
+    /* With no pause at all, our node would miss its inputs before their first frames. */
+    if (number->index == CAL_MONITOR_PAUSE_TIME &&
+        value != inquiry->nominal.values[number->index]) {
+        value = fmax(value, in_seconds(inquiry->access.slack_us));
+    }
     if (value != inquiry->fitted.values[number->index]) {
         number_adopt(inquiry, number, value, &inquiry->fitted);
         states_find(&inquiry->states, inquiry->model, &inquiry->fitted);

@@ -17,6 +17,12 @@ static void plan_rest(const struct inquiry *inquiry, GPtrArray *checks)
     struct check *check = plan_check(checks, g_strdup("rest"), g_strdup("a cold engine at idle"));
 
     experiment_wait(plan_run(check, states_launch(&inquiry->states)), REST_US);
+    if (inquiry->states.boot_us > USUAL_BOOT_US) {
+        struct move *launch = move_at(plan_run(check, states_launch(&inquiry->states)), 0);
+
+        launch->grace_us = USUAL_BOOT_US;
+        launch->rigour = RIGOUR_ASSUMED;
+    }
 }
 
 static void plan_demand(const struct inquiry *inquiry, const struct demand *demand,
