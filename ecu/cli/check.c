@@ -50,6 +50,11 @@ static struct id_text id_text(struct id_filter filter)
     } else {
         snprintf(out.text, sizeof out.text, "PGN %04" PRIX32, pgn);
     }
+    if (filter.has_destination) {
+        size_t used = strlen(out.text);
+
+        snprintf(out.text + used, sizeof out.text - used, " to %02X", j1939_destination(filter.id));
+    }
     return out;
 }
 
@@ -214,6 +219,14 @@ static void list_sent(const struct listing *listing, const char *name, struct id
     }
 }
 
+static struct id_filter j1939_id_of(const struct node_setup *node, uint32_t pgn)
+{
+    struct group group = {pgn, J1939_USUAL_PRIORITY, node->j1939.address, J1939_GLOBAL_ADDRESS,
+                          PAYLOAD(0)};
+
+    return id_filter_exact(frame_of_group(&group).id, true);
+}
+
 static void list_sent_ids(const struct listing *listing)
 {
     const struct node_setup *node = &listing->setup->node;
@@ -229,6 +242,10 @@ static void list_sent_ids(const struct listing *listing)
     for (size_t i = 0; node->diag.enabled && i < ADDRESSING_COUNT; i++) {
         list_sent(listing, "diagnostic replies",
                   id_filter_exact(node->diag.ids[i].reply, i == ADDRESSING_29_BIT), 0);
+    }
+    if (node->j1939.enabled) {
+        list_sent(listing, "J1939 address claim", j1939_id_of(node, PGN_ADDRESS_CLAIM), 0);
+        list_sent(listing, "J1939 DM1", j1939_id_of(node, PGN_DM1), DM1_PERIOD_US);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "base/units.h"
+#include "core/j1939/long_messages.h"
 #include "setup/map/table_builder.h"
 
 #define BITRATE_MIN 1e3
@@ -46,10 +47,15 @@ struct bus_load bus_load_of(const struct message_table *table, double bits_per_s
     tx_open(&tx, table, SENT_BY_NODE);
     for (size_t i = 0; i < tx.page_count; i++) {
         const struct com_message *message = &table->messages[tx.pages[i].message];
-        struct frame_bits bits = bits_of(&message->start);
+        bool is_long = is_long_message(message);
+        struct frame packet = {.extended = true, .length = FRAME_CLASSIC_BYTES};
+        struct frame_bits bits = bits_of(is_long ? &packet : &message->start);
+        unsigned frames =
+            is_long ? 1 + tp_packet_count(&(struct tp_heading){.length = message->start.length})
+                    : 1;
         unsigned plain = bits.stuffed + bits.fixed;
         unsigned stuffing = (bits.stuffed - 1) / 4;
-        double per_s = 1 / in_seconds(message->cycle_us);
+        double per_s = frames / in_seconds(message->cycle_us);
 
         load.frames_per_s += per_s;
         load.least_percent += 100 * per_s * plain / bits_per_s;

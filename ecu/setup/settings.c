@@ -2,12 +2,17 @@
 
 #include <ctype.h>
 #include <glib.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/assignment.h"
 #include "base/units.h"
 #include "core/diag/obd_ids.h"
 #include "core/node/identifiers.h"
+#include "setup/map/j1939_addresses.h"
+
+/* Function 3A, a fan drive, with the identity number 1. */
+#define USUAL_J1939_NAME UINT64_C(0x00003A0000000001)
 
 static const struct {
     const char *key;
@@ -85,6 +90,12 @@ static void list(struct settings *settings, const struct vehicle *vehicle, struc
     }
     add_xcp_id(settings, "xcp.request_id", &node->xcp.request_id);
     add_xcp_id(settings, "xcp.reply_id", &node->xcp.reply_id);
+    setting = add(settings, "j1939.address", "");
+    setting->address = &node->j1939.address;
+    g_snprintf(setting->value, sizeof setting->value, "%02X", *setting->address);
+    setting = add(settings, "j1939.name", "");
+    setting->name = &node->j1939.name;
+    g_snprintf(setting->value, sizeof setting->value, "%016" PRIX64, *setting->name);
 }
 
 static void set_defaults(struct diag_setup *diag, const char *name)
@@ -119,6 +130,35 @@ static bool set_id(uint32_t *id, bool extended, const char *text, struct problem
         return fail(problem, "give an ID in hexadecimal, up to %X", highest);
     }
     *id = (uint32_t)number;
+    return true;
+}
+
+static bool parse_hex(const char *text, uint64_t highest, guint64 *number)
+{
+    text += g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0;
+    return g_ascii_string_to_unsigned(text, 16, 0, highest, number, NULL);
+}
+
+static bool set_address(uint8_t *address, const char *text, struct problem *problem)
+{
+    guint64 number;
+
+    if (!parse_hex(text, J1939_NULL_ADDRESS - 1, &number)) {
+        return fail(problem, "give an address in hexadecimal, from 00 to FD");
+    }
+    *address = (uint8_t)number;
+    return true;
+}
+
+static bool set_name(uint64_t *name, const char *text, struct problem *problem)
+{
+    guint64 number;
+
+    if (!parse_hex(text, UINT64_MAX, &number)) {
+        return fail(problem, "give a NAME as one number of up to 16 hexadecimal digits, the "
+                             "highest first, like 00003A0000000001");
+    }
+    *name = number;
     return true;
 }
 
@@ -162,6 +202,8 @@ static bool apply(const struct settings *settings, const struct assignment *assi
                    (setting->id == NULL ||
                     set_id(setting->id, setting->extended || setting->is_xcp, value, problem)) &&
                    (setting->identity == NULL || set_identity(setting->identity, value, problem)) &&
+                   (setting->address == NULL || set_address(setting->address, value, problem)) &&
+                   (setting->name == NULL || set_name(setting->name, value, problem)) &&
                    (setting->vin == NULL || set_vin(setting->vin, value, problem));
         }
     }
@@ -197,6 +239,8 @@ bool settings_apply(struct settings *settings, const struct vehicle *vehicle,
     node->xcp.request_id = 0x7F0;
     node->xcp.reply_id = 0x7F1;
     node->xcp.name = vehicle->name;
+    node->j1939.address = usual_j1939_address(node);
+    node->j1939.name = USUAL_J1939_NAME;
     list(settings, vehicle, node);
     for (size_t i = 0; i < assignments.count; i++) {
         struct assignment assignment;
@@ -209,5 +253,5 @@ bool settings_apply(struct settings *settings, const struct vehicle *vehicle,
         }
     }
     list(settings, vehicle, node);
-    return check_ids(settings, node, problem);
+    return settle_j1939_addresses(node, problem) && check_ids(settings, node, problem);
 }

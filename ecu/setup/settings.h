@@ -7,7 +7,7 @@
 
 enum {
     SETTING_KEYS_MAX = CALIBRATION_KEYS_MAX + INPUTS_MAX + 3 * ADDRESSING_COUNT + 1 +
-                       IDENTITY_COUNT + 2 /* of XCP */,
+                       IDENTITY_COUNT + 2 /* of XCP */ + 2 /* of J1939 */,
 };
 
 struct setting {
@@ -20,6 +20,8 @@ struct setting {
     uint32_t *id;
     char *vin;
     char *identity;
+    uint8_t *address;
+    uint64_t *name;
     bool extended;
     bool is_xcp; /* its ID may have either width */
 };

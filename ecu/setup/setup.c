@@ -78,6 +78,7 @@ static bool load(struct setup *setup, const struct setup_request *request, struc
         }
     }
     setup->node.diag.enabled = !request->no_diag && !setup->bindings.map.turns_diag_off;
+    setup->node.j1939.enabled = setup->bindings.map.turns_j1939_on;
     setup->node.xcp.enabled = request->xcp;
     return settings_apply(&setup->settings, &setup->vehicle, &setup->node, request->settings,
                           problem);

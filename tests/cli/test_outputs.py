@@ -145,7 +145,8 @@ def test_j1939_fan_drive_says_why_the_fan_runs():
     log = "".join(line(second, f"18FEEE00#{degc + 40:02X}FFFFFFFFFFFFFF")
                   + line(second, "18FEF10B#FF0000FFFFFFFFFF")
                   for second, degc in enumerate([90, 90, 110, 110, 90, 90]))
-    sent = [text.split()[2] for text in sent_lines(log, "--map", "j1939-fan", "--tail", "6 s")]
+    sent = [text.split()[2] for text in sent_lines(log, "--map", "j1939-fan", "--tail", "6 s")
+            if "18FEBD" in text]
 
     assert sent[1] == "18FEBD4E#00F0FFFFFFFFFFFF"
     assert sent[3] == "18FEBD4E#FAF4FFFFFFFFFFFF"  # coolant

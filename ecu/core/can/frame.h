@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/can/j1939_id.h"
+
 #define FRAME_STANDARD_ID_MAX UINT32_C(0x7FF)
 #define FRAME_EXTENDED_ID_MAX UINT32_C(0x1FFFFFFF)
 
@@ -33,6 +35,7 @@ struct id_filter {
     uint32_t id;
     uint32_t mask;
     bool extended;
+    bool has_destination; /* of those, only J1939 frames for the destination in `id`, or for all */
 };
 
 static inline struct id_filter id_filter_exact(uint32_t id, bool extended)
@@ -44,5 +47,6 @@ static inline struct id_filter id_filter_exact(uint32_t id, bool extended)
 static inline bool id_filter_matches(const struct id_filter *filter, const struct frame *frame)
 {
     return ((frame->id ^ filter->id) & filter->mask) == 0 && frame->extended == filter->extended &&
-           frame->type == FRAME_DATA;
+           frame->type == FRAME_DATA &&
+           (!filter->has_destination || j1939_reaches(frame->id, j1939_destination(filter->id)));
 }

@@ -180,6 +180,14 @@ static bool read_next_signal(struct reception *rx, const struct com_message *mes
     return false;
 }
 
+static bool is_for_receiver(const struct reception *rx, const struct com_message *message)
+{
+    return !message->filter.has_destination ||
+           j1939_reaches(rx->frame->id, message->has_placeholder && rx->state != NULL
+                                            ? rx->state->j1939_address
+                                            : j1939_destination(message->filter.id));
+}
+
 bool reception_next(struct reception *rx)
 {
     size_t start = 0;
@@ -198,6 +206,10 @@ bool reception_next(struct reception *rx)
         }
         rx->message = found;
         rx->entry = &rx->table->messages[found];
+        if (!is_for_receiver(rx, rx->entry)) {
+            rx->next_signal = rx->entry->signal_count;
+            continue;
+        }
         rx->next_signal = 0;
         rx->integrity =
             is_protected(rx->entry->protection) ? check_integrity(rx, rx->entry) : INTEGRITY_OK;

@@ -35,6 +35,7 @@ struct com_message {
     uint32_t dbc_id;         /* as its DBC file has it, before a map chooses a source */
     uint32_t source_mask;    /* the bits of the ID that tell its senders apart, if it has any */
     bool j1939;
+    bool has_placeholder;   /* for its destination, so with J1939 on it is for the node */
     bool cyclic_only;       /* a change sends no extra frame */
     bool waits_for_cycle;   /* only a value that is set by hand does */
     bool is_played;         /* whole, as one of a DBC node's messages, whatever is bound in it */
@@ -99,6 +100,7 @@ struct rx_state {
     struct rx_slot *slots;
     size_t message_count;
     size_t slot_count;
+    uint8_t j1939_address; /* its owner keeps that up to date, if J1939 is on */
 };
 
 /* With room for this table. Clear it before its first frame. */

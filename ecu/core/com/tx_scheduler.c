@@ -587,6 +587,14 @@ void tx_hurry(struct tx_scheduler *tx, size_t message)
     }
 }
 
+void tx_repeat(struct tx_scheduler *tx, size_t message, int64_t now_us)
+{
+    for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
+        tx->pages[at].extra_due_us = now_us;
+        book(tx, &tx->pages[at]);
+    }
+}
+
 void tx_send_changes(struct tx_scheduler *tx, int64_t now_us)
 {
     while (tx->first_changed != TX_NONE) {

@@ -5,10 +5,10 @@
 
 struct id_filter obd_replies(bool extended)
 {
-    return extended
-               ? (struct id_filter){OBD_ENGINE_ID_29, ~ADDRESS_BITS_29 & FRAME_EXTENDED_ID_MAX,
-                                    true}
-               : (struct id_filter){OBD_ENGINE_ID, ~ADDRESS_BITS & FRAME_EXTENDED_ID_MAX, false};
+    return extended ? (struct id_filter){OBD_ENGINE_ID_29, ~ADDRESS_BITS_29 & FRAME_EXTENDED_ID_MAX,
+                                         .extended = true}
+                    : (struct id_filter){OBD_ENGINE_ID, ~ADDRESS_BITS & FRAME_EXTENDED_ID_MAX,
+                                         .extended = false};
 }
 
 bool is_obd_reply_id(uint32_t id, bool extended)

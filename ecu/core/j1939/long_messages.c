@@ -60,3 +60,13 @@ bool long_listener_receive(struct long_listener *listener, const struct frame *f
     }
     return listener->has_whole;
 }
+
+bool long_listener_take(struct long_listener *listener, struct frame *frame)
+{
+    if (!listener->has_whole) {
+        return false;
+    }
+    listener->has_whole = false;
+    *frame = listener->whole;
+    return true;
+}

@@ -28,3 +28,6 @@ void long_listener_lay_out(struct arena *arena);
 /* Takes any frame. Returns whether it has a whole group now. */
 bool long_listener_receive(struct long_listener *listener, const struct frame *frame,
                            int64_t now_us);
+
+/* Gives that group once, as a frame. */
+bool long_listener_take(struct long_listener *listener, struct frame *frame);

@@ -24,6 +24,8 @@ struct id_list node_received_ids(const struct node_setup *setup)
             list.filters[list.count++] = message->is_obd_reply
                                              ? obd_reply_filter(message, !setup->diag.enabled)
                                              : message->filter;
+            /* The node's address may change. */
+            list.filters[list.count - 1].has_destination &= !message->has_placeholder;
         }
     }
     add_protocol_ids(&list, setup, SENT_BY_RESTBUS);
@@ -76,4 +78,9 @@ size_t id_list_uses(const struct id_list *list, const struct frame *frame)
 bool id_list_matches(const struct id_list *list, const struct frame *frame)
 {
     return id_list_uses(list, frame) > 0;
+}
+
+bool is_rival_claim(const struct node_setup *setup, const struct frame *frame)
+{
+    return setup->j1939.enabled && is_claim_of_another(frame, setup->j1939.name);
 }

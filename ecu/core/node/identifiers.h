@@ -22,3 +22,6 @@ size_t id_list_expand(const struct id_list *list, struct id_filter *filters);
 /* How many of its entries match. */
 size_t id_list_uses(const struct id_list *list, const struct frame *frame);
 bool id_list_matches(const struct id_list *list, const struct frame *frame);
+
+/* Such a frame may have one of the node's IDs, and yet is not the node's. */
+bool is_rival_claim(const struct node_setup *setup, const struct frame *frame);

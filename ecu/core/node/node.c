@@ -25,6 +25,13 @@ static void take_value(struct node *node, enum input input, double value)
     take_sample(node, input, &(struct sample){.value = value});
 }
 
+static void start_protocol(struct node *node, enum protocol_id id)
+{
+    if (node->protocol_states[id] != NULL) {
+        protocols[id]->start(node->protocol_states[id], node->setup, node->now_us);
+    }
+}
+
 static void boot(struct node *node, const struct fault_memory *memory)
 {
     const struct node_setup *setup = node->setup;
@@ -48,10 +55,8 @@ static void boot(struct node *node, const struct fault_memory *memory)
     rx_state_clear(&node->rx);
     sensors_sample_anew(&node->sensors, node->now_us);
     node->idle_since_us = NEVER_US;
-    for (size_t i = 0; i < PROTOCOL_COUNT; i++) {
-        if (node->protocol_states[i] != NULL) {
-            protocols[i]->start(node->protocol_states[i], setup, node->now_us);
-        }
+    for (enum protocol_id id = 0; id < PROTOCOL_COUNT; id++) {
+        start_protocol(node, id);
     }
     node->traffic_until_us = node->now_us + KEY_OFF_SILENCE_US;
 }
@@ -172,8 +177,12 @@ static bool take_inputs(struct node *node, const struct frame *frame)
                            .frame = frame,
                            .state = &node->rx,
                            .now_us = node->now_us};
+    const struct j1939_controller *j1939 = node->protocol_states[PROTOCOL_J1939];
     bool has_work = false;
 
+    if (j1939 != NULL) {
+        node->rx.j1939_address = j1939->claim.address;
+    }
     while (reception_next(&rx)) {
         if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL &&
             !sensor_is_held(&node->sensors, rx.slot)) {
@@ -201,10 +210,32 @@ static void serve(struct node *node, enum protocol_id id, struct instant *instan
             take_inputs(node, &event.frame);
         } else if (event.action == ACTION_TELL) {
             NOTIFY(node, noticed, &event.notice)
+        } else if (event.action == ACTION_REPEAT) {
+            tx_repeat(&node->tx, event.message, node->now_us);
         } else if (event.action == ACTION_RESET) {
             boot(node, &node->control.memory);
         }
     } while (event.action != ACTION_NONE);
+}
+
+static void serve_all(struct node *node, bool only_sends, struct instant *instant)
+{
+    for (enum protocol_id id = 0; id < PROTOCOL_COUNT; id++) {
+        if (speaks(node, id) && protocols[id]->only_sends == only_sends) {
+            serve(node, id, instant);
+        }
+    }
+}
+
+static bool lets_out(struct node *node, struct frame *frame)
+{
+    for (enum protocol_id id = 0; id < PROTOCOL_COUNT; id++) {
+        if (speaks(node, id) && protocols[id]->lets_out != NULL &&
+            !protocols[id]->lets_out(node->protocol_states[id], frame, node->now_us)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void sample_sensors(struct node *node, struct instant *instant)
@@ -245,7 +276,8 @@ static void sleep_or_wake(struct node *node, struct instant *instant)
     node->is_asleep = has_come(instant, node->idle_since_us + node->setup->sleep_after_us);
     if (was_asleep && !node->is_asleep) {
         tx_resume(&node->tx, node->now_us);
-        instant->wake_us = node->now_us; /* for the protocols, whose turn is over */
+        start_protocol(node, PROTOCOL_J1939); /* its address may have been taken meanwhile */
+        instant->wake_us = node->now_us;      /* for the protocols, whose turn is over */
     }
 }
 
@@ -272,8 +304,13 @@ static void transmit(struct node *node, struct instant *instant)
         }
     }
     tx_send_changes(&node->tx, node->now_us);
+    serve_all(node, true, instant);
     while (tx_poll(&node->tx, node->now_us, &frame)) {
-        NOTIFY(node, sent, &frame, DELIVER_NEWEST)
+        if (lets_out(node, &frame)) {
+            NOTIFY(node, sent, &frame, DELIVER_NEWEST)
+        } else {
+            serve_all(node, true, instant);
+        }
     }
     has_come(instant, node->tx.deadline_us);
 }
@@ -283,11 +320,7 @@ static void work(struct node *node)
 {
     struct instant instant = instant_at(node->now_us);
 
-    for (enum protocol_id id = 0; id < PROTOCOL_COUNT; id++) {
-        if (speaks(node, id)) {
-            serve(node, id, &instant);
-        }
-    }
+    serve_all(node, false, &instant);
     sample_sensors(node, &instant);
     if (node_hears_all_traffic(node->setup)) {
         take_value(node, INPUT_IGNITION,

@@ -3,6 +3,7 @@
 
 #include "core/control/profile.h"
 #include "core/diag/server.h"
+#include "core/j1939/controller.h"
 #include "core/node/fault.h"
 #include "core/node/slots.h"
 #include "core/xcp/slave.h"
@@ -30,6 +31,7 @@ struct node_setup {
     struct feed feeds[INPUTS_MAX];
     struct diag_setup diag;
     struct xcp_setup xcp;
+    struct j1939_setup j1939;
     bool sleeps;
     int64_t sleep_after_us; /* with the key off and the fan stopped */
 };

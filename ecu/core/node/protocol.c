@@ -1,6 +1,7 @@
 #include "core/node/protocol.h"
 
 #include "core/diag/obd_listener.h"
+#include "core/j1939/long_messages.h"
 
 static size_t server_bytes(const struct node_setup *setup)
 {
@@ -127,8 +128,109 @@ static const struct node_protocol xcp = {.state_bytes = slave_bytes,
                                          .poll = poll_slave,
                                          .list_ids = list_slave_ids};
 
+static size_t controller_bytes(const struct node_setup *setup)
+{
+    struct arena arena = {0};
+
+    if (setup->j1939.enabled || count_long_pages(&setup->table, SENT_BY_NODE) > 0) {
+        j1939_lay_out(&arena, &setup->table);
+    }
+    return arena.used_bytes;
+}
+
+static void start_controller(void *controller, const struct node_setup *setup, int64_t now_us)
+{
+    j1939_start(controller, &setup->j1939, &setup->diag, &setup->table, now_us);
+}
+
+static bool give_to_controller(void *controller, struct control *control, const struct frame *frame,
+                               int64_t now_us)
+{
+    return j1939_receive(controller, control, frame, now_us);
+}
+
+static void poll_controller(void *controller, struct control *control, struct instant *instant,
+                            struct protocol_event *event)
+{
+    static const enum protocol_action actions[] = {
+        [J1939_IDLE] = ACTION_NONE, [J1939_FRAME] = ACTION_SEND, [J1939_REPEAT] = ACTION_REPEAT};
+
+    event->action =
+        actions[j1939_poll(controller, control, instant, &event->frame, &event->message)];
+}
+
+static size_t list_controller_ids(const void *controller, const struct node_setup *setup,
+                                  enum transmitter from, struct id_filter ids[PROTOCOL_IDS_MAX])
+{
+    (void)controller;
+    return (from == SENT_BY_NODE ? j1939_list_sent_ids : j1939_list_received_ids)(&setup->j1939,
+                                                                                  ids);
+}
+
+static bool pass_controller(void *controller, struct frame *frame, int64_t now_us)
+{
+    return j1939_let_out(controller, frame, now_us);
+}
+
+static const struct node_protocol j1939 = {.state_bytes = controller_bytes,
+                                           .start = start_controller,
+                                           .receive = give_to_controller,
+                                           .poll = poll_controller,
+                                           .list_ids = list_controller_ids,
+                                           .lets_out = pass_controller,
+                                           .only_sends = true};
+
+static size_t long_listener_bytes(const struct node_setup *setup)
+{
+    struct arena arena = {0};
+
+    if (count_long_pages(&setup->table, SENT_BY_RESTBUS) > 0) {
+        long_listener_lay_out(&arena);
+    }
+    return arena.used_bytes;
+}
+
+static void start_long_listener(void *listener, const struct node_setup *setup, int64_t now_us)
+{
+    (void)setup;
+    (void)now_us;
+    long_listener_lay_out(&(struct arena){.storage = listener});
+}
+
+static bool give_to_long_listener(void *listener, struct control *control,
+                                  const struct frame *frame, int64_t now_us)
+{
+    (void)control;
+    return long_listener_receive(listener, frame, now_us);
+}
+
+static void poll_long_listener(void *state, struct control *control, struct instant *instant,
+                               struct protocol_event *event)
+{
+    (void)control;
+    (void)instant;
+    event->action = long_listener_take(state, &event->frame) ? ACTION_INPUT : ACTION_NONE;
+}
+
+static size_t list_long_listener_ids(const void *listener, const struct node_setup *setup,
+                                     enum transmitter from, struct id_filter ids[PROTOCOL_IDS_MAX])
+{
+    (void)listener;
+    (void)setup;
+    return from == SENT_BY_NODE ? 0 : list_transport_ids(ids);
+}
+
+static const struct node_protocol long_listener = {.state_bytes = long_listener_bytes,
+                                                   .start = start_long_listener,
+                                                   .receive = give_to_long_listener,
+                                                   .poll = poll_long_listener,
+                                                   .list_ids = list_long_listener_ids,
+                                                   .feeds_the_car = true};
+
 const struct node_protocol *const protocols[PROTOCOL_COUNT] = {
     [PROTOCOL_DIAGNOSTICS] = &diagnostics,
     [PROTOCOL_OBD_LISTENER] = &obd_listener,
     [PROTOCOL_XCP] = &xcp,
+    [PROTOCOL_J1939] = &j1939,
+    [PROTOCOL_LONG_LISTENER] = &long_listener,
 };

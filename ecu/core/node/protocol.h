@@ -10,24 +10,28 @@ enum protocol_id {
     PROTOCOL_DIAGNOSTICS,
     PROTOCOL_OBD_LISTENER,
     PROTOCOL_XCP,
+    PROTOCOL_J1939,
+    PROTOCOL_LONG_LISTENER,
     PROTOCOL_COUNT,
 };
 
 enum {
-    PROTOCOL_IDS_MAX = 4, /* of one protocol, in one direction */
+    PROTOCOL_IDS_MAX = 11, /* of one protocol, in one direction */
 };
 
 /* What the node is to do for a protocol. */
 struct protocol_event {
     enum protocol_action {
-        ACTION_NONE,  /* nothing more before instant->wake_us */
-        ACTION_SEND,  /* send `frame`, in order */
-        ACTION_INPUT, /* read inputs from `frame`, as if it had come from the bus */
-        ACTION_TELL,  /* pass `notice` on to the observers */
-        ACTION_RESET, /* restart the ECU, and with it every protocol */
+        ACTION_NONE,   /* nothing more before instant->wake_us */
+        ACTION_SEND,   /* send `frame`, in order */
+        ACTION_INPUT,  /* read inputs from `frame`, as if it had come from the bus */
+        ACTION_TELL,   /* pass `notice` on to the observers */
+        ACTION_REPEAT, /* send the table's `message` now; only for a row that only sends */
+        ACTION_RESET,  /* restart the ECU, and with it every protocol */
     } action;
     struct frame frame;
     struct rx_notice notice;
+    size_t message;
 };
 
 struct node_protocol {
@@ -50,6 +54,11 @@ struct node_protocol {
     size_t (*list_ids)(const void *state, const struct node_setup *setup, enum transmitter from,
                        struct id_filter ids[PROTOCOL_IDS_MAX]);
 
+    /* Takes each frame of the message table, and may change it. Returns whether it is to go out as
+     * it then is. May be NULL. */
+    bool (*lets_out)(void *state, struct frame *frame, int64_t now_us);
+
+    bool only_sends;    /* so it is polled around the table's frames, after the ECU's step */
     bool feeds_the_car; /* so it goes on while the ECU has no power */
 };
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/dbc/j1939.h"
 #include "formats/dbc/notes.h"
 
 #define CYCLE_MAX_MS 86400000.0
@@ -272,11 +271,11 @@ static void apply_format(const struct annotator *annotator, struct dbc_message *
                          struct span format)
 {
     bool says_nothing = annotator->protocol.length == 0 && format.length == 0;
-    bool looks_j1939 =
-        (message->id & J1939_SOURCE_MASK) == J1939_NO_SOURCE && (message->id >> 20 & 0x3F) == 0x0F;
+    bool looks_j1939 = (message->id & J1939_SOURCE_MASK) == J1939_NULL_ADDRESS &&
+                       (message->id >> 20 & 0x3F) == 0x0F;
 
-    message->fd = message->length > FRAME_CLASSIC_BYTES || span_is(format, "StandardCAN_FD") ||
-                  span_is(format, "ExtendedCAN_FD");
+    message->is_marked_fd = span_is(format, "StandardCAN_FD") || span_is(format, "ExtendedCAN_FD");
+    message->fd = message->length > FRAME_CLASSIC_BYTES || message->is_marked_fd;
     message->gmlan =
         message->extended && span_is(annotator->protocol, "GMLAN") && !span_is(format, "J1939PG");
     message->j1939 =

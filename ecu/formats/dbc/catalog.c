@@ -5,6 +5,7 @@
 static gpointer key_of(enum dbc_match match, uint32_t id, bool extended)
 {
     const uint32_t masks[DBC_MATCH_COUNT] = {UINT32_MAX, J1939_WITHOUT_PRIORITY_MASK,
+                                             J1939_WITHOUT_PRIORITY_MASK & ~J1939_SOURCE_MASK,
                                              j1939_pgn_mask(id), GMLAN_PARAMETER_MASK};
 
     return GUINT_TO_POINTER((id & masks[match]) | (uint32_t)extended << 31);
@@ -47,6 +48,10 @@ const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
     for (enum dbc_match match = 0; frame->type == FRAME_DATA && !found && match < end; match++) {
         found =
             g_hash_table_lookup(catalog->tables[match], key_of(match, frame->id, frame->extended));
+        if (found != NULL && match == DBC_MATCH_PGN && !j1939_may_be_placeholder(found->id) &&
+            !j1939_reaches(frame->id, j1939_destination(found->id))) {
+            found = NULL;
+        }
     }
     return found;
 }

@@ -7,6 +7,7 @@
 enum dbc_match {
     DBC_MATCH_ID,
     DBC_MATCH_ANY_PRIORITY,
+    DBC_MATCH_ANY_SOURCE,
     DBC_MATCH_PGN,
     DBC_MATCH_GMLAN_PARAMETER,
     DBC_MATCH_COUNT,
@@ -20,7 +21,8 @@ struct dbc_catalog {
 struct dbc_catalog dbc_catalog_of(const struct dbc_set *set);
 void dbc_catalog_free(struct dbc_catalog *catalog);
 
-/* By its ID; failing that, for J1939, by its ID at any priority, and then by its PGN, and for GMLAN
- * by its parameter. Of two messages that match alike, the first counts. NULL if there is none. */
+/* By its ID; failing that, for J1939, by its ID at any priority, from any source, and then by its
+ * PGN if the destination allows; and for GMLAN by its parameter. Of two messages that match alike,
+ * the first counts. NULL if there is none. */
 const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
                                            const struct frame *frame);

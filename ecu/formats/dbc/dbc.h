@@ -63,8 +63,9 @@ struct dbc_message {
 
     uint32_t id; /* above FRAME_EXTENDED_ID_MAX if no frame can have it */
     bool extended;
-    bool fd;
-    bool brs; /* CANFD_BRS */
+    bool fd;           /* by its frame format, or by its length */
+    bool is_marked_fd; /* by its frame format */
+    bool brs;          /* CANFD_BRS */
     bool j1939;
     bool gmlan; /* with a 29-bit ID */
     uint32_t length;

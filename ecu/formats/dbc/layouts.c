@@ -96,8 +96,8 @@ void settle_layouts(struct dbc *dbc, struct dbc_message *message)
 {
     if (message->length > FRAME_FD_BYTES) {
         note_flaw(dbc, &message->flaw, message->line,
-                  "it is longer than the 64 bytes of a CAN FD frame, and transport protocols "
-                  "are not read");
+                  "it is longer than the 64 bytes that a message can have here; if its signals end "
+                  "before that, give it the length 64");
     }
     tie_multiplexors(dbc, message);
     for (size_t i = 0; i < message->signal_count; i++) {

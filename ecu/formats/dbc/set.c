@@ -198,7 +198,7 @@ struct id_filter dbc_message_filter(const struct dbc_set *set, const struct dbc_
         return filter;
     }
     filter.mask = message->gmlan ? GMLAN_PARAMETER_MASK : j1939_pgn_mask(message->id);
-    if (message->j1939 && (message->id & J1939_SOURCE_MASK) == J1939_NO_SOURCE) {
+    if (message->j1939 && (message->id & J1939_SOURCE_MASK) == J1939_NULL_ADDRESS) {
         return filter;
     }
     for (size_t i = 0; i < set->message_count; i++) {

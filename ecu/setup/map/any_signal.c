@@ -1,5 +1,6 @@
 #include "setup/map/any_signal.h"
 
+#include "setup/map/j1939_addresses.h"
 #include "setup/map/message_rules.h"
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
@@ -36,6 +37,7 @@ struct com_message bindings_describe_message(const struct bindings *bindings,
     struct com_message described =
         entry != NULL ? *entry : describe_message(&bindings->dbcs, &rule, SENT_BY_RESTBUS, NULL);
 
+    give_own_address(&node->j1939, &described);
     described.signals = NULL;
     described.signal_count = 0;
     return described;

@@ -179,7 +179,7 @@ static bool bind_signal(struct binder *binder, enum input input, struct dbc_plac
         info->name,     info->quantity, info->quantity == QUANTITY_STATE,
         described.j1939};
 
-    if (message == NULL || !check_j1939_source(place.message, binder->map->name, keys, problem)) {
+    if (message == NULL || !check_j1939_keys(place.message, binder->map->name, keys, problem)) {
         return false;
     }
     if (binder->chosen[input].signal == NULL && message->signal_count == 0 &&
@@ -197,7 +197,7 @@ static bool bind_signal(struct binder *binder, enum input input, struct dbc_plac
     for (; row < message->signal_count; row++) {
         message->signals[row].merges_sources =
             (keys->given[MAP_J1939_SOURCE] != NULL ? keys : rule.keys)->j1939_source ==
-            MAP_ANY_SOURCE;
+            MAP_ANY_ADDRESS;
     }
     return bound;
 }

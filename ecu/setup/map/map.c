@@ -31,6 +31,7 @@ static const struct {
     [MAP_VALIDITY_SIGNAL] = {"validity_signal", OF_INPUT, false},
     [MAP_VALID_VALUES] = {"valid_values", OF_INPUT, false},
     [MAP_J1939_SOURCE] = {"j1939_source", OF_INPUT | OF_MESSAGE, false},
+    [MAP_J1939_DESTINATION] = {"j1939_destination", OF_INPUT | OF_MESSAGE, false},
     [MAP_TIMEOUT] = {"timeout", OF_INPUT, false},
     [MAP_SEND] = {"send", OF_MESSAGE, false},
     [MAP_PAYLOAD] = {"payload", OF_MESSAGE, false},
@@ -113,7 +114,7 @@ static bool parse_source(const char *text, int *source, struct problem *problem)
     struct exact_number address = {0};
 
     if (names_match(text, "any") || names_match(text, "first")) {
-        *source = names_match(text, "any") ? MAP_ANY_SOURCE : MAP_FIRST_SOURCE;
+        *source = names_match(text, "any") ? MAP_ANY_ADDRESS : MAP_FIRST_SOURCE;
         return true;
     }
     if (!parse_raw(text, &address, problem) || address.rounded < 0 || address.rounded > 0xFF) {
@@ -122,6 +123,14 @@ static bool parse_source(const char *text, int *source, struct problem *problem)
     }
     *source = (int)address.rounded;
     return true;
+}
+
+static bool parse_destination(const char *text, int *destination, struct problem *problem)
+{
+    return (parse_source(text, destination, problem) && *destination != MAP_FIRST_SOURCE &&
+            *destination != J1939_NULL_ADDRESS) ||
+           fail(problem, "\"%s\" is not a destination; write 0 to 253, 0x4E, 0xFF for all, or any",
+                text);
 }
 
 static bool parse_yes_or_no(const struct ini_entry *entry, double *number, struct problem *problem)
@@ -183,7 +192,7 @@ static bool parse_payload(char *text, struct map_rule *rule, struct problem *pro
 static bool parse_length(const char *text, double *length, struct problem *problem)
 {
     return (parse_number(text, length, problem) && *length >= 0 && *length <= FRAME_FD_BYTES &&
-            length_of_dlc(dlc_of_length((size_t)*length)) == *length) ||
+            (double)(size_t)*length == *length) ||
            fail(problem, "no frame has the length %s; give 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
                 text);
 }
@@ -273,6 +282,8 @@ static bool parse_value(enum map_key key, const struct input_info *info, struct 
         return parse_raw_ranges(text, &rule->valid_values, problem);
     case MAP_J1939_SOURCE:
         return parse_source(text, &rule->j1939_source, problem);
+    case MAP_J1939_DESTINATION:
+        return parse_destination(text, &rule->j1939_destination, problem);
     case MAP_TIMEOUT:
         return parse_timeout(text, &rule->timeout_us, problem);
     case MAP_PAYLOAD:
@@ -374,6 +385,7 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     static const char *const names[MAP_SETTING_COUNT] = {[MAP_DBC] = "dbc",
                                                          [MAP_DIAGNOSTICS] = "diagnostics",
                                                          [MAP_BUILTIN_FRAMES] = "builtin_frames",
+                                                         [MAP_J1939] = "j1939",
                                                          [MAP_COMPARE] = "compare",
                                                          [MAP_NODE] = "node",
                                                          [MAP_SLEEP_AFTER] = "sleep_after"};
@@ -400,6 +412,8 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     map->settings[setting] = entry;
     if (setting == MAP_DIAGNOSTICS) {
         map->turns_diag_off = on == 0;
+    } else if (setting == MAP_J1939) {
+        map->turns_j1939_on = on != 0;
     } else {
         map->keeps_builtin_frames = on != 0;
     }

@@ -22,6 +22,7 @@ enum map_key {
     MAP_VALIDITY_SIGNAL,
     MAP_VALID_VALUES,
     MAP_J1939_SOURCE,
+    MAP_J1939_DESTINATION,
     MAP_TIMEOUT,
     MAP_SEND,
     MAP_PAYLOAD,
@@ -42,7 +43,7 @@ enum map_key {
 };
 
 enum {
-    MAP_ANY_SOURCE = -1,
+    MAP_ANY_ADDRESS = -1,
     MAP_FIRST_SOURCE = -2,
     MAP_SECTIONS_MAX = 16384, /* for messages, and as many for outputs */
 };
@@ -69,6 +70,7 @@ struct map_rule {
     struct number_ranges available;
     struct number_ranges valid_values;
     int j1939_source;
+    int j1939_destination;
     int64_t timeout_us;
 
     int64_t cycle_us;
@@ -84,6 +86,7 @@ enum map_setting {
     MAP_DBC, /* the file that it is written for */
     MAP_DIAGNOSTICS,
     MAP_BUILTIN_FRAMES,
+    MAP_J1939,
     MAP_COMPARE,
     MAP_NODE,
     MAP_SLEEP_AFTER,
@@ -103,6 +106,7 @@ struct map {
     const struct ini_entry *settings[MAP_SETTING_COUNT]; /* NULL for one that is left out */
     bool turns_diag_off;
     bool keeps_builtin_frames;
+    bool turns_j1939_on;
     int64_t sleep_after_us;
     struct map_rule rules[INPUTS_MAX];
     struct map_sections outputs;

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "formats/dbc/j1939.h"
 #include "formats/hex.h"
+#include "setup/map/j1939_addresses.h"
 #include "setup/map/row_parts.h"
 #include "setup/map/start_values.h"
 
@@ -243,20 +244,32 @@ static bool read_checksum(const struct rule_reader *reader)
     return fail_at_key(reader, MAP_CHECKSUM);
 }
 
-bool check_j1939_source(const struct dbc_message *message, const char *map_name,
-                        const struct map_rule *keys, struct problem *problem)
+bool check_j1939_keys(const struct dbc_message *message, const char *map_name,
+                      const struct map_rule *keys, struct problem *problem)
 {
-    const struct ini_entry *entry = keys->given[MAP_J1939_SOURCE];
+    const struct ini_entry *destination = keys->given[MAP_J1939_DESTINATION];
+    const struct ini_entry *entry =
+        destination != NULL ? destination : keys->given[MAP_J1939_SOURCE];
 
-    return entry == NULL || message->extended ||
+    if (entry != NULL && !message->extended) {
+        return fail_at(problem, map_name, entry->line,
+                       "%s has an 11-bit ID, so it is not J1939; remove this line", message->name);
+    }
+    return destination == NULL || j1939_has_destination(message->id) ||
            fail_at(problem, map_name, entry->line,
-                   "%s has an 11-bit ID, so it is not J1939; remove this line", message->name);
+                   "%s has PGN %04X, which always goes to all; remove this line", message->name,
+                   j1939_pgn(message->id));
 }
 
 static uint32_t length_of(const struct message_rule *rule)
 {
     return rule->keys->given[MAP_LENGTH] != NULL ? (uint32_t)rule->keys->numbers[MAP_LENGTH]
                                                  : rule->message->length;
+}
+
+static bool is_frame_length(size_t length)
+{
+    return length_of_dlc(dlc_of_length(length)) == length;
 }
 
 static bool check_payload(const struct rule_reader *reader)
@@ -277,9 +290,16 @@ bool message_rule_read(const struct dbc_message *message, const struct map *map,
                        struct problem *problem)
 {
     struct rule_reader reader = {map->name, keys, rule, problem};
+    bool has_transport = message->j1939 || keys->given[MAP_J1939_SOURCE] != NULL ||
+                         keys->given[MAP_J1939_DESTINATION] != NULL;
 
     *rule = (struct message_rule){.message = message, .keys = keys};
-    if (keys->given[MAP_FD] != NULL && keys->numbers[MAP_FD] == 0 &&
+    if (!has_transport && keys->given[MAP_LENGTH] != NULL && !is_frame_length(length_of(rule))) {
+        fail(problem, "no frame has the length %u; give 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
+             (unsigned)length_of(rule));
+        return fail_at_key(&reader, MAP_LENGTH);
+    }
+    if (!has_transport && keys->given[MAP_FD] != NULL && keys->numbers[MAP_FD] == 0 &&
         length_of(rule) > FRAME_CLASSIC_BYTES) {
         fail(problem, "%s has %u bytes, which only CAN FD can carry; remove this line",
              message->name, (unsigned)length_of(rule));
@@ -290,7 +310,7 @@ bool message_rule_read(const struct dbc_message *message, const struct map *map,
         fail(problem, "only CAN FD switches the bit rate; add fd = yes, or remove this line");
         return fail_at_key(&reader, MAP_BRS);
     }
-    return check_payload(&reader) && check_j1939_source(message, map->name, keys, problem) &&
+    return check_payload(&reader) && check_j1939_keys(message, map->name, keys, problem) &&
            (keys->given[MAP_COUNTER] == NULL || read_counter(&reader)) &&
            (keys->given[MAP_CHECKSUM] == NULL || read_checksum(&reader));
 }
@@ -312,14 +332,26 @@ struct message_rule message_rule_for(const GArray *rules, const struct dbc_messa
     return rule;
 }
 
+/* J1939 has its transport for a long message. */
+static bool is_fd_in_dbc(const struct dbc_message *message, bool j1939)
+{
+    return j1939 ? message->is_marked_fd : message->fd;
+}
+
 struct com_message describe_message(const struct dbc_set *dbcs, const struct message_rule *rule,
                                     enum transmitter transmitter, const struct map_rule *source)
 {
     const struct dbc_message *message = rule->message;
     const struct map_rule *keys = rule->keys;
     struct id_filter filter = dbc_message_filter(dbcs, message);
+    const struct map_rule *destination =
+        source != NULL && source->given[MAP_J1939_DESTINATION] != NULL ? source : keys;
     bool j1939 = message->j1939;
 
+    if (!j1939 && destination->given[MAP_J1939_DESTINATION] != NULL) {
+        j1939 = true;
+        filter.mask = j1939_pgn_mask(message->id);
+    }
     source = source != NULL && source->given[MAP_J1939_SOURCE] != NULL ? source : keys;
     if (source->given[MAP_J1939_SOURCE] != NULL) {
         j1939 = true;
@@ -331,8 +363,9 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
     }
     filter.mask = transmitter == SENT_BY_NODE ? FRAME_EXTENDED_ID_MAX : filter.mask;
     /* Some makers mark a whole file as CAN FD, and send classic frames. */
-    bool fd = (transmitter == SENT_BY_NODE && message->fd) ||
-              length_of(rule) > FRAME_CLASSIC_BYTES || keys->numbers[MAP_BRS] != 0;
+    bool fd = (transmitter == SENT_BY_NODE && is_fd_in_dbc(message, j1939)) ||
+              (length_of(rule) > FRAME_CLASSIC_BYTES && (!j1939 || message->is_marked_fd)) ||
+              keys->numbers[MAP_BRS] != 0;
     struct com_message described = {
         .name = message->name,
         .transmitter = transmitter,
@@ -351,6 +384,7 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
         .source_mask = (j1939 ? J1939_SOURCE_MASK : GMLAN_SOURCE_MASK) & ~filter.mask,
     };
 
+    describe_destination(dbcs, message, destination, &described);
     if (keys->given[MAP_PAYLOAD] != NULL) {
         memcpy(described.start.data, keys->payload, keys->payload_length);
     } else {
@@ -366,7 +400,8 @@ struct com_message describe_played_message(const struct dbc_set *dbcs,
     struct com_message described = describe_message(dbcs, rule, transmitter, NULL);
 
     described.is_played = true;
-    described.start.fd |= rule->message->fd && rule->keys->given[MAP_FD] == NULL;
+    described.start.fd |=
+        is_fd_in_dbc(rule->message, described.j1939) && rule->keys->given[MAP_FD] == NULL;
     return described;
 }
 
@@ -376,7 +411,7 @@ bool check_sendable(const struct dbc_message *message, const struct com_message 
     if (!dbc_check_signal(message, NULL, problem)) {
         return false;
     }
-    if (length_of_dlc(dlc_of_length(described->start.length)) != described->start.length) {
+    if (described->start.fd && !is_frame_length(described->start.length)) {
         return fail_at(problem, message->file_name, message->line,
                        "no frame has the length of %s; use 0 to 8, 12, 16, 20, 24, 32, 48 or 64",
                        message->name);

@@ -35,8 +35,8 @@ struct com_message describe_played_message(const struct dbc_set *dbcs,
                                            enum transmitter transmitter);
 
 /* Fails on a key that only J1939 has, in the section for another message. */
-bool check_j1939_source(const struct dbc_message *message, const char *map_name,
-                        const struct map_rule *keys, struct problem *problem);
+bool check_j1939_keys(const struct dbc_message *message, const char *map_name,
+                      const struct map_rule *keys, struct problem *problem);
 
 /* Whether a bus can carry the message as it is described. */
 bool check_sendable(const struct dbc_message *message, const struct com_message *described,

@@ -4,7 +4,6 @@
 
 #include "base/assignment.h"
 #include "base/names.h"
-#include "formats/dbc/j1939.h"
 #include "setup/map/own_dbc.h"
 #include "setup/map/table_builder.h"
 
@@ -144,9 +143,9 @@ static GPtrArray *signals_chosen_in(const struct choices *choices,
     return chosen;
 }
 
-static bool add_message(const struct dbc_set *dbcs, const struct message_rule *rule, bool is_played,
-                        const GPtrArray *chosen, struct message_table *table,
-                        struct problem *problem)
+static bool add_message(const struct dbc_set *dbcs, const struct map *map,
+                        const struct message_rule *rule, bool is_played, const GPtrArray *chosen,
+                        struct message_table *table, struct problem *problem)
 {
     const struct dbc_message *message = rule->message;
     struct com_message described = is_played ? describe_played_message(dbcs, rule, SENT_BY_NODE)
@@ -172,7 +171,8 @@ static bool add_message(const struct dbc_set *dbcs, const struct message_rule *r
                        "%s has the same ID as %s, which the node sends too; keep one",
                        message->name, entry->name);
     }
-    if (entry->j1939 && (entry->start.id & J1939_SOURCE_MASK) == J1939_NO_SOURCE) {
+    if (entry->j1939 && j1939_source(entry->start.id) == J1939_NULL_ADDRESS &&
+        !map->turns_j1939_on) {
         tell_user(
             "%s:%ld: notice: %s goes out from the null address FE; a map can give it another: "
             "[%s] j1939_source = 0x00",
@@ -230,8 +230,8 @@ static bool add_messages(const struct output_request *request, const struct dbc_
                        ((chosen->len > 0 || is_usual) && sending != SENDING_FORBIDDEN &&
                         sending != SENDING_AS_PEER);
 
-        if (is_sent && !add_message(dbcs, &rule, sending == SENDING_AS_ECU && !is_own, chosen,
-                                    table, problem)) {
+        if (is_sent && !add_message(dbcs, request->map, &rule, sending == SENDING_AS_ECU && !is_own,
+                                    chosen, table, problem)) {
             return false;
         }
     }

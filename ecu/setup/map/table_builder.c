@@ -11,7 +11,9 @@ struct com_message *table_message(struct message_table *table, const struct com_
         struct com_message *entry = &table->messages[i];
 
         if (entry->transmitter == described->transmitter && entry->filter.id == filter->id &&
-            entry->filter.mask == filter->mask && entry->filter.extended == filter->extended) {
+            entry->filter.mask == filter->mask && entry->filter.extended == filter->extended &&
+            entry->filter.has_destination == filter->has_destination &&
+            entry->has_placeholder == described->has_placeholder) {
             return entry;
         }
     }

@@ -1,6 +1,5 @@
 #include "setup/map/whole_messages.h"
 
-#include "formats/dbc/j1939.h"
 #include "setup/map/page_bits.h"
 #include "setup/map/start_values.h"
 #include "setup/map/table_builder.h"
@@ -76,7 +75,7 @@ static bool is_from_same_sender(const struct com_message *heard, const struct co
 {
     return heard->start.id == sent->start.id &&
            (sent->is_played || !sent->j1939 ||
-            (sent->start.id & J1939_SOURCE_MASK) != J1939_NO_SOURCE);
+            (sent->start.id & J1939_SOURCE_MASK) != J1939_NULL_ADDRESS);
 }
 
 static void bind_own_sensors(const struct bindings *bindings, struct node_setup *node)
