@@ -1,4 +1,4 @@
-"""Checks the rules of docs/architecture.md that no linter knows. An argument names the root."""
+"""Checks the rules of the architecture that no linter knows. An argument names the root."""
 import graphlib
 import re
 import subprocess

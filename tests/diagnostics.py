@@ -1,4 +1,4 @@
-"""What the diagnostic tests share: frames, and the tables of docs/diagnostics.md."""
+"""What the diagnostic tests share: frames, and the tables of docs/reference/diagnostics.md."""
 from harness import ROOT
 
 SENSOR_OPEN = "6E0#0064"  # -40 degC
@@ -11,7 +11,7 @@ HASTY = ("--no-timeouts", "--set", "monitor_pause_time=0 s", "--set", "invalid_t
 
 def documented(heading):
     """The rows of the first table under a heading, each a list of cells."""
-    page = (ROOT / "docs" / "diagnostics.md").read_text()
+    page = (ROOT / "docs/reference/diagnostics.md").read_text()
     paragraphs = page.split(f"# {heading}\n")[1].split("\n\n")
     table = next(text for text in paragraphs if text.strip().startswith("|"))
     return [[cell.strip().replace("`", "") for cell in row.split("|")[1:-1]]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness import FANECU, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def script_of(page, tag):

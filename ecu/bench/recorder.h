@@ -1,5 +1,6 @@
 /* Records a bench so that it replays, and cannot stall it. The frames go into a plain candump log.
- * What no frame shows goes into a file of steps beside it, if there is any: see docs/replay.md. */
+ * What no frame shows goes into a file of steps beside it, if there is any: see
+ * docs/reference/replay.md. */
 #pragma once
 
 #include "base/async_writer.h"

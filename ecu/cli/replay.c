@@ -201,8 +201,8 @@ const struct command command_replay = {
     .operand = "LOG...",
     .summary = "Run logs through the node, and print what the fan would have done",
     .details = "LOG is from candump, Vector ASC or BLF, MF4, pcap, PEAK TRC, SavvyCAN or another\n"
-               "tool in docs/log-formats.md, plain or gzip. \"-\" is standard input. Several logs\n"
-               "are one drive, in the order given. A TIME counts from the first frame.\n",
+               "tool in docs/reference/log-formats.md, plain or gzip. \"-\" is standard input.\n"
+               "Several logs are one drive, in order. A TIME counts from the first frame.\n",
     .examples = "  fanecu replay examples/drive.log --report drive.html\n"
                 "  fanecu replay car.asc --dbc car.dbc --input CoolantTemp=EMS2.TEMP_ENG\n"
                 "  fanecu replay car.log --map car.ini --compare 'EMS4.FAN_STEP>2'\n"

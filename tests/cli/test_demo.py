@@ -103,7 +103,7 @@ def test_the_example_log_replays_to_the_timeline_of_the_default_drive():
     for change in changes + live:
         del change["inputs"]  # the log keeps only some of them, and not every frame
     assert changes == live, (
-        "if the car has changed, make the log anew as docs/demo.md says")
+        "if the car has changed, make the log anew as docs/reference/demo.md says")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -141,4 +141,4 @@ def test_the_docs_show_the_present_diagram(name):
     if os.environ.get("FANECU_UPDATE"):
         image.write_text(drawn)
     assert image.read_text() == drawn, "redraw it: run this test with FANECU_UPDATE=1"
-    assert f"(images/wiring/{name}.svg)" in (ROOT / "docs" / "vehicles.md").read_text()
+    assert f"(../images/wiring/{name}.svg)" in (ROOT / "docs/reference/vehicles.md").read_text()

@@ -7,7 +7,7 @@ from harness import ROOT, fanecu
 
 
 def page_name(page):
-    return page.name
+    return str(page.relative_to(ROOT))
 
 
 @pytest.mark.parametrize("page", pages_with("sh"), ids=page_name)
@@ -43,17 +43,17 @@ def test_each_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     for page in PAGES[1:]:
-        assert f"(docs/{page.name})" in PAGES[0].read_text()
+        assert f"({page.relative_to(ROOT)})" in PAGES[0].read_text()
 
 
 def test_the_vehicle_page_links_every_scenario():
-    text = (ROOT / "docs/vehicles.md").read_text()
+    text = (ROOT / "docs/reference/vehicles.md").read_text()
     for scenario in (ROOT / "tests/scenarios").rglob("*.scenario"):
-        assert f"(../{scenario.relative_to(ROOT)})" in text
+        assert f"(../../{scenario.relative_to(ROOT)})" in text
 
 
 @pytest.mark.parametrize("command", ["run", "replay", "demo", "test", "verify", "check", "decode"])
 def test_the_command_page_has_every_option(command):
-    text = (ROOT / "docs/commands.md").read_text()
+    text = (ROOT / "docs/reference/commands.md").read_text()
     for option in re.findall(r"^  (--[\w-]+)", fanecu(command, "--help").stdout, re.M):
         assert f"`{option}" in text

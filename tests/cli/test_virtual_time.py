@@ -9,7 +9,7 @@ import pytest
 from harness import fanecu
 from own_programs import PYTHON_TICKER, built
 
-START_S = 1735689600  # 2025-01-01, as docs/programs.md gives it
+START_S = 1735689600  # 2025-01-01, as docs/reference/programs.md gives it
 STEPS = "set CoolantTemp = 90\nwait 250 ms\nsend 200#5A\nexpect FanLevel = off for 1800 ms\n"
 WITNESS = "sh -c 'exec candump -L can0 > frames.log'"
 

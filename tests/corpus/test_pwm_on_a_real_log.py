@@ -1,4 +1,4 @@
-"""The example of docs/vehicles.md: gm-pwm drives Ford's fan step on a real log."""
+"""The example of docs/reference/vehicles.md: gm-pwm drives Ford's fan step on a real log."""
 import re
 
 from corpus import CORPUS, needs_corpus
@@ -7,7 +7,7 @@ from harness import ROOT
 
 pytestmark = needs_corpus
 
-PAGE = ROOT / "docs/vehicles.md"
+PAGE = ROOT / "docs/reference/vehicles.md"
 LOG = CORPUS / "vehicles/gt350/ac-idle.log"
 
 

@@ -1,5 +1,5 @@
-/* The fault memory as the bytes of its file, alike on every machine. docs/diagnostics.md has the
- * layout. Records are keyed by their code, so one file serves any profile. */
+/* The fault memory as the bytes of its file, alike on every machine. docs/reference/diagnostics.md
+ * has the layout. Records are keyed by their code, so one file serves any profile. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* The documents that the API serves. docs/panel.md lists their fields. */
+/* The documents that the API serves. docs/reference/panel.md lists their fields. */
 #pragma once
 
 #include <jansson.h>

@@ -1,4 +1,5 @@
-/* POST /api/steps: plays steps of the scenario language on the live bench. See docs/stepping.md.
+/* POST /api/steps: plays steps of the scenario language on the live bench. See
+ * docs/reference/stepping.md.
  */
 #pragma once
 

@@ -7,7 +7,8 @@
 #include "support/storage.h"
 #include "support/unit.h"
 
-/* From the manuals, and the rulings in docs/vehicles.md. 0: no electric fan answers to it. */
+/* From the manuals, and the rulings in docs/reference/vehicles.md. 0: no electric fan answers to
+ * it. */
 static const struct known_vehicle {
     const char *profile;
     double fan_on_degc;

@@ -1,5 +1,5 @@
 /* Each threshold of each vehicle from both sides, one step of the signal apart. The numbers are the
- * manuals' and the assumed ones of docs/vehicles.md. 1 psi is 6.894757 kPa. */
+ * manuals' and the assumed ones of docs/reference/vehicles.md. 1 psi is 6.894757 kPa. */
 #include <string.h>
 
 #include "support/fixture.h"
