@@ -141,14 +141,22 @@ bool bindings_check_sent_ids(const struct bindings *bindings, const struct node_
 
 void tell_of_own_sensors(const struct bindings *bindings, const struct node_setup *node)
 {
-    for (size_t input = 0; input < node->profile.input_count; input++) {
-        const char *name = node->profile.inputs[input].name;
+    g_autoptr(GString) others = g_string_new("");
+    size_t first = INPUTS_MAX;
 
-        if (node->feeds[input].is_own_sensor) {
-            tell_user(
-                "notice: only %s would feed %s, and we send that message, so it is our own "
-                "sensor: it has no value until \"set %s\", the panel, demo or a log gives it one",
-                bindings->input_places[input].message->name, name, name);
+    for (size_t input = 0; input < node->profile.input_count; input++) {
+        if (node->feeds[input].is_own_sensor && first == INPUTS_MAX) {
+            first = input;
+        } else if (node->feeds[input].is_own_sensor) {
+            g_string_append_printf(others, "%s%s", others->len == 0 ? ". So it is with " : ", ",
+                                   node->profile.inputs[input].name);
         }
+    }
+    if (first < INPUTS_MAX) {
+        tell_user(
+            "notice: only %s would feed %s, and we send that message. It is our own sensor, and "
+            "has no value until a set step, the panel, demo or a log gives it one%s",
+            bindings->input_places[first].message->name, node->profile.inputs[first].name,
+            others->str);
     }
 }

@@ -351,6 +351,15 @@ TEST(a_forced_signal_brings_its_page_out_until_it_is_released_or_the_node_restar
     assert_node_sent(500, "500:200#010000");
 }
 
+TEST(a_sensor_takes_what_is_forced_on_its_own_page)
+{
+    start(PAGED, "[CoolantTemp]\nfrom = Out.B\nunit = degC\n[Out.A]\nfrom = 1\n");
+    hold(0, "Out.A", 9, false);
+    hold(0, "Out.B", 80, false);
+    assert_node_sent(0, "0:200#010900 0:200#025000");
+    assert_true(node.control.readings[INPUT_COOLANT_TEMP].value == 80);
+}
+
 TEST(a_sleeping_node_wakes_with_its_frames_at_their_offsets)
 {
     g_autoptr(GString) dbc = g_string_new(CAR);
@@ -381,6 +390,7 @@ int main(void)
         cmocka_unit_test(an_own_sensor_is_held_until_it_is_released_and_then_frames_feed_it),
         cmocka_unit_test(
             a_forced_signal_brings_its_page_out_until_it_is_released_or_the_node_restarts),
+        cmocka_unit_test(a_sensor_takes_what_is_forced_on_its_own_page),
         cmocka_unit_test(a_sleeping_node_wakes_with_its_frames_at_their_offsets),
         cmocka_unit_test(an_input_is_passed_on_at_once_and_until_it_is_stale),
         cmocka_unit_test(a_message_can_keep_to_its_cycle),
