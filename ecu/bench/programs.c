@@ -219,9 +219,12 @@ static bool run_ahead(struct bench *bench, int64_t until_us, int64_t *goal_us)
             others_us = earlier_us(others_us, bench->members[i]->deadline_us(bench));
         }
     }
+    if (bench->port != NULL) {
+        until_us = earlier_us(until_us, bench->port->present_us);
+    }
     int64_t horizon_us = earlier_us(others_us - 1, until_us);
 
-    if (bench->port != NULL || horizon_us < bench->now_us || deadline_us(bench) > horizon_us) {
+    if (horizon_us < bench->now_us || deadline_us(bench) > horizon_us) {
         return true;
     }
     const struct world *world = bench->programs->runner.world;
