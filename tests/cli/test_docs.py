@@ -52,8 +52,25 @@ def test_the_vehicle_page_links_every_scenario():
         assert f"(../../{scenario.relative_to(ROOT)})" in text
 
 
-@pytest.mark.parametrize("command", ["run", "replay", "demo", "test", "verify", "check", "decode"])
-def test_the_command_page_has_every_option(command):
-    text = (ROOT / "docs/reference/commands.md").read_text()
-    for option in re.findall(r"^  (--[\w-]+)", fanecu(command, "--help").stdout, re.M):
-        assert f"`{option}" in text
+def options_in(text):
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text))
+
+
+def options_of_the_program():
+    commands = re.findall(r"^  (\w+)  ", fanecu("--help").stdout, re.M)
+    helps = "".join(fanecu(command, "--help").stdout for command in commands)
+    return {"--help", *re.findall(r"^  (--[\w-]+)", helps, re.M)}
+
+
+def test_the_command_page_has_every_option():
+    page = ROOT / "docs/reference/commands.md"
+    assert options_of_the_program() - options_in(page.read_text()) == set()
+
+
+def test_the_manual_names_no_option_that_the_program_lacks():
+    of_other_tools = {"--build-arg", "--heavy", "--prefix"}
+    known = options_of_the_program() | of_other_tools | {"--option"}
+    for page in PAGES:
+        if page.parent.name != "contributing":
+            quoted = re.findall(r"`(--[^`]*)`|\bfanecu ([^|`\n]*)", page.read_text())
+            assert options_in(" ".join(map("".join, quoted))) - known == set(), page
