@@ -1,4 +1,4 @@
-"""A recording of format version 1 opens whole, with its steps if it has any."""
+"""A recording of each format version opens whole, with its steps if it has any."""
 
 import json
 
@@ -18,3 +18,9 @@ def test_it_replays_to_the_frames_that_it_holds(folder):
 
     last = fanecu("replay", sample, "--json").stdout.splitlines()[-1]
     assert json.loads(last)["summary"]["frames"] == len(lines)
+
+
+def test_a_recording_with_own_sensors_replays_to_the_frames_that_it_holds():
+    folder = ROOT / "tests/formats/steps-v2"
+    replayed = fanecu("replay", folder / "recording.log", "--map", folder / "car.ini", "--out", "-")
+    assert replayed.stdout == (folder / "recording.log").read_text()

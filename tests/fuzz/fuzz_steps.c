@@ -32,7 +32,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     }
     g_autofree char *log_path = g_strndup(path, strlen(path) - strlen(STEPS_FILE_ENDING));
-    struct setup *setup = setup_load(&(struct setup_request){0}, &problem);
+    /* The output makes CoolantTemp an own sensor, and takes the built-in frames away. */
+    bool has_sensor = g_strstr_len((const char *)data, (gssize)size, "sensor ") != NULL;
+    const struct setup_request request = {
+        .binding.outputs = {(const char *[]){"Coolant.CoolantTemp=CoolantTemp"}, has_sensor}};
+    struct setup *setup = setup_load(&request, &problem);
 
     if (recorded_steps_load(log_path, setup, &steps, &problem)) {
         check_steps(&steps);
