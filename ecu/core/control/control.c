@@ -8,6 +8,7 @@ void control_start(struct control *control, const struct control_setup *setup,
     control->setup = *setup;
     control->memory = *memory;
     control->mil = (struct mil){0};
+    control->suspended = (struct suspension){0};
     control->status = (struct status){.flags = flag_bit(FLAG_KEY_ON)};
     for (size_t input = 0; input < control->setup.profile->input_count; input++) {
         control->readings[input] = reading_unseen(&control->setup.profile->inputs[input],
@@ -137,13 +138,17 @@ static struct evidence gather_evidence(const struct control *control, flag_set f
     return evidence;
 }
 
-/* Returns the codes that have just set. */
+/* Returns the codes that have just been stored. */
 static dtc_set run_monitors(struct control *control, flag_set flags, struct instant *instant)
 {
     const struct profile *profile = control->setup.profile;
     struct evidence evidence = gather_evidence(control, flags, instant);
     struct verdicts verdicts = monitors_step(&control->monitors, &evidence, instant);
 
+    if (control->suspended.storing_codes) {
+        control->suspended.unstored_verdicts |= verdicts.failed | verdicts.passed;
+        return 0;
+    }
     for (enum dtc dtc = 0; (verdicts.failed | verdicts.passed) >> dtc != 0; dtc++) {
         if ((verdicts.failed & dtc_bit(dtc)) != 0) {
             struct dtc_failure failure = {
@@ -230,6 +235,7 @@ void control_step(struct control *control, struct instant *instant)
 
 void control_step_unpowered(struct control *control, struct instant *instant)
 {
+    control->suspended = (struct suspension){0};
     switches_step(&control->switches, control->setup.profile, control->readings, 0, instant);
     settle(control, control->switches.flags);
     control->status = (struct status){.stored_codes = fault_memory_stored(&control->memory),
@@ -257,6 +263,23 @@ void control_clear_codes(struct control *control, dtc_set codes)
 {
     fault_memory_clear(&control->memory, codes);
     monitors_clear(&control->monitors, codes);
+}
+
+void control_store_codes(struct control *control, bool on)
+{
+    control->suspended.storing_codes = !on;
+    if (on) {
+        monitors_clear(&control->monitors, control->suspended.unstored_verdicts);
+        control->suspended.unstored_verdicts = 0;
+    }
+}
+
+enum failure_type control_failure_type(const struct control *control, enum dtc dtc, int64_t now_us)
+{
+    struct instant instant = instant_at(now_us);
+    struct evidence evidence = gather_evidence(control, control->status.flags, &instant);
+
+    return failure_type_of(&control->monitors, &evidence, dtc);
 }
 
 bool control_can_command(const struct control *control, enum fan_level level)

@@ -30,6 +30,14 @@ struct status {
 _Static_assert(sizeof(struct status) == sizeof(int64_t) + (OUTPUTS_MAX + 3) * sizeof(int32_t),
                "no padding");
 
+/* What a scan tool has turned off, until its session ends. */
+struct suspension {
+    bool sending; /* of the message table, and likewise receiving */
+    bool receiving;
+    bool storing_codes;
+    dtc_set unstored_verdicts;
+};
+
 struct control {
     struct control_setup setup;
     struct reading readings[INPUTS_MAX];
@@ -38,6 +46,7 @@ struct control {
     struct monitors monitors;
     struct fault_memory memory;
     struct mil mil;
+    struct suspension suspended;
     struct status status;
 };
 
@@ -68,6 +77,13 @@ struct freeze_frame control_snapshot(const struct control *control, int64_t now_
 
 /* A code whose fault is present sets again at the next step. */
 void control_clear_codes(struct control *control, dtc_set codes);
+
+/* While it is off, verdicts do not reach the fault memory, but codes still become active and force
+ * the fan. Afterwards those codes are judged again. */
+void control_store_codes(struct control *control, bool on);
+
+/* What the code's control wire shows now; FAILURE_UNSPECIFIED for any other code. */
+enum failure_type control_failure_type(const struct control *control, enum dtc dtc, int64_t now_us);
 
 /* Whether the wiring lets the node command this level. */
 bool control_can_command(const struct control *control, enum fan_level level);

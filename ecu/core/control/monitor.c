@@ -292,6 +292,36 @@ struct verdicts monitors_step(struct monitors *monitors, const struct evidence *
     return verdicts;
 }
 
+/* A fault that has only just begun has made a start. */
+static double share_of(const struct monitors *monitors, int64_t elapsed_us, calibration_index time)
+{
+    return (double)later_us(elapsed_us, 1) /
+           (double)later_us(calibrated_us(monitors->calibration, time), 1);
+}
+
+double monitors_progress(const struct monitors *monitors, const struct reading *readings,
+                         enum dtc dtc, int64_t now_us)
+{
+    const struct profile *profile = monitors->profile;
+
+    if (!key_is_on(monitors->ignition) ||
+        (monitors->watched & ~monitors->active & dtc_bit(dtc)) == 0) {
+        return 0;
+    }
+    for (size_t input = 0; input < profile->input_count; input++) {
+        const struct stopwatch *invalid_time = &monitors->inputs[input].invalid_time;
+
+        if (invalid_time->running_since_us != NEVER_US &&
+            profile->input_dtcs[input].of[fault_of(readings[input].quality)] == dtc) {
+            return share_of(monitors, stopwatch_us(invalid_time, now_us), CAL_INVALID_TIME);
+        }
+    }
+    return monitors->faulty_since_us[dtc] == NEVER_US
+               ? 0
+               : share_of(monitors, now_us - monitors->faulty_since_us[dtc],
+                          profile->monitors.lasts[dtc]);
+}
+
 struct healing monitors_healing(const struct monitors *monitors, enum dtc dtc, int64_t now_us)
 {
     int64_t since_us = monitors->fault_free_since_us[dtc];

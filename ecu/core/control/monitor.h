@@ -57,6 +57,11 @@ enum failure_type failure_type_of(const struct monitors *monitors, const struct 
 /* After a clear these codes' verdicts are due again, and their control wires get a new trial. */
 void monitors_clear(struct monitors *monitors, dtc_set codes);
 
+/* How far a fault has come on the way to its code: 0 for no fault, and below 1 until it sets. A
+ * lost input has no such stage. */
+double monitors_progress(const struct monitors *monitors, const struct reading *readings,
+                         enum dtc dtc, int64_t now_us);
+
 /* What must happen before an active code heals. */
 enum heal_wait {
     WAITS_FOR_REPAIR,           /* its fault is still there */

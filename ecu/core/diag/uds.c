@@ -8,12 +8,25 @@ enum {
     P2_EXTENDED_10_MS = 500,
     RESET_HARD = 0x01,
     RESET_SOFT = 0x03,
+    DTC_SETTING_ON = 0x01,
+    DTC_SETTING_OFF = 0x02,
+};
+
+/* The bits of CommunicationControl's sub-function, and of its communicationType (annex B.1). */
+enum {
+    DISABLES_TX = 0x01,
+    DISABLES_RX = 0x02,
+    NORMAL_MESSAGES = 0x01,
+    NETWORK_MANAGEMENT = 0x02,
+    THIS_SUBNET = 0xF0, /* and 0 is all of them */
 };
 
 void uds_end_session(struct uds_state *uds, struct control *control)
 {
     uds->session = SESSION_DEFAULT;
     control_release_fan(control);
+    control_store_codes(control, true);
+    control->suspended.sending = control->suspended.receiving = false;
 }
 
 /* For a service whose request is its sub-function and nothing more. */
@@ -53,6 +66,41 @@ static enum nrc reset_ecu(struct exchange *exchange)
     return nrc;
 }
 
+static enum nrc control_communication(struct exchange *exchange)
+{
+    uint8_t disables = sub_function_of(exchange);
+
+    if (disables > (DISABLES_TX | DISABLES_RX)) {
+        return SUB_FUNCTION_NOT_SUPPORTED;
+    }
+    if (exchange->request_bytes != 3) {
+        return INCORRECT_LENGTH;
+    }
+    uint8_t type = exchange->request[2];
+    unsigned kinds = type >= THIS_SUBNET ? type - THIS_SUBNET : type;
+
+    if (kinds == 0 || kinds > (NORMAL_MESSAGES | NETWORK_MANAGEMENT)) {
+        return REQUEST_OUT_OF_RANGE;
+    }
+    if ((kinds & NORMAL_MESSAGES) != 0) {
+        exchange->control->suspended.sending = (disables & DISABLES_TX) != 0;
+        exchange->control->suspended.receiving = (disables & DISABLES_RX) != 0;
+    }
+    return ACCEPTED;
+}
+
+/* It is for all codes, whatever option record follows. */
+static enum nrc control_dtc_setting(struct exchange *exchange)
+{
+    uint8_t setting = sub_function_of(exchange);
+
+    if (setting != DTC_SETTING_ON && setting != DTC_SETTING_OFF) {
+        return SUB_FUNCTION_NOT_SUPPORTED;
+    }
+    control_store_codes(exchange->control, setting == DTC_SETTING_ON);
+    return ACCEPTED;
+}
+
 static enum nrc serve_sub_function(struct exchange *exchange, enum uds_service service)
 {
     if (exchange->request_bytes < 2) {
@@ -66,17 +114,32 @@ static enum nrc serve_sub_function(struct exchange *exchange, enum uds_service s
         return reset_ecu(exchange);
     case READ_DTC_INFORMATION:
         return uds_read_dtc_information(exchange);
+    case COMMUNICATION_CONTROL:
+        return control_communication(exchange);
+    case CONTROL_DTC_SETTING:
+        return control_dtc_setting(exchange);
     default:
         return check_bare_request(exchange, sub_function_of(exchange) == 0);
     }
 }
 
+static bool needs_extended_session(enum uds_service service)
+{
+    return service == COMMUNICATION_CONTROL || service == IO_CONTROL_BY_IDENTIFIER ||
+           service == CONTROL_DTC_SETTING;
+}
+
 static enum nrc serve(struct exchange *exchange, enum uds_service service)
 {
+    if (needs_extended_session(service) && exchange->uds->session != SESSION_EXTENDED) {
+        return SERVICE_NOT_SUPPORTED_IN_SESSION;
+    }
     switch (service) {
     case DIAGNOSTIC_SESSION_CONTROL:
     case ECU_RESET:
     case READ_DTC_INFORMATION:
+    case COMMUNICATION_CONTROL:
+    case CONTROL_DTC_SETTING:
     case TESTER_PRESENT: {
         enum nrc nrc = serve_sub_function(exchange, service);
 
@@ -90,8 +153,7 @@ static enum nrc serve(struct exchange *exchange, enum uds_service service)
     case READ_DATA_BY_IDENTIFIER:
         return uds_read_data(exchange);
     case IO_CONTROL_BY_IDENTIFIER:
-        return exchange->uds->session == SESSION_EXTENDED ? uds_control_fan(exchange)
-                                                          : SERVICE_NOT_SUPPORTED_IN_SESSION;
+        return uds_control_fan(exchange);
     default:
         return SERVICE_NOT_SUPPORTED;
     }

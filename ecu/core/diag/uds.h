@@ -18,5 +18,5 @@ enum uds_service {
 
 void uds_answer(struct exchange *exchange);
 
-/* Back to the default session, which ends a tester's hold on the fan. */
+/* Back to the default session, which ends a tester's hold on the fan, the frames and the codes. */
 void uds_end_session(struct uds_state *uds, struct control *control);

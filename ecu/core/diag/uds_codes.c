@@ -1,16 +1,29 @@
 #include "core/diag/uds_codes.h"
 
+#include <math.h>
+
 #include "core/diag/uds_data.h"
 
 enum {
     CODE_BYTES = 3,
     ALL_GROUPS = 0xFFFFFF,
+    EMISSIONS_GROUP = 0x33, /* all of our codes, as OBD-II reports them all */
+    EMISSIONS_GROUP_CODE = 0xFFFF00 | EMISSIONS_GROUP,
     ALL_STATUS_BITS = 0xFF,
     FORMAT_SAE_J2012 = 0x00,
+    FORMAT_SAE_J2012_WWH = 0x04,
+    COUNTER_FAILED = 0x7F,
     RECORD_FREEZE_FRAME = 0x01,
     RECORD_OCCURRENCES = 0x01,
     RECORD_CLEAN_CYCLES = 0x02,
     ALL_RECORDS = 0xFF,
+};
+
+/* ISO 14229-1, annex D.3. */
+enum severity {
+    DTC_CLASS_1 = 0x02,
+    MAINTENANCE_ONLY = 0x20,
+    CHECK_AT_NEXT_HALT = 0x40,
 };
 
 /* A code with its failure type, which to a UDS tester is a code of its own. */
@@ -25,6 +38,11 @@ struct entries {
     size_t count;
 };
 
+static uint32_t number_of(const struct control *control, enum dtc dtc, enum failure_type type)
+{
+    return (uint32_t)control->setup.profile->dtcs[dtc].obd_code << 8 | type;
+}
+
 static void add_entry(struct entries *entries, const struct control *control, enum dtc dtc,
                       enum failure_type type)
 {
@@ -32,7 +50,7 @@ static void add_entry(struct entries *entries, const struct control *control, en
     const struct dtc_record *record = &control->memory.records[dtc];
 
     entry->dtc = dtc;
-    entry->number = (uint32_t)control->setup.profile->dtcs[dtc].obd_code << 8 | type;
+    entry->number = number_of(control, dtc, type);
     entry->status = record->failure_type == type ? record->status : record->status & DTC_UNTESTED;
 }
 
@@ -165,6 +183,91 @@ static enum nrc report_one_code(struct exchange *exchange, const struct entries 
                                      : put_extended_data(exchange->reply, record, wanted);
 }
 
+static void put_snapshot_numbers(struct message *reply, const struct entries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        if ((entries->items[i].status & DTC_STORED) != 0) {
+            message_put(reply, entries->items[i].number, CODE_BYTES);
+            message_put(reply, RECORD_FREEZE_FRAME, 1);
+        }
+    }
+}
+
+/* Only the "prefailed" codes, whose counters are above 0 and below COUNTER_FAILED. */
+static void put_detection_counters(struct message *reply, const struct control *control,
+                                   int64_t now_us)
+{
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
+        double progress = monitors_progress(&control->monitors, control->readings, dtc, now_us);
+
+        if (progress > 0) {
+            message_put(reply, number_of(control, dtc, control_failure_type(control, dtc, now_us)),
+                        CODE_BYTES);
+            message_put(reply, (uint32_t)fmax(progress * COUNTER_FAILED, 1), 1);
+        }
+    }
+}
+
+/* A permanent code outlasts a clear, but its failure type does not. */
+static void put_permanent_codes(struct message *reply, const struct control *control)
+{
+    message_put(reply, ALL_STATUS_BITS, 1);
+    for (enum dtc dtc = 0; dtc < DTCS_MAX; dtc++) {
+        const struct dtc_record *record = &control->memory.records[dtc];
+
+        if (record->permanent) {
+            put_entry(reply, &(struct entry){dtc, number_of(control, dtc, record->failure_type),
+                                             record->status});
+        }
+    }
+}
+
+/* For the reports that take no parameter. */
+static enum nrc report_all(struct exchange *exchange, const struct entries *entries,
+                           enum dtc_report report)
+{
+    if (exchange->request_bytes != 2) {
+        return INCORRECT_LENGTH;
+    }
+    if (report == REPORT_SNAPSHOT_IDENTIFICATION) {
+        put_snapshot_numbers(exchange->reply, entries);
+    } else if (report == REPORT_DETECTION_COUNTERS) {
+        put_detection_counters(exchange->reply, exchange->control, exchange->instant.now_us);
+    } else {
+        put_permanent_codes(exchange->reply, exchange->control);
+    }
+    return ACCEPTED;
+}
+
+static enum nrc report_by_severity(struct exchange *exchange, const struct entries *entries)
+{
+    const uint8_t *request = exchange->request;
+    dtc_set forcing = exchange->control->setup.profile->forcing_codes;
+    struct message *reply = exchange->reply;
+
+    if (exchange->request_bytes != 5) {
+        return INCORRECT_LENGTH;
+    }
+    if (request[2] != EMISSIONS_GROUP) {
+        return REQUEST_OUT_OF_RANGE;
+    }
+    message_put(reply, EMISSIONS_GROUP, 1);
+    message_put(reply, ALL_STATUS_BITS, 1);
+    message_put(reply, DTC_CLASS_1 | MAINTENANCE_ONLY | CHECK_AT_NEXT_HALT, 1);
+    message_put(reply, FORMAT_SAE_J2012_WWH, 1);
+    for (const struct entry *entry = entries->items; entry < entries->items + entries->count;
+         entry++) {
+        uint8_t severity = (forcing & dtc_bit(entry->dtc)) != 0 ? DTC_CLASS_1 | CHECK_AT_NEXT_HALT
+                                                                : DTC_CLASS_1 | MAINTENANCE_ONLY;
+
+        if ((entry->status & request[3]) != 0 && (severity & request[4]) != 0) {
+            message_put(reply, severity, 1);
+            put_entry(reply, entry);
+        }
+    }
+    return ACCEPTED;
+}
+
 enum nrc uds_read_dtc_information(struct exchange *exchange)
 {
     enum dtc_report report = sub_function_of(exchange);
@@ -179,6 +282,12 @@ enum nrc uds_read_dtc_information(struct exchange *exchange)
     case REPORT_SNAPSHOT:
     case REPORT_EXTENDED_DATA:
         return report_one_code(exchange, &entries, report);
+    case REPORT_SNAPSHOT_IDENTIFICATION:
+    case REPORT_DETECTION_COUNTERS:
+    case REPORT_PERMANENT:
+        return report_all(exchange, &entries, report);
+    case REPORT_WWH_OBD_BY_MASK:
+        return report_by_severity(exchange, &entries);
     default:
         return SUB_FUNCTION_NOT_SUPPORTED;
     }
@@ -189,7 +298,9 @@ enum nrc uds_clear_codes(struct exchange *exchange)
     if (exchange->request_bytes != 1 + CODE_BYTES) {
         return INCORRECT_LENGTH;
     }
-    if (read_big_endian(exchange->request + 1, CODE_BYTES) == ALL_GROUPS) {
+    uint32_t group = read_big_endian(exchange->request + 1, CODE_BYTES);
+
+    if (group == ALL_GROUPS || group == EMISSIONS_GROUP_CODE) {
         control_clear_codes(exchange->control, ALL_CODES);
         return ACCEPTED;
     }
