@@ -68,7 +68,7 @@ bool xcp_receive(struct xcp_slave *slave, struct control *control, const struct 
     enum xcp_result result = serve(&exchange);
 
     if (result != XCP_OK) {
-        slave->reply = (struct frame){.length = 2, .data = {PACKET_ERROR, result}};
+        slave->reply = (struct frame){.length = 2, .data = {PACKET_ERROR, (uint8_t)result}};
     }
     return true;
 }
