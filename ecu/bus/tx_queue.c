@@ -10,6 +10,7 @@
 
 enum {
     IN_ORDER_FRAMES_MAX = TX_QUEUE_FRAMES - 32, /* a cyclic frame always finds room */
+    SAMPLES_MAX = TX_QUEUE_FRAMES / 2,          /* and so does a reply */
     PCI_CONSECUTIVE = 2,
 };
 
@@ -20,6 +21,9 @@ static bool same_id(const struct frame *a, const struct frame *b)
 
 void tx_queue_add(struct tx_queue *queue, const struct tx_entry *entry)
 {
+    static const size_t room[] = {[DELIVER_NEWEST] = TX_QUEUE_FRAMES,
+                                  [DELIVER_IN_ORDER] = IN_ORDER_FRAMES_MAX,
+                                  [DELIVER_IF_ROOM] = SAMPLES_MAX};
     bool cyclic = entry->delivery == DELIVER_NEWEST;
 
     for (size_t i = 0; cyclic && i < queue->count; i++) {
@@ -30,7 +34,7 @@ void tx_queue_add(struct tx_queue *queue, const struct tx_entry *entry)
             return;
         }
     }
-    if (queue->count < (cyclic ? TX_QUEUE_FRAMES : IN_ORDER_FRAMES_MAX)) {
+    if (queue->count < room[entry->delivery]) {
         queue->waiting[queue->count++] = *entry;
     }
 }
@@ -58,7 +62,7 @@ const struct tx_entry *tx_queue_next(const struct tx_queue *queue, struct instan
     for (size_t i = 0; i < queue->count; i++) {
         const struct tx_entry *entry = &queue->waiting[i];
 
-        if (entry->delivery == DELIVER_NEWEST ||
+        if (entry->delivery != DELIVER_IN_ORDER ||
             (!in_order_waits && has_come(instant, earliest_us(queue, entry)))) {
             return entry;
         }
@@ -87,10 +91,11 @@ void tx_queue_expire(struct tx_queue *queue, int64_t now_us)
     for (size_t i = 0; i < queue->count; i++) {
         const struct tx_entry *entry = &queue->waiting[i];
         bool in_order = entry->delivery == DELIVER_IN_ORDER;
+        bool is_old = now_us - entry->queued_us > ISOTP_TIMEOUT_US;
 
         /* The frames behind it go too: the tail of a message is of no use. */
-        expired = expired || (in_order && now_us - entry->queued_us > ISOTP_TIMEOUT_US);
-        if (!in_order || !expired) {
+        expired = expired || (in_order && is_old);
+        if (entry->delivery == DELIVER_NEWEST || !(in_order ? expired : is_old)) {
             queue->waiting[kept++] = *entry;
         }
     }

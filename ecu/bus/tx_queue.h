@@ -1,5 +1,5 @@
 /* Frames that could not go out when they were due. Of a cyclic ID only the newest waits; ISO-TP
- * frames all wait, in order. It reads no clock. */
+ * frames all wait, in order; DAQ samples take half of the room at most. It reads no clock. */
 #pragma once
 
 #include <stddef.h>
@@ -34,5 +34,5 @@ const struct tx_entry *tx_queue_next(const struct tx_queue *queue, struct instan
 /* The frame that tx_queue_next gave has left. */
 void tx_queue_remove(struct tx_queue *queue, const struct tx_entry *entry, int64_t now_us);
 
-/* Drops the ISO-TP frames once their receiver must have given up. */
+/* Drops the ISO-TP frames once their receiver must have given up, and samples as old. */
 void tx_queue_expire(struct tx_queue *queue, int64_t now_us);

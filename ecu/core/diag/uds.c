@@ -26,7 +26,8 @@ void uds_end_session(struct uds_state *uds, struct control *control)
     uds->session = SESSION_DEFAULT;
     control_release_fan(control);
     control_store_codes(control, true);
-    control->suspended.sending = control->suspended.receiving = false;
+    control->suspended.receiving = false;
+    uds->silenced = false;
 }
 
 /* For a service whose request is its sub-function and nothing more. */
@@ -83,7 +84,7 @@ static enum nrc control_communication(struct exchange *exchange)
         return REQUEST_OUT_OF_RANGE;
     }
     if ((kinds & NORMAL_MESSAGES) != 0) {
-        exchange->control->suspended.sending = (disables & DISABLES_TX) != 0;
+        exchange->uds->silenced = (disables & DISABLES_TX) != 0;
         exchange->control->suspended.receiving = (disables & DISABLES_RX) != 0;
     }
     return ACCEPTED;

@@ -183,7 +183,7 @@ static bool take_inputs(struct node *node, const struct frame *frame)
     if (j1939 != NULL) {
         node->rx.j1939_address = j1939->claim.address;
     }
-    while (reception_next(&rx)) {
+    while (!node->control.suspended.receiving && reception_next(&rx)) {
         if (rx.slot < SLOT_FIRST_OUTPUT && node->setup->feeds[rx.slot].source == SOURCE_SIGNAL &&
             !sensor_is_held(&node->sensors, rx.slot)) {
             has_work |= take_sample(node, rx.slot, &rx.sample);
@@ -206,6 +206,8 @@ static void serve(struct node *node, enum protocol_id id, struct instant *instan
         protocols[id]->poll(node->protocol_states[id], &node->control, instant, &event);
         if (event.action == ACTION_SEND) {
             NOTIFY(node, sent, &event.frame, DELIVER_IN_ORDER)
+        } else if (event.action == ACTION_SAMPLE) {
+            NOTIFY(node, sent, &event.frame, DELIVER_IF_ROOM)
         } else if (event.action == ACTION_INPUT) {
             take_inputs(node, &event.frame);
         } else if (event.action == ACTION_TELL) {

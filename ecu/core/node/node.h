@@ -18,8 +18,9 @@ enum {
 };
 
 enum delivery {
-    DELIVER_NEWEST,  /* a cyclic frame: a later one with its ID makes it worthless */
-    DELIVER_IN_ORDER /* an ISO-TP frame: each one counts */
+    DELIVER_NEWEST,   /* a cyclic frame: a later one with its ID makes it worthless */
+    DELIVER_IN_ORDER, /* an ISO-TP frame: each one counts */
+    DELIVER_IF_ROOM,  /* a DAQ sample: it must not crowd out the others */
 };
 
 /* Any callback may be NULL. None may call back into the node. */

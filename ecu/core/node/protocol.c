@@ -48,12 +48,22 @@ static size_t list_server_ids(const void *server, const struct node_setup *setup
     return count;
 }
 
+static bool server_lets_out(void *state, struct frame *frame, int64_t now_us)
+{
+    const struct diag_server *server = state;
+
+    (void)frame;
+    (void)now_us;
+    return !server->uds.silenced;
+}
+
 /* OBD-II and UDS share their IDs and their transport, so they are one row. */
 static const struct node_protocol diagnostics = {.state_bytes = server_bytes,
                                                  .start = start_server,
                                                  .receive = give_to_server,
                                                  .poll = poll_server,
-                                                 .list_ids = list_server_ids};
+                                                 .list_ids = list_server_ids,
+                                                 .lets_out = server_lets_out};
 
 static size_t listener_bytes(const struct node_setup *setup)
 {
@@ -111,7 +121,10 @@ static bool give_to_slave(void *slave, struct control *control, const struct fra
 static void poll_slave(void *slave, struct control *control, struct instant *instant,
                        struct protocol_event *event)
 {
-    event->action = xcp_poll(slave, control, instant, &event->frame) ? ACTION_SEND : ACTION_NONE;
+    static const enum protocol_action actions[] = {
+        [XCP_IDLE] = ACTION_NONE, [XCP_REPLY] = ACTION_SEND, [XCP_SAMPLE] = ACTION_SAMPLE};
+
+    event->action = actions[xcp_poll(slave, control, instant, &event->frame)];
 }
 
 static size_t list_slave_ids(const void *slave, const struct node_setup *setup,

@@ -24,6 +24,7 @@ struct protocol_event {
     enum protocol_action {
         ACTION_NONE,   /* nothing more before instant->wake_us */
         ACTION_SEND,   /* send `frame`, in order */
+        ACTION_SAMPLE, /* send `frame`, if the bus has room */
         ACTION_INPUT,  /* read inputs from `frame`, as if it had come from the bus */
         ACTION_TELL,   /* pass `notice` on to the observers */
         ACTION_REPEAT, /* send the table's `message` now; only for a row that only sends */

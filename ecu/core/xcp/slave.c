@@ -73,22 +73,23 @@ bool xcp_receive(struct xcp_slave *slave, struct control *control, const struct 
     return true;
 }
 
-bool xcp_poll(struct xcp_slave *slave, const struct control *control, struct instant *instant,
-              struct frame *frame)
+enum xcp_event xcp_poll(struct xcp_slave *slave, const struct control *control,
+                        struct instant *instant, struct frame *frame)
 {
     struct id_filter replies = xcp_id_filter(slave->setup->reply_id);
     struct xcp_view view = {
         .control = control, .now_us = instant->now_us, .page = control->setup.pages->in_use};
+    bool is_reply = slave->reply.length > 0;
 
-    if (slave->reply.length > 0) {
+    if (is_reply) {
         *frame = slave->reply;
         slave->reply.length = 0;
     } else if (!daq_poll(&slave->session.daq, &view, instant, frame)) {
-        return false;
+        return XCP_IDLE;
     }
     frame->id = replies.id;
     frame->extended = replies.extended;
     frame->type = FRAME_DATA;
     frame->fd = slave->master_uses_fd;
-    return true;
+    return is_reply ? XCP_REPLY : XCP_SAMPLE;
 }

@@ -25,6 +25,12 @@ void xcp_start(struct xcp_slave *slave, const struct xcp_setup *setup);
 bool xcp_receive(struct xcp_slave *slave, struct control *control, const struct frame *frame,
                  int64_t now_us);
 
-/* Returns whether *frame is a reply or DAQ data to send. Call it until it returns false. */
-bool xcp_poll(struct xcp_slave *slave, const struct control *control, struct instant *instant,
-              struct frame *frame);
+enum xcp_event {
+    XCP_IDLE, /* nothing more before instant->wake_us */
+    XCP_REPLY,
+    XCP_SAMPLE,
+};
+
+/* Says what *frame is, to be sent. Call it until it is idle. */
+enum xcp_event xcp_poll(struct xcp_slave *slave, const struct control *control,
+                        struct instant *instant, struct frame *frame);

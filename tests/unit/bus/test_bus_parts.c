@@ -114,9 +114,11 @@ static void add(struct tx_queue *tx_queue, const char *text, int64_t time_ms)
 {
     struct frame frame = frame_from_text(text);
 
-    tx_queue_add(tx_queue,
-                 &(struct tx_entry){frame, frame.id == 0x7E8 ? DELIVER_IN_ORDER : DELIVER_NEWEST,
-                                    time_ms * US_PER_MS, time_ms * US_PER_MS});
+    tx_queue_add(tx_queue, &(struct tx_entry){frame,
+                                              frame.id == 0x7F1   ? DELIVER_IF_ROOM
+                                              : frame.id == 0x7E8 ? DELIVER_IN_ORDER
+                                                                  : DELIVER_NEWEST,
+                                              time_ms * US_PER_MS, time_ms * US_PER_MS});
 }
 
 static void assert_leaves(struct tx_queue *tx_queue, int64_t time_ms, const char *text)
@@ -143,6 +145,23 @@ TEST(only_the_newest_cyclic_frame_waits_but_every_iso_tp_frame)
     assert_leaves(&tx_queue, 100, "000006C0#01");
     assert_leaves(&tx_queue, 100, "7E8#22");
     assert_int_equal(tx_queue.count, 0);
+}
+
+TEST(daq_samples_leave_room_for_replies_and_relay_frames)
+{
+    struct tx_queue tx_queue = {0};
+
+    for (int i = 0; i < TX_QUEUE_FRAMES; i++) {
+        add(&tx_queue, "7F1#21", i); /* an ODT's number, though it looks like ISO-TP */
+    }
+    add(&tx_queue, "7E8#027E00", 1000);
+    add(&tx_queue, "6C0#01", 1000);
+    assert_int_equal(tx_queue.count, TX_QUEUE_FRAMES / 2 + 2);
+    assert_leaves(&tx_queue, 1000, "7F1#21");
+    assert_leaves(&tx_queue, 1000, "7F1#21");
+    tx_queue_expire(&tx_queue, 2500 * US_PER_MS);
+    assert_leaves(&tx_queue, 2500, "7E8#027E00");
+    assert_leaves(&tx_queue, 2500, "6C0#01");
 }
 
 TEST(late_consecutive_frames_keep_their_gap_and_relay_frames_pass_them)
@@ -197,6 +216,7 @@ int main(void)
         cmocka_unit_test(an_endpoint_is_on_loopback_unless_it_names_a_host),
         cmocka_unit_test(each_stream_is_spread_over_the_whole_stall),
         cmocka_unit_test(only_the_newest_cyclic_frame_waits_but_every_iso_tp_frame),
+        cmocka_unit_test(daq_samples_leave_room_for_replies_and_relay_frames),
         cmocka_unit_test(late_consecutive_frames_keep_their_gap_and_relay_frames_pass_them),
         cmocka_unit_test(a_reply_that_waited_too_long_is_dropped_whole),
         cmocka_unit_test(replies_cannot_crowd_out_the_relay_frame),

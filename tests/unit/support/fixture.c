@@ -19,7 +19,7 @@ static void take_frame(void *context, int64_t time_us, const struct frame *frame
     struct fixture *fixture = context;
     const struct message_table *table = &fixture->setup->node.table;
 
-    if (delivery == DELIVER_IN_ORDER) {
+    if (delivery != DELIVER_NEWEST) {
         assert_true(fixture->diag_frame_count < FIXTURE_DIAG_FRAMES_MAX);
         fixture->diag_frames[fixture->diag_frame_count++] = (struct timed_frame){time_us, *frame};
         return;
