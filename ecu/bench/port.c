@@ -35,13 +35,16 @@ static int64_t clock_at(const struct port *port, int64_t time_us)
 
 static void warn_of_clash(const struct port *port, const struct frame *frame)
 {
-    const struct diag_setup *diag = &port->request.node->node.diag;
-    bool is_reply = diag->enabled && frame->id == diag->ids[frame->extended].reply;
+    const struct node_setup *node = &port->request.node->node;
+    const char *advice = "stop it, or move ours in a copy of fanecu.dbc (--dbc)";
 
+    if (node->diag.enabled && frame->id == node->diag.ids[frame->extended].reply) {
+        advice = "if it is a real ECM, add --no-diag";
+    } else if (node->xcp.enabled && frame->id == node->xcp.reply_id) {
+        advice = "move ours with --set xcp.request_id=ID and --set xcp.reply_id=ID";
+    }
     tell_user("%s: another node sends on %0*X, one of our IDs; %s", bus_name(port->bus),
-              frame->extended ? 8 : 3, frame->id,
-              is_reply ? "if it is a real ECM, add --no-diag"
-                       : "stop it, or move ours in a copy of fanecu.dbc (--dbc)");
+              frame->extended ? 8 : 3, frame->id, advice);
 }
 
 static bool clashes(struct port *port, const struct frame *frame)

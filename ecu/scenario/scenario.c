@@ -141,9 +141,12 @@ static bool read_settings(struct loader *loader, struct lexer *lexer)
 static bool is_at_settings(const struct lexer *lexer)
 {
     for (size_t i = 1; i + 1 < lexer->count; i++) {
+        const struct lexeme *key = &lexer->words[i - 1];
         const struct lexeme *value = &lexer->words[i + 1];
+        bool is_setting = memchr(key->start, '.', key->length) != NULL; /* diag.system_name */
 
-        if (*lexer->words[i].outer_start == '=' && memchr(value->start, '_', value->length)) {
+        if (*lexer->words[i].outer_start == '=' && !is_setting &&
+            memchr(value->start, '_', value->length)) {
             return false;
         }
     }

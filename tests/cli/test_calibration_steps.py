@@ -55,6 +55,11 @@ def test_a_misused_key_is_refused(tmp_path, step, message):
     assert ".scenario:2: " in error and message in error
 
 
+def test_a_settings_text_is_not_taken_for_a_key(tmp_path):
+    play(tmp_path, "calibrate diag.system_name = A_B",
+         "request 22 F1 97 expecting 62 F1 97 41 5F 42")
+
+
 def test_an_include_is_relative_to_the_file_that_names_it(tmp_path):
     (tmp_path / "shared").mkdir()
     (tmp_path / "shared" / "warm.inc").write_text(WARM + "\n")
