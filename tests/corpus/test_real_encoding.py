@@ -78,6 +78,13 @@ def physical(signal, raw):
         format(raw * signal.factor + signal.offset, "f"))
 
 
+def sent_id(message):
+    """In J1939 the destination FE is a placeholder, and such a message goes to all."""
+    number = message.arbitration_id.id
+    has_placeholder = number >> 16 & 0xFF < 0xF0 and number >> 8 & 0xFF == 0xFE
+    return number | 0xFF00 if message.is_j1939 and has_placeholder else number
+
+
 def sent_by(result):
     return {number: payload[2:] if payload.startswith("#") else payload
             for _, number, payload in frames_in(result.stdout)}
@@ -91,7 +98,7 @@ def test_it_encodes_as_canmatrix_does(path, tmp_path):
         raws = random_values(message, generator)
         if not raws:
             continue
-        expected[message.arbitration_id.id] = message.signals_to_bytes(raws).hex().upper()
+        expected[sent_id(message)] = message.signals_to_bytes(raws).hex().upper()
         sections += f"[{message.name}]\npayload = {'00' * message.size}\n"
         values = [(message.signal_by_name(name), raw) for name, raw in raws.items()]
         settings.append(" and ".join(f"{message.name}.{signal.name} = {physical(signal, raw)}"
