@@ -73,8 +73,10 @@ def test_the_example_meets_the_manual_and_our_assumptions(tmp_path):
 @pytest.mark.parametrize("bug", BUGS, ids=lambda bug: bug.name)
 def test_a_planted_bug_is_pointed_at(bug, tmp_path):
     name, words = FINDINGS[bug.name]
-    [check] = checks_of(*build_variant(tmp_path, bug.replacements), "--only", name, status=1)
+    program, map_file = build_variant(tmp_path, bug.replacements)
+    [check] = checks_of(program, map_file, "--only", name, "--save", tmp_path, status=1)
     assert words in check["measured"]
+    fanecu("test", tmp_path / f"{name}.scenario", "--map", map_file, "--ecu", program, status=1)
 
 
 def correct_constants(seed):
@@ -103,6 +105,9 @@ def correct_constants(seed):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FANECU_SEEDS", 4))))
 def test_a_correct_variant_never_fails(seed, tmp_path):
-    variant = build_variant(tmp_path, **correct_constants(seed))
-    checks = checks_of(*variant, "--drives", 3, "--seed", seed, status=0)
+    program, map_file = build_variant(tmp_path, **correct_constants(seed))
+    checks = checks_of(program, map_file, "--drives", 3, "--seed", seed, "--save", tmp_path,
+                       status=0)
+    played = fanecu("test", tmp_path, "--map", map_file, "--ecu", program, status=None)
+    assert played.returncode == 0, played.stdout[played.stdout.find("FAIL"):][:2000]
     assert sum(check["verdict"] == "pass" for check in checks) > 35
