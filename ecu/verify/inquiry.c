@@ -6,6 +6,8 @@
 #include "base/wording.h"
 #include "setup/map/message_fault.h"
 
+#define HURRIED_GRACE_US (2 * US_PER_S)
+
 enum {
     READINGS_TOLD_MAX = 6,
 };
@@ -23,6 +25,20 @@ struct experiment *plan_run(struct check *check, struct experiment *experiment)
 {
     g_ptr_array_add(check->planned, experiment);
     return experiment;
+}
+
+struct experiment *inquiry_first_try(struct inquiry *inquiry, const struct block *block,
+                                     const struct experiment *experiment)
+{
+    struct experiment *copy = experiment_copy(experiment);
+
+    for (size_t i = 0; inquiry->is_on_bus && i < copy->moves->len; i++) {
+        if (move_at(copy, i)->grace_us == FAILSAFE_LIMIT_US) {
+            move_at(copy, i)->grace_us = HURRIED_GRACE_US;
+        }
+    }
+    model_settle(inquiry->model, block, copy, 0);
+    return copy;
 }
 
 const struct run *inquiry_play(struct inquiry *inquiry, struct check *check,
@@ -202,13 +218,27 @@ static enum check_verdict verdict_on(struct inquiry *inquiry, const struct exper
                : CHECK_FAIL;
 }
 
+const struct run *inquiry_play_planned(struct inquiry *inquiry, struct check *check, size_t place)
+{
+    struct experiment *hurried =
+        inquiry_first_try(inquiry, &inquiry->fitted, check->planned->pdata[place]);
+    const struct run *run = inquiry_play(inquiry, check, hurried);
+
+    if (run != NULL && inquiry_difference(inquiry, &inquiry->fitted, hurried, run).counts) {
+        experiment_free(hurried);
+        model_settle(inquiry->model, &inquiry->fitted, check->planned->pdata[place], 0);
+        return inquiry_play(inquiry, check, check->planned->pdata[place]);
+    }
+    experiment_free(check->planned->pdata[place]);
+    check->planned->pdata[place] = hurried;
+    return run;
+}
+
 void inquiry_judge(struct inquiry *inquiry, struct check *check)
 {
     for (size_t i = 0; i < check->planned->len; i++) {
+        const struct run *run = inquiry_play_planned(inquiry, check, i);
         struct experiment *experiment = check->planned->pdata[i];
-
-        model_settle(inquiry->model, &inquiry->fitted, experiment, 0);
-        const struct run *run = inquiry_play(inquiry, check, experiment);
 
         if (run == NULL) {
             return;

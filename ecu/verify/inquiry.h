@@ -36,6 +36,11 @@ struct check *plan_check(GPtrArray *checks, char *name, char *expected);
 /* Takes the experiment, and returns it. */
 struct experiment *plan_run(struct check *check, struct experiment *experiment);
 
+/* A settled copy. On a bus it is hurried: it gives the ECU a few seconds to notice a fault, which
+ * is enough for most, and only a difference in it needs the full time. */
+struct experiment *inquiry_first_try(struct inquiry *inquiry, const struct block *block,
+                                     const struct experiment *experiment);
+
 /* Gives the check a verdict from its planned experiments, unless the player stops first. */
 void inquiry_judge(struct inquiry *inquiry, struct check *check);
 
@@ -43,6 +48,9 @@ void inquiry_judge(struct inquiry *inquiry, struct check *check);
  * the player has stopped. */
 const struct run *inquiry_play(struct inquiry *inquiry, struct check *check,
                                const struct experiment *experiment);
+
+/* The same for one of its planned experiments, which is then as it was played. */
+const struct run *inquiry_play_planned(struct inquiry *inquiry, struct check *check, size_t place);
 
 struct difference inquiry_difference(struct inquiry *inquiry, const struct block *block,
                                      const struct experiment *experiment, const struct run *run);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/wording.h"
+
 /* A message is gone after this many cycles, and no sooner than this. */
 #define SILENT_CYCLES 5
 #define SILENT_MIN_US US_PER_S
@@ -9,10 +11,12 @@
 /* On a bus, between two looks at the fan and for Ctrl-C. */
 #define GLANCE_US (100 * US_PER_MS)
 
+#define USUAL_JITTER_US (50 * US_PER_MS)
 #define KEY_CYCLE_US (2 * US_PER_S)
 
 enum {
     PRINTED_LINES = 10,
+    TRIES_MAX = 4, /* of a run in which we were late ourselves */
 };
 
 /* One experiment, while it is played. */
@@ -24,6 +28,7 @@ struct take {
     int64_t cycles_us[OUTPUTS_MAX];
     int64_t shown_us[OUTPUTS_MAX]; /* when its message last came; NEVER_US while it is gone */
     bool key_is_off;
+    int64_t late_us; /* the furthest that the bench has trailed the real clock */
 };
 
 static void free_run(void *item)
@@ -122,7 +127,10 @@ static bool goes_on(struct take *take)
 {
     const struct port *port = take->bench->port;
 
-    take->player->interrupted |= port != NULL && port->signalled;
+    if (port != NULL) {
+        take->player->interrupted |= port->signalled;
+        take->late_us = later_us(take->late_us, port->present_us - take->bench->now_us);
+    }
     return !take->player->interrupted && !bench_is_halted(take->bench);
 }
 
@@ -251,13 +259,17 @@ static void play_moves(struct take *take, const struct experiment *experiment)
     }
 }
 
+/* With no experiment, the run does not count, and neither do the faults that it showed. */
 static void keep_witnesses(struct player *player, const struct experiment *experiment)
 {
     for (size_t i = 0; i < player->audit.messages->len; i++) {
         for (size_t aspect = 0; aspect < ASPECT_COUNT; aspect++) {
             struct experiment **witness = &player->witnesses[i].experiments[aspect];
+            char **fault = &audited_at(&player->audit, i)->faults[aspect];
 
-            if (*witness == NULL && audited_at(&player->audit, i)->faults[aspect] != NULL) {
+            if (*witness == NULL && experiment == NULL) {
+                g_clear_pointer(fault, g_free);
+            } else if (*witness == NULL && *fault != NULL) {
                 *witness = experiment_copy(experiment);
             }
         }
@@ -280,6 +292,7 @@ static struct take begin_take(struct player *player, struct bench *bench)
     return take;
 }
 
+/* Returns NULL if it could not be played, or we were too late for it to be evidence. */
 static struct run *play_afresh(struct player *player, const struct experiment *experiment)
 {
     struct bench *bench = rig_begin(player->rig, player->setup, NULL, NULL, &player->problem);
@@ -306,7 +319,12 @@ static struct run *play_afresh(struct player *player, const struct experiment *e
     player->broken = !rig_end(player->rig, &printed, &player->problem);
     run->printed = transcript_text(&printed, PRINTED_LINES);
     transcript_clear(&printed);
-    keep_witnesses(player, experiment);
+    player->late_us = take.late_us;
+    if (take.late_us > later_us(player->access->tolerance_us, USUAL_JITTER_US)) {
+        free_run(run);
+        run = NULL;
+    }
+    keep_witnesses(player, run != NULL ? experiment : NULL);
     return run;
 }
 
@@ -315,10 +333,16 @@ const struct run *player_play(struct player *player, const struct experiment *ex
     g_autofree char *key = experiment_key(experiment);
     struct run *run = g_hash_table_lookup(player->responses, key);
 
-    if (run == NULL && !player_has_stopped(player)) {
+    for (int tries = 1; run == NULL && !player_has_stopped(player); tries++) {
         run = play_afresh(player, experiment);
         if (run != NULL) {
             g_hash_table_insert(player->responses, g_steal_pointer(&key), run);
+        } else if (tries == TRIES_MAX && !player->broken) {
+            player->broken =
+                !fail_outside(&player->problem,
+                              "this computer fell behind the bus in %d runs in a row, by %s in the "
+                              "last; give it less to do, or raise --tolerance",
+                              TRIES_MAX, duration_text(player->late_us).text);
         }
     }
     return player_has_stopped(player) ? NULL : run;

@@ -20,6 +20,7 @@ struct player {
     gauge_set heard;
     int64_t played_us;
     size_t run_count;
+    int64_t late_us; /* how far we trailed the real clock in the last run */
 
     /* An ECU on a bus keeps running, so each run first waits this long at most for its fan to show
      * what `resting` ends with. */

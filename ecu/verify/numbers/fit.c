@@ -254,7 +254,8 @@ void measure_by_fit(struct inquiry *inquiry, const struct number *number, struct
     measurement->finding = FOUND_NO_WAY;
     for (int64_t patience_us = 0; plan != NULL;
          patience_us = patience_us == 0 ? PATIENCE_US : LONG_PATIENCE_US) {
-        g_autoptr(owned_experiment) trial = experiment_copy(plan);
+        g_autoptr(owned_experiment) trial =
+            patience_us == 0 ? inquiry_first_try(inquiry, &nominal, plan) : experiment_copy(plan);
 
         model_settle(inquiry->model, &nominal, trial, patience_us);
         fit.trial = trial;

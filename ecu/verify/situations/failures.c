@@ -55,11 +55,9 @@ static char *describe_codes(const struct profile *profile, dtc_set codes)
 /* Which code a fault sets is our choice, and only the failsafe's faults must set one at all. */
 static void judge_code(struct inquiry *inquiry, struct check *check)
 {
-    struct experiment *experiment = check->planned->pdata[0];
+    const struct run *run = inquiry_play_planned(inquiry, check, 0);
+    const struct experiment *experiment = check->planned->pdata[0];
     dtc_set code = dtc_bit((enum dtc)check->subject);
-
-    model_settle(inquiry->model, &inquiry->fitted, experiment, 0);
-    const struct run *run = inquiry_play(inquiry, check, experiment);
 
     if (run == NULL) {
         return;

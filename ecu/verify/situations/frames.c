@@ -56,10 +56,7 @@ static void conclude(struct inquiry *inquiry, struct check *check, size_t place,
 
 static void judge_frames(struct inquiry *inquiry, struct check *check)
 {
-    struct experiment *tour = check->planned->pdata[0];
-
-    model_settle(inquiry->model, &inquiry->fitted, tour, 0);
-    if (inquiry_play(inquiry, check, tour) != NULL) {
+    if (inquiry_play_planned(inquiry, check, 0) != NULL) {
         conclude(inquiry, check, check->subject / ASPECT_COUNT, check->subject % ASPECT_COUNT);
     }
 }
