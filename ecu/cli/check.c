@@ -383,6 +383,26 @@ static void list_everything(const struct listing *listing)
     }
 }
 
+/* The log comes first, since the inputs of a table are its columns. */
+static bool draft(const struct arguments *arguments, struct setup_request *request,
+                  struct problem *problem)
+{
+    struct log_request log;
+    struct log_reader *reader =
+        log_request_from(arguments, &log, problem) ? log_open(&log, problem) : NULL;
+
+    request->binding.from_table = reader != NULL && log_is_table(reader);
+
+    struct setup *setup = reader != NULL ? setup_load(request, problem) : NULL;
+    bool done = setup != NULL && print_drafted_map(setup, &request->binding, &log, reader,
+                                                   option_value(arguments, &option_without),
+                                                   option_given(arguments, &option_json), problem);
+
+    g_clear_pointer(&setup, setup_free);
+    log_close(reader);
+    return done;
+}
+
 static enum exit_status check(const struct arguments *arguments, struct problem *problem)
 {
     struct setup_request request = setup_request_from(arguments);
@@ -403,6 +423,9 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
     }
     request.binding.may_lack_coolant = true;
     request.binding.is_for_draft = operands(arguments).count > 0;
+    if (operands(arguments).count > 0) {
+        return exit_status_of(draft(arguments, &request, problem), problem);
+    }
     struct setup *setup = setup_load(&request, problem);
 
     if (setup == NULL) {
@@ -411,12 +434,7 @@ static enum exit_status check(const struct arguments *arguments, struct problem 
     struct listing listing = {setup, option_given(arguments, &option_json), bits_per_s};
     bool bound = setup->node.feeds[INPUT_COOLANT_TEMP].source != SOURCE_NONE;
 
-    if (operands(arguments).count > 0) {
-        struct log_request log;
-
-        bound = log_request_from(arguments, &log, problem) &&
-                print_drafted_map(setup, &request.binding, &log, without, listing.as_json, problem);
-    } else if (bound) {
+    if (bound) {
         list_everything(&listing);
     } else {
         print_guesses(setup, &request.binding, listing.as_json);
@@ -442,10 +460,11 @@ const struct command command_check = {
     .examples = "  fanecu check --profile my-car.ini\n"
                 "  fanecu check --dbc car.dbc\n"
                 "  fanecu check --dbc car.dbc drive.log > car.ini\n"
+                "  fanecu check trip.csv > trip.ini\n"
                 "  fanecu check --dbc car.dbc --node ECM drive.log > ecm.ini\n"
                 "  fanecu check --dbc car.dbc --input CoolantTemp=Engine.Ect\n",
-    .options =
-        (const struct cli_option *const[]){&option_bitrate, &option_without, LOG_OPTIONS, NULL},
+    .options = (const struct cli_option *const[]){&option_bitrate, &option_without, LOG_OPTIONS,
+                                                  TABLE_OPTIONS, NULL},
     .builds_node = true,
     .run = check,
 };

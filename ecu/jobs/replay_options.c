@@ -4,7 +4,6 @@
 
 #include "base/names.h"
 #include "base/units.h"
-#include "formats/log/tables/table_layout.h"
 #include "jobs/live_job.h"
 #include "options/log_options.h"
 #include "options/shared_options.h"
@@ -35,10 +34,6 @@ static const struct cli_option option_tail = {"--tail", "SECONDS",
 static const struct cli_option option_step_back = {
     "--step-back", "MEANING", "time that steps back is a restart, to continue from, or stale",
     false};
-static const struct cli_option option_time = {
-    "--time", "COLUMN", "in a table of values, the time is this heading, or '#N'", false};
-static const struct cli_option option_headings = {
-    "--headings", "N", "in a table of values, the headings are on this line", false};
 static const struct cli_option option_nvm = {
     "--nvm", "FILE", "start from this fault memory, which is left unchanged", false};
 
@@ -52,13 +47,10 @@ const struct cli_option *const replay_file_options[] = {
 };
 
 const struct cli_option *const replay_option_list[] = {
-    &option_each,    &option_from,    &option_to,
-    &option_compare, &option_fail_on, &option_tolerance,
-    &option_report,  &option_csv,     &option_junit,
-    &option_out,     &option_on,      &option_speed,
-    &option_loop,    &option_tail,    &option_step_back,
-    LOG_OPTIONS,     &option_time,    &option_headings,
-    &option_nvm,     &option_fault,   NULL,
+    &option_each,      &option_from,   &option_to,   &option_compare, &option_fail_on,
+    &option_tolerance, &option_report, &option_csv,  &option_junit,   &option_out,
+    &option_on,        &option_speed,  &option_loop, &option_tail,    &option_step_back,
+    LOG_OPTIONS,       TABLE_OPTIONS,  &option_nvm,  &option_fault,   NULL,
 };
 
 /* Leaves *time_us as it is if the option was not given. */
@@ -86,20 +78,6 @@ static bool read_step_back(const struct arguments *arguments, enum step_back *ru
     }
     return typed == NULL ||
            fail(problem, "--step-back cannot be \"%s\"%s", typed, nearest_hint(&nearest));
-}
-
-static bool read_headings_line(const struct arguments *arguments, long *line,
-                               struct problem *problem)
-{
-    const char *typed = option_value(arguments, &option_headings);
-    guint64 number = 0;
-    bool is_sound = typed == NULL ||
-                    g_ascii_string_to_unsigned(typed, 10, 1, TABLE_LINES_JUDGED - 1, &number, NULL);
-
-    *line = (long)number;
-    return is_sound ||
-           fail(problem, "--headings cannot be \"%s\"; give the number of a line, from 1 to %d",
-                typed, TABLE_LINES_JUDGED - 1);
 }
 
 static bool read_fail_on(const struct arguments *arguments, struct fail_on *rules,
@@ -198,9 +176,7 @@ bool replay_options_read(const struct arguments *arguments, struct replay_option
     if (!log_request_from(arguments, &options->log, problem)) {
         return false;
     }
-    options->log.time_column = option_value(arguments, &option_time);
-    return read_headings_line(arguments, &options->log.headings_line, problem) &&
-           read_time(arguments, &option_tail, &request->tail_us, problem) &&
+    return read_time(arguments, &option_tail, &request->tail_us, problem) &&
            read_time(arguments, &option_from, &request->from_us, problem) &&
            read_time(arguments, &option_to, &request->to_us, problem) &&
            read_step_back(arguments, &request->step_back, problem) &&

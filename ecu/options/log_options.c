@@ -1,12 +1,15 @@
 #include "options/log_options.h"
 
 #include "base/names.h"
+#include "formats/log/tables/table_layout.h"
 
 enum {
     IFACE,
     STRICT,
     TIME_UNIT,
-    STAMPS
+    STAMPS,
+    TIME,
+    HEADINGS,
 };
 
 const struct cli_option log_options[] = {
@@ -14,6 +17,8 @@ const struct cli_option log_options[] = {
     [STRICT] = {"--strict", NULL, "stop at a line that cannot be read", false},
     [TIME_UNIT] = {"--time-unit", "UNIT", "a text log's stamps are in s, ms, us, ns or d", false},
     [STAMPS] = {"--stamps", "KIND", "they are absolute, or relative to the line before", false},
+    [TIME] = {"--time", "COLUMN", "in a table of values, the time is this heading, or '#N'", false},
+    [HEADINGS] = {"--headings", "N", "in a table of values, the headings are on this line", false},
 };
 
 struct choice {
@@ -46,6 +51,20 @@ static bool choose(const struct arguments *arguments, const struct cli_option *o
     return fail(problem, "%s cannot be \"%s\"%s", option->name, typed, nearest_hint(&nearest));
 }
 
+static bool read_headings_line(const struct arguments *arguments, long *line,
+                               struct problem *problem)
+{
+    const char *typed = option_value(arguments, &log_options[HEADINGS]);
+    guint64 number = 0;
+    bool is_sound = typed == NULL ||
+                    g_ascii_string_to_unsigned(typed, 10, 1, TABLE_LINES_JUDGED - 1, &number, NULL);
+
+    *line = (long)number;
+    return is_sound ||
+           fail(problem, "--headings cannot be \"%s\"; give the number of a line, from 1 to %d",
+                typed, TABLE_LINES_JUDGED - 1);
+}
+
 bool log_request_from(const struct arguments *arguments, struct log_request *request,
                       struct problem *problem)
 {
@@ -61,6 +80,7 @@ bool log_request_from(const struct arguments *arguments, struct log_request *req
         .strict = option_given(arguments, &log_options[STRICT]),
         .stamps = (enum log_stamps)stamps,
         .time_unit_ns = unit_ns,
+        .time_column = option_value(arguments, &log_options[TIME]),
     };
-    return done;
+    return done && read_headings_line(arguments, &request->headings_line, problem);
 }

@@ -6,7 +6,8 @@
 
 /* Ranks the signals by what the log shows, and prints a map of the best. As text, all that it
  * prints is that map. Fails if the log bears out no signal as the coolant temperature.
- * `without` is the path of a log with the node unplugged, or NULL. */
+ * `reader` has that log open, and unread. `without` is the path of a log with the node unplugged,
+ * or NULL. */
 bool print_drafted_map(const struct setup *setup, const struct binding_request *request,
-                       const struct log_request *log, const char *without, bool as_json,
-                       struct problem *problem);
+                       const struct log_request *log, struct log_reader *reader,
+                       const char *without, bool as_json, struct problem *problem);

@@ -8,7 +8,9 @@
 
 char *guess_source(struct dbc_place place)
 {
-    return g_strdup_printf("%s.%s", place.message->name, place.signal->name);
+    return place.message == NULL
+               ? g_strdup(place.signal->name)
+               : g_strdup_printf("%s.%s", place.message->name, place.signal->name);
 }
 
 json_t *guess_json(const char *input_name, struct dbc_place place)

@@ -68,7 +68,7 @@ def test_absent_implausible_and_constant_signals_sink():
 
 def test_the_map_has_every_input_that_was_found_and_nothing_else(folder):
     assert draft(folder, drive()) == [
-        "[map]", "dbc = car.dbc", "[CoolantTemp]", "from = Eng.EngCoolantTemp",
+        "[map]", f"dbc = {folder}/car.dbc", "[CoolantTemp]", "from = Eng.EngCoolantTemp",
         "[VehicleSpeed]", "from = Veh.RoadSpeedEstimate", "[AcPressure]", "from = Eng.AcPressure",
         "[Ignition]", "from = Eng.IgnitionState", "translate = 1 -> 0", "translate = 2 -> 1",
         "translate = 4 -> 2", "translate = 8 -> 3"]

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/log/binary/binary.h"
+#include "formats/log/tables/table_column.h"
 #include "formats/log/text.h"
 
 /* Text takes whatever the others leave. */
@@ -73,6 +74,24 @@ bool log_is_of_no_kind(const struct log_reader *reader)
 void log_bind_columns(struct log_reader *reader, const struct table_column *columns)
 {
     reader->reading.columns = columns;
+}
+
+bool log_table_names(struct log_reader *reader, struct table_names *names, struct problem *problem)
+{
+    static const struct table_column none[TABLE_COLUMN_COUNT];
+    struct log_entry entry;
+
+    *names = (struct table_names){0};
+    reader->reading.wanted_names = names;
+    log_bind_columns(reader, none);
+    log_read(reader, &entry, problem); /* with no column it finds no frame, and fails in the end */
+    return names->names != NULL;
+}
+
+void table_names_clear(struct table_names *names)
+{
+    g_clear_pointer(&names->names, g_ptr_array_unref);
+    g_clear_pointer(&names->units, g_ptr_array_unref);
 }
 
 static void note_other_iface(struct log_reader *reader, const char *iface)

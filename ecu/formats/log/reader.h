@@ -20,6 +20,10 @@ bool log_is_of_no_kind(const struct log_reader *reader);
  * and they must outlive the reader. */
 void log_bind_columns(struct log_reader *reader, const struct table_column *columns);
 
+/* In the place of binding and reading. Clear the names after a problem too. */
+bool log_table_names(struct log_reader *reader, struct table_names *names, struct problem *problem);
+void table_names_clear(struct table_names *names);
+
 /* Times are as the log gives them, so they can step back; stamps that count from the line before
  * have been added up. */
 enum log_step log_read(struct log_reader *reader, struct log_entry *entry, struct problem *problem);

@@ -38,10 +38,13 @@ static bool load_map(const char *name, struct binder *binder, struct problem *pr
     return text != NULL && map_parse(name, text, &binder->node->profile, binder->map, problem);
 }
 
-/* The file that a map names lies beside it, or is built in. */
-static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct problem *problem)
+/* The file that a map names lies beside it, or is built in. One with a whole path may have been
+ * moved along with the map. */
+static bool load_dbc_of_map(const struct map *map, const struct ini_entry *entry,
+                            struct dbc_set *dbcs, struct problem *problem)
 {
-    const char *name = map->settings[MAP_DBC]->value;
+    bool has_moved = entry->value[0] == '/' && access(entry->value, F_OK) != 0;
+    const char *name = has_moved ? strrchr(entry->value, '/') + 1 : entry->value;
     const char *slash = strrchr(map->name, '/');
     int folder_length = slash != NULL && name[0] != '/' ? (int)(slash + 1 - map->name) : 0;
     g_autofree char *path = g_strdup_printf("%.*s%s", folder_length, map->name, name);
@@ -49,13 +52,13 @@ static bool load_dbc_of_map(const struct map *map, struct dbc_set *dbcs, struct 
     if (access(path, F_OK) == 0) {
         return dbc_set_load(dbcs, (struct text_list){(const char *[]){path}, 1}, problem);
     }
-    const struct embedded *builtin = embedded_find("dbc", name);
+    const struct embedded *builtin = embedded_find("dbc", entry->value);
 
     if (builtin != NULL) {
         return dbc_set_load_builtin(dbcs, builtin->file_name, problem);
     }
-    return fail_at(problem, map->name, map->settings[MAP_DBC]->line,
-                   "this map is for the DBC file %s; give its path with --dbc", name);
+    return fail_at(problem, map->name, entry->line,
+                   "this map is for the DBC file %s; give its path with --dbc", entry->value);
 }
 
 static bool load_dbcs(struct binder *binder, struct text_list files, struct problem *problem)
@@ -65,8 +68,12 @@ static bool load_dbcs(struct binder *binder, struct text_list files, struct prob
     if (files.count > 0) {
         return dbc_set_load(dbcs, files, problem);
     }
-    return binder->map->settings[MAP_DBC] != NULL ? load_dbc_of_map(binder->map, dbcs, problem)
-                                                  : load_own_dbc(dbcs, problem);
+    for (const GSList *each = binder->map->dbc_entries; each != NULL; each = each->next) {
+        if (!load_dbc_of_map(binder->map, each->data, dbcs, problem)) {
+            return false;
+        }
+    }
+    return binder->map->dbc_entries != NULL || load_own_dbc(dbcs, problem);
 }
 
 static bool note_option(struct binder *binder, const char *text, struct problem *problem)

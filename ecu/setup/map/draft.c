@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "setup/map/input_signal.h"
 #include "setup/map/message_rules.h"
+#include "setup/map/names_in_map.h"
 
 #define TIMEOUT_MAX_S 3600.0
 
@@ -70,14 +71,19 @@ static void draft_timeout(FILE *stream, const struct candidate *candidate)
     fprintf(stream, "    ; the log goes without it for up to %.1f s\n", silence_s);
 }
 
-void draft_input_section(FILE *stream, const struct input_info *info,
-                         const struct candidate *candidate)
+char *candidate_values(const struct candidate *candidate)
+{
+    return isnan(candidate->min)
+               ? g_strdup("")
+               : g_strchomp(g_strdup_printf("%g to %g %s", candidate->min, candidate->max,
+                                            candidate->guess.place.signal->unit));
+}
+
+static void draft_signal_keys(FILE *stream, const struct candidate *candidate)
 {
     const struct dbc_signal *signal = candidate->guess.place.signal;
+    const struct input_info *info = candidate->info;
 
-    printf_for_terminal(stream, "\n[%s]\nfrom = %s.%s%s\n", info->name,
-                        candidate->guess.place.message->name, signal->name,
-                        candidate->guess.by_unit_only ? "    ; only its unit speaks for it" : "");
     if (info->quantity == QUANTITY_STATE) {
         draft_translations(stream, candidate);
     } else if (candidate->guess.needs_unit || unit_is_empty(signal->unit)) {
@@ -98,11 +104,72 @@ void draft_input_section(FILE *stream, const struct input_info *info,
                 UINT64_MAX >> (64 - signal->layout.length_bits), candidate->all_ones);
     }
     draft_timeout(stream, candidate);
+}
+
+static const char *doubt_about(const struct candidate *candidate)
+{
+    if (candidate->guess.by_unit_only) {
+        return "    ; only its unit speaks for it";
+    }
+    return candidate->rating == RATING_CONSTANT && candidate->info->quantity != QUANTITY_STATE &&
+                   !is_warm(candidate) && !candidate->guess.is_bound
+               ? "    ; it never changes, so this log cannot tell if it is the one"
+               : "";
+}
+
+void draft_input_section(FILE *stream, const struct dbc_set *dbcs,
+                         const struct log_evidence *evidence, enum input input)
+{
+    const struct candidate *candidate = evidence_choice(evidence, input);
+    const struct candidate *rival = evidence_rival(evidence, input);
+
+    if (candidate == NULL) {
+        return;
+    }
+    g_autofree char *source = source_in_map(dbcs, candidate->guess.place);
+
+    printf_for_terminal(stream, "\n[%s]\nfrom = %s%s\n", candidate->info->name, source,
+                        doubt_about(candidate));
+    if (rival != NULL) {
+        g_autofree char *other = source_in_map(dbcs, rival->guess.place);
+        g_autofree char *ours = candidate_values(candidate);
+        g_autofree char *theirs = candidate_values(rival);
+
+        print_map_comment(stream, "It reads %s, but %s reads %s. Check which is right.", ours,
+                          other, theirs);
+    }
+    if (candidate->guess.place.message != NULL) {
+        draft_signal_keys(stream, candidate);
+    }
     if (candidate->bad_frames > 0) {
         print_map_comment(stream,
                           "%zu of its %zu frames are invalid, which may set a trouble code.",
                           candidate->bad_frames, candidate->frames);
     }
+}
+
+void draft_compare(FILE *stream, const struct dbc_set *dbcs, const struct log_evidence *evidence)
+{
+    const struct candidate *fan = evidence_choice(evidence, SOUGHT_FAN);
+
+    if (fan == NULL) {
+        return;
+    }
+    g_autofree char *source = source_in_map(dbcs, fan->guess.place);
+    g_autofree char *values = candidate_values(fan);
+
+    printf_for_terminal(stream, "%scompare = %s    ; the real fan, by its name: %s%s\n",
+                        fan->rating == RATING_VARYING ? "" : "; ", source,
+                        g_strdelimit(values, "\n", ' '),
+                        fan->min > 0 ? "; all but 0 counts as on, unless you add > NUMBER" : "");
+}
+
+void draft_message_heading(FILE *stream, const struct dbc_set *dbcs,
+                           const struct dbc_message *message)
+{
+    g_autofree char *name = message_in_map(dbcs, message);
+
+    printf_for_terminal(stream, "\n[%s]\n", name);
 }
 
 static void draft_counter(FILE *stream, const struct learnt_protection *learnt)
@@ -111,7 +178,7 @@ static void draft_counter(FILE *stream, const struct learnt_protection *learnt)
     struct protection usual = {0};
 
     set_usual_counter(&usual, learnt->counter, learnt->in_doubt ? NULL : protection->scheme);
-    printf_for_terminal(stream, "counter = %s\n", learnt->counter->name);
+    printf_for_terminal(stream, "counter = %s\n", signal_in_map(learnt->counter));
     if (protection->counter_step != 1) {
         fprintf(stream, "counter_step = %" PRIu64 "\n", protection->counter_step);
     }
@@ -138,7 +205,8 @@ static void draft_checksum(FILE *stream, const struct learnt_protection *learnt,
                           "This fits, but so may others. If a longer drive agrees, turn it on.");
     }
     printf_for_terminal(stream, "%schecksum = %s\n%sscheme = %s    ; fits %u different frames",
-                        start, learnt->checksum->name, start, protection->scheme->name, frames);
+                        start, signal_in_map(learnt->checksum), start, protection->scheme->name,
+                        frames);
     for (size_t i = 0; i < data_id_count(protection->scheme); i++) {
         fprintf(stream, i == 0 ? "\n%sdata_id = " : ", ", start);
         fprintf(stream, "0x%02X", protection->data_ids[i]);
@@ -149,7 +217,7 @@ static void draft_checksum(FILE *stream, const struct learnt_protection *learnt,
     }
     for (size_t i = 0; i < protection->covered_count; i++) {
         fprintf(stream, i == 0 ? "\n%scovers = " : ", ", start);
-        print_for_terminal(stream, learnt->covered[i]->name);
+        print_for_terminal(stream, signal_in_map(learnt->covered[i]));
     }
     fputc('\n', stream);
 }
@@ -173,12 +241,13 @@ void draft_protection(FILE *stream, const struct frame_sample *sample)
     draft_learnt(stream, &learnt, sample->distinct->len);
 }
 
-void draft_message_section(FILE *stream, const struct frame_sample *sample)
+void draft_message_section(FILE *stream, const struct dbc_set *dbcs,
+                           const struct frame_sample *sample)
 {
     struct learnt_protection learnt = learn_protection(sample);
 
     if (learnt.counter != NULL || learnt.checksum != NULL || learnt.unexplained != NULL) {
-        printf_for_terminal(stream, "\n[%s]\n", sample->message->name);
+        draft_message_heading(stream, dbcs, sample->message);
         draft_learnt(stream, &learnt, sample->distinct->len);
     }
 }

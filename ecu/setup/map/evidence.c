@@ -6,10 +6,9 @@
 #include "setup/map/input_signal.h"
 
 enum {
-    /* Of a name's score. A parked car's speed is constant, so that alone rules out nothing. */
+    /* Of a name's score. A parked car's speed is constant, so that alone rules out nothing. A
+     * warm engine's coolant often is, and only loses a tie. */
     CONSTANT_PENALTY = 12,
-    FAR_STEPS = 8,
-    WARM_ENGINE_DEGC = 70,
 };
 
 static struct frame_sample *sample_for(struct log_evidence *evidence,
@@ -29,10 +28,17 @@ static struct frame_sample *sample_for(struct log_evidence *evidence,
     return evidence->samples->pdata[evidence->samples->len - 1];
 }
 
+const struct input_info *sought_info(const struct profile *profile, enum input input)
+{
+    static const struct input_info fan = {.name = "compare", .valid_max = 1};
+
+    return input == SOUGHT_FAN ? &fan : &profile->inputs[input];
+}
+
 void evidence_add(struct log_evidence *evidence, const struct profile *profile,
                   const struct dbc_set *dbcs, enum input input, struct guess guess)
 {
-    const struct input_info *info = &profile->inputs[input];
+    const struct input_info *info = sought_info(profile, input);
     const struct ini_entry unit = {.value = (char *)unit_symbol(info->quantity)};
     const struct map_rule rule = {.given[MAP_UNIT] = guess.needs_unit ? &unit : NULL};
     const struct signal_binding binding = {guess.place,
@@ -57,6 +63,7 @@ void evidence_add(struct log_evidence *evidence, const struct profile *profile,
         struct candidate candidate = {
             guess,
             input,
+            info,
             guess.place.signal->layout,
             row,
             input_timeout_us(&rule, message->cycle_us),
@@ -86,112 +93,6 @@ static struct candidate *candidate_at(const struct log_evidence *evidence, enum 
     return &g_array_index(evidence->candidates[input], struct candidate, rank);
 }
 
-static void note_value(struct candidate *candidate, double value)
-{
-    candidate->min = fmin(candidate->min, without_float_noise(value));
-    candidate->max = fmax(candidate->max, without_float_noise(value));
-}
-
-static void note_silence(struct candidate *candidate, int64_t now_us)
-{
-    candidate->longest_silence_us =
-        MAX(candidate->longest_silence_us, now_us - candidate->heard_us);
-    candidate->heard_us = now_us;
-}
-
-static bool fits(const struct input_info *info, const struct candidate *candidate, uint64_t raw)
-{
-    double value = info->quantity == QUANTITY_STATE
-                       ? guess_state(candidate->guess.place.signal, raw, candidate->input)
-                       : com_signal_value_of(&candidate->row, raw);
-
-    return quality_of_value(info, value) == SAMPLE_VALID;
-}
-
-static void take_frame(struct candidate *candidate, const struct input_info *info,
-                       const struct frame *frame, int64_t now_us)
-{
-    const struct signal_layout *layout = &candidate->layout;
-    struct sample sample;
-
-    if (!com_signal_read(&candidate->row, frame, &sample)) {
-        return;
-    }
-    candidate->frames++;
-    note_silence(candidate, now_us);
-    if (sample.quality == SAMPLE_INVALID) {
-        candidate->bad_frames++;
-        return;
-    }
-    uint64_t raw = sample.raw;
-    double number = signal_raw_value(layout, raw);
-
-    if (info->quantity != QUANTITY_STATE && layout->type == SIGNAL_UNSIGNED &&
-        raw == signal_all_ones(layout)) {
-        candidate->all_ones++;
-        return;
-    }
-    note_value(candidate, signal_decode(layout, frame->data));
-    if (!fits(info, candidate, raw)) {
-        candidate->bad_frames++;
-    } else if (sample.quality != SAMPLE_VALID) {
-        candidate->beyond_dbc_range++;
-    }
-    if (number >= 0 && number < STATES_MAX) {
-        candidate->seen_states[(size_t)number] = true;
-    }
-}
-
-/* Many senders say "no value" with all ones, and few DBC files tell. */
-static void judge_all_ones(struct candidate *candidate, const struct input_info *info)
-{
-    const struct signal_layout *layout = &candidate->layout;
-    uint64_t raw = signal_all_ones(layout);
-    double value = (double)raw * layout->factor + layout->offset;
-    double distance = fmin(fabs(value - candidate->min), fabs(value - candidate->max));
-    bool is_near = distance <= FAR_STEPS * fabs(layout->factor);
-
-    if (candidate->all_ones > 0 && (is_near || isnan(distance))) {
-        note_value(candidate, value);
-    }
-    if (is_near && fits(info, candidate, raw)) {
-        candidate->all_ones = 0;
-    }
-    candidate->bad_frames += candidate->all_ones;
-}
-
-/* A key that is off throughout would keep the fan from ever running. */
-static bool is_key_never_on(const struct candidate *candidate)
-{
-    const struct dbc_signal *signal = candidate->guess.place.signal;
-
-    for (unsigned number = 0; candidate->input == INPUT_IGNITION && number < STATES_MAX; number++) {
-        uint64_t raw = signal_nearest_raw(&signal->layout, number);
-
-        if (candidate->seen_states[number] &&
-            guess_state(signal, raw, INPUT_IGNITION) >= IGNITION_RUN) {
-            return false;
-        }
-    }
-    return candidate->input == INPUT_IGNITION;
-}
-
-static enum rating rating_of(const struct candidate *candidate, const struct input_info *info)
-{
-    bool constant = candidate->min == candidate->max;
-    /* Bits that nobody fills in: no temperature or pressure rests at its very lowest. */
-    bool unfilled = constant && candidate->seen_states[0] &&
-                    (info->quantity == QUANTITY_DEGC || info->quantity == QUANTITY_KPA);
-
-    if (candidate->frames == 0) {
-        return RATING_ABSENT;
-    }
-    if (candidate->bad_frames * 2 > candidate->frames || unfilled || is_key_never_on(candidate)) {
-        return RATING_IMPLAUSIBLE;
-    }
-    return constant ? RATING_CONSTANT : RATING_VARYING;
-}
-
 static int compare_candidates(const void *a, const void *b)
 {
     const struct candidate *both[] = {a, b};
@@ -201,13 +102,12 @@ static int compare_candidates(const void *a, const void *b)
         enum rating rating = both[i]->rating;
 
         ranks[i] = (int)MIN(rating, RATING_CONSTANT) * 1000 + both[i]->guess.score -
-                   (rating == RATING_CONSTANT ? CONSTANT_PENALTY : 0);
+                   (rating == RATING_CONSTANT ? (is_warm(both[i]) ? 1 : CONSTANT_PENALTY) : 0);
     }
     return ranks[1] - ranks[0];
 }
 
-static void take_entry(struct log_evidence *evidence, const struct profile *profile,
-                       const struct frame *frame, int64_t now_us)
+static void take_entry(struct log_evidence *evidence, const struct frame *frame, int64_t now_us)
 {
     if (evidence->traffic != NULL) {
         traffic_add(evidence->traffic, frame, now_us);
@@ -219,11 +119,10 @@ static void take_entry(struct log_evidence *evidence, const struct profile *prof
             continue;
         }
         frame_sample_add(sample, frame);
-        for (enum input input = 0; input < profile->input_count; input++) {
+        for (enum input input = 0; input <= SOUGHT_FAN; input++) {
             for (size_t rank = 0; rank < count_for(evidence, input); rank++) {
                 if (candidate_at(evidence, input, rank)->sample == sample) {
-                    take_frame(candidate_at(evidence, input, rank), &profile->inputs[input], frame,
-                               now_us);
+                    candidate_take_frame(candidate_at(evidence, input, rank), frame, now_us);
                 }
             }
         }
@@ -246,34 +145,42 @@ static void settle_signs(GArray *candidates)
     }
 }
 
-static void rank_candidates(struct log_evidence *evidence, const struct profile *profile,
-                            int64_t end_us)
+/* A name that says nothing cannot outweigh one that does. */
+static void put_the_living_first(struct log_evidence *evidence, enum input input)
 {
-    for (enum input input = 0; input < profile->input_count; input++) {
-        for (size_t rank = 0; rank < count_for(evidence, input); rank++) {
-            struct candidate *candidate = candidate_at(evidence, input, rank);
+    const struct candidate *choice = evidence_choice(evidence, input);
 
-            note_silence(candidate, end_us);
-            judge_all_ones(candidate, &profile->inputs[input]);
-            candidate->rating = rating_of(candidate, &profile->inputs[input]);
-        }
-        if (count_for(evidence, input) > 0) {
-            settle_signs(evidence->candidates[input]);
-            g_array_sort(evidence->candidates[input], compare_candidates);
+    for (guint rank = 0; choice != NULL && rank < count_for(evidence, input); rank++) {
+        struct candidate other = *candidate_at(evidence, input, rank);
+
+        if (is_borne_out(&other) && !other.guess.by_unit_only &&
+            candidates_disagree(&other, choice) && looks_more_alive(&other, choice)) {
+            g_array_prepend_val(g_array_remove_index(evidence->candidates[input], rank), other);
+            return;
         }
     }
 }
 
-bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
-                   const struct log_request *log, struct problem *problem)
+void evidence_rank(struct log_evidence *evidence)
 {
-    struct log_reader *reader = log_open(log, problem);
+    for (enum input input = 0; input <= SOUGHT_FAN; input++) {
+        if (count_for(evidence, input) > 0) {
+            settle_signs(evidence->candidates[input]);
+            g_array_sort(evidence->candidates[input], compare_candidates);
+            put_the_living_first(evidence, input);
+        }
+    }
+}
+
+bool evidence_read(struct log_evidence *evidence, struct log_reader *reader,
+                   struct problem *problem)
+{
     struct log_entry entry;
-    enum log_step step = LOG_FAILED;
+    enum log_step step;
     int64_t stamp_us = INT64_MAX;
     int64_t now_us = 0;
 
-    while (reader != NULL && (step = log_read(reader, &entry, problem)) == LOG_FRAME) {
+    while ((step = log_read(reader, &entry, problem)) == LOG_FRAME) {
         /* A step back in time takes none, and the sum stops short of overflowing. */
         now_us = MIN(now_us + (MAX(entry.time_us, stamp_us) - stamp_us), INT64_MAX / 16);
         stamp_us = entry.time_us;
@@ -281,30 +188,20 @@ bool evidence_read(struct log_evidence *evidence, const struct profile *profile,
         if (entry.frame.type == FRAME_DATA) {
             struct frame frame = log_entry_frame(&entry);
 
-            take_entry(evidence, profile, &frame, now_us);
+            take_entry(evidence, &frame, now_us);
         }
     }
-    log_close(reader);
-    rank_candidates(evidence, profile, now_us);
+    for (enum input input = 0; input <= SOUGHT_FAN; input++) {
+        for (size_t rank = 0; rank < count_for(evidence, input); rank++) {
+            candidate_rate(candidate_at(evidence, input, rank), now_us);
+        }
+    }
+    evidence_rank(evidence);
     if (step == LOG_END && evidence->traffic != NULL && evidence->traffic->has_too_many_ids) {
-        return fail_at(problem, log->path, 0, "it is over the limit of %d IDs", TRAFFIC_IDS_MAX);
+        return fail_at(problem, log_position(reader)->name, 0, "it is over the limit of %d IDs",
+                       TRAFFIC_IDS_MAX);
     }
     return step == LOG_END;
-}
-
-/* With no name to go by, the values have to look the part. */
-static bool is_borne_out(const struct candidate *candidate)
-{
-    const struct signal_layout *layout = &candidate->layout;
-    uint64_t max_raw =
-        signal_nearest_raw(layout, (candidate->max - layout->offset) / layout->factor);
-
-    if (!candidate->guess.by_unit_only) {
-        return candidate->rating >= RATING_CONSTANT;
-    }
-    return candidate->rating == RATING_VARYING &&
-           (candidate->input != INPUT_COOLANT_TEMP ||
-            com_signal_value_of(&candidate->row, max_raw) >= WARM_ENGINE_DEGC);
 }
 
 const struct candidate *evidence_choice(const struct log_evidence *evidence, enum input input)
@@ -317,11 +214,26 @@ const struct candidate *evidence_choice(const struct log_evidence *evidence, enu
     return NULL;
 }
 
+const struct candidate *evidence_rival(const struct log_evidence *evidence, enum input input)
+{
+    const struct candidate *choice = evidence_choice(evidence, input);
+
+    for (size_t rank = 0; choice != NULL && rank < count_for(evidence, input); rank++) {
+        const struct candidate *other = candidate_at(evidence, input, rank);
+
+        if (is_borne_out(other) && candidates_disagree(other, choice)) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
 void evidence_free(struct log_evidence *evidence)
 {
-    for (size_t input = 0; input < INPUTS_MAX; input++) {
+    for (size_t input = 0; input <= SOUGHT_FAN; input++) {
         g_clear_pointer(&evidence->candidates[input], g_array_unref);
     }
     g_clear_pointer(&evidence->traffic, traffic_free);
+    g_clear_pointer(&evidence->columns, g_ptr_array_unref);
     g_clear_pointer(&evidence->samples, g_ptr_array_unref);
 }

@@ -399,7 +399,13 @@ static bool read_setting(struct map *map, const struct ini_entry *entry, struct 
     if (setting == MAP_SETTING_COUNT) {
         return fail(problem, "no key \"%s\" in [map]%s", entry->key, nearest_hint(&nearest));
     }
-    if (setting == MAP_DBC || setting == MAP_COMPARE || setting == MAP_NODE) {
+    if (setting == MAP_DBC) {
+        map->settings[setting] = entry;
+        map->dbc_entries = g_slist_append(map->dbc_entries, (gpointer)entry);
+        return g_slist_length(map->dbc_entries) <= MAP_DBC_FILES_MAX ||
+               fail(problem, "this is over the limit of %d DBC files", MAP_DBC_FILES_MAX);
+    }
+    if (setting == MAP_COMPARE || setting == MAP_NODE) {
         return keep_once(&map->settings[setting], entry, problem);
     }
     if (setting == MAP_SLEEP_AFTER) {
@@ -507,5 +513,6 @@ void map_free(struct map *map)
 {
     free_sections(&map->outputs);
     free_sections(&map->messages);
+    g_clear_pointer(&map->dbc_entries, g_slist_free);
     ini_free(&map->ini);
 }

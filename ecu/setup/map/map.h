@@ -45,6 +45,7 @@ enum map_key {
 enum {
     MAP_ANY_ADDRESS = -1,
     MAP_FIRST_SOURCE = -2,
+    MAP_DBC_FILES_MAX = 256,
     MAP_SECTIONS_MAX = 16384, /* for messages, and as many for outputs */
 };
 
@@ -83,7 +84,7 @@ struct map_rule {
 };
 
 enum map_setting {
-    MAP_DBC, /* the file that it is written for */
+    MAP_DBC, /* a file that it is written for */
     MAP_DIAGNOSTICS,
     MAP_BUILTIN_FRAMES,
     MAP_J1939,
@@ -104,6 +105,7 @@ struct map {
     const char *name;
     struct ini_file ini;
     const struct ini_entry *settings[MAP_SETTING_COUNT]; /* NULL for one that is left out */
+    GSList *dbc_entries; /* each line of that one setting which may come again */
     bool turns_diag_off;
     bool keeps_builtin_frames;
     bool turns_j1939_on;

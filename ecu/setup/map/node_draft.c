@@ -172,7 +172,7 @@ static bool draft_message(const struct drafter *drafter, const struct dbc_messag
     struct cycle cycle = id != NULL ? cycle_of(id) : (struct cycle){0};
     const char *why = id != NULL ? why_left_out(drafter, id, cycle) : "it is not in the log";
 
-    printf_for_terminal(stream, "\n[%s]\n", message->name);
+    draft_message_heading(stream, drafter->draft->dbcs, message);
     if (id == NULL || why != NULL) {
         fprintf(stream, "send = no    ; %s\n", why);
         return false;

@@ -31,6 +31,13 @@ enum log_step {
     LOG_FAILED, /* with a problem; so ends a log that held no readable frame */
 };
 
+/* A table's first headings, or its names if it has one row a reading. */
+struct table_names {
+    GPtrArray *names; /* NULL until they are known */
+    GPtrArray *units; /* from a row or column of them; there may be fewer */
+    bool are_headings;
+};
+
 struct log_reading {
     struct log_request request;
     struct log_position position;
@@ -39,6 +46,7 @@ struct log_reading {
     bool is_of_no_kind; /* its first lines have neither a table nor a frame */
     char date[64];      /* a text log's start, as in "Sat Sep 30 03:06:13.191 pm 2017"; or "" */
     const struct table_column *columns; /* NULL until they are bound */
+    struct table_names *wanted_names;   /* to be filled in; or NULL */
     const char *piece;                  /* what a position counts: "line" or "frame" */
 
     /* Nothing is said until a frame is read, so that a file of the wrong kind gets one error. */

@@ -185,6 +185,16 @@ static bool find_time(struct table *table)
                                   (size_t)best->rises, &table->problem);
 }
 
+static GPtrArray *copy_of(const GPtrArray *cells)
+{
+    GPtrArray *copy = g_ptr_array_new_with_free_func(g_free);
+
+    for (size_t i = 0; i < cells->len; i++) {
+        g_ptr_array_add(copy, g_strdup(cell_at(cells, i)));
+    }
+    return copy;
+}
+
 static bool take_headings(struct table *table)
 {
     const struct table_rows *rows = &table->rows;
@@ -192,7 +202,12 @@ static bool take_headings(struct table *table)
         is_long_table(rows)
             ? (struct column_names){.names = table->survey.names, .units = table->survey.units}
             : names_in_headings(rows);
+    struct table_names *wanted = table->reading->wanted_names;
 
+    if (wanted != NULL && wanted->names == NULL) {
+        *wanted = (struct table_names){copy_of(offered.names), copy_of(offered.units),
+                                       offered.are_headings};
+    }
     if (table->time.reading == NULL && rows->layout.title_lines > 0 &&
         table->reading->request.headings_line == 0) {
         log_warn(table->reading, "its headings are on line %ld; what is above is taken as a title",
