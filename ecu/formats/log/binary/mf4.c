@@ -35,19 +35,26 @@ struct mf4 {
     long invalid_count;
 };
 
+static inline uint64_t bits_of(const struct mf4_group *group, enum mf4_member member,
+                               const uint8_t *record)
+{
+    const struct mf4_field *field = &group->fields[member];
+
+    return le64_at(record + field->byte) >> field->shift & field->mask;
+}
+
 static inline uint64_t value_of(const struct mf4_group *group, enum mf4_member member,
                                 const uint8_t *record)
 {
     const struct mf4_field *field = &group->fields[member];
 
-    return (le64_at(record + field->byte) >> field->shift & field->mask) * field->factor +
-           field->constant;
+    return bits_of(group, member, record) * field->factor + field->constant;
 }
 
 static inline int64_t time_us_of(const struct mf4_group *group, const uint8_t *record,
                                  uint64_t index)
 {
-    uint64_t bits = group->time_is_index ? index : value_of(group, MF4_TIME, record);
+    uint64_t bits = group->time_is_index ? index : bits_of(group, MF4_TIME, record);
     uint32_t narrow_bits = (uint32_t)bits;
     double raw = (double)(int64_t)bits;
     float narrow;
@@ -211,7 +218,7 @@ static inline bool read_frame(struct cursor *cursor, struct log_entry *entry, co
 
     if (cursor->payloads.wanted != NULL &&
         (length > 0 || cursor->frames.file->lacks_data_offsets) &&
-        !find_payload(cursor, value_of(group, MF4_DATA_BYTES, record), &payload, problem)) {
+        !find_payload(cursor, bits_of(group, MF4_DATA_BYTES, record), &payload, problem)) {
         return false;
     }
     if (length > FRAME_CLASSIC_BYTES && payload.bytes != NULL) {
