@@ -50,7 +50,8 @@ static bool add_estimate(GString *text, const struct fan_comparison *comparison,
     }
     g_string_append_printf(text, "%s %s at %g degC (%u edge%s",
                            text->len > 0 ? " and" : "the real fan switches", on ? "on" : "off",
-                           estimate.median_degc, estimate.edge_count, plural(estimate.edge_count));
+                           estimate.median_degc, estimate.edge_count,
+                           plural((long)estimate.edge_count));
     if (estimate.min_degc < estimate.max_degc) {
         g_string_append_printf(text, ", %g to %g", estimate.min_degc, estimate.max_degc);
     }
@@ -106,7 +107,7 @@ static void print_mismatches(FILE *stream, const struct fan_comparison *comparis
         fprintf(stream, "%-7s %9.3f s  %s, for %s\n", i == 0 ? "Differ:" : "",
                 in_seconds(mismatch->from_us), words, duration_text(mismatch->duration_us).text);
     }
-    print_rest(stream, comparison->longest->len, "more, none longer");
+    print_rest(stream, (long)comparison->longest->len, "more, none longer");
 }
 
 void print_comparison(FILE *stream, const struct fan_comparison *comparison)

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 #include "formats/dbc/meaning.h"
-#include "setup/map/input_signal.h"
+#include "setup/map/signal_row.h"
 
 #define TEMPERATURE "temp tmp te t"
 #define REQUEST "rq req request"

@@ -147,10 +147,10 @@ void plan_random_drives(struct inquiry *inquiry, GPtrArray *checks)
     if (inquiry->drive_count == 0 || !can_drive(inquiry)) {
         return;
     }
-    struct check *check = plan_check(checks, g_strdup("drives"),
-                                     g_strdup_printf("as our node in %u random drive%s, seed %u",
-                                                     inquiry->drive_count,
-                                                     plural(inquiry->drive_count), inquiry->seed));
+    struct check *check = plan_check(
+        checks, g_strdup("drives"),
+        g_strdup_printf("as our node in %u random drive%s, seed %u", inquiry->drive_count,
+                        plural((long)inquiry->drive_count), inquiry->seed));
     g_autoptr(GRand) random = g_rand_new_with_seed(inquiry->seed);
 
     check->judge = judge_drives;

@@ -62,7 +62,7 @@ static void write_mismatches(FILE *stream, const struct fan_comparison *comparis
                 words, duration_text(mismatch->duration_us).text,
                 in_seconds(mismatch->from_us + mismatch->duration_us));
     }
-    close_table(stream, comparison->longest->len, MISMATCH_ROWS_MAX, 3);
+    close_table(stream, (long)comparison->longest->len, MISMATCH_ROWS_MAX, 3);
 }
 
 void draw_mismatch_marks(const struct time_axis *axis, const struct fan_comparison *comparison)

@@ -35,7 +35,7 @@ static void use_scan_tool(struct fixture *fixture, uint64_t *seed)
 /* From a tenth of its range below it to as much above. */
 static void change_own_input(struct fixture *fixture, uint64_t *seed, size_t own_count)
 {
-    size_t input = builtin_input_count + random_bits(seed) % own_count;
+    size_t input = builtin_input_count + (size_t)(random_bits(seed) % own_count);
     const struct input_info *info = &fixture->setup->node.profile.inputs[input];
     int64_t percent = random_between(seed, -10, 110);
 
@@ -71,7 +71,7 @@ void act_at_random_sparing(struct fixture *fixture, uint64_t *seed, unsigned spa
         {INPUT_BLOWER_ON, 0, 1},         {INPUT_ENGINE_SPEED, 0, 3000},
         {INPUT_INTAKE_AIR_TEMP, 20, 80},
     };
-    size_t row = random_bits(seed) % (sizeof changes / sizeof changes[0]);
+    size_t row = (size_t)(random_bits(seed) % (sizeof changes / sizeof changes[0]));
     enum input input = changes[row].input;
     double value = (double)random_between(seed, changes[row].lowest, changes[row].highest);
     int64_t kind = random_between(seed, 0, 9);

@@ -51,7 +51,7 @@ enum {
 struct walk {
     struct mf4_file *file;
     long blocks;
-    long groups;
+    size_t groups;
     struct problem *problem;
 };
 
