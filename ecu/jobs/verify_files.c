@@ -3,12 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/wording.h"
 #include "options/output_file.h"
 #include "replay/replay.h"
 #include "verify/results.h"
 #include "verify/script.h"
 #include "views/report/report.h"
 
+#define DRIVE_MAX_US (US_PER_S * 3600 * 100)
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_."
 
 static bool replay_into(struct log_reader *reader, const struct setup *setup,
@@ -30,6 +32,10 @@ static bool replay_into(struct log_reader *reader, const struct setup *setup,
 
     replay_statistics_clear(&statistics);
     id_statistics_free(ids);
+    if (done && drive->length_us > DRIVE_MAX_US) {
+        return fail_at(problem, path, 0, "it spans %s, and verify drives logs of up to 100 h",
+                       duration_text(drive->length_us).text);
+    }
     return done && (drive->readings->len > 0 ||
                     fail_at(problem, path, 0,
                             "it holds no valid reading of an input; \"fanecu replay\" with the "

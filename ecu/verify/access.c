@@ -15,6 +15,10 @@
 
 #define PULSE_GRAIN_US (100 * US_PER_MS)
 
+/* Every experiment waits for the timers and the frames, so these bound the time of a run. */
+#define TIMER_MAX_S 3600
+#define CYCLE_MAX_US (10 * US_PER_S)
+
 static bool shows_fan(const struct profile *profile, size_t output)
 {
     return output == OUTPUT_FAN_LEVEL || (output == OUTPUT_FAN_DUTY && has_pwm(profile)) ||
@@ -110,6 +114,35 @@ static void find_times(struct access *access)
     access->pulse_us = ((access->slack_us + cycle_us) / PULSE_GRAIN_US + 2) * PULSE_GRAIN_US;
 }
 
+static bool check_times(const struct access *access, struct problem *problem)
+{
+    const struct setup *setup = access->setup;
+    const struct calibrations *calibrations = &setup->vehicle.calibrations;
+
+    for (calibration_index index = 0; index < calibrations->count; index++) {
+        const struct calibration *item = &calibrations->items[index];
+
+        if (item->quantity == QUANTITY_SECONDS && calibrations->values[index] > TIMER_MAX_S) {
+            return fail(problem, "%s is %g s, and verify can wait for timers of up to 1 h",
+                        item->key[0] != '\0' ? item->key : "a delay of the profile",
+                        calibrations->values[index]);
+        }
+    }
+    for (size_t input = 0; input < access->axis_count; input++) {
+        int64_t timeout_us = setup->node.feeds[input].timeout_us;
+
+        if (axis_is_settable(&access->axes[input]) && timeout_us != NEVER_US &&
+            timeout_us > TIMER_MAX_S * US_PER_S) {
+            return fail(problem,
+                        "%s has a timeout of over 1 h; for verify, shorten it or write none",
+                        access->axes[input].info->name);
+        }
+    }
+    return access->slack_us - access->tolerance_us <= 2 * CYCLE_MAX_US ||
+           fail(problem, "the frames of the fan and its inputs come too seldom to be timed; verify "
+                         "takes cycles of up to 10 s");
+}
+
 bool access_open(struct access *access, const struct setup *setup, int64_t tolerance_us,
                  struct problem *problem)
 {
@@ -128,6 +161,9 @@ bool access_open(struct access *access, const struct setup *setup, int64_t toler
     }
     find_gauges(access);
     find_times(access);
+    if (!check_times(access, problem)) {
+        return false;
+    }
     return choose_main_gauge(access) ||
            fail(problem,
                 "the map shows nothing of the fan of %s; bind FanLevel, FanDuty, Fan1Speed or a "

@@ -112,6 +112,8 @@ def test_an_ecu_that_never_shows_its_fan_is_an_error(example):
      "none of the chosen checks"),
     (["--drives", "many"], "write a whole number"),
     (["--tolerance", "1 h"], "10 s at most"),
+    (["--set", "min_on_time=2 h"], "timers of up to 1 h"),
+    (["--set", "CoolantTemp.timeout=2 h"], "a timeout of over 1 h"),
     (["--junit", "-", "--report", "-"], "only one option"),
     (["missing.log"], "missing.log"),
 ])
