@@ -243,6 +243,9 @@ static void list_sent_ids(const struct listing *listing)
         list_sent(listing, "diagnostic replies",
                   id_filter_exact(node->diag.ids[i].reply, i == ADDRESSING_29_BIT), 0);
     }
+    if (node->xcp.enabled) {
+        list_sent(listing, "XCP replies and DAQ", xcp_id_filter(node->xcp.reply_id), 0);
+    }
     if (node->j1939.enabled) {
         list_sent(listing, "J1939 address claim", j1939_id_of(node, PGN_ADDRESS_CLAIM), 0);
         list_sent(listing, "J1939 DM1", j1939_id_of(node, PGN_DM1), DM1_PERIOD_US);

@@ -168,6 +168,11 @@ def test_it_is_off_unless_asked_for():
     assert RELAYS in sent and "7F1#" not in sent
 
 
+def test_check_lists_the_reply_id():
+    assert re.search(r"7F1 +XCP", fanecu("check", "--xcp").stdout)
+    assert "XCP" not in fanecu("check").stdout
+
+
 @pytest.mark.parametrize("setting, message", [
     ("xcp.reply_id=7F0", "two uses for the ID 7F0; move one with --set xcp.request_id=ID"),
     ("xcp.request_id=6E0", "two uses for the ID 6E0"),
