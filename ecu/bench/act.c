@@ -70,6 +70,10 @@ static void request(struct bench *bench, const struct query *query)
 {
     uint8_t bytes[TESTER_BYTES_MAX];
 
+    if (query->clears_codes) {
+        bench->dut_took_clear = bench_clear_dut_codes(bench);
+        return;
+    }
     for (size_t i = 0; i < query->request.count; i++) {
         bytes[i] = (uint8_t)query->request.bytes[i];
     }

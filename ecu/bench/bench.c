@@ -15,13 +15,24 @@ void bench_remove_observer(struct bench *bench, const void *context)
     }
 }
 
+static void hand_to_monitor(struct bench *bench, const struct transmission *sent,
+                            const struct frame *frame)
+{
+    if (sent->origin == FROM_BENCH) {
+        bus_monitor_see_other_frame(&bench->monitor, sent->time_us, frame);
+    } else {
+        g_array_append_vals(bench->unseen, &(struct queued_frame){sent->origin, *frame}, 1);
+    }
+}
+
 void bench_transmit(struct bench *bench, const struct transmission *sent)
 {
+    struct frame whole;
+
     BENCH_NOTIFY(bench, frame, sent->time_us, sent->frame, !sent->from_outside)
-    if (sent->origin == FROM_BENCH) {
-        bus_monitor_see_other_frame(&bench->monitor, sent->time_us, sent->frame);
-    } else {
-        g_array_append_vals(bench->unseen, &(struct queued_frame){sent->origin, *sent->frame}, 1);
+    hand_to_monitor(bench, sent, sent->frame);
+    if (long_groups_see(&bench->long_groups, sent->frame, sent->time_us, &whole)) {
+        hand_to_monitor(bench, sent, &whole);
     }
     for (size_t i = 0; i < bench->member_count; i++) {
         const struct member *member = bench->members[i];

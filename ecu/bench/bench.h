@@ -7,9 +7,12 @@
 #include "bench/bus_monitor.h"
 #include "bench/drive.h"
 #include "bench/lineup.h"
+#include "bench/long_groups.h"
 #include "bench/member.h"
 #include "bench/port.h"
 #include "bench/restbus.h"
+#include "bench/scan_tool/code_list.h"
+#include "bench/scan_tool/code_reader.h"
 #include "bench/scan_tool/tester.h"
 
 /* Any callback may be NULL. None may call back into the bench. */
@@ -51,6 +54,7 @@ struct bench {
     struct halt halt;
 
     struct restbus restbus;
+    struct long_groups long_groups;
     struct car car;
     int64_t car_due_us;       /* its next step; NEVER_US until it is driven */
     unsigned withheld_inputs; /* one bit for each that a step has taken from the car */
@@ -60,8 +64,10 @@ struct bench {
     GArray *unseen; /* of struct queued_frame: those that the monitor has yet to see */
     size_t next_unseen;
     struct tester tester;
-    int64_t codes_due_us; /* when to ask a DUT for them; NEVER_US while nobody wants them */
-    bool asking_for_codes;
+    struct j1939_tester j1939_tester;
+    struct group_listener group_listener;
+    struct code_reader code_reader;
+    bool dut_took_clear; /* the last that a step has asked for */
 };
 
 /* The node and the port are at time zero, and outlive the bench, which must not move. */
@@ -130,3 +136,6 @@ void bench_ask(struct bench *bench, struct question question);
 
 /* Has the scan tool ask a DUT for its codes, over and over from then on; NEVER_US stops it. */
 void bench_read_codes(struct bench *bench, int64_t from_us);
+
+/* By UDS, or by whichever protocol the DUT has in its place. Returns whether it has agreed. */
+bool bench_clear_dut_codes(struct bench *bench);

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "setup/profile/rows.h"
-
 void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup,
                        snapshot_change *changed, void *context)
 {
@@ -13,6 +11,7 @@ void bus_monitor_start(struct bus_monitor *monitor, const struct setup *setup,
         .changed = changed,
         .context = context,
         .last_frame_us = -1,
+        .stored_heard_us = -1,
         .watches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++) {
         monitor->heard_us[channel] = -1;
@@ -169,23 +168,4 @@ void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set
         snapshot.stored_codes = stored_codes;
         see(monitor, time_us, &snapshot);
     }
-}
-
-void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us, struct code_list list,
-                               bool key_off)
-{
-    /* "Failed" outlives a key cycle, where "active" ends with it. */
-    const unsigned failing_now = DTC_FAILED | DTC_FAILED_THIS_CYCLE;
-    const unsigned supported = list.supported_status | DTC_FAILED;
-    dtc_set active_codes = 0;
-    dtc_set stored_codes = 0;
-
-    for (struct listed_code listed; code_list_next(&list, &listed);) {
-        dtc_set code = dtc_bit(dtc_with_code(&monitor->setup->node.profile, listed.obd_code));
-
-        active_codes |=
-            !key_off && (failing_now & supported & ~(unsigned)listed.status) == 0 ? code : 0;
-        stored_codes |= (listed.status & DTC_STORED) != 0 ? code : 0;
-    }
-    bus_monitor_see_codes(monitor, time_us, active_codes, stored_codes);
 }

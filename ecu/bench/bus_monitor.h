@@ -1,7 +1,6 @@
 /* What the bench knows of the ECU, from its frames and its lists of codes. */
 #pragma once
 
-#include "bench/scan_tool/code_list.h"
 #include "bench/step.h"
 #include "bench/watch.h"
 
@@ -28,6 +27,7 @@ struct bus_monitor {
     struct table_row output_rows[OUTPUTS_MAX]; /* of several that carry one, the first */
     struct snapshot seen;
     int64_t heard_us[CHANNEL_COUNT]; /* -1 before the first time */
+    int64_t stored_heard_us;         /* likewise; that of CODES_CHANNEL is for the active codes */
     GHashTable *watches;             /* by path */
     const struct com_message
         *last_message;     /* of an output or a watch, from the ECU; at first, the first output's */
@@ -62,5 +62,3 @@ void bus_monitor_see_other_frame(struct bus_monitor *monitor, int64_t time_us,
                                  const struct frame *frame);
 void bus_monitor_see_codes(struct bus_monitor *monitor, int64_t time_us, dtc_set active_codes,
                            dtc_set stored_codes);
-void bus_monitor_see_code_list(struct bus_monitor *monitor, int64_t time_us, struct code_list list,
-                               bool key_off);

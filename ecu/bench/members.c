@@ -118,7 +118,16 @@ static const struct member simulated_car = {.deadline_us = car_deadline_us, .wor
 
 static int64_t restbus_deadline_us(const struct bench *bench)
 {
-    return bench->restbus.tx.deadline_us;
+    return earlier_us(bench->restbus.tx.deadline_us, bench->long_groups.deadline_us);
+}
+
+static void send_long_group(struct bench *bench, struct frame *frame)
+{
+    /* With J1939 off our node answers no RTS, but it takes what is sent to all. */
+    if (bench->node != NULL && !bench->setup->node.j1939.enabled) {
+        frame->id = j1939_to(frame->id, J1939_GLOBAL_ADDRESS);
+    }
+    long_groups_send(&bench->long_groups, &bench->restbus.table, frame, bench->now_us);
 }
 
 static void send_restbus_frames(struct bench *bench)
@@ -127,7 +136,14 @@ static void send_restbus_frames(struct bench *bench)
 
     restbus_move_ramp(&bench->restbus, bench->now_us);
     while (tx_poll(&bench->restbus.tx, bench->now_us, &frame)) {
-        bench_send(bench, &frame, DELIVER_NEWEST);
+        if (frame_needs_transport(&frame)) {
+            send_long_group(bench, &frame);
+        } else {
+            bench_send(bench, &frame, DELIVER_NEWEST);
+        }
+    }
+    while (long_groups_poll(&bench->long_groups, bench->now_us, &frame)) {
+        bench_send(bench, &frame, DELIVER_IN_ORDER);
     }
 }
 
@@ -156,7 +172,6 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         .lineup.ecu = node != NULL ? ECU_OUR_NODE : ECU_ON_BUS,
         .unseen = g_array_new(false, false, sizeof(struct queued_frame)),
         .car_due_us = NEVER_US,
-        .codes_due_us = NEVER_US,
     };
     restbus_open(&bench->restbus, setup);
     tx_open_delay_line(&bench->restbus.tx);
@@ -168,7 +183,10 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
         }
     }
     bus_monitor_start(&bench->monitor, setup, on_ecu_changed, bench);
+    long_groups_start(&bench->long_groups);
     tester_start(&bench->tester, &setup->node.diag);
+    j1939_tester_start(&bench->j1939_tester);
+    code_reader_start(&bench->code_reader, &setup->node);
     if (port != NULL) {
         join(bench, &real_bus);
     }
@@ -189,6 +207,8 @@ void bench_free(struct bench *bench)
     }
     tx_close_delay_line(&bench->restbus.tx);
     restbus_close(&bench->restbus);
+    long_groups_free(&bench->long_groups);
+    j1939_tester_free(&bench->j1939_tester);
     bus_monitor_free(&bench->monitor);
     g_array_unref(bench->observers);
     g_array_unref(bench->unseen);

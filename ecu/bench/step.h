@@ -75,6 +75,7 @@ struct byte_pattern {
 struct query {
     enum addressing addressing;
     bool functional;
+    bool clears_codes; /* in place of a request: by whichever protocol the DUT has */
     struct byte_pattern request;
     struct byte_pattern reply;
     char *reply_text; /* as it was typed */

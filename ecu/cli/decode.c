@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "formats/dbc/catalog.h"
+#include "formats/log/j1939_groups.h"
 #include "formats/log/reader.h"
 #include "formats/log/text/candump.h"
 #include "options/log_options.h"
@@ -107,22 +108,44 @@ static bool choose_signals(const struct dbc_set *dbcs, struct text_list names,
     return true;
 }
 
+/* Returns whether the DBC has it. */
+static bool print_known(struct printer *printer, const struct dbc_catalog *catalog,
+                        const struct log_entry *entry)
+{
+    const struct dbc_message *message = dbc_catalog_find(catalog, &entry->frame);
+
+    if (message != NULL) {
+        print_frame(printer, entry, message);
+    }
+    return message != NULL;
+}
+
 static bool print_signals(struct log_reader *reader, const struct dbc_set *dbcs,
                           struct printer *printer, struct problem *problem)
 {
     struct dbc_catalog catalog = dbc_catalog_of(dbcs);
     struct log_entry entry;
     enum log_step step;
+    struct group_assembler assembler = {0};
     bool knew_any = false;
 
     while ((step = log_read(reader, &entry, problem)) == LOG_FRAME && !ferror_unlocked(stdout)) {
-        const struct dbc_message *message = dbc_catalog_find(&catalog, &entry.frame);
+        struct group group;
 
-        if (message != NULL) {
-            print_frame(printer, &entry, message);
-            knew_any = true;
+        knew_any |= print_known(printer, &catalog, &entry);
+        if (entry.frame.extended && assemble_group(&assembler, &entry, &group)) {
+            struct log_entry whole = entry;
+
+            whole.frame = frame_of_group(&group);
+            knew_any |= print_known(printer, &catalog, &whole);
         }
     }
+    if (count_broken_transfers(&assembler) > 0) {
+        tell_user("%s: warning: of its long J1939 messages, %ld lack a packet or were aborted, and "
+                  "are left out",
+                  log_position(reader)->name, count_broken_transfers(&assembler));
+    }
+    group_assembler_clear(&assembler);
     if (step == LOG_END && !knew_any) {
         tell_user("%s: warning: none of its frames is in %s; name the right file with --dbc, or "
                   "see them with --raw",

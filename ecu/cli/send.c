@@ -139,8 +139,8 @@ static bool send_on(struct sender *sender, const char *bus, bool once, struct pr
     bench_start(&sender->bench, sender->setup, NULL, &sender->port);
     sender->bench.restbus.tx.sends_once = once;
     play_step(sender);
-    while (once && sender->bench.restbus.tx.deadline_us != NEVER_US) {
-        bench_run_until(&sender->bench, sender->bench.restbus.tx.deadline_us);
+    while (once && bench_deadline_us(&sender->bench) != NEVER_US) {
+        bench_run_until(&sender->bench, bench_deadline_us(&sender->bench));
     }
 
     bool done = once || keep_sending(sender) ||

@@ -45,6 +45,7 @@ static struct id_role role_of(const struct id_statistics *ids, const struct fram
     bool received = id_list_matches(&ids->received, frame);
     struct id_role role = {
         .sent = id_list_matches(&ids->sent, frame),
+        .is_j1939 = frame_has_pgn(frame, PGN_DM1) || is_transport_frame(frame),
         .compared = ids->compared != NULL && id_filter_matches(ids->compared, frame),
     };
 
@@ -55,7 +56,7 @@ static struct id_role role_of(const struct id_statistics *ids, const struct fram
             role.inputs |= 1U << input;
         }
     }
-    role.matters = received || role.sent || role.compared;
+    role.matters = received || role.sent || role.is_j1939 || role.compared;
     return role;
 }
 

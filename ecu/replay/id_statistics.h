@@ -9,6 +9,7 @@
 struct id_role {
     bool matters;    /* it is a diagnostic request, or any of the below */
     bool sent;       /* by the node */
+    bool is_j1939;   /* a DM1, or a piece of a long group */
     bool compared;   /* it shows the real fan */
     uint32_t inputs; /* one bit for each that is bound to it */
 };

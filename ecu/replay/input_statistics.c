@@ -152,6 +152,7 @@ void replay_statistics_clear(struct replay_statistics *statistics)
         known_time_clear(&statistics->inputs[input].known);
     }
     known_totals_clear(&statistics->known_totals);
+    logged_faults_clear(&statistics->logged_faults);
 }
 
 int64_t input_longest_gap_us(const struct replay_statistics *statistics, enum input input)

@@ -4,6 +4,7 @@
 
 #include "replay/known_totals.h"
 #include "replay/log_clock.h"
+#include "replay/logged_faults.h"
 #include "replay/rejections.h"
 
 struct input_statistics {
@@ -40,8 +41,9 @@ struct replay_statistics {
     struct clock_counts clock;
     uint32_t inputs_with_frames; /* one bit for each whose ID came, with a reading or not */
     const char *obd_map;         /* for the OBD-II replies that came; NULL with none */
-    int64_t traffic_us;          /* the last frame of another node */
-    int64_t log_end_us;          /* NEVER_US until then */
+    struct logged_faults logged_faults;
+    int64_t traffic_us; /* the last frame of another node */
+    int64_t log_end_us; /* NEVER_US until then */
     struct input_statistics inputs[INPUTS_MAX];
     struct rx_notice notices[8]; /* the first of them */
     size_t notice_count;

@@ -194,6 +194,37 @@ static bool check_iface(struct replay *replay, unsigned inputs, const struct log
     return true;
 }
 
+static void compare(struct replay *replay, const struct frame *frame)
+{
+    comparison_take_frame(replay->request.comparison,
+                          log_time_at(replay->statistics, replay->clock.now_us), frame);
+}
+
+/* The node puts a long group together for itself, so this is for all that is said of the log. */
+static bool take_j1939(struct replay *replay, const struct log_entry *entry)
+{
+    struct logged_faults *logged = &replay->statistics->logged_faults;
+    struct group group = group_in(&entry->frame);
+    bool is_long = assemble_group(&logged->assembler, entry, &group);
+
+    if (replay->window_is_open) {
+        logged_faults_take(logged, &group, replay->clock.now_us);
+    }
+    if (!is_long) {
+        return true;
+    }
+    struct log_entry whole = *entry;
+
+    whole.frame = frame_of_group(&group);
+    struct id_role role =
+        id_statistics_count(replay->request.ids, &whole.frame, replay->clock.now_us);
+
+    if (role.compared) {
+        compare(replay, &whole.frame);
+    }
+    return check_iface(replay, role.inputs, &whole);
+}
+
 /* The slow half of take_frame. */
 static bool hand_over(struct replay *replay, const struct log_entry *entry, struct id_role role)
 {
@@ -202,6 +233,7 @@ static bool hand_over(struct replay *replay, const struct log_entry *entry, stru
     if (!check_iface(replay, role.inputs, entry)) {
         return false;
     }
+    role.sent = role.sent && !is_rival_claim(replay->node->setup, &entry->frame);
     if (role.sent && (role.inputs & ~replay->held_inputs) == 0) {
         replay->statistics->own_frames++;
         advance(replay, now_us);
@@ -217,10 +249,9 @@ static bool hand_over(struct replay *replay, const struct log_entry *entry, stru
         replay->statistics->traffic_us = now_us;
     }
     if (role.compared) {
-        comparison_take_frame(replay->request.comparison, log_time_at(replay->statistics, now_us),
-                              &entry->frame);
+        compare(replay, &entry->frame);
     }
-    return true;
+    return !role.is_j1939 || take_j1939(replay, entry);
 }
 
 /* Once the clock stands at it. Returns false after a problem. */

@@ -1,7 +1,6 @@
 #include "scenario/channel.h"
 
 #include "base/units.h"
-#include "bench/scan_tool/scan_tool.h"
 #include "setup/map/message_fault.h"
 
 #define SILENCE_MIN_US US_PER_S
@@ -37,8 +36,9 @@ struct channel channel_of(const struct bench *bench, const struct expectation *e
     case SUBJECT_OUTPUT:
         return output_channel(monitor, expectation->which);
     case SUBJECT_ACTIVE_CODES:
-    case SUBJECT_STORED_CODES:
         return (struct channel){bench->node == NULL, NULL, monitor->heard_us[CODES_CHANNEL]};
+    case SUBJECT_STORED_CODES:
+        return (struct channel){bench->node == NULL, NULL, monitor->stored_heard_us};
     case SUBJECT_CAR_COOLANT: /* it is only as good as the fan speeds that the car has heard */
         return bench->node == NULL ? output_channel(monitor, OUTPUT_FAN1_SPEED) : none;
     case SUBJECT_ALIVE:
@@ -167,7 +167,7 @@ bool channel_is_silent(struct channel channel, int64_t from_us, int64_t now_us)
 
 char *describe_silence(struct channel channel)
 {
-    GString *text = g_string_new("no list of codes in answer to 19 02");
+    GString *text = g_string_new("no list of codes in answer to 19 02, nor by OBD-II or J1939");
 
     if (channel.message != NULL) {
         const struct frame *frame = &channel.message->start;

@@ -1,5 +1,6 @@
 #include "scenario/conditions.h"
 
+#include "bench/scan_tool/code_reader.h"
 #include "scenario/signals.h"
 #include "scenario/values.h"
 #include "setup/profile/rows.h"
@@ -36,7 +37,7 @@ static bool read_code(const struct step_reader *reader, struct lexer *lexer,
     struct lexer_text name;
     enum dtc dtc;
 
-    if (lineup_has_dut(&reader->lineup) && !reader->setup->node.diag.enabled) {
+    if (lineup_has_dut(&reader->lineup) && !codes_can_be_read(&reader->setup->node)) {
         return fail(lexer->problem, "on a bus, codes are read by UDS, which is turned off; "
                                     "leave out --no-diag, or expect DtcCode and DtcCount");
     }

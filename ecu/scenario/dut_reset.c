@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "bench/scan_tool/code_text.h"
+#include "bench/scan_tool/j1939_text.h"
 
 /* A frame this soon after the reply to a reset may be from before it. */
 #define RESET_US (50 * US_PER_MS)
@@ -55,6 +56,35 @@ static bool show_codes(FILE *stream, const char *text, struct problem *problem)
     return check_codes_were_shown(stream, problem);
 }
 
+/* J1939 has no reset. */
+static bool clear_by_j1939(struct bench *bench, FILE *stream, struct cleared_codes *codes,
+                           struct problem *problem)
+{
+    const struct node_setup *setup = &bench->setup->node;
+    g_autofree struct j1939_scan *scan = g_new(struct j1939_scan, 1);
+    bool were_read = j1939_scan_read_one(scan, bench, setup->j1939.address);
+    json_t *list = were_read ? j1939_scan_json(&setup->profile, scan) : NULL;
+
+    if (json_array_size(list) > 0) {
+        g_autofree char *text = j1939_scan_text(&setup->profile, scan);
+
+        codes->text = g_strconcat("read from the ECU before its clear:\n", text, NULL);
+        codes->list = json_incref(list);
+    }
+    json_decref(list);
+    j1939_scan_free(scan);
+    if (codes->text != NULL && !show_codes(stream, codes->text, problem)) {
+        return false;
+    }
+    if (!were_read || !j1939_clear_ecu(bench, setup->j1939.address)) {
+        tell_user("the ECU at J1939 address %02X did not %s, so the scenario starts from whatever "
+                  "state it is in",
+                  setup->j1939.address,
+                  were_read ? "take the clear (DM11, DM3)" : "list its faults (DM1, DM2)");
+    }
+    return true;
+}
+
 bool dut_reset(struct bench *bench, FILE *stream, struct cleared_codes *codes,
                struct problem *problem)
 {
@@ -63,11 +93,15 @@ bool dut_reset(struct bench *bench, FILE *stream, struct cleared_codes *codes,
     struct problem unread;
 
     await_first_frame(bench, 0);
+    enum scan_result result = diag->enabled ? read_codes(bench, codes, &unread) : SCAN_UNANSWERED;
+    bool were_read = result == SCAN_READ;
+
+    if (result == SCAN_UNANSWERED && bench->setup->node.j1939.enabled) {
+        return clear_by_j1939(bench, stream, codes, problem);
+    }
     if (!diag->enabled) {
         return true;
     }
-    bool were_read = read_codes(bench, codes, &unread) == SCAN_READ;
-
     if (codes->text != NULL && !show_codes(stream, codes->text, problem)) {
         return false;
     }

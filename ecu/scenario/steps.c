@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "bench/scan_tool/code_reader.h"
 #include "scenario/calibrate.h"
 #include "scenario/conditions.h"
 #include "scenario/stimuli.h"
@@ -124,18 +125,17 @@ static bool read_jumper(struct step_reader *reader, struct lexer *lexer, struct 
 
 static bool read_clear(struct step_reader *reader, struct lexer *lexer, struct step *step)
 {
-    static const struct query clear_all = {.request = {{0x14, 0xFF, 0xFF, 0xFF}, .count = 4},
-                                           .reply = {{0x54}, .count = 1}};
-
     if (!lexer_take(lexer, "DTCs") && !lexer_need(lexer, "codes")) {
         return false;
     }
     if (lineup_has_dut(&reader->lineup)) {
         step->kind = STEP_REQUEST;
-        step->query = g_memdup2(&clear_all, sizeof clear_all);
-        step->query->reply_text = g_strdup("54, in answer to 14 FF FF FF");
+        step->query = g_new0(struct query, 1);
+        step->query->clears_codes = true;
+        step->query->reply_text =
+            g_strdup("54, in answer to 14 FF FF FF, or the like by OBD-II or J1939");
     }
-    return !lineup_has_dut(&reader->lineup) || reader->setup->node.diag.enabled ||
+    return !lineup_has_dut(&reader->lineup) || codes_can_be_read(&reader->setup->node) ||
            fail(lexer->problem,
                 "on a bus, codes are cleared by UDS, which is turned off; leave out --no-diag");
 }

@@ -291,6 +291,12 @@ bool verdict_reply(struct verdict *verdict, const struct query *query)
 {
     struct bench *bench = verdict->bench;
 
+    if (query->clears_codes) {
+        return bench->dut_took_clear || reject(verdict, query->reply_text,
+                                               bench->code_reader.protocol == CODES_BY_J1939
+                                                   ? g_strdup("no ACK to DM11 and DM3")
+                                                   : describe_reply(&bench->tester));
+    }
     if (!reply_matches(&bench->tester, &query->reply)) {
         return reject(verdict, query->reply_text, describe_reply(&bench->tester));
     }

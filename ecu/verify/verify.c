@@ -107,7 +107,7 @@ static bool survey(struct inquiry *inquiry, struct problem *problem)
     states_find(&inquiry->states, inquiry->model, &inquiry->fitted);
     g_autoptr(owned_experiment) launch = states_launch(&inquiry->states);
 
-    launch->gauges |= access->setup->node.diag.enabled ? gauge_bit(CODES_CHANNEL) : 0;
+    launch->gauges |= codes_can_be_read(&access->setup->node) ? gauge_bit(CODES_CHANNEL) : 0;
     experiment_wait(launch, 2 * access_slack_us(access, access->fault_gauges));
     const struct run *run = player_play(&inquiry->player, launch);
 

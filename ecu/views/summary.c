@@ -9,6 +9,7 @@
 #include "replay/hints.h"
 #include "setup/node_fault.h"
 #include "views/summary_compare.h"
+#include "views/summary_j1939.h"
 
 static void add_count(GString *text, long count, const char *noun, const char *remark)
 {
@@ -221,6 +222,7 @@ void print_summary(FILE *stream, const struct summary *summary)
     }
     print_line(stream, "Stalled:", describe_stall(profile, totals));
     print_codes(stream, profile, totals);
+    print_logged_faults(stream, summary);
     for (size_t i = 0; hints[i] != NULL; i++) {
         print_line(stream, "Hint:", g_strdup(hints[i]));
     }

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "replay/hints.h"
 #include "views/summary.h"
+#include "views/summary_j1939.h"
 #include "views/timeline.h"
 
 static json_t *seconds(int64_t time_us)
@@ -189,6 +190,7 @@ json_t *summary_json(const struct summary *summary)
                                       totals->peak_duty_percent));
     }
     json_object_set_new(body, "dtcs", codes_json(&summary->setup->node.profile, totals));
+    add_logged_faults_json(body, summary);
     json_object_set_new(body, "hints", texts_json(hints, g_strv_length(hints)));
     if (summary->comparison != NULL) {
         json_object_set_new(body, "compare", comparison_json(summary->comparison));

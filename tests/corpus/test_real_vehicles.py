@@ -78,3 +78,11 @@ def test_the_fan_follows_the_four_changes_of_the_ac_request():
     _, summary = replay(log, *under_its_map(log), "--profile", "lumina-apv")
 
     assert summary["outputs_on"]["ReasonAc"]["count"] == 2
+
+
+def test_the_truck_s_dm1_frames_give_two_faults():
+    """By J1939-73, 26 F0 FF 01 is SPN 7F026 with FMI 31, and 6E F0 F1 1E is 7F06E with FMI 17."""
+    result = fanecu("replay", CORPUS / "vehicles/j1939/warm-up.log", "--map", "j1939-fan", "--json")
+    faults = json.loads(result.stdout.splitlines()[-1])["summary"]["dm1"]
+    assert [(each["source"], each["spn"], each["fmi"], each["occurrences"]) for each in faults] == [
+        (0x41, 0x7F026, 31, 1), (0x27, 0x7F06E, 17, 30)]

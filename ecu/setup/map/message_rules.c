@@ -384,6 +384,9 @@ struct com_message describe_message(const struct dbc_set *dbcs, const struct mes
         .source_mask = (j1939 ? J1939_SOURCE_MASK : GMLAN_SOURCE_MASK) & ~filter.mask,
     };
 
+    if (j1939 && frame_needs_transport(&described.start)) {
+        described.filter.mask &= J1939_WITHOUT_PRIORITY_MASK; /* the transport has its own */
+    }
     describe_destination(dbcs, message, destination, &described);
     if (keys->given[MAP_PAYLOAD] != NULL) {
         memcpy(described.start.data, keys->payload, keys->payload_length);

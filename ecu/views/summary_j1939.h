@@ -1,0 +1,9 @@
+/* The part of a replay's summary that tells of the log's own DM1 faults. */
+#pragma once
+
+#include "views/summary.h"
+
+void print_logged_faults(FILE *stream, const struct summary *summary);
+
+/* Adds nothing for a log that is not J1939. */
+void add_logged_faults_json(json_t *body, const struct summary *summary);
