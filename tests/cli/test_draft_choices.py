@@ -205,6 +205,12 @@ def test_a_table_with_no_coolant_says_so_and_takes_the_users_word(folder):
     table_draft(folder, table, "--input", "CoolantTemp=Sensor 5", status=2)
 
 
+def test_what_is_assumed_or_skipped_in_the_chosen_columns_is_said_once(folder):
+    (folder / "trip.csv").write_text("Time (s),Coolant,Water temp\n0,90,?\n1,hot,?\n2,91,?\n")
+    told = fanecu("check", "trip.csv").stderr
+    assert told.count('"hot"') == told.count("has no unit") == 1 and "Water" not in told
+
+
 def test_a_table_that_cannot_be_read_gets_the_cause(folder):
     (folder / "trip.csv").write_text("Time (s),Coolant (degC)\n0,90\n1,91\n")
     assert '"Clock"' in fanecu("check", "trip.csv", "--time", "Clock", status=2).stderr

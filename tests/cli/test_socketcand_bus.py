@@ -32,7 +32,9 @@ class Client:
             assert self.socket.recv(256) == b"< ok >"
 
     def wait_for(self, pattern):
+        limit = time.monotonic() + PATIENCE_S
         while not re.search(pattern, self.text):
+            assert time.monotonic() < limit, pattern
             self.text += self.socket.recv(4096).decode()
 
     def __enter__(self):

@@ -12,6 +12,8 @@ enum {
     COLUMNS_TRIED_MAX = 6, /* for each input */
 };
 
+_Static_assert((int)SOUGHT_FAN == (int)TABLE_SPARE_COLUMN, "the fan is read in the spare column");
+
 struct trial {
     struct log_evidence *evidence;
     const struct profile *profile;
@@ -30,14 +32,16 @@ static void free_column(void *column)
     g_free(signal);
 }
 
-/* It takes over `asked`, which is how a map asks for the column. */
-static struct dbc_place add_column(struct log_evidence *evidence, const char *name, char *asked,
-                                   const char *unit)
+/* `asked` is how a map asks for the column. */
+static struct dbc_place add_column(struct log_evidence *evidence, const char *name,
+                                   const char *asked, const char *unit)
 {
     struct dbc_signal *signal = g_new(struct dbc_signal, 1);
 
-    *signal = (struct dbc_signal){g_strdup(name), .unit = g_strdup(unit), .layout = TABLE_VALUE};
-    signal->short_name = asked;
+    *signal = (struct dbc_signal){.name = g_strdup(name),
+                                  .short_name = g_strdup(asked),
+                                  .unit = g_strdup(unit),
+                                  .layout = TABLE_VALUE};
     g_ptr_array_add(evidence->columns, signal);
     return (struct dbc_place){.signal = signal};
 }
@@ -97,8 +101,8 @@ static struct candidate candidate_for(struct trial *trial, enum input input, str
                                   .min = NAN, .max = NAN};
 
     /* The reader gives its values in the node's unit. */
-    candidate.guess.place = add_column(trial->evidence, column->name, g_strdup(column->short_name),
-                                       unit_symbol(info->quantity));
+    candidate.guess.place =
+        add_column(trial->evidence, column->name, column->short_name, unit_symbol(info->quantity));
     try_column(trial, &candidate, problem);
     return candidate;
 }
@@ -113,8 +117,9 @@ static void add_candidate(struct trial *trial, enum input input, struct guess gu
 
     if (candidate.rating == RATING_IMPLAUSIBLE && candidate.info->quantity == QUANTITY_DEGC &&
         column->unit[0] == '\0' && !guess.is_bound) {
-        guess.place = add_column(trial->evidence, column->name,
-                                 g_strdup_printf("%s (degF)", column->short_name), "degF");
+        g_autofree char *asked = g_strdup_printf("%s (degF)", column->short_name);
+
+        guess.place = add_column(trial->evidence, column->name, asked, "degF");
         struct candidate other = candidate_for(trial, input, guess, problem);
 
         candidate = is_warm(&other) && other.bad_frames == 0 ? other : candidate;
@@ -139,8 +144,9 @@ static GArray *guess_columns(struct trial *trial, enum input input)
 
         if (guess.score > 0 && guesses->len < GUESSES_MAX &&
             (input == SOUGHT_FAN || column_unit_fits(&wanted, text, stated))) {
-            guess.place =
-                add_column(trial->evidence, text, way_to_ask_for(&trial->offered, i), named.unit);
+            g_autofree char *asked = way_to_ask_for(&trial->offered, i);
+
+            guess.place = add_column(trial->evidence, text, asked, named.unit);
             g_array_append_val(guesses, guess);
         }
     }
@@ -154,8 +160,7 @@ static bool try_input(struct trial *trial, enum input input, const struct table_
 {
     if (bound != NULL && strcmp(bound->name, bound->input->name) != 0) {
         g_autofree char *value = value_in_map(bound->name);
-        struct dbc_place place =
-            add_column(trial->evidence, bound->name, g_strdup(bound->name), "");
+        struct dbc_place place = add_column(trial->evidence, bound->name, bound->name, "");
 
         if (value == NULL) {
             return fail(problem,
@@ -175,6 +180,35 @@ static bool try_input(struct trial *trial, enum input input, const struct table_
     return done;
 }
 
+/* The trials are silent. This pass tells what the reader assumes and skips, as a replay will. */
+static bool read_as_drafted(const struct log_evidence *evidence, const struct log_request *log,
+                            struct problem *problem)
+{
+    struct table_column columns[TABLE_COLUMN_COUNT] = {0};
+    enum log_step step = LOG_FAILED;
+    struct log_entry entry;
+
+    if (evidence_choice(evidence, INPUT_COOLANT_TEMP) == NULL) {
+        return true;
+    }
+    for (enum input input = 0; input <= SOUGHT_FAN; input++) {
+        const struct candidate *choice = evidence_choice(evidence, input);
+
+        if (choice != NULL) {
+            column_choose(&columns[input], choice->info, choice->guess.place.signal->short_name);
+        }
+    }
+    struct log_reader *reader = log_open(log, problem);
+
+    if (reader != NULL) {
+        log_bind_columns(reader, columns);
+        while ((step = log_read(reader, &entry, problem)) == LOG_FRAME) {
+        }
+    }
+    log_close(reader);
+    return step == LOG_END;
+}
+
 bool table_evidence_read(struct log_evidence *evidence, const struct profile *profile,
                          const struct table_column *bound, const struct log_request *log,
                          struct log_reader *reader, struct problem *problem)
@@ -187,8 +221,8 @@ bool table_evidence_read(struct log_evidence *evidence, const struct profile *pr
                        "a draft reads a table several times; save it as a file first");
     }
     evidence->columns = g_ptr_array_new_with_free_func(free_column);
-    done = log_table_names(reader, &trial.offered, problem);
     tell_user_nothing();
+    done = log_table_names(reader, &trial.offered, problem);
     for (enum input input = 0; done && input < profile->input_count; input++) {
         done = bound[input].input == NULL || try_input(&trial, input, &bound[input], problem);
     }
@@ -196,5 +230,5 @@ bool table_evidence_read(struct log_evidence *evidence, const struct profile *pr
     tell_user_again();
     table_names_clear(&trial.offered);
     evidence_rank(evidence);
-    return done;
+    return done && read_as_drafted(evidence, log, problem);
 }
