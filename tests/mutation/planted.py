@@ -22,14 +22,14 @@ PLANTED_BUGS = [
     (
         "no_relay_state_shorts_the_battery",
         "wiring/network.c",
-        "return !armature_is_pulled(state, wired->coil);",
+        "return !armature_is_pulled(state, wired->whole);",
         "return true;",
     ),
     (
         "the_minimum_on_time_holds",
         "control/fan.c",
-        "floor_percent = profile->duties",
-        "floor_percent = fan->overridden ? 0 : profile->duties",
+        "floor_percent = calibrated_percent(",
+        "floor_percent = fan->overridden ? 0 : calibrated_percent(",
     ),
     (
         "hotter_coolant_never_lowers_the_duty",
@@ -40,8 +40,8 @@ PLANTED_BUGS = [
     (
         "wandering_inside_a_band_switches_nothing",
         "control/switches.c",
-        "!comparison_holds(threshold_switch->clears, value)",
-        "comparison_holds(threshold_switch->sets, value)",
+        "!comparison_holds(threshold_switch->clears, calibration, value)",
+        "comparison_holds(threshold_switch->sets, calibration, value)",
     ),
     (
         "small_and_large_steps_give_the_same_frames",
