@@ -102,6 +102,20 @@ void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, con
     }
 }
 
+static bool has_come_on(const struct id_statistics *ids, struct id_filter id)
+{
+    const struct id_count *count =
+        id_statistics_find(ids, &(struct frame){.id = id.id, .extended = id.extended});
+
+    return count != NULL && count->frames > 0;
+}
+
+bool id_statistics_has_xcp(const struct id_statistics *ids)
+{
+    return has_come_on(ids, xcp_id_filter(ids->setup->xcp.request_id)) &&
+           has_come_on(ids, xcp_id_filter(ids->setup->xcp.reply_id));
+}
+
 static int most_frequent_first(const void *left, const void *right)
 {
     const struct id_count *one = *(struct id_count *const *)left;

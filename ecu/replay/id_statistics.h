@@ -81,5 +81,8 @@ int64_t id_statistics_due_us(const struct id_statistics *ids, const struct frame
  * or NULL. */
 void id_statistics_sum_up(const struct id_statistics *ids, uint32_t *inputs, const char **obd_map);
 
+/* Whether frames came on both of the IDs that the setup has for XCP. */
+bool id_statistics_has_xcp(const struct id_statistics *ids);
+
 /* "3 IDs: 0C9, 3E9, 18FEEE00", the most frequent first, and no more than a line's worth. */
 char *id_statistics_describe(struct id_statistics *ids);
