@@ -161,6 +161,10 @@ GStrv hints_from(const struct setup *setup, const struct replay_statistics *stat
     if (suggestion != NULL) {
         g_strv_builder_add(hints, suggestion);
     }
+    if (statistics->has_xcp && !setup->node.xcp.enabled) {
+        g_strv_builder_add(hints, "the log has frames on the XCP IDs, which the node ignored; if a "
+                                  "master calibrated it in that run, add --xcp");
+    }
     for (enum input input = 0; input < setup->node.profile.input_count; input++) {
         if (setup->node.feeds[input].source == SOURCE_SIGNAL) {
             add_input_hints(hints, setup, statistics, input);

@@ -42,6 +42,7 @@ struct replay_statistics {
     uint32_t inputs_with_frames; /* one bit for each whose ID came, with a reading or not */
     const char *obd_map;         /* for the OBD-II replies that came; NULL with none */
     struct logged_faults logged_faults;
+    bool has_xcp;       /* frames came on both of its IDs */
     int64_t traffic_us; /* the last frame of another node */
     int64_t log_end_us; /* NEVER_US until then */
     struct input_statistics inputs[INPUTS_MAX];

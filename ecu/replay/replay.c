@@ -406,6 +406,7 @@ bool replay_finish(struct replay *replay, const char *name, struct problem *prob
     statistics->clock = replay->clock.counts;
     id_statistics_sum_up(replay->request.ids, &statistics->inputs_with_frames,
                          &statistics->obd_map);
+    statistics->has_xcp = id_statistics_has_xcp(replay->request.ids);
     advance(replay, log_end_us);
     if (listener != NULL && listener->reading_count > 0 && !replay->is_over) {
         /* It holds a reply back, in case a likelier engine answers too. */

@@ -129,6 +129,13 @@ def test_the_recording_replays_to_the_same_frames(session):
     assert replayed == recorded
 
 
+def test_a_replay_that_ignores_a_master_says_so():
+    log = "(0.0) can0 6E0#0578\n(0.1) can0 7F0#FF00\n(0.1) can0 7F1#FF05800808000101\n"
+    for options, is_hinted in (((), True), (("--xcp",), False)):
+        result = fanecu("replay", "-", *options, input=log)
+        assert ("add --xcp" in result.stdout + result.stderr) == is_hinted
+
+
 def test_the_exported_profile_gives_the_same_fan(session):
     scenario = session / "tuned.scenario"
     scenario.write_text(f"{WARM}\nexpect FanLevel = high within 100 ms\nwait 51 s\n"
