@@ -12,7 +12,8 @@
 #include "bench/port.h"
 #include "bench/restbus.h"
 #include "bench/scan_tool/code_list.h"
-#include "bench/scan_tool/code_reader.h"
+#include "bench/scan_tool/code_protocol.h"
+#include "bench/scan_tool/j1939_tester.h"
 #include "bench/scan_tool/tester.h"
 
 /* Any callback may be NULL. None may call back into the bench. */

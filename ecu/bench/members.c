@@ -3,6 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/programs.h"
+#include "bench/scan_tool/code_reader.h"
 #include "bench/scan_tool/scan_tool.h"
 #include "bench/seen_fans.h"
 #include "setup/map/message_fault.h"

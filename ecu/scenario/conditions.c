@@ -1,6 +1,6 @@
 #include "scenario/conditions.h"
 
-#include "bench/scan_tool/code_reader.h"
+#include "bench/scan_tool/code_protocol.h"
 #include "scenario/signals.h"
 #include "scenario/values.h"
 #include "setup/profile/rows.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/names.h"
-#include "bench/scan_tool/code_reader.h"
+#include "bench/scan_tool/code_protocol.h"
 #include "scenario/calibrate.h"
 #include "scenario/conditions.h"
 #include "scenario/stimuli.h"

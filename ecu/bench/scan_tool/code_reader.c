@@ -1,6 +1,5 @@
 #include "bench/scan_tool/code_reader.h"
 
-#include "bench/bench.h"
 #include "core/diag/obd.h"
 #include "setup/profile/rows.h"
 

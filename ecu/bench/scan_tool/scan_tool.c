@@ -1,5 +1,6 @@
 #include "bench/scan_tool/scan_tool.h"
 
+#include "bench/scan_tool/code_reader.h"
 #include "bench/scan_tool/j1939_scan.h"
 #include "core/diag/obd.h"
 

@@ -32,6 +32,7 @@ _Static_assert(sizeof(struct status) == sizeof(int64_t) + (OUTPUTS_MAX + 3) * si
 
 /* What a scan tool has turned off, until its session ends. */
 struct suspension {
+    bool sending;   /* of cyclic frames */
     bool receiving; /* of inputs from the bus */
     bool storing_codes;
     dtc_set unstored_verdicts;

@@ -29,7 +29,6 @@ enum session {
 
 struct uds_state {
     enum session session;
-    bool silenced;  /* the message table's frames do not go out */
     bool reset_due; /* once the reply is out */
 };
 

@@ -27,7 +27,7 @@ void uds_end_session(struct uds_state *uds, struct control *control)
     control_release_fan(control);
     control_store_codes(control, true);
     control->suspended.receiving = false;
-    uds->silenced = false;
+    control->suspended.sending = false;
 }
 
 /* For a service whose request is its sub-function and nothing more. */
@@ -84,7 +84,7 @@ static enum nrc control_communication(struct exchange *exchange)
         return REQUEST_OUT_OF_RANGE;
     }
     if ((kinds & NORMAL_MESSAGES) != 0) {
-        exchange->uds->silenced = (disables & DISABLES_TX) != 0;
+        exchange->control->suspended.sending = (disables & DISABLES_TX) != 0;
         exchange->control->suspended.receiving = (disables & DISABLES_RX) != 0;
     }
     return ACCEPTED;

@@ -225,7 +225,8 @@ static enum j1939_event show_codes(struct j1939_controller *controller,
                                    struct frame *frame)
 {
     /* A short list would overtake a long one, and the older would then stand. */
-    if (tp_is_sending(&controller->sender, J1939_GLOBAL_ADDRESS, PGN_DM1)) {
+    if (tp_is_sending(&controller->sender, J1939_GLOBAL_ADDRESS, PGN_DM1) ||
+        control->suspended.sending) {
         return J1939_IDLE;
     }
     bool is_due = has_come(instant, controller->dm1_due_us);

@@ -5,7 +5,7 @@
 
 /* Some filters, and all that the node sends of a table. */
 struct id_list {
-    struct id_filter filters[INPUTS_MAX + PROTOCOL_COUNT * PROTOCOL_IDS_MAX];
+    struct id_filter filters[INPUTS_MAX + 2 * PROTOCOL_IDS_MAX]; /* J1939 has most, by far */
     uint8_t count;
     const struct message_table *table; /* or NULL */
 };

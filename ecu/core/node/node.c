@@ -308,7 +308,7 @@ static void transmit(struct node *node, struct instant *instant)
     tx_send_changes(&node->tx, node->now_us);
     serve_all(node, true, instant);
     while (tx_poll(&node->tx, node->now_us, &frame)) {
-        if (lets_out(node, &frame)) {
+        if (!node->control.suspended.sending && lets_out(node, &frame)) {
             NOTIFY(node, sent, &frame, DELIVER_NEWEST)
         } else {
             serve_all(node, true, instant);

@@ -48,22 +48,12 @@ static size_t list_server_ids(const void *server, const struct node_setup *setup
     return count;
 }
 
-static bool server_lets_out(void *state, struct frame *frame, int64_t now_us)
-{
-    const struct diag_server *server = state;
-
-    (void)frame;
-    (void)now_us;
-    return !server->uds.silenced;
-}
-
 /* OBD-II and UDS share their IDs and their transport, so they are one row. */
 static const struct node_protocol diagnostics = {.state_bytes = server_bytes,
                                                  .start = start_server,
                                                  .receive = give_to_server,
                                                  .poll = poll_server,
-                                                 .list_ids = list_server_ids,
-                                                 .lets_out = server_lets_out};
+                                                 .list_ids = list_server_ids};
 
 static size_t listener_bytes(const struct node_setup *setup)
 {

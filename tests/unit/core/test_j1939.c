@@ -136,6 +136,15 @@ TEST(it_claims_first_and_then_sends_dm1_each_second)
     assert_hex(after_ms(1000), HEALTHY);
 }
 
+TEST(uds_28_stops_dm1_too_until_the_session_ends)
+{
+    start(FAN_DRIVE);
+    give("7E0#021003");
+    give("7E0#03280101");
+    assert_hex(after_ms(4999), "");
+    assert_hex(after_ms(1), HEALTHY);
+}
+
 TEST(it_answers_a_request_for_claims_that_is_to_it_or_to_all)
 {
     start(FAN_DRIVE);
@@ -435,6 +444,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_claims_first_and_then_sends_dm1_each_second),
+        cmocka_unit_test(uds_28_stops_dm1_too_until_the_session_ends),
         cmocka_unit_test(it_answers_a_request_for_claims_that_is_to_it_or_to_all),
         cmocka_unit_test(it_defends_its_address_against_a_higher_name),
         cmocka_unit_test(after_a_loss_it_says_so_from_fe_and_sends_no_other_j1939_frame),
