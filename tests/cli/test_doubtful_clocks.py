@@ -117,7 +117,8 @@ def test_a_pause_whose_length_is_in_doubt_says_so():
 
 def test_dates_count_from_one_table_to_the_next(tmp_path):
     for day in (14, 16):
-        (tmp_path / f"{day}.csv").write_text(table(f"2026-08-{day} 10:00:{day + i}" for i in (0, 1)))
+        stamps = (f"2026-08-{day} 10:00:{day + i}" for i in (0, 1))
+        (tmp_path / f"{day}.csv").write_text(table(stamps))
     assert "47 h 45 min of gaps" in fanecu("replay", "14.csv", "16.csv", cwd=tmp_path).stdout
 
 

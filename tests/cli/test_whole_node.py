@@ -70,7 +70,8 @@ def test_a_section_overrules_the_dbc_and_gives_the_bytes_that_unbound_signals_ke
     ("node = Ecm\n[Lamps]\npayload = 1 2\n", 'car.ini:5: "1" is not bytes in hex'),
     ("node = Ecm\n[Lamps]\npayload = " + "00" * 65 + "\n", "no frame has more than 64 bytes"),
     ("node = Ecm\n[Lamps]\nlength = 9\n", "no frame has the length 9"),
-    ("[Lamps]\nlength = 1\n[Lamps.Fan]\nfrom = 1\n", "car.ini:4: the signals in use in Lamps need 2"),
+    ("[Lamps]\nlength = 1\n[Lamps.Fan]\nfrom = 1\n",
+     "car.ini:4: the signals in use in Lamps need 2"),
     ("[Lamps]\nsend = no\n[Lamps.Fan]\nfrom = 1\n", "Lamps is not to be sent, but Fan in it is"),
     ("node = Bcm\n[Shared]\nsend = no\n[Body]\nsend = no\n[map]\nbuiltin_frames = on\n"
      "[FanCommand]\nsend = no\n[FanDiagnostics]\nsend = no\n", "no message of Bcm has a cycle"),
@@ -138,7 +139,8 @@ def test_send_plays_nodes_around_an_ecu_and_needs_no_coolant(tmp_path):
 
 
 def test_send_leaves_the_messages_of_the_maps_node_to_the_real_ecu(tmp_path):
-    options = car_options(tmp_path, "node = Ecm\n[Ignition]\nfrom = Body.Key\n[Nobody]\nsend = yes\n"
+    options = car_options(tmp_path, "node = Ecm\n[Ignition]\nfrom = Body.Key\n"
+                                    "[Nobody]\nsend = yes\n"
                                     "[Shared]\nsend = no\n[Body]\npayload = 0109\n")
     assert by_id(fanecu("send", "-", "--once", "--node", "Bcm", *options).stdout) == {
         0x200: [(0, "0109")]}
