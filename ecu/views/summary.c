@@ -222,7 +222,7 @@ void print_summary(FILE *stream, const struct summary *summary)
     }
     print_line(stream, "Stalled:", describe_stall(profile, totals));
     print_codes(stream, profile, totals);
-    print_logged_faults(stream, summary);
+    print_logged_faults(stream, summary->statistics);
     for (size_t i = 0; hints[i] != NULL; i++) {
         print_line(stream, "Hint:", g_strdup(hints[i]));
     }

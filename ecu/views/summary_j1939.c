@@ -21,9 +21,9 @@ static char *list_healthy_sources(const struct logged_faults *logged)
     return g_string_free(text, text->len == 0);
 }
 
-void print_logged_faults(FILE *stream, const struct summary *summary)
+void print_logged_faults(FILE *stream, const struct replay_statistics *statistics)
 {
-    const struct logged_faults *logged = &summary->statistics->logged_faults;
+    const struct logged_faults *logged = &statistics->logged_faults;
     unsigned count = logged->faults != NULL ? logged->faults->len : 0;
     long broken_count = count_broken_transfers(&logged->assembler);
     g_autofree char *healthy = list_healthy_sources(logged);
@@ -31,7 +31,7 @@ void print_logged_faults(FILE *stream, const struct summary *summary)
 
     for (unsigned i = 0; i < MIN(count, FAULTS_PRINTED_MAX); i++) {
         const struct logged_fault *fault = logged->faults->pdata[i];
-        g_autofree char *words = j1939_fault_text(&summary->setup->node.profile, &fault->code);
+        g_autofree char *words = j1939_fault_text(&statistics->setup->profile, &fault->code);
 
         printf_for_terminal(stream, "%-9s source %02X, %s; first at %.3f s, last at %.3f s\n",
                             heading, fault->source, words, in_seconds(fault->first_us),
@@ -51,9 +51,9 @@ void print_logged_faults(FILE *stream, const struct summary *summary)
     }
 }
 
-void add_logged_faults_json(json_t *body, const struct summary *summary)
+void add_logged_faults_json(json_t *body, const struct replay_statistics *statistics)
 {
-    const struct logged_faults *logged = &summary->statistics->logged_faults;
+    const struct logged_faults *logged = &statistics->logged_faults;
     long broken_count = count_broken_transfers(&logged->assembler);
 
     if (broken_count > 0) {
@@ -66,7 +66,7 @@ void add_logged_faults_json(json_t *body, const struct summary *summary)
 
     for (unsigned i = 0; i < logged->faults->len; i++) {
         const struct logged_fault *fault = logged->faults->pdata[i];
-        json_t *each = j1939_fault_json(&summary->setup->node.profile, fault->source, &fault->code);
+        json_t *each = j1939_fault_json(&statistics->setup->profile, fault->source, &fault->code);
 
         json_object_set_new(each, "first_s", json_real(in_seconds(fault->first_us)));
         json_object_set_new(each, "last_s", json_real(in_seconds(fault->last_us)));

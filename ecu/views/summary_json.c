@@ -190,7 +190,7 @@ json_t *summary_json(const struct summary *summary)
                                       totals->peak_duty_percent));
     }
     json_object_set_new(body, "dtcs", codes_json(&summary->setup->node.profile, totals));
-    add_logged_faults_json(body, summary);
+    add_logged_faults_json(body, statistics);
     json_object_set_new(body, "hints", texts_json(hints, g_strv_length(hints)));
     if (summary->comparison != NULL) {
         json_object_set_new(body, "compare", comparison_json(summary->comparison));

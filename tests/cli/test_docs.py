@@ -53,7 +53,7 @@ def test_the_vehicle_page_links_every_scenario():
 
 
 def options_in(text):
-    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text))
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z0-9-]*", text))
 
 
 def options_of_the_program():
