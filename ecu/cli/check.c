@@ -6,7 +6,7 @@
 
 #include "base/escape.h"
 #include "base/units.h"
-#include "formats/dbc/j1939.h"
+#include "formats/dbc/gmlan.h"
 #include "options/log_options.h"
 #include "options/shared_options.h"
 #include "setup/bus_load.h"

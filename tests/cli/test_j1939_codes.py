@@ -1,5 +1,6 @@
 """Reading the codes of ECUs that have no UDS: codes --j1939, scenarios, and verify."""
 import json
+import re
 import shlex
 
 import pytest
@@ -89,6 +90,12 @@ def test_a_scenario_follows_the_codes_of_a_j1939_ecu(tmp_path, options):
     fanecu("test", write_scenario(tmp_path, *lines), *ONLY_J1939, *options)
     wrong = write_scenario(tmp_path, *lines[:4], "expect active P0117")
     assert "active: P0118" in fanecu("test", wrong, *ONLY_J1939, *options, status=1).stdout
+
+
+@pytest.mark.parametrize("ecu", [ONLY_J1939, ONLY_OBD], ids=["j1939", "obd"])
+def test_verify_finds_the_code_for_an_open_sensor(ecu):
+    text = fanecu("verify", *ecu, "--only", "code_P0118").stdout
+    assert re.search(r"^pass +code_P0118 .*P0118 active", text, re.MULTILINE)
 
 
 def test_a_scenario_follows_the_codes_of_an_obd_ecu_and_says_what_it_cannot_know(tmp_path):

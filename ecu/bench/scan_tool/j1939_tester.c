@@ -33,10 +33,20 @@ static void join(struct j1939_tester *tester, int64_t now_us)
     tp_receiver_start(&tester->receiver, SERVICE_TOOL_ADDRESS);
 }
 
+/* It gets its source when it goes out. */
+static struct frame request_frame(uint32_t pgn, uint8_t destination)
+{
+    uint8_t data[PGN_BYTES];
+
+    write_little_endian(data, pgn, PGN_BYTES);
+    return frame_of_group(&(struct group){
+        PGN_REQUEST, J1939_USUAL_PRIORITY, J1939_NULL_ADDRESS, destination, {data, sizeof data}});
+}
+
 void j1939_tester_request(struct j1939_tester *tester, uint32_t pgn, uint8_t destination,
                           int64_t now_us)
 {
-    struct frame request = request_frame(pgn, J1939_NULL_ADDRESS, destination);
+    struct frame request = request_frame(pgn, destination);
 
     if (tester->storage == NULL) {
         join(tester, now_us);

@@ -45,12 +45,3 @@ struct frame frame_of_group(const struct group *group)
     memcpy(frame.data, group->data.bytes, frame.length);
     return frame;
 }
-
-struct frame request_frame(uint32_t pgn, uint8_t source, uint8_t destination)
-{
-    uint8_t data[PGN_BYTES];
-
-    write_little_endian(data, pgn, PGN_BYTES);
-    return frame_of_group(&(struct group){
-        PGN_REQUEST, J1939_USUAL_PRIORITY, source, destination, {data, sizeof data}});
-}

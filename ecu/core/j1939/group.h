@@ -72,5 +72,3 @@ static inline bool frame_needs_transport(const struct frame *frame)
 {
     return frame->length > FRAME_CLASSIC_BYTES && !frame->fd;
 }
-
-struct frame request_frame(uint32_t pgn, uint8_t source, uint8_t destination);

@@ -1,6 +1,6 @@
 #include "formats/dbc/catalog.h"
 
-#include "formats/dbc/j1939.h"
+#include "formats/dbc/gmlan.h"
 
 static gpointer key_of(enum dbc_match match, uint32_t id, bool extended)
 {

@@ -6,7 +6,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/names.h"
-#include "formats/dbc/j1939.h"
+#include "formats/dbc/gmlan.h"
 #include "formats/dbc/reader.h"
 
 /* A file, for as long as any set has it. */

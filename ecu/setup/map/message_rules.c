@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/names.h"
-#include "formats/dbc/j1939.h"
+#include "formats/dbc/gmlan.h"
 #include "formats/hex.h"
 #include "setup/map/j1939_addresses.h"
 #include "setup/map/row_parts.h"

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "formats/dbc/j1939.h"
 #include "setup/map/draft.h"
 #include "setup/map/senders.h"
 

@@ -1,4 +1,5 @@
 #include "base/wording.h"
+#include "core/j1939/long_messages.h"
 #include "verify/input_faults.h"
 #include "verify/situations/plans.h"
 
@@ -33,6 +34,11 @@ static void conclude(struct inquiry *inquiry, struct check *check, size_t place,
     const struct experiment *witness = inquiry->player.witnesses[place].experiments[aspect];
     const struct experiment *shown = witness != NULL ? witness : check->planned->pdata[0];
 
+    if (is_long_message(audited->message)) {
+        check_conclude(check, CHECK_SKIPPED,
+                       g_strdup("it travels by J1939's transport, whose frames are not judged"));
+        return;
+    }
     if (audited->gap_count == 0 && (aspect == ASPECT_CYCLE || audited->frame_count == 0)) {
         check_conclude(check, CHECK_SKIPPED, g_strdup("the ECU does not send it"));
         return;
