@@ -6,14 +6,6 @@
 /* A chattering input must not make the node flood the bus. The restbus sends what it is told. */
 #define NODE_EXTRA_GAP_US (10 * US_PER_MS)
 
-enum version {
-    WRITTEN, /* with no counter or checksum */
-    LAST_SENT,
-    FORCED_MASK,
-    FORCED_BITS,
-    VERSION_COUNT,
-};
-
 static int64_t due_us_of(const struct tx_page *page)
 {
     return earlier_us(page->cycle_due_us, page->extra_due_us);
@@ -38,18 +30,6 @@ static void book(struct tx_scheduler *tx, const struct tx_page *page)
     update_deadline(tx);
 }
 
-static const struct com_message *message_of(const struct tx_scheduler *tx,
-                                            const struct tx_page *page)
-{
-    return &tx->table->messages[page->message];
-}
-
-static uint8_t *payload_of(const struct tx_scheduler *tx, const struct tx_page *page,
-                           enum version version)
-{
-    return tx->payloads + page->payload_at + (size_t)version * message_of(tx, page)->start.length;
-}
-
 static bool runs_unasked(const struct com_message *message)
 {
     return message->transmitter == SENT_BY_NODE || message->is_played;
@@ -57,7 +37,7 @@ static bool runs_unasked(const struct com_message *message)
 
 static void take_offset(struct tx_scheduler *tx, struct tx_page *page)
 {
-    const struct com_message *message = message_of(tx, page);
+    const struct com_message *message = tx_page_message(tx, page);
 
     if (page->offset_us < 0) {
         page->offset_us =
@@ -72,93 +52,10 @@ static void start_at_offset(const struct tx_scheduler *tx, struct tx_page *page)
     page->extra_due_us = NEVER_US;
 }
 
-/* NULL for a page that any multiplexor values will do for. */
-static const struct com_signal *selector_of(const struct tx_scheduler *tx,
-                                            const struct tx_page *page)
-{
-    return page->selector != TX_NONE ? &message_of(tx, page)->signals[page->selector] : NULL;
-}
-
 static bool is_dormant(const struct tx_scheduler *tx, const struct tx_page *page)
 {
-    return page->selector != TX_NONE && selector_of(tx, page)->on_demand && page->forced_count == 0;
-}
-
-static void select_page(const struct tx_scheduler *tx, const struct tx_page *page,
-                        struct frame *frame)
-{
-    if (page->selector != TX_NONE) {
-        com_signal_select(selector_of(tx, page), frame);
-    }
-}
-
-/* With its multiplexors set, and no signal written. */
-static struct frame start_of(const struct tx_scheduler *tx, const struct tx_page *page)
-{
-    const struct com_message *message = message_of(tx, page);
-    struct frame start = message->start;
-
-    select_page(tx, page, &start);
-    for (size_t i = 0; i < message->defaults.multiplexor_count; i++) {
-        if (com_signal_is_selected(&message->defaults.rows[i], &start)) {
-            com_signal_write(&message->defaults.rows[i], NAN, &start);
-            select_page(tx, page, &start);
-        }
-    }
-    return start;
-}
-
-static bool holds_row(const struct tx_scheduler *tx, const struct tx_page *page,
-                      const struct com_signal *row)
-{
-    if (row->multiplexor_count == 0) {
-        return true;
-    }
-    struct frame start = start_of(tx, page);
-
-    return com_signal_is_selected(row, &start);
-}
-
-static bool carries(const struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
-{
-    const struct com_message *message = message_of(tx, page);
-
-    for (size_t row = 0; row < message->signal_count; row++) {
-        if (message->signals[row].slot == slot && holds_row(tx, page, &message->signals[row])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A walk over the pages that carry one slot. */
-struct carriers {
-    size_t slot;
-    uint32_t next_link;
-    uint32_t next_page;
-};
-
-static struct carriers carriers_of(const struct tx_scheduler *tx, size_t slot)
-{
-    return (struct carriers){slot, tx->first_links[slot], TX_NONE};
-}
-
-/* NULL after the last. */
-static struct tx_page *next_carrier(const struct tx_scheduler *tx, struct carriers *walk)
-{
-    while (walk->next_page != TX_NONE || walk->next_link != TX_NONE) {
-        if (walk->next_page == TX_NONE) {
-            walk->next_page = tx->messages[tx->links[walk->next_link].message].first_page;
-            walk->next_link = tx->links[walk->next_link].next;
-        }
-        struct tx_page *page = &tx->pages[walk->next_page];
-
-        walk->next_page = page->next;
-        if (carries(tx, page, walk->slot)) {
-            return page;
-        }
-    }
-    return NULL;
+    return page->selector != TX_NONE && tx_page_selector(tx, page)->on_demand &&
+           page->forced_count == 0;
 }
 
 static void outdate(struct tx_scheduler *tx, struct tx_page *page)
@@ -178,7 +75,8 @@ static void provide_page(struct tx_scheduler *tx, uint16_t index, uint32_t selec
     uint32_t *end = &tx->messages[index].first_page;
 
     for (; *end != TX_NONE; end = &tx->pages[*end].next) {
-        if (selector == TX_NONE || holds_row(tx, &tx->pages[*end], &message->signals[selector])) {
+        if (selector == TX_NONE ||
+            tx_page_holds_row(tx, &tx->pages[*end], &message->signals[selector])) {
             return;
         }
     }
@@ -190,7 +88,7 @@ static void provide_page(struct tx_scheduler *tx, uint16_t index, uint32_t selec
                                        .selector = selector,
                                        .next = TX_NONE,
                                        .message = index};
-    tx->payload_bytes += (uint32_t)VERSION_COUNT * message->start.length;
+    tx->payload_bytes += (uint32_t)PAYLOAD_VERSION_COUNT * message->start.length;
     if (runs_unasked(message) && !is_dormant(tx, &tx->pages[*end])) {
         take_offset(tx, &tx->pages[*end]);
         start_at_offset(tx, &tx->pages[*end]);
@@ -269,7 +167,7 @@ static size_t lay_out(struct tx_scheduler *tx, void *storage)
         if (message->transmitter == tx->transmitter) {
             rows += message->signal_count;
             pages += pages_needed(message);
-            payload_bytes += pages_needed(message) * VERSION_COUNT * message->start.length;
+            payload_bytes += pages_needed(message) * PAYLOAD_VERSION_COUNT * message->start.length;
         }
     }
     tx->storage = storage;
@@ -368,73 +266,6 @@ void tx_reset_counters(struct tx_scheduler *tx)
     }
 }
 
-struct frame tx_page_frame(const struct tx_scheduler *tx, const struct tx_page *page)
-{
-    struct frame frame = message_of(tx, page)->start;
-
-    memcpy(frame.data, payload_of(tx, page, WRITTEN), frame.length);
-    return frame;
-}
-
-static void write_forced(const struct tx_scheduler *tx, const struct tx_page *page,
-                         struct frame *frame)
-{
-    const uint8_t *mask = payload_of(tx, page, FORCED_MASK);
-    const uint8_t *bits = payload_of(tx, page, FORCED_BITS);
-
-    for (size_t i = 0; i < message_of(tx, page)->start.length; i++) {
-        frame->data[i] = (uint8_t)((frame->data[i] & ~mask[i]) | (bits[i] & mask[i]));
-    }
-}
-
-/* Values come second: two slots may be bound to one signal, and only one of them sent. */
-static struct frame with_rows(const struct tx_scheduler *tx, const struct tx_page *page,
-                              struct frame frame)
-{
-    const struct com_message *message = message_of(tx, page);
-    const struct frame start = start_of(tx, page);
-
-    select_page(tx, page, &frame);
-    for (int with_values = 0; with_values <= 1; with_values++) {
-        for (size_t row = 0; row < message->signal_count; row++) {
-            const struct com_signal *signal = &message->signals[row];
-            double value = signal->slot != SLOT_CONSTANT ? tx->values[signal->slot] : NAN;
-            bool has_value = !isnan(value);
-
-            if (has_value == with_values && com_signal_is_selected(signal, &start)) {
-                com_signal_write(signal, value, &frame);
-            }
-        }
-    }
-    write_forced(tx, page, &frame);
-    return frame;
-}
-
-/* A row may set a multiplexor, so the defaults go by the frame as the rows leave it. */
-static void write_page(const struct tx_scheduler *tx, struct tx_page *page)
-{
-    const struct page_defaults *defaults = &message_of(tx, page)->defaults;
-
-    if (!page->outdated) {
-        return;
-    }
-    struct frame below = message_of(tx, page)->start;
-    struct frame frame = with_rows(tx, page, below);
-
-    for (size_t i = 0; i < defaults->count; i++) {
-        bool is_selected = com_signal_is_selected(&defaults->rows[i], &frame);
-
-        if (is_selected) {
-            com_signal_write(&defaults->rows[i], NAN, &below);
-        }
-        if ((is_selected && i < defaults->multiplexor_count) || i + 1 == defaults->count) {
-            frame = with_rows(tx, page, below);
-        }
-    }
-    memcpy(payload_of(tx, page, WRITTEN), frame.data, frame.length);
-    page->outdated = false;
-}
-
 static void start_now(struct tx_scheduler *tx, struct tx_page *page, int64_t now_us)
 {
     take_offset(tx, page);
@@ -452,16 +283,16 @@ static void stop_page(struct tx_scheduler *tx, struct tx_page *page)
 static bool starts_on_first_value(const struct tx_scheduler *tx, const struct tx_page *page)
 {
     return page->cycle_due_us == NEVER_US ||
-           (!runs_unasked(message_of(tx, page)) && !message_of(tx, page)->cyclic_only);
+           (!runs_unasked(tx_page_message(tx, page)) && !tx_page_message(tx, page)->cyclic_only);
 }
 
 void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
 {
-    struct carriers walk = carriers_of(tx, slot);
+    struct tx_carriers walk = tx_carriers_of(tx, slot);
     double before = tx->values[slot];
 
     tx->values[slot] = value;
-    for (struct tx_page *page; value != before && (page = next_carrier(tx, &walk)) != NULL;) {
+    for (struct tx_page *page; value != before && (page = tx_next_carrier(tx, &walk)) != NULL;) {
         outdate(tx, page);
         if (isnan(before) && starts_on_first_value(tx, page) && !is_dormant(tx, page)) {
             start_now(tx, page, now_us);
@@ -471,30 +302,31 @@ void tx_update(struct tx_scheduler *tx, size_t slot, double value, int64_t now_u
 
 static void send_if_changed(struct tx_scheduler *tx, struct tx_page *page, int64_t now_us)
 {
-    const struct com_message *message = message_of(tx, page);
+    const struct com_message *message = tx_page_message(tx, page);
 
     if (message->cyclic_only || is_dormant(tx, page)) {
         return;
     }
-    write_page(tx, page);
-    page->extra_due_us = memcmp(payload_of(tx, page, WRITTEN), payload_of(tx, page, LAST_SENT),
-                                message->start.length) != 0
-                             ? later_us(now_us, page->extra_allowed_us)
-                             : NEVER_US;
+    tx_page_write(tx, page);
+    page->extra_due_us =
+        memcmp(tx_page_payload(tx, page, PAYLOAD_WRITTEN),
+               tx_page_payload(tx, page, PAYLOAD_LAST_SENT), message->start.length) != 0
+            ? later_us(now_us, page->extra_allowed_us)
+            : NEVER_US;
     book(tx, page);
 }
 
 /* The slot takes its bits back from the rows that only borrow them. */
 static void displace_others(struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
 {
-    const struct com_message *message = message_of(tx, page);
+    const struct com_message *message = tx_page_message(tx, page);
     const struct com_signal *end = message->signals + message->signal_count;
 
     for (const struct com_signal *own = message->signals; own < end; own++) {
         for (const struct com_signal *other = own + 1; own->slot == slot && other < end; other++) {
             if (!other->has_idle && other->slot != slot && other->slot != SLOT_CONSTANT &&
                 other->layout.start_bit == own->layout.start_bit &&
-                carries(tx, page, other->slot)) {
+                tx_page_carries(tx, page, other->slot)) {
                 tx_update(tx, other->slot, NAN, NEVER_US);
             }
         }
@@ -503,10 +335,10 @@ static void displace_others(struct tx_scheduler *tx, const struct tx_page *page,
 
 void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
 {
-    struct carriers walk = carriers_of(tx, slot);
+    struct tx_carriers walk = tx_carriers_of(tx, slot);
 
     tx_update(tx, slot, value, now_us);
-    for (struct tx_page *page; (page = next_carrier(tx, &walk)) != NULL;) {
+    for (struct tx_page *page; (page = tx_next_carrier(tx, &walk)) != NULL;) {
         displace_others(tx, page, slot);
         send_if_changed(tx, page, now_us);
     }
@@ -515,7 +347,7 @@ void tx_set(struct tx_scheduler *tx, size_t slot, double value, int64_t now_us)
 static bool is_forced(const struct tx_scheduler *tx, const struct tx_page *page,
                       const struct com_signal *signal)
 {
-    return signal_read_bits(&signal->layout, payload_of(tx, page, FORCED_MASK)) != 0;
+    return signal_read_bits(&signal->layout, tx_page_payload(tx, page, PAYLOAD_FORCED_MASK)) != 0;
 }
 
 /* A page that is there on demand runs while one of its own signals is forced. */
@@ -539,7 +371,7 @@ void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *
     for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
         struct tx_page *page = &tx->pages[at];
 
-        if (!holds_row(tx, page, signal)) {
+        if (!tx_page_holds_row(tx, page, signal)) {
             continue;
         }
         /* One page is enough to show it. */
@@ -547,9 +379,9 @@ void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *
             count_forced(tx, page, raw != NULL, now_us);
         }
         is_counted = true;
-        signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_MASK),
+        signal_write_bits(&signal->layout, tx_page_payload(tx, page, PAYLOAD_FORCED_MASK),
                           raw != NULL ? UINT64_MAX : 0);
-        signal_write_bits(&signal->layout, payload_of(tx, page, FORCED_BITS),
+        signal_write_bits(&signal->layout, tx_page_payload(tx, page, PAYLOAD_FORCED_BITS),
                           raw != NULL ? *raw : 0);
         outdate(tx, page);
     }
@@ -558,7 +390,8 @@ void tx_force(struct tx_scheduler *tx, size_t message, const struct com_signal *
 void tx_release_all(struct tx_scheduler *tx)
 {
     for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
-        memset(payload_of(tx, page, FORCED_MASK), 0, message_of(tx, page)->start.length);
+        memset(tx_page_payload(tx, page, PAYLOAD_FORCED_MASK), 0,
+               tx_page_message(tx, page)->start.length);
         page->forced_count = 0;
         outdate(tx, page);
         if (is_dormant(tx, page)) {
@@ -572,10 +405,10 @@ bool tx_show_forced(const struct tx_scheduler *tx, size_t message, const struct 
 {
     uint32_t at = tx->messages[message].first_page;
 
-    while (tx->pages[at].next != TX_NONE && !holds_row(tx, &tx->pages[at], signal)) {
+    while (tx->pages[at].next != TX_NONE && !tx_page_holds_row(tx, &tx->pages[at], signal)) {
         at = tx->pages[at].next;
     }
-    write_forced(tx, &tx->pages[at], frame);
+    tx_page_write_forced(tx, &tx->pages[at], frame);
     return is_forced(tx, &tx->pages[at], signal);
 }
 
@@ -602,37 +435,21 @@ void tx_send_changes(struct tx_scheduler *tx, int64_t now_us)
 
         tx->first_changed = page->next_changed;
         page->is_listed = false;
-        if (page->outdated && (page->is_hurried || !message_of(tx, page)->waits_for_cycle)) {
+        if (page->outdated && (page->is_hurried || !tx_page_message(tx, page)->waits_for_cycle)) {
             send_if_changed(tx, page, now_us);
         }
         page->is_hurried = false;
     }
 }
 
-/* The lowest such slot; SLOTS_MAX if there is none. */
-static size_t other_value_on(const struct tx_scheduler *tx, const struct tx_page *page, size_t slot)
-{
-    const struct com_message *message = message_of(tx, page);
-    size_t lowest = SLOTS_MAX;
-
-    for (size_t i = 0; i < message->signal_count; i++) {
-        const struct com_signal *row = &message->signals[i];
-
-        if (row->slot < lowest && row->slot != slot && row->slot != SLOT_CONSTANT &&
-            !isnan(tx->values[row->slot]) && holds_row(tx, page, row)) {
-            lowest = row->slot;
-        }
-    }
-    return lowest;
-}
-
 void tx_stop(struct tx_scheduler *tx, size_t slot)
 {
-    struct carriers walk = carriers_of(tx, slot);
+    struct tx_carriers walk = tx_carriers_of(tx, slot);
 
     tx_update(tx, slot, NAN, NEVER_US);
-    for (struct tx_page *page; (page = next_carrier(tx, &walk)) != NULL;) {
-        if (!runs_unasked(message_of(tx, page)) && other_value_on(tx, page, slot) == SLOTS_MAX) {
+    for (struct tx_page *page; (page = tx_next_carrier(tx, &walk)) != NULL;) {
+        if (!runs_unasked(tx_page_message(tx, page)) &&
+            tx_page_other_value(tx, page, slot) == SLOTS_MAX) {
             stop_page(tx, page);
         }
     }
@@ -660,7 +477,7 @@ static void protect(struct tx_scheduler *tx, size_t message, struct frame *frame
 static struct tx_page *take_due_page(struct tx_scheduler *tx, int64_t now_us)
 {
     struct tx_page *page = &tx->pages[tx->queue.entries[0].item];
-    int64_t cycle_us = message_of(tx, page)->cycle_us;
+    int64_t cycle_us = tx_page_message(tx, page)->cycle_us;
 
     if (page->cycle_due_us <= now_us) {
         int64_t before_first_us = tx->epoch_us + page->offset_us - cycle_us;
@@ -696,25 +513,6 @@ static bool let_out(struct tx_scheduler *tx, uint16_t message, int64_t now_us, s
     return fault->kind != TX_LATE;
 }
 
-/* A multiplexor that is set by hand can turn it into another page that goes out already. */
-static bool is_twin(const struct tx_scheduler *tx, const struct tx_page *page,
-                    const struct frame *frame)
-{
-    if (page->selector != TX_NONE && com_signal_is_selected(selector_of(tx, page), frame)) {
-        return false;
-    }
-    for (uint32_t at = tx->messages[page->message].first_page; at != TX_NONE;
-         at = tx->pages[at].next) {
-        const struct tx_page *other = &tx->pages[at];
-
-        if (other->selector != TX_NONE && other->cycle_due_us != NEVER_US &&
-            com_signal_is_selected(selector_of(tx, other), frame)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
 {
     while (now_us >= tx->deadline_us) {
@@ -724,10 +522,10 @@ bool tx_poll(struct tx_scheduler *tx, int64_t now_us, struct frame *frame)
         }
         struct tx_page *page = take_due_page(tx, now_us);
 
-        write_page(tx, page);
+        tx_page_write(tx, page);
         *frame = tx_page_frame(tx, page);
-        memcpy(payload_of(tx, page, LAST_SENT), frame->data, frame->length);
-        if (!is_twin(tx, page, frame) && let_out(tx, page->message, now_us, frame)) {
+        memcpy(tx_page_payload(tx, page, PAYLOAD_LAST_SENT), frame->data, frame->length);
+        if (!tx_page_is_twin(tx, page, frame) && let_out(tx, page->message, now_us, frame)) {
             return true;
         }
     }
