@@ -110,6 +110,7 @@ static void find_times(struct access *access)
         }
     }
     access->slack_us = access->tolerance_us + input_delay_us + cycle_us;
+    access->sleep_us = silence_limit_us(cycle_us);
     /* So that a whole cycle of it is left to judge. */
     access->pulse_us = ((access->slack_us + cycle_us) / PULSE_GRAIN_US + 2) * PULSE_GRAIN_US;
 }

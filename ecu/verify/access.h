@@ -35,6 +35,7 @@ struct access {
 
     int64_t tolerance_us;
     int64_t slack_us; /* how far an edge may be from ours: the tolerance, and the frames' cycles */
+    int64_t sleep_us; /* in which the silence of an ECU that has gone to sleep shows */
     int64_t pulse_us; /* the shortest state that a correct ECU must show */
 };
 
@@ -44,6 +45,12 @@ bool access_open(struct access *access, const struct setup *setup, int64_t toler
 
 /* Leaves out the gauges that the ECU turned out not to have. Fails if no fan is left. */
 bool access_keep(struct access *access, gauge_set heard, struct problem *problem);
+
+/* A message with this cycle is gone once it has not come for so long. */
+static inline int64_t silence_limit_us(int64_t cycle_us)
+{
+    return later_us(5 * cycle_us, US_PER_S);
+}
 
 /* The cycle that the DBC or the map gives one of the ECU's messages; 0 if neither does. */
 int64_t access_cycle_us(const struct access *access, const struct com_message *message);

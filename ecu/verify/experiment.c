@@ -82,7 +82,7 @@ struct move experiment_input_after(const struct experiment *experiment, enum inp
 
         if (move->input == input) {
             state.value = isnan(move->value) ? state.value : move->value;
-            state.fault = move->fault;
+            state.fault = move_sets_fault(move) ? move->fault : state.fault;
         }
     }
     return state;

@@ -2,6 +2,8 @@
  * changes one of them. It says nothing of the result, which comes from playing it on our node. */
 #pragma once
 
+#include <math.h>
+
 #include "verify/access.h"
 
 /* What a difference during a move means. */
@@ -14,12 +16,17 @@ enum rigour {
 struct move {
     enum input input;    /* INPUTS_MAX if it only lets time pass */
     double value;        /* NAN to leave it */
-    enum tx_fault fault; /* of the input's message, from now on */
+    enum tx_fault fault; /* of the input's message; with no value, a healthy one is a repair */
     int64_t lasts_us;
     bool settles;     /* model_settle will make it last until our node's timers have run out */
     int64_t grace_us; /* it is judged only after this */
     enum rigour rigour;
 };
+
+static inline bool move_sets_fault(const struct move *move)
+{
+    return move->input != INPUTS_MAX && (move->fault != TX_HEALTHY || isnan(move->value));
+}
 
 struct experiment {
     double start[INPUTS_MAX]; /* NAN for an input that is not sent */

@@ -37,6 +37,14 @@ bool failure_move(const struct axis *axis, enum input input, enum failure failur
     return !isnan(move->value);
 }
 
+bool mildest_failure_move(const struct axis *axis, enum input input, struct move *move)
+{
+    return failure_move(axis, input, FAILURE_TOO_LOW, move) ||
+           failure_move(axis, input, FAILURE_MARKED, move) ||
+           failure_move(axis, input, FAILURE_TOO_HIGH, move) ||
+           failure_move(axis, input, FAILURE_LOST, move);
+}
+
 struct move *repair_input(struct experiment *experiment, const struct states *states,
                           enum input input)
 {

@@ -21,6 +21,9 @@ const char *failure_word(enum failure failure);
 bool failure_move(const struct axis *axis, enum input input, enum failure failure,
                   struct move *move);
 
+/* A fault that spares the other inputs of its message, if there is one, and else its loss. */
+bool mildest_failure_move(const struct axis *axis, enum input input, struct move *move);
+
 /* Adds a move that ends the last one's fault, and settles. */
 struct move *repair_input(struct experiment *experiment, const struct states *states,
                           enum input input);

@@ -154,8 +154,15 @@ char *describe_difference(const struct inquiry *inquiry, const struct experiment
     if (difference->gauge == CODES_CHANNEL || difference->actual == NO_FRAME) {
         return g_strdup_printf("%s, %s", actual, moment);
     }
-    return g_strdup_printf("%s, not %s, %s", actual,
-                           gauge_value_text(difference->gauge, difference->expected).text, moment);
+    g_autofree char *hint = NULL;
+
+    if (difference->right_us - difference->time_us <= SLOW_REACTION_US) {
+        hint = g_strdup_printf("; right %.1f s later, which a longer --tolerance would allow",
+                               in_seconds(difference->right_us - difference->time_us));
+    }
+    return g_strdup_printf("%s, not %s, %s%s", actual,
+                           gauge_value_text(difference->gauge, difference->expected).text, moment,
+                           hint != NULL ? hint : "");
 }
 
 /* What the main gauge read at the end of each move, without repeats. */

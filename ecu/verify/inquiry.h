@@ -8,6 +8,9 @@
 /* A failsafe that has not come after this long is missing. */
 #define FAILSAFE_LIMIT_US (30 * US_PER_S)
 
+/* An ECU that follows within this time is slow, and not deaf. */
+#define SLOW_REACTION_US (3 * US_PER_S)
+
 struct inquiry {
     const struct vehicle *vehicle;
     const struct profile *profile;

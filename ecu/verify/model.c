@@ -136,14 +136,14 @@ static void play_move(struct model *model, const struct move *move, int64_t star
                                 : earlier_us(end_us, start_us + model->longest_cycle_us);
     struct frame frame;
 
-    if (move->input != INPUTS_MAX) {
+    if (move_sets_fault(move)) {
         const struct com_message *message = model->access->axes[move->input].row.message;
 
         tx_set_fault(restbus, (size_t)(message - model->setup->table.messages),
                      (struct misbehaviour){.kind = move->fault});
-        if (!isnan(move->value)) {
-            tx_set(restbus, move->input, move->value, start_us);
-        }
+    }
+    if (!isnan(move->value)) {
+        tx_set(restbus, move->input, move->value, start_us);
     }
     /* As on the bench, the frames of a moment go before the moves of that moment. */
     for (int64_t now_us; end_us > start_us &&
@@ -214,20 +214,25 @@ void model_settle(struct model *model, const struct block *block, struct experim
     int64_t margin_us = access->pulse_us + access_slack_us(access, experiment->gauges) -
                         access->slack_us + patience_us;
     int64_t start_us = 0;
+    bool key_is_off = false;
 
     begin(model, block, experiment, has_faults(access, experiment));
     for (size_t i = 0; i < experiment->moves->len; i++) {
         struct move *move = move_at(experiment, i);
         int64_t end_us = start_us + move->lasts_us;
 
+        if (move->input == INPUT_IGNITION) {
+            key_is_off = experiment_key_is_off(experiment, i + 1);
+        }
         if (move->settles) {
-            end_us += horizon_us(model, block, experiment_key_is_off(experiment, i + 1));
+            end_us += horizon_us(model, block, key_is_off);
         }
         play_move(model, move, start_us, end_us);
         if (move->settles) {
             /* After the last move, a timer that shows nothing is not worth the wait. */
             int64_t rests_us = move == last_move(experiment) ? model->visible_us : model->moved_us;
-            int64_t needs_us = move->grace_us + later_us(rests_us - start_us, 0) + margin_us;
+            int64_t needs_us = move->grace_us + later_us(rests_us - start_us, 0) + margin_us +
+                               (key_is_off ? access->sleep_us : 0);
 
             move->lasts_us = later_us(move->lasts_us, (needs_us + SETTLING_GRAIN_US - 1) /
                                                           SETTLING_GRAIN_US * SETTLING_GRAIN_US);

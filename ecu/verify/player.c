@@ -4,10 +4,6 @@
 
 #include "base/wording.h"
 
-/* A message is gone after this many cycles, and no sooner than this. */
-#define SILENT_CYCLES 5
-#define SILENT_MIN_US US_PER_S
-
 /* On a bus, between two looks at the fan and for Ctrl-C. */
 #define GLANCE_US (100 * US_PER_MS)
 
@@ -82,7 +78,7 @@ static void look_for_silence(struct take *take, unsigned gauge, int64_t time_us)
     int64_t cycle_us = take->cycles_us[gauge];
 
     if (cycle_us > 0 && take->shown_us[gauge] != NEVER_US &&
-        time_us - take->shown_us[gauge] > later_us(SILENT_CYCLES * cycle_us, SILENT_MIN_US)) {
+        time_us - take->shown_us[gauge] > silence_limit_us(cycle_us)) {
         note_silence(take, gauge, take->shown_us[gauge] + cycle_us);
     }
 }
@@ -183,7 +179,7 @@ static void turn_key(struct take *take, bool is_off)
 
 static void play_move(struct take *take, const struct move *move, int64_t end_us)
 {
-    if (move->input != INPUTS_MAX) {
+    if (move_sets_fault(move)) {
         set_fault(take->bench, take->player->access->axes[move->input].row.message, move->fault);
     }
     if (!isnan(move->value)) {

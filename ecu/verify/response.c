@@ -120,6 +120,22 @@ static struct band our_band(const struct stretch *stretch, int64_t time_us)
     return band;
 }
 
+/* For an ECU that is slow, and so has not moved since ours did. */
+static int64_t time_of_reading_us(const struct stretch *stretch, size_t place, int64_t from_us,
+                                  int32_t reading)
+{
+    if (edge_at(stretch->ecu, stretch->gauge, place).time_us > from_us - stretch->slack_us) {
+        return NEVER_US;
+    }
+    for (int64_t time_us;
+         (time_us = next_edge_us(stretch->ecu, stretch->gauge, place++)) < stretch->end_us;) {
+        if (edge_at(stretch->ecu, stretch->gauge, place).reading == reading) {
+            return time_us;
+        }
+    }
+    return NEVER_US;
+}
+
 static void compare_stretch(const struct stretch *stretch, int64_t from_us,
                             struct difference *difference)
 {
@@ -133,8 +149,11 @@ static void compare_stretch(const struct stretch *stretch, int64_t from_us,
         until_us = earlier_us(band.until_us, next_edge_us(stretch->ecu, stretch->gauge, place));
         difference->size += (double)excess * in_seconds(until_us - time_us);
         if (excess > stretch->margin && (!difference->counts || time_us < difference->time_us)) {
-            *difference = (struct difference){difference->size, true,   time_us, stretch->move,
-                                              stretch->gauge,   actual, expected};
+            *difference = (struct difference){
+                difference->size, true,
+                time_us,          stretch->move,
+                stretch->gauge,   actual,
+                expected,         time_of_reading_us(stretch, place, time_us, expected)};
         }
     }
 }

@@ -49,6 +49,7 @@ struct difference {
     unsigned gauge;
     int32_t actual;
     int32_t expected;
+    int64_t right_us; /* when a slow ECU came to read that, in the same move; else NEVER_US */
 };
 
 /* At each moment, the ECU must read what one of ours does within the slack, or something between

@@ -14,7 +14,6 @@ struct writer {
     GString *text;
     int64_t written_us; /* how far the lines so far take the clock */
     bool key_is_off;
-    enum tx_fault faults[INPUTS_MAX];
 };
 
 static void wait_until(struct writer *writer, int64_t time_us)
@@ -50,13 +49,12 @@ static void write_action(struct writer *writer, const struct move *move)
     }
     const struct axis *axis = &writer->access->axes[move->input];
 
-    if (move->fault != writer->faults[move->input] && move->fault == TX_HEALTHY) {
+    if (move_sets_fault(move) && move->fault == TX_HEALTHY) {
         g_string_append_printf(writer->text, "repair \"%s\"\n", axis->row.message->name);
-    } else if (move->fault != writer->faults[move->input]) {
+    } else if (move_sets_fault(move)) {
         g_string_append_printf(writer->text, "fault \"%s\" = %s\n", axis->row.message->name,
                                tx_fault_words[move->fault]);
     }
-    writer->faults[move->input] = move->fault;
     if (!isnan(move->value)) {
         g_string_append_printf(writer->text, "set %s = %s\n", axis->info->name,
                                axis_text(axis, move->value).text);

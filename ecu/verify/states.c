@@ -70,6 +70,8 @@ static void find_cuts(struct regions *regions, const struct profile *profile,
         if (profile->switches[i].input == input) {
             add_cut(regions, block->values[profile->switches[i].sets.threshold]);
             add_cut(regions, block->values[profile->switches[i].clears.threshold]);
+            regions->delay_us = later_us(
+                regions->delay_us, calibrated_us(block->values, profile->switches[i].sets_after));
         }
     }
     for (size_t i = 0; i < profile->after_run.end_count; i++) {
@@ -285,7 +287,9 @@ struct experiment *states_touch(const struct states *states, const struct state 
     struct experiment *experiment = states_reach(states, state);
     struct move *last = last_move(experiment);
 
-    last->lasts_us = later_us(last->lasts_us, states->access->pulse_us);
+    if (last->input != INPUTS_MAX) {
+        last->lasts_us = states->regions[last->input].delay_us + states->access->pulse_us;
+    }
     last->settles = false;
     return experiment;
 }

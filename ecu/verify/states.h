@@ -15,6 +15,7 @@ struct regions {
     size_t cut_count;
     double values[REGIONS_MAX + 1]; /* one in each region but the resting value's */
     size_t count;
+    int64_t delay_us; /* the longest that one of its switches takes to set */
 };
 
 struct state {
@@ -68,7 +69,7 @@ struct experiment *states_launch(const struct states *states);
 void states_go_to(const struct states *states, struct experiment *experiment,
                   const struct state *state);
 
-/* The same in a new experiment. In the second, the last move lasts only a pulse. */
+/* The same in a new experiment. In the second, the last input is there for only a pulse. */
 struct experiment *states_reach(const struct states *states, const struct state *state);
 struct experiment *states_touch(const struct states *states, const struct state *state);
 

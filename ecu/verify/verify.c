@@ -145,7 +145,8 @@ static void judge_situations(struct verification *verification)
             announce(verification, check->name);
             check->judge(inquiry, check);
         } else if (check->measured == NULL) {
-            check_conclude(check, CHECK_SKIPPED, g_strdup("the map cannot bring about a demand"));
+            check_conclude(check, CHECK_SKIPPED,
+                           g_strdup("no state that the map can set bears on it"));
         }
         check->took_us = clock_now_us() - began_us;
         keep_if_wanted(verification, check);

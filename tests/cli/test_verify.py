@@ -90,6 +90,30 @@ def test_a_failsafe_may_take_up_to_30_seconds(tmp_path):
     assert with_verdict(checks, "fail") == set(checks)
 
 
+def test_a_slow_ecu_is_told_so_and_keeps_its_thresholds(tmp_path):
+    program, map_file = build_variant(tmp_path, {"    frame.data[0] = fan_on;": """
+        static unsigned history;
+        history = history << 1 | fan_on;
+        frame.data[0] = history >> 10 & 1;"""})
+    options = ["--map", map_file, "--ecu", program, *only("coolant_on", "high_coolant")]
+    checks, _ = verify(*options, status=1)
+    assert checks["coolant_on"]["measured"] == "off at 107, on at 107.5"
+    assert "a longer --tolerance" in checks["high_coolant"]["measured"]
+    verify(*options, "--tolerance", "1.1 s")
+
+
+def test_a_failsafe_is_tried_at_speed_where_one_message_has_both(tmp_path):
+    (tmp_path / "one.dbc").write_text(
+        'BO_ 256 Engine: 2 Car\n'
+        ' SG_ Coolant : 0|8@1+ (1,-50) [-50|205] "degC" Ecu\n'
+        ' SG_ Speed : 8|8@1+ (1,0) [0|255] "km/h" Ecu\n')
+    name = "failsafe_CoolantTemp_despite_VehicleSpeed"
+    verify("--dbc", tmp_path / "one.dbc", "--input", "CoolantTemp=Engine.Coolant", "--input",
+           "VehicleSpeed=Engine.Speed", *only(name), "--save", tmp_path)
+    steps = (tmp_path / f"{name}.scenario").read_text()
+    assert "set CoolantTemp = -50 degC" in steps and "silent" not in steps
+
+
 def test_what_the_map_cannot_set_is_skipped_with_the_reason(example, tmp_path):
     text = example[1].read_text().replace("[Ignition]\nfrom = BodyStatus.Key\n", "")
     (tmp_path / "keyless.ini").write_text(text.replace("fan_ecu.dbc", str(example[1].parent /

@@ -105,7 +105,7 @@ void plan_logged_drive(struct inquiry *inquiry, const struct logged_drive *drive
 {
     g_autofree char *file = g_path_get_basename(drive->name);
     struct check *check = plan_check(checks, g_strconcat("log_", file, NULL),
-                                     g_strdup("as our node, on its valid readings"));
+                                     g_strdup("as our node with the ECU's numbers"));
     struct pacer pacer = {inquiry, plan_run(check, states_launch(&inquiry->states)), .turn = 0};
     const struct logged_reading *next = (const void *)drive->readings->data;
     size_t left = drive->readings->len;

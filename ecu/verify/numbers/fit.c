@@ -148,6 +148,11 @@ static double value_in(const struct fit *fit, struct interval found)
                : round(converted(fit, middle) * 10) / 10;
 }
 
+static bool is_vague(const struct fit *fit, struct interval found)
+{
+    return !is_time(fit) && found.high - found.low > (fit->max - fit->min) / 20;
+}
+
 static char *describe_found(const struct fit *fit, struct interval found, double value)
 {
     if (is_time(fit) && value == 0) {
@@ -156,7 +161,7 @@ static char *describe_found(const struct fit *fit, struct interval found, double
                    ? g_strdup_printf("under %.0f s", ceil(found.high))
                    : g_strdup("none");
     }
-    if (!is_time(fit) && found.high - found.low > (fit->max - fit->min) / 20) {
+    if (is_vague(fit, found)) {
         return g_strdup_printf("between %g and %s", ceil(found.low),
                                number_text(fit->inquiry, fit->number, floor(found.high)).text);
     }
@@ -165,7 +170,6 @@ static char *describe_found(const struct fit *fit, struct interval found, double
 
 static void find_other(const struct fit *fit, double place, struct measurement *measurement)
 {
-    double nominal = fit->inquiry->nominal.values[fit->number->index];
     struct interval found = all_as_good(fit, place);
     double value = value_in(fit, found);
 
@@ -176,10 +180,9 @@ static void find_other(const struct fit *fit, double place, struct measurement *
             number_text(fit->inquiry, fit->number, floor(converted(fit, found.low))).text);
         return;
     }
-    measurement->finding = is_time(fit) && value == 0 && nominal > 0 && !fit->number->is_monitors
-                               ? FOUND_ABSENT
-                               : FOUND_OTHER;
+    measurement->finding = FOUND_OTHER;
     measurement->value = value;
+    measurement->is_vague = is_vague(fit, found);
     measurement->text = describe_found(fit, found, value);
 }
 

@@ -81,6 +81,23 @@ static void adopt(struct inquiry *inquiry, const struct number *number, double v
     }
 }
 
+/* An earlier round's value may rest on another number that was wrong then. An off value keeps its
+ * distance from the on value, if the profile's would be out of order with that. */
+static void forget(struct inquiry *inquiry, const struct number *number)
+{
+    const double *nominal = inquiry->nominal.values;
+    double value = nominal[number->index];
+    struct block block = block_with(inquiry, number, value);
+
+    if (number->owner != NULL && !number->sets &&
+        check_switch(number->owner, block.values).kind != CALIBRATION_OK) {
+        calibration_index on = number->owner->sets.threshold;
+
+        value += block.values[on] - nominal[on];
+    }
+    adopt(inquiry, number, value);
+}
+
 struct check *measure_number(struct inquiry *inquiry, const struct number *number)
 {
     const struct calibration *item = &inquiry->vehicle->calibrations.items[number->index];
@@ -92,6 +109,7 @@ struct check *measure_number(struct inquiry *inquiry, const struct number *numbe
 
     /* The profile's own come first, in its order. */
     check->subject = item->line > 0 ? (size_t)item->line : SIZE_MAX / 2 + number->index;
+    forget(inquiry, number);
     if (number->kind == NUMBER_FITTED) {
         measure_by_fit(inquiry, number, check, &measurement);
     } else if (number->kind != NUMBER_OF_WIRING) {
@@ -109,10 +127,10 @@ struct check *measure_number(struct inquiry *inquiry, const struct number *numbe
     } else if (measurement.finding != FOUND_NOTHING) {
         check_conclude(check, verdict_on(inquiry, number, &measurement),
                        g_steal_pointer(&measurement.text));
-        check->value = measurement.value;
-        adopt(inquiry, number,
-              isnan(measurement.value) ? inquiry->nominal.values[number->index]
-                                       : measurement.value);
+        check->value = measurement.is_vague ? NAN : measurement.value;
+        if (!isnan(measurement.value)) {
+            adopt(inquiry, number, measurement.value);
+        }
         add_exhibits(inquiry, number, &measurement, check);
     }
     g_free(measurement.text);

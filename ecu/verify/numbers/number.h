@@ -33,7 +33,8 @@ struct measurement {
         FOUND_ABSENT,      /* the behaviour is not there */
         FOUND_UNEXPLAINED, /* the ECU does what no value of it would bring about */
     } finding;
-    double value; /* for our node to do as the ECU does; NAN if there is none */
+    double value;  /* for our node to do as the ECU does; NAN if there is none */
+    bool is_vague; /* that is only the middle of a wide range */
     bool by_codes;
     char *text;
     GPtrArray *experiments; /* that show the ECU's value; and that show the profile's */

@@ -203,7 +203,7 @@ static void switch_off_briefly(struct dial *dial)
     struct move *move = states_turn_key(&dial->inquiry->states, dial->experiment, IGNITION_OFF);
 
     move->settles = false;
-    move->lasts_us = 2 * US_PER_S + dial->inquiry->access.pulse_us;
+    move->lasts_us = 2 * dial->inquiry->access.sleep_us + dial->inquiry->access.pulse_us;
 }
 
 static void build_value_dial(struct dial *dial, const struct state *state, enum ending ending,
@@ -336,16 +336,22 @@ static bool search(const struct dial *dial, struct check *check, struct bracket 
     return true;
 }
 
-/* A fan that never seems to follow may only be held by a timer that ours does not have. */
+/* An ECU that does not follow at once may only be slow, or be held by a timer that ours does not
+ * have. Other checks fail it for that, and this one must not take it for a threshold. */
 static bool search_patiently(const struct dial *dial, struct check *check, struct bracket *bracket)
 {
+    struct move *move = move_at(dial->experiment, dial->move);
+
+    if (!is_of_time(dial) && side_of(dial, check, nearest_place(dial, 1)) == SIDE_BEFORE) {
+        move->lasts_us += SLOW_REACTION_US;
+    }
     if (!search(dial, check, bracket)) {
         return false;
     }
     if (bracket->high_side == SIDE_BEYOND || is_of_time(dial)) {
         return true;
     }
-    move_at(dial->experiment, dial->move)->lasts_us +=
+    move->lasts_us +=
         FAILSAFE_LIMIT_US + calibrated_us(dial->inquiry->fitted.values, CAL_MIN_ON_TIME);
     return search(dial, check, bracket);
 }
@@ -374,11 +380,23 @@ static void find_absent(const struct dial *dial, struct bracket bracket,
     double reached = value_at(dial, never_trips ? bracket.low : bracket.high);
 
     measurement->finding = FOUND_ABSENT;
-    measurement->text = bracket.low_side == bracket.high_side
-                            ? g_strdup("no valid frame of the fan")
-                            : g_strdup_printf("%s %s at %s", never_trips ? "still" : "already",
-                                              never_trips == number->sets ? "off" : "on",
-                                              number_text(dial->inquiry, number, reached).text);
+    measurement->text =
+        bracket.low_side == bracket.high_side
+            ? g_strdup("no valid frame of the fan")
+            : g_strdup_printf("no change %s to %s", never_trips == (dial->step > 0) ? "up" : "down",
+                              number_text(dial->inquiry, number, reached).text);
+}
+
+/* Whether the profile has steps at which the switch keeps its state, and the ECU has none. */
+static bool lacks_hysteresis(const struct dial *dial, struct bracket bracket)
+{
+    const struct threshold_switch *owner = dial->number->owner;
+    const double *nominal = dial->inquiry->nominal.values;
+
+    return owner != NULL && !dial->number->sets && !dial->number->is_monitors &&
+           fabs(nominal[owner->sets.threshold] - nominal[owner->clears.threshold]) >
+               fabs(dial->step) &&
+           comparison_holds(owner->sets, dial->inquiry->fitted.values, value_at(dial, bracket.low));
 }
 
 static void find_value(const struct dial *dial, struct bracket bracket,
@@ -402,6 +420,10 @@ static void find_value(const struct dial *dial, struct bracket bracket,
     measurement->value = is_alike ? nominal : value;
     if (measurement->finding == FOUND_OTHER) {
         g_string_printf(text, "%s: ", number_text(dial->inquiry, number, value).text);
+    }
+    if (lacks_hysteresis(dial, bracket)) {
+        measurement->finding = FOUND_ABSENT;
+        g_string_assign(text, "no hysteresis: ");
     }
     if (bracket.low >= dial->first) {
         g_string_append_printf(text, is_of_time(dial) ? "%s after %g s, " : "%s at %g, ",

@@ -169,7 +169,10 @@ static void fill_for_monitors(const struct inquiry *inquiry, const struct number
     } else if (number->index == CAL_MONITOR_PAUSE_TIME && axis_is_settable(coolant)) {
         fill_for_pause(inquiry, pool);
     }
-    for (enum failure failure = 0; failure < FAILURE_KIND_COUNT; failure++) {
+    /* The loss comes last, as it takes the message's other inputs with it. */
+    for (unsigned turn = 1; turn <= FAILURE_KIND_COUNT; turn++) {
+        enum failure failure = (FAILURE_LOST + turn) % FAILURE_KIND_COUNT;
+
         if (!failure_move(coolant, INPUT_COOLANT_TEMP, failure, &fault)) {
             continue;
         }

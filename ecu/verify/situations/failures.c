@@ -147,6 +147,16 @@ static void plan_despite(const struct failing_input *failing, struct move fault,
     struct check *check = plan_check(
         failing->checks, g_strdup_printf("failsafe_%s_despite_%s", failing->name, info->name),
         g_strdup_printf("the fan at any %s", info->name));
+    const struct axis *axes = failing->inquiry->access.axes;
+
+    /* Else the other input would be lost too. */
+    if (axes[other].row.message == axes[failing->input].row.message &&
+        (!mildest_failure_move(&axes[failing->input], failing->input, &fault) ||
+         fault.fault != TX_HEALTHY)) {
+        check_conclude(check, CHECK_SKIPPED,
+                       g_strdup("the two share a message, and only that can fail"));
+        return;
+    }
     struct experiment *experiment = plan_run(check, states_launch(states));
 
     experiment_set(experiment, other, regions->values[regions->count - 1]);

@@ -74,8 +74,7 @@ static void plan_off_in_failsafe(const struct inquiry *inquiry, struct check *ch
     if (check == NULL) {
         return;
     }
-    if (!failure_move(coolant, INPUT_COOLANT_TEMP, FAILURE_TOO_LOW, &fault) &&
-        !failure_move(coolant, INPUT_COOLANT_TEMP, FAILURE_LOST, &fault)) {
+    if (!mildest_failure_move(coolant, INPUT_COOLANT_TEMP, &fault)) {
         check_conclude(check, CHECK_SKIPPED, g_strdup("the map cannot set CoolantTemp"));
         return;
     }
@@ -112,6 +111,50 @@ static void plan_after_run(const struct inquiry *inquiry, struct check *check)
     }
 }
 
+static bool runs_on(struct inquiry *inquiry, struct experiment *experiment)
+{
+    model_settle(inquiry->model, &inquiry->fitted, experiment, 0);
+    g_autoptr(owned_response) ours = model_play(inquiry->model, &inquiry->fitted, experiment);
+
+    return response_last_reading(ours, inquiry->access.main_gauge) != 0;
+}
+
+/* The input comes to one step short of the value that it must reach, and then one past. */
+static void cross_end(const struct inquiry *inquiry, const struct after_run_end *end,
+                      struct experiment *experiment)
+{
+    const struct axis *axis = &inquiry->access.axes[end->input];
+    double step = is_rising(end->reached.relation) ? axis->step : -axis->step;
+    double threshold = inquiry->fitted.values[end->reached.threshold];
+
+    for (int steps = -1; axis_is_settable(axis) && steps <= 1; steps += 2) {
+        experiment_set_for(experiment, end->input, axis_nearest(axis, threshold + steps * step),
+                           inquiry->access.pulse_us + inquiry->access.sleep_us);
+    }
+}
+
+static void plan_after_run_end(struct inquiry *inquiry, struct check *check)
+{
+    const struct states *states = &inquiry->states;
+    const struct after_run *after_run = &inquiry->profile->after_run;
+
+    for (size_t i = 0; check != NULL && i < states->all->len &&
+                       state_at(states, i)->change_count <= AFTER_RUN_CHANGES_MAX;
+         i++) {
+        g_autoptr(owned_experiment) experiment = states_reach(states, state_at(states, i));
+
+        states_warm_up(states, experiment, &inquiry->fitted);
+        switch_off(inquiry, experiment, IGNITION_OFF);
+        if (state_at(states, i)->sets_code || !runs_on(inquiry, experiment)) {
+            continue;
+        }
+        for (size_t end = 0; end < after_run->end_count; end++) {
+            cross_end(inquiry, &after_run->ends[end], experiment);
+        }
+        plan_run(check, g_steal_pointer(&experiment));
+    }
+}
+
 void plan_key_checks(struct inquiry *inquiry, const GArray *demands, GPtrArray *checks)
 {
     bool has_after_run = inquiry->profile->after_run.start_count > 0;
@@ -130,5 +173,9 @@ void plan_key_checks(struct inquiry *inquiry, const GArray *demands, GPtrArray *
     if (has_after_run) {
         plan_after_run(inquiry, plan_key_check(inquiry, IGNITION_OFF, "after_run",
                                                "only after the profile's states", checks));
+    }
+    if (has_after_run && inquiry->profile->after_run.end_count > 0) {
+        plan_after_run_end(inquiry, plan_key_check(inquiry, IGNITION_OFF, "after_run_end",
+                                                   "over once its inputs get there", checks));
     }
 }

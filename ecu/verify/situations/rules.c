@@ -38,6 +38,14 @@ static void plan_demand(const struct inquiry *inquiry, const struct demand *dema
     struct experiment *climb = demand->curve != NULL ? climb_curve(inquiry, demand->curve) : NULL;
 
     if (climb != NULL) {
+        const struct regions *regions = &inquiry->states.regions[demand->curve->input];
+        struct usual_range usual = usual_range_of(&inquiry->states, demand->curve->input);
+
+        for (size_t i = regions->count; i-- > 0;) {
+            if (regions->values[i] <= usual.max) {
+                experiment_set(climb, demand->curve->input, regions->values[i]);
+            }
+        }
         states_go_to_rest(&inquiry->states, plan_run(check, climb));
     } else if (demand->state != NULL) {
         states_go_to_rest(&inquiry->states,
@@ -47,11 +55,19 @@ static void plan_demand(const struct inquiry *inquiry, const struct demand *dema
     }
 }
 
-/* With one condition turned round, the demand must neither begin nor go on. */
+/* In that state the demand must neither begin nor go on. */
+static void plan_run_without(const struct inquiry *inquiry, const struct demand *demand,
+                             const struct state *state, struct check *check)
+{
+    struct experiment *experiment = plan_run(check, states_reach(&inquiry->states, state));
+
+    states_go_to(&inquiry->states, experiment, demand->state);
+    states_go_to(&inquiry->states, experiment, state);
+}
+
 static void plan_need(const struct inquiry *inquiry, const struct demand *demand, unsigned flag,
                       GPtrArray *checks)
 {
-    const struct states *states = &inquiry->states;
     struct condition turned = {demand->when.all_of ^ flag_bit(flag),
                                demand->when.none_of ^ flag_bit(flag)};
     const struct state *state = quietest_state(inquiry, turned);
@@ -67,12 +83,9 @@ static void plan_need(const struct inquiry *inquiry, const struct demand *demand
 
     if (state == NULL) {
         check_conclude(check, CHECK_SKIPPED, g_strdup(unreachable));
-        return;
+    } else {
+        plan_run_without(inquiry, demand, state, check);
     }
-    struct experiment *experiment = plan_run(check, states_reach(states, state));
-
-    states_go_to(states, experiment, demand->state);
-    states_go_to(states, experiment, state);
 }
 
 static bool is_of_interest(const struct inquiry *inquiry, enum input input)
@@ -119,6 +132,27 @@ static void plan_despite(struct inquiry *inquiry, const struct demand *demand, e
         states_go_to(states, experiment, demand->state);
         states_go_to(states, experiment, &both);
         states_go_to(states, experiment, &alone);
+    }
+}
+
+/* For a switch that a flag hides, as clutch_on does the blower's. */
+static void plan_hidden_need(struct inquiry *inquiry, const struct demand *demand, enum input input,
+                             GPtrArray *checks)
+{
+    const struct axis *axis = &inquiry->access.axes[input];
+    const struct regions *regions = &inquiry->states.regions[input];
+    struct state without = *demand->state;
+
+    if (axis_is_analogue(axis) || regions->count == 0) {
+        return;
+    }
+    without.values[input] = regions->values[0];
+    if (!holds_in(inquiry, demand->when, &without)) {
+        plan_run_without(inquiry, demand, &without,
+                         plan_check(checks,
+                                    g_strdup_printf("%s_needs_%s", demand->name, axis->info->name),
+                                    g_strdup_printf("no demand while %s = %s", axis->info->name,
+                                                    axis_text(axis, without.values[input]).text)));
     }
 }
 
@@ -178,9 +212,9 @@ static void plan_conditions(struct inquiry *inquiry, const struct demand *demand
         }
     }
     for (enum input input = 0; input < inquiry->access.axis_count; input++) {
-        if (is_of_interest(inquiry, input) &&
-            demand->state->values[input] == inquiry->states.rest[input]) {
-            plan_despite(inquiry, demand, input, checks);
+        if (demand->state->values[input] == inquiry->states.rest[input]) {
+            (is_of_interest(inquiry, input) ? plan_despite : plan_hidden_need)(inquiry, demand,
+                                                                               input, checks);
         }
     }
 }

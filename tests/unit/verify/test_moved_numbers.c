@@ -150,6 +150,45 @@ TEST(one_moved_number_fails_no_other_check)
     setup_free(manual);
 }
 
+/* Returns the worst verdict of all checks. */
+static enum check_verdict verdict_with(const char *profile, const char *settings)
+{
+    g_auto(GStrv) each = g_strsplit(settings, " ", -1);
+    struct problem problem;
+    struct setup *manual = load(profile, NULL);
+    struct setup *ecu = setup_load(
+        &(struct setup_request){profile, .settings = {(void *)each, g_strv_length(each)}},
+        &problem);
+    struct verification verification;
+    enum check_verdict worst = CHECK_SKIPPED;
+
+    assert_non_null(ecu);
+    assert_true(run(&verification, manual, ecu, NULL));
+    for (size_t i = 0; i < verification.checks->len; i++) {
+        worst = MAX(worst, ((const struct check *)verification.checks->pdata[i])->verdict);
+    }
+    verification_clear(&verification);
+    setup_free(ecu);
+    setup_free(manual);
+    return worst;
+}
+
+TEST(assumed_numbers_that_hide_one_another_only_differ)
+{
+    assert_int_equal(verdict_with("lumina-apv", "ram_air_on=70 ram_air_off=60 pressure_off=170psi "
+                                                "after_run_engine_time=1s"),
+                     CHECK_DIFFERS);
+    assert_int_equal(verdict_with("gm-3relay",
+                                  "coolant_low_on=114 coolant_low_off=109 "
+                                  "coolant_high_on=120 coolant_high_off=116 stagger_time=0"),
+                     CHECK_DIFFERS);
+}
+
+TEST(a_lost_hysteresis_fails_though_its_number_is_assumed)
+{
+    assert_int_equal(verdict_with("truck-7.4l", "coolant_off=107"), CHECK_FAIL);
+}
+
 TEST(each_number_of_each_profile_is_caught_and_measured)
 {
     if (getenv("FANECU_HEAVY") == NULL) {
@@ -165,6 +204,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_number_of_the_l29_is_caught_and_measured),
         cmocka_unit_test(one_moved_number_fails_no_other_check),
+        cmocka_unit_test(assumed_numbers_that_hide_one_another_only_differ),
+        cmocka_unit_test(a_lost_hysteresis_fails_though_its_number_is_assumed),
         cmocka_unit_test(each_number_of_each_profile_is_caught_and_measured),
     };
 
