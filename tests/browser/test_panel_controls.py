@@ -114,3 +114,22 @@ def test_any_signal_is_set_by_a_value_or_swept(browser):
         page.wait_until(lambda: page.value("#signal-value") == "230 degF")
         page.find("#signal-sweep").send_keys(Keys.HOME)
         page.wait_for_words("#events", "set Coolant.CoolantTemp = -50")
+
+
+def test_the_tachometer_of_a_whole_node_is_swept_in_its_own_frame(browser, tmp_path):
+    from selenium.webdriver.common.keys import Keys
+
+    dbc = tmp_path / "car.dbc"
+    dbc.write_text('BO_ 256 Engine: 3 ECM\n'
+                   ' SG_ Ect : 0|8@1+ (1,-40) [-40|215] "degC" Cluster\n'
+                   ' SG_ Tach : 8|16@1+ (0.25,0) [0|8000] "rpm" Cluster\n'
+                   'BA_ "GenMsgCycleTime" BO_ 256 100;\n')
+    with Panel(*STEPPED, "--dbc", dbc, "--node", "ECM",
+               "--input", "CoolantTemp=Engine.Ect") as panel:
+        page = Page(browser, panel)
+        assert page.texts("#message option") == ["Engine"]
+        page.choose("#signal", "Tach")
+        page.find("#signal-sweep").send_keys(Keys.END)
+        page.wait_for_words("#events", "set Engine.Tach = 8000")
+        frames = panel.post("/api/steps", {"steps": "wait 200 ms"})["frames"]
+        assert frames[-1]["data"][2:] == "007D"  # 32,000 quarters, low byte first
