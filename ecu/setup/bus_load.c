@@ -72,7 +72,7 @@ bool parse_bitrate(const char *text, double *bits_per_s, struct problem *problem
                                          G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) parts = g_regex_split(form, text, 0);
     bool matches = g_strv_length(parts) > 2;
-    char prefix = matches ? g_ascii_tolower(parts[2][0]) : '\0';
+    int prefix = matches ? g_ascii_tolower(parts[2][0]) : '\0';
 
     *bits_per_s = matches ? g_ascii_strtod(parts[1], NULL) : 0;
     *bits_per_s *= prefix == 'k' ? 1e3 : prefix == 'm' ? 1e6 : 1;

@@ -47,7 +47,7 @@ static void find_rest(struct inquiry *inquiry)
         await_boot(inquiry);
     }
     for (size_t i = 0; i < 2 * count && !is_at_rest(inquiry); i++) {
-        size_t input = i % count;
+        size_t input = i < count ? i : i - count;
         const struct axis *axis = &inquiry->access.axes[input];
         double usual = states->rest[input];
 

@@ -19,7 +19,7 @@ static int32_t step_us_of(int64_t cycle_us)
         step_us = rest_us;
         rest_us = next_us;
     }
-    return step_us > US_PER_MS ? step_us : US_PER_MS;
+    return (int32_t)later_us(step_us, US_PER_MS);
 }
 
 static uint16_t highest_load(const struct offsets *offsets, int32_t offset_us, int32_t step_us)
@@ -51,7 +51,7 @@ static int32_t quietest_offset_us(const struct offsets *offsets, int64_t cycle_u
     }
     if (lowest >= FRAMES_AT_ONCE_MAX) {
         /* Even that millisecond is full, so the frame gets an instant of its own in it. */
-        return best_us + 1 + (int32_t)(offsets->count * STRIDE_US % (US_PER_MS - 1));
+        return best_us + 1 + (int32_t)((int64_t)offsets->count * STRIDE_US % (US_PER_MS - 1));
     }
     return best_us + (offsets->gives_way ? ASIDE_US : 0);
 }

@@ -5,7 +5,7 @@
 
 static bool can_say(const struct com_signal *row, enum ignition position)
 {
-    return com_signal_holds(row, position, true) && position <= row->max &&
+    return com_signal_holds(row, position, true) && (double)position <= row->max &&
            !is_marked(row, com_signal_raw_of(row, position));
 }
 

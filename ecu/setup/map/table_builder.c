@@ -78,9 +78,10 @@ void tx_open(struct tx_scheduler *tx, const struct message_table *table,
 
 void tx_catch_up(struct tx_scheduler *tx)
 {
-    g_autofree void *old_storage = tx->storage;
+    void *old_storage = tx->storage;
 
     tx_move(tx, g_malloc(tx_storage_bytes(tx->table, tx->transmitter)));
+    g_free(old_storage);
 }
 
 void tx_close(struct tx_scheduler *tx)

@@ -255,7 +255,14 @@ TEST(an_output_shows_only_a_part_that_the_vehicle_has)
 
 static void assert_lists(struct id_list list, size_t count, const char *const *frames)
 {
+    struct id_filter filters[32];
+
     assert_int_equal(id_list_expand(&list, NULL), count);
+    assert_int_equal(id_list_expand(&list, filters), count);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(id_list_matches(
+            &list, &(struct frame){.id = filters[i].id, .extended = filters[i].extended}));
+    }
     for (; *frames != NULL; frames++) {
         struct frame frame = frame_from_text(*frames + 1);
 
