@@ -53,7 +53,14 @@ endfunction()
 add_pytest(cli_a_to_p cli "tests/cli;--ignore-glob=*/test_[q-z]*.py")
 add_pytest(cli_q_to_z cli "tests/cli;--ignore-glob=*/test_[a-p]*.py")
 add_pytest_suite(corpus)
-add_pytest_suite(bus ${PROJECT_SOURCE_DIR}/scripts/can-guest)
+# Sanitized code is slow in the guest, so there only the socket code's own tests run. The whole
+# suite runs with the heavy tests instead, and first, as it takes longest.
+set(bus_tests tests/bus)
+if(FANECU_SANITIZE)
+  set(bus_tests tests/bus/test_socketcan.py)
+endif()
+add_pytest(bus bus ${bus_tests} env -u FANECU_ONLY_HEAVY ${PROJECT_SOURCE_DIR}/scripts/can-guest)
+set_tests_properties(bus PROPERTIES COST 1000 TIMEOUT 1500)
 add_pytest_suite(browser)
 add_pytest_suite(package)
 

@@ -1,7 +1,7 @@
 /* The bench: a list of members on one clock and one bus. The restbus, the car and a scan tool are
  * always on it; our node, users' programs and a real bus may be. Without our node, the ECU is a
  * DUT. Without a real bus to hold it back, the clock jumps from one deadline to the next.
- * Steps are the only way to act on it, and it judges nothing. */
+ * What a user does to it is a step, and it judges nothing. */
 #pragma once
 
 #include "bench/bus_monitor.h"

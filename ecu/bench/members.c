@@ -176,8 +176,9 @@ void bench_start(struct bench *bench, const struct setup *setup, struct node *no
     };
     restbus_open(&bench->restbus, setup);
     tx_open_delay_line(&bench->restbus.tx);
-    for (const struct fault *fault = setup->faults.items;
-         fault < setup->faults.items + setup->faults.count; fault++) {
+    for (size_t i = 0; i < setup->faults.count; i++) {
+        const struct fault *fault = &setup->faults.items[i];
+
         if (step_kind_for(&setup->node, fault) == STEP_RESTBUS_FAULT) {
             restbus_set_fault(&bench->restbus, fault_target_name(&setup->node, fault),
                               fault->misbehaviour);

@@ -62,13 +62,6 @@ static bool always(const struct trial *trial, const struct expectation *expectat
     return true;
 }
 
-/* An absence shows only with time. */
-static bool shows_at_once(const struct trial *trial, const struct expectation *expectation)
-{
-    (void)trial;
-    return !is_absence(expectation);
-}
-
 static bool is_met(const struct trial *trial, const struct expectation *expectation)
 {
     return expectation_is_met(trial->bench, expectation) && has_evidence(trial, expectation);
@@ -229,17 +222,31 @@ bool verdict_throughout(struct verdict *verdict, const struct step *step, int64_
 
 /* Until its first frame, a signal has no value that could have been right in time. A list of codes
  * is heard only when we ask, so an old one says nothing of the time since. */
-static bool check_all_were_heard(const struct trial *trial)
+static bool was_heard(const struct trial *trial, const struct expectation *expectation)
+{
+    struct channel channel = channel_of(trial->bench, expectation);
+
+    return !channel.exists ||
+           channel.heard_us >= (channel.message != NULL ? 0 : trial->foreign_from_us);
+}
+
+/* Conditions fail in their order, whether for a wrong reading or for none. An absence shows only
+ * with time. */
+static bool check_in_time(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->count; i++) {
         const struct expectation *each = &trial->expectations[i];
-        struct channel channel = channel_of(trial->bench, each);
-        int64_t from_us = channel.message != NULL ? 0 : trial->foreign_from_us;
 
-        if (channel.exists && channel.heard_us < from_us && !is_absence(each)) {
-            return reject(
-                trial->verdict, each->text,
-                describe_nothing_in_time(channel, trial->bench->now_us - trial->start_us));
+        if (is_absence(each)) {
+            continue;
+        }
+        if (!was_heard(trial, each)) {
+            return reject(trial->verdict, each->text,
+                          describe_nothing_in_time(channel_of(trial->bench, each),
+                                                   trial->bench->now_us - trial->start_us));
+        }
+        if (!expectation_is_met(trial->bench, each)) {
+            return reject_unmet(trial, each);
         }
     }
     return true;
@@ -262,7 +269,7 @@ bool verdict_within(struct verdict *verdict, const struct step *step)
     if (await_all_met(&trial, end_us)) {
         return end_trial(&trial, true);
     }
-    if (!check_all_were_heard(&trial) || !check(&trial, shows_at_once)) {
+    if (!check_in_time(&trial)) {
         verdict->mismatch.may_be_jitter =
             bench->lineup.bus != NULL && await_all_met(&trial, end_us + JITTER_US);
         return end_trial(&trial, false);
