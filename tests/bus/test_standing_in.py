@@ -1,6 +1,6 @@
 """The node as Ford's PCM and gateway on a real CAN stack, as canmatrix reads Ford's DBC file."""
-import os
 import contextlib
+import os
 import re
 import socket
 from pathlib import Path
