@@ -78,7 +78,8 @@ def test_each_scenario_starts_its_programs_afresh():
 def test_a_program_writes_its_coverage(command):
     programs = {name: built(f"{name}.c", "--coverage") for name in ("waits", "troubles")}
     play(f"env GCOV_PREFIX={Path.cwd()} GCOV_PREFIX_STRIP=99 " + command.format(**programs))
-    [counts] = Path.cwd().glob("*.gcda")
+    # Under scripts/coverage, the preloaded library leaves its own counts here too.
+    [counts] = (path for path in Path.cwd().glob("*.gcda") if path.stem in programs)
     shutil.copy(programs[counts.stem].with_suffix(".gcno"), ".")
     lines = subprocess.check_output(["gcov", "--stdout", counts], text=True)
     assert re.search(r"^ +1: +\d+: +ways->run\(\);", lines, re.MULTILINE)
