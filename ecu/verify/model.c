@@ -241,12 +241,3 @@ void model_settle(struct model *model, const struct block *block, struct experim
     }
     response_free(end(model));
 }
-
-bool model_tells_apart(struct model *model, const struct block *one, const struct block *other,
-                       const struct experiment *experiment)
-{
-    g_autoptr(owned_response) first = model_play(model, one, experiment);
-    g_autoptr(owned_response) second = model_play(model, other, experiment);
-
-    return difference_from(model->access, experiment, second, first).counts;
-}

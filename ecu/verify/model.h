@@ -27,7 +27,3 @@ void model_show(struct model *model, const struct block *block, const struct exp
  * `patience_us`. A move never gets shorter by it. */
 void model_settle(struct model *model, const struct block *block, struct experiment *experiment,
                   int64_t patience_us);
-
-/* Whether the two blocks give responses that an ECU could be told apart by. */
-bool model_tells_apart(struct model *model, const struct block *one, const struct block *other,
-                       const struct experiment *experiment);

@@ -146,6 +146,20 @@ def test_a_placeholder_is_sent_as_ff(truck, lines, identifier):
     assert frames_sent(log_of(COOL, COOL), *options)[0] == f"{identifier}#00FFFFFFFFFFFFFF"
 
 
+def test_a_node_has_one_source_address_and_says_so(truck):
+    options = truck("[map]", "j1939 = on", "[CoolantTemp]", "from = ET1.Coolant",
+                    "[Report.Level]", "from = FanLevel", "[Report]", "j1939_source = 0x21")
+    assert "to keep 21, add --set j1939.address=21" in fanecu("check", *options).stderr
+    assert "18DEFF4E#00FFFFFFFFFFFFFF" in frames_sent(log_of(*[COOL] * 8), *options)
+
+
+def test_destination_00_is_no_placeholder_where_the_dbc_has_its_pgn_for_others(truck, tmp_path):
+    options = truck("[CoolantTemp]", "from = Any.Coolant")
+    (tmp_path / "truck.dbc").write_text(f"BO_ {0x98E003FE} ToGearbox: 8 Engine\n" + DBC)
+    log = log_of(*(f"18E0{destination}00#80FFFFFFFFFFFFFF" for destination in ("00", "03", "03")))
+    assert Replay(log, *options).summary["inputs"]["CoolantTemp"]["frames"] == 1
+
+
 def test_the_address_and_the_name_can_be_set():
     sent = frames_sent(log_of(COOL, COOL), "--map", "j1939-fan", "--set", "j1939.address=0x21",
                        "--set", "j1939.name=1122334455667788")

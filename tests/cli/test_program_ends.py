@@ -155,6 +155,11 @@ def test_the_watchdog_names_what_holds_the_clock(way, cause):
     ("isotp", "troubles opens an ISO-TP socket"),
     ("j1939", "troubles opens a J1939 socket"),
     ("bcm-filter", "troubles has a BCM socket filter frames (RX_SETUP)"),
+    ("bcm-read", "troubles reads from a BCM socket"),
+    ("bpf", "troubles puts a BPF filter on a CAN socket"),
+    ("many-sockets", "troubles opens a CAN socket when 64 are open"),
+    ("many-threads", "troubles starts a thread when 255 run"),
+    ("many-processes", "troubles starts a process when 64 run"),
     ("two-buses", "troubles uses both can0 and can1, and the bench has one bus"),
     ("past-libc", "troubles asked the kernel for a CAN socket"),
     ("nothing", "troubles exited with status 1 before it opened a CAN socket")])

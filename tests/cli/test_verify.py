@@ -5,7 +5,7 @@ import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from firmware_bugs import BUGS, build_variant
+from firmware_bugs import BUGS, DEMAND, SEND, build_variant
 from harness import FANECU, ROOT, fanecu
 
 PROFILES = [*sorted(path.stem for path in (ROOT / "ecu/profiles").glob("*.ini")),
@@ -27,10 +27,14 @@ def with_verdict(checks, verdict):
     return {name for name, check in checks.items() if check["verdict"] == verdict}
 
 
-def firmware(folder, bug=None, **constants):
-    replacements = next(each.replacements for each in BUGS if each.name == bug) if bug else None
+def changed(folder, replacements, **constants):
     program, map_file = build_variant(folder, replacements, **constants)
     return ["--map", map_file, "--ecu", program]
+
+
+def firmware(folder, bug=None, **constants):
+    replacements = next(each.replacements for each in BUGS if each.name == bug) if bug else None
+    return changed(folder, replacements, **constants)
 
 
 @pytest.fixture(scope="module")
@@ -146,11 +150,47 @@ def test_a_run_that_can_prove_nothing_is_refused(arguments, message):
 
 
 def test_a_crash_fails_its_check_and_says_when(tmp_path):
-    program, map_file = build_variant(tmp_path, {
+    options = changed(tmp_path, {
         "    bool was_on = fan_on;": "    bool was_on = hot ? (__builtin_trap(), 0) : fan_on;"})
-    checks, _ = verify("--map", map_file, "--ecu", program, *only("high_coolant"), status=1)
+    checks, _ = verify(*options, *only("high_coolant"), status=1)
     assert "SIG" in checks["high_coolant"]["measured"]
     assert "after CoolantTemp = 111 degC" in checks["high_coolant"]["measured"]
+
+
+def test_a_crash_at_launch_is_an_error(tmp_path):
+    options = changed(tmp_path, {SEND: "    __builtin_trap();\n" + SEND})
+    assert "before any check could run" in fanecu("verify", *options, status=2).stderr
+
+
+def test_an_ecu_may_run_its_fan_as_it_starts(tmp_path):
+    options = changed(tmp_path, {DEMAND: "starts++ == 0 || " + DEMAND,
+                                 "static bool key_on": "static long starts;\nstatic bool key_on"})
+    checks, _ = verify(*options, *only("coolant_on", "min_on_time", "high_ac"))
+    assert with_verdict(checks, "pass") == {"coolant_on", "min_on_time", "high_ac"}
+
+
+def test_an_ecu_may_fall_silent_with_the_key_off(tmp_path):
+    options = changed(tmp_path, {"send_status(fan_on);": "if (key_on) send_status(fan_on);"})
+    checks, _ = verify(*options, *only("key_off", "FanStatus_cycle"))
+    assert with_verdict(checks, "pass") == {"key_off", "FanStatus_cycle"}
+
+
+def test_an_ecu_that_falls_silent_as_its_fan_is_due_fails(tmp_path):
+    options = changed(tmp_path, {"send_status(fan_on);": "if (!fan_on) send_status(fan_on);"})
+    checks, _ = verify(*options, *only("high_coolant"), status=1)
+    assert "no FanStatus frame" in checks["high_coolant"]["measured"]
+
+
+def test_a_narrower_valid_range_only_differs(tmp_path):
+    options = firmware(tmp_path, COOLANT_MIN="(-35 * DEGC)")
+    assert with_verdict(verify(*options, *only("range_CoolantTemp"))[0], "differs")
+    verify(*options, "--exact", *only("range_CoolantTemp"), status=1)
+
+
+def test_a_threshold_that_runs_the_fan_at_rest_leaves_the_others_measurable(tmp_path):
+    checks, _ = verify(*firmware(tmp_path, "pressure-in-kpa"), *only("pressure_on", "coolant_on"),
+                       status=1)
+    assert (checks["pressure_on"]["value"], checks["coolant_on"]["verdict"]) == (225, "pass")
 
 
 def test_a_drive_s_difference_is_shrunk_to_a_scenario_that_fails(tmp_path):

@@ -81,10 +81,13 @@ def test_cangen(tmp_path):
     assert len(sent) >= 20 and all(time_ms % 100 == 0 for time_ms, _ in sent)
 
 
-def test_a_fortified_build(tmp_path):
+@pytest.mark.parametrize("way, call, answered_ms, late_ms", [
+    ("poll", "poll", 250, 1.002), ("ppoll", "ppoll", 250, 0.002), ("usleep", "recv", 300, 0),
+    ("receive-timeout", "recvfrom", 250, 0), ("interrupted-read", "read", 250, 0)])
+def test_a_fortified_build(tmp_path, way, call, answered_ms, late_ms):
     program = built("waits.c", "-O2", "-D_FORTIFY_SOURCE=2")
-    assert all(name in program.read_bytes() for name in (b"__read_chk", b"__poll_chk"))
-    check_ticker(tmp_path, f"{program} poll", late_ms=1.002)
+    assert f"__{call}_chk".encode() in program.read_bytes()
+    check_ticker(tmp_path, f"{program} {way}", answered_ms, late_ms)
 
 
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
@@ -114,12 +117,28 @@ def test_a_static_helper_with_more_output_than_a_pipe_holds(tmp_path):
     check_ticker(tmp_path, f"sh -c 'test $({helper} | wc -l) = 30000 && {built('waits.c')} epoll'")
 
 
+def printed_by(folder, command):
+    """The program ends by itself, which fails the scenario."""
+    (folder / "it.scenario").write_text("set CoolantTemp = 90\nexpect FanLevel = off for 10 s\n")
+    result = fanecu("test", folder / "it.scenario", "--peer", command, status=None)
+    return result.stdout + result.stderr
+
+
 def test_sockets_behave_as_the_kernels(tmp_path):
     """tests/bus runs the same checks on vcan."""
-    (tmp_path / "it.scenario").write_text(STEPS)
-    result = fanecu("test", tmp_path / "it.scenario", "--peer", f"{built('sockets.c')} any-name",
-                    status=1)
-    assert "sockets: all hold" in result.stdout
+    assert "sockets: all hold" in printed_by(tmp_path, f"{built('sockets.c')} any-name")
+
+
+@pytest.mark.parametrize("topic", [
+    "timers", "signals", "locks", "c11-threads", "children", "other-sockets", "descriptors",
+    "raw-calls"])
+def test_the_other_calls_behave_as_libcs(tmp_path, topic):
+    command = f"{built('calls.c')} {topic}"
+    assert subprocess.check_output(command.split(), text=True) == "all hold\n"
+    assert "calls: all hold" in printed_by(tmp_path, command)
+    # A child of system() has the library loaded, but is off the bench.
+    assert "0.000 s  awk: all hold" in printed_by(
+        tmp_path, f"""awk 'BEGIN {{ system("{command}") }}'""")
 
 
 def test_three_threads_give_one_recording_on_a_busy_machine(tmp_path):

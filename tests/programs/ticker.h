@@ -2,6 +2,7 @@
  * launch, and answers 200#DATA with 201#DATA. They differ in how they wait. */
 #pragma once
 
+#include <errno.h>
 #include <linux/can.h>
 #include <net/if.h>
 #include <stdio.h>
@@ -21,6 +22,8 @@
             exit(EXIT_FAILURE);                                                                    \
         }                                                                                          \
     } while (0)
+
+#define FAILS(call, error) ((call) == -1 && errno == (error))
 
 static int bus;
 

@@ -1,5 +1,7 @@
 /* Programs that end, crash, or cannot work on the bench. Usage: troubles WAY */
 #include <linux/can/bcm.h>
+#include <linux/filter.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
 
@@ -102,6 +104,49 @@ static void filter_with_bcm(void)
     CHECK(write(socket(PF_CAN, SOCK_DGRAM, CAN_BCM), &head, sizeof head) > 0);
 }
 
+static void read_from_bcm(void)
+{
+    struct bcm_msg_head head;
+
+    CHECK(read(socket(PF_CAN, SOCK_DGRAM, CAN_BCM), &head, sizeof head) > 0);
+}
+
+static void attach_bpf(void)
+{
+    struct sock_fprog program = {1, &(struct sock_filter)BPF_STMT(BPF_RET | BPF_K, 0)};
+
+    setsockopt(open_on("can0"), SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program);
+}
+
+static void open_many_sockets(void)
+{
+    for (int i = 0; i < 100; i++) {
+        open_on("can0");
+    }
+}
+
+static void *rest(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void start_many_threads(void)
+{
+    pthread_t thread;
+
+    for (int i = 0; i < 300; i++) {
+        pthread_create(&thread, NULL, rest, NULL);
+    }
+}
+
+static void start_many_processes(void)
+{
+    for (int i = 0; i < 100 && fork() > 0; i++) {
+    }
+    pause();
+}
+
 static void open_two_buses(void)
 {
     open_on("can0");
@@ -172,6 +217,11 @@ int main(int argc, char **argv)
         {"isotp", open_isotp},
         {"j1939", open_j1939},
         {"bcm-filter", filter_with_bcm},
+        {"bcm-read", read_from_bcm},
+        {"bpf", attach_bpf},
+        {"many-sockets", open_many_sockets},
+        {"many-threads", start_many_threads},
+        {"many-processes", start_many_processes},
         {"two-buses", open_two_buses},
         {"past-libc", open_past_libc},
         {"shut-down-slowly", shut_down_slowly},

@@ -66,17 +66,20 @@ static void listen_between_ticks(int (*await_frame)(long us))
     }
 }
 
+static volatile nfds_t one = 1; /* so that a fortified build checks */
+
 static int await_poll(long us)
 {
-    static volatile nfds_t count = 1;
     struct pollfd watched[] = {{bus, POLLIN, 0}};
 
-    return poll(watched, count, (int)((us + 999) / 1000));
+    return poll(watched, one, (int)((us + 999) / 1000));
 }
 
 static int await_ppoll(long us)
 {
-    return ppoll(&(struct pollfd){bus, POLLIN, 0}, 1, &(struct timespec){0, us * 1000}, NULL);
+    struct pollfd watched[] = {{bus, POLLIN, 0}};
+
+    return ppoll(watched, one, &(struct timespec){0, us * 1000}, NULL);
 }
 
 static int await_select(long us)
@@ -93,7 +96,7 @@ static int await_receive_timeout(long us)
     char byte;
 
     setsockopt(bus, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, us}, sizeof(struct timeval));
-    return recv(bus, &byte, 1, MSG_PEEK) > 0;
+    return recvfrom(bus, &byte, one, MSG_PEEK, NULL, NULL) > 0;
 }
 
 static void by_poll(void)
