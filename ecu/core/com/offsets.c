@@ -49,11 +49,7 @@ static int32_t quietest_offset_us(const struct offsets *offsets, int64_t cycle_u
             best_us = offset_us;
         }
     }
-    if (lowest >= FRAMES_AT_ONCE_MAX) {
-        /* Even that millisecond is full, so the frame gets an instant of its own in it. */
-        return best_us + 1 + (int32_t)((int64_t)offsets->count * STRIDE_US % (US_PER_MS - 1));
-    }
-    return best_us + (offsets->gives_way ? ASIDE_US : 0);
+    return best_us;
 }
 
 int32_t offsets_take_us(struct offsets *offsets, int64_t cycle_us)
@@ -62,10 +58,16 @@ int32_t offsets_take_us(struct offsets *offsets, int64_t cycle_us)
     int32_t offset_us = offsets->count < FRAMES_AT_ONCE_MAX && !offsets->gives_way
                             ? 0
                             : quietest_offset_us(offsets, cycle_us, step_us);
+    uint16_t ahead = highest_load(offsets, offset_us, step_us);
+    /* Once a millisecond is full, each further eight frames share another instant in it. */
+    int32_t round = ahead / FRAMES_AT_ONCE_MAX;
 
     for (int32_t at_us = offset_us % step_us; at_us < WINDOW_US; at_us += step_us) {
-        offsets->loads[at_us / US_PER_MS]++;
+        uint16_t *load = &offsets->loads[at_us / US_PER_MS];
+
+        *load = (uint16_t)((round > 0 ? ahead : *load) + 1);
     }
     offsets->count++;
+    offset_us += (round * STRIDE_US + (offsets->gives_way ? ASIDE_US : 0)) % (int32_t)US_PER_MS;
     return (int32_t)(offset_us % cycle_us);
 }
