@@ -10,7 +10,8 @@ struct drive_run {
     struct replay_job *job;
     struct text_list logs;
     char *name;
-    struct setup setup;          /* the job's, with rows for the codes of a recorded memory */
+    const struct setup *setup;
+    struct setup *widened;       /* the job's, with rows for the codes of a recorded memory */
     struct fault_memory memory;  /* that one */
     struct recorded_steps steps; /* the latest that a log came with */
     struct live *live;
@@ -29,7 +30,7 @@ static void add_observer(struct replay_request *request, struct node_observer ob
 static void attach_views(struct drive_run *run, struct replay_request *request)
 {
     struct replay_job *job = run->job;
-    const struct node_setup *node = &run->setup.node;
+    const struct node_setup *node = &run->setup->node;
     FILE *csv = job->files[FILE_CSV].stream;
 
     if (job->text != NULL && !job->options.each) {
@@ -48,14 +49,22 @@ static void attach_views(struct drive_run *run, struct replay_request *request)
                      comparison_start(&run->comparison, &job->compared, node, request->from_us));
     }
     if (job->report != NULL) {
-        add_observer(request, report_begin_replay(job->report, &run->setup, request->from_us));
+        add_observer(request, report_begin_replay(job->report, run->setup, request->from_us));
     }
 }
 
 /* A recording's take the place of an earlier recording's. */
 static struct fault_list launch_faults(const struct drive_run *run)
 {
-    return run->steps.path != NULL ? recorded_launch_faults(&run->steps) : run->setup.faults;
+    return run->steps.path != NULL ? recorded_launch_faults(&run->steps) : run->setup->faults;
+}
+
+static bool take_recorded_memory(struct drive_run *run, const GByteArray *image,
+                                 struct problem *problem)
+{
+    run->setup = run->widened = g_memdup2(run->setup, sizeof *run->setup);
+    return image_decode(image->data, image->len, &run->widened->node.profile, &run->memory,
+                        problem);
 }
 
 /* With the first log's steps, which may say how the node was launched. */
@@ -65,11 +74,10 @@ static bool launch(struct drive_run *run, const struct recorded_steps *steps,
     struct replay_job *job = run->job;
     struct replay_request request = job->options.request;
 
-    if (steps->memory != NULL && !image_decode(steps->memory->data, steps->memory->len,
-                                               &run->setup.node.profile, &run->memory, problem)) {
+    if (steps->memory != NULL && !take_recorded_memory(run, steps->memory, problem)) {
         return false;
     }
-    request.setup = &run->setup;
+    request.setup = run->setup;
     request.statistics = &run->statistics;
     request.ids = &job->ids;
     request.sent_frames = job->files[FILE_OUT].stream;
@@ -80,7 +88,7 @@ static bool launch(struct drive_run *run, const struct recorded_steps *steps,
     if (job->options.bus != NULL) {
         struct live_request live = {
             .port = {.bus = job->options.bus,
-                     .node = &run->setup,
+                     .node = run->setup,
                      .speed = job->options.speed,
                      .lossless = true},
             .launch = request.launch,
@@ -213,7 +221,7 @@ static void sum_up(struct drive_run *run, int64_t took_us)
     const struct fan_comparison *comparison =
         run->comparison.readings > 0 ? &run->comparison : NULL;
     g_autofree char *failure = fail_on_judge(&job->options.fail_on, &run->statistics, comparison);
-    struct summary summary = {.setup = &run->setup,
+    struct summary summary = {.setup = run->setup,
                               .faults = launch_faults(run),
                               .statistics = &run->statistics,
                               .comparison = comparison,
@@ -235,7 +243,7 @@ bool replay_drive(struct replay_job *job, struct text_list logs, struct problem 
 {
     int64_t started_us = g_get_monotonic_time();
     g_autofree char *name = name_of(logs);
-    struct drive_run run = {.job = job, .logs = logs, .name = name, .setup = *job->setup};
+    struct drive_run run = {.job = job, .logs = logs, .name = name, .setup = job->setup};
     bool done = play_logs(&run, problem);
 
     if (run.live != NULL) {
@@ -249,6 +257,7 @@ bool replay_drive(struct replay_job *job, struct text_list logs, struct problem 
         announce(job, (struct summary_row){name, NULL, problem->text}, took_us);
     }
     g_free(run.replay);
+    g_free(run.widened);
     replay_statistics_clear(&run.statistics);
     comparison_clear(&run.comparison);
     recorded_steps_clear(&run.steps);
