@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/names.h"
+
 struct embedded_name embedded_name(const struct embedded *file)
 {
     struct embedded_name name;

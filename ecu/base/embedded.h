@@ -1,7 +1,7 @@
 /* The files that are built into the program: profiles, DBC files, maps and pages. */
 #pragma once
 
-#include "base/names.h"
+struct nearest;
 
 struct embedded {
     const char *folder; /* the last part of its path: "profiles", "dbc", "maps"... */
