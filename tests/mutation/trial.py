@@ -18,6 +18,7 @@ SANITIZE = ["-fsanitize=address,undefined", "-fno-builtin", "-ftrivial-auto-var-
 # check_unchanged_passes shows that these are enough.
 CPU_LIMIT_S = 3
 PROPERTIES_CPU_LIMIT_S = 15
+WALL_LIMIT_S = 120
 
 
 @functools.cache
@@ -93,5 +94,10 @@ def failure_of(program, library):
     ) as process:
         # CPU time, so that a busy machine cannot pass for an endless loop.
         resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit_s, limit_s))
-        output = process.stdout.read().decode(errors="replace")
+        try:
+            output = process.communicate(timeout=WALL_LIMIT_S)[0].decode(errors="replace")
+        except subprocess.TimeoutExpired:
+            # A crash inside malloc leaves cmocka waiting for its lock, with no CPU time used.
+            process.kill()
+            output = "it hung"
     return output if process.returncode != 0 else None
