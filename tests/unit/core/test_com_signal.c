@@ -172,6 +172,24 @@ TEST(writing_changes_only_the_multiplexors_and_validity_that_need_it)
     assert_string_equal(frame_to_text(&frame).text, "100#02140909");
 }
 
+TEST(float_noise_does_not_push_a_value_in_steps_of_0_00001_out_of_its_range)
+{
+    struct com_signal binding = {.layout = {0, 8, false, SIGNAL_UNSIGNED, 0.00001, 0},
+                                 .max = 0.00003};
+
+    assert_int_equal(quality_of(&binding, "100#03"), SAMPLE_VALID);
+    assert_int_equal(quality_of(&binding, "100#04"), SAMPLE_TOO_HIGH);
+}
+
+TEST(a_signal_holds_each_of_its_steps_exactly_even_between_two_millionths)
+{
+    struct com_signal binding = {.layout = {0, 16, false, SIGNAL_UNSIGNED, 1.0 / 128, 0}};
+
+    for (int raw = 0; raw <= UINT16_MAX; raw++) {
+        assert_true(com_signal_holds(&binding, raw / 128.0, true));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +203,8 @@ int main(void)
         cmocka_unit_test(a_signal_holds_a_value_to_half_a_step_and_a_float_to_a_millionth),
         cmocka_unit_test(of_two_translations_that_are_as_near_the_first_is_written),
         cmocka_unit_test(writing_changes_only_the_multiplexors_and_validity_that_need_it),
+        cmocka_unit_test(float_noise_does_not_push_a_value_in_steps_of_0_00001_out_of_its_range),
+        cmocka_unit_test(a_signal_holds_each_of_its_steps_exactly_even_between_two_millionths),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -230,6 +230,49 @@ TEST(a_counter_that_has_a_first_value_starts_and_wraps_there)
     }
 }
 
+TEST(the_alternating_mode_takes_the_low_byte_with_each_even_counter_and_else_the_high_one)
+{
+    struct protection alternating = {LITTLE(8, 4), .scheme = scheme_named("e2e-1"),
+                                     .checksum = BYTE(0), .data_ids = {0x123},
+                                     .data_id_mode = DATA_ID_ALT};
+    struct protection one_byte = alternating;
+    struct frame frame = frame_from_text("100#0000000000000000");
+
+    one_byte.data_id_mode = DATA_ID_LOW;
+    for (unsigned counter = 0; counter <= 14; counter++) {
+        one_byte.data_ids[0] = counter % 2 == 0 ? 0x23 : 0x01;
+        protection_fill(&alternating, counter, &frame);
+        assert_int_equal(check_alone(&one_byte, &frame), INTEGRITY_OK);
+    }
+}
+
+TEST(the_data_ids_nibble_fills_the_other_half_of_the_counters_byte_and_no_more)
+{
+    static const struct {
+        struct signal_layout counter;
+        uint8_t byte;
+    } cases[] = {
+        {LITTLE(8, 4), 0xA5}, {BIG(11, 4), 0xA5}, {LITTLE(12, 4), 0x5A}, {BIG(15, 4), 0x5A}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct protection protection = {cases[i].counter, .scheme = scheme_named("e2e-1"),
+                                        .checksum = BYTE(0), .data_ids = {0xA23},
+                                        .data_id_mode = DATA_ID_NIBBLE};
+        struct frame frame = frame_from_text("100#00FFFF");
+
+        protection_fill(&protection, 5, &frame);
+        assert_int_equal(frame.data[1], cases[i].byte);
+        assert_int_equal(frame.data[2], 0xFF);
+    }
+}
+
+TEST(with_no_protection_even_an_empty_frame_is_good)
+{
+    struct frame empty = frame_from_text("100#");
+
+    assert_int_equal(check_alone(&no_protection, &empty), INTEGRITY_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +283,10 @@ int main(void)
         cmocka_unit_test(each_data_id_mode_of_profile_1_gives_autosars_frames),
         cmocka_unit_test(a_counter_that_has_a_first_value_starts_and_wraps_there),
         cmocka_unit_test(one_bit_is_enough_for_a_counter),
+        cmocka_unit_test(
+            the_alternating_mode_takes_the_low_byte_with_each_even_counter_and_else_the_high_one),
+        cmocka_unit_test(the_data_ids_nibble_fills_the_other_half_of_the_counters_byte_and_no_more),
+        cmocka_unit_test(with_no_protection_even_an_empty_frame_is_good),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -164,6 +164,33 @@ TEST(frames_come_more_often_than_the_timeout_whatever_the_dbc_says)
     assert_true(restbus.deadline_us < US_PER_S);
 }
 
+TEST(a_frame_falls_silent_with_its_only_value_though_it_has_room_for_others)
+{
+    start_with_map(NULL);
+    tx_set(&restbus, INPUT_CONTROL1_VOLTAGE, 12, 0);
+    tx_stop(&restbus, INPUT_CONTROL1_VOLTAGE);
+    assert_int_equal(restbus.deadline_us, NEVER_US);
+}
+
+TEST(a_frame_keeps_to_the_whole_cycles_however_often_it_is_stopped_and_started)
+{
+    start_with_map(NULL);
+    for (int i = 0; i <= FRAMES_AT_ONCE_MAX; i++) {
+        tx_set(&restbus, INPUT_AC_REQUEST, 1, 0);
+        assert_sends(0, "6E1#01");
+        assert_int_equal(restbus.deadline_us, 100 * US_PER_MS);
+        tx_stop(&restbus, INPUT_AC_REQUEST);
+    }
+}
+
+TEST(an_own_sensors_message_keeps_to_the_whole_cycles_and_is_left_to_the_node)
+{
+    start_with_texts(THREE_BYTES BYTE("Ect", 0, "C"), COOLANT "[Car]\nsend = yes\n");
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 90, 0);
+    assert_sends(0, "");
+    assert_int_equal(restbus.deadline_us, 100 * US_PER_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +206,9 @@ int main(void)
         cmocka_unit_test(
             a_flag_that_cannot_be_marked_as_missing_has_the_value_that_the_node_assumes),
         cmocka_unit_test(frames_come_more_often_than_the_timeout_whatever_the_dbc_says),
+        cmocka_unit_test(a_frame_falls_silent_with_its_only_value_though_it_has_room_for_others),
+        cmocka_unit_test(a_frame_keeps_to_the_whole_cycles_however_often_it_is_stopped_and_started),
+        cmocka_unit_test(an_own_sensors_message_keeps_to_the_whole_cycles_and_is_left_to_the_node),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

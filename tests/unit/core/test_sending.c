@@ -384,6 +384,147 @@ TEST(a_sleeping_node_wakes_with_its_frames_at_their_offsets)
     assert_true(g_str_has_suffix(sent->str, ":009# "));
 }
 
+TEST(a_full_line_of_late_frames_goes_out_in_order_as_soon_as_the_fault_ends)
+{
+    size_t car = start_protected_car();
+    struct frame frame;
+
+    tx_set_fault(&restbus, car, (struct misbehaviour){TX_LATE, .delay_us = US_PER_S});
+    for (int value = 0; value < DELAY_LINE_FRAMES_MAX; value++) {
+        tx_set(&restbus, INPUT_COOLANT_TEMP, value % 2, 0);
+        assert_restbus_sends(0, "");
+    }
+    tx_set_fault(&restbus, car, (struct misbehaviour){0});
+    for (int count = 0; count < DELAY_LINE_FRAMES_MAX; count++) {
+        assert_true(tx_poll(&restbus, 0, &frame));
+        assert_int_equal(frame.data[1], count);
+    }
+    assert_restbus_sends(0, "");
+}
+
+TEST(the_last_byte_of_the_longest_frame_can_be_forced)
+{
+    g_autofree char *zeroes = g_strnfill((size_t)2 * (FRAME_FD_BYTES - 1), '0');
+    g_autofree char *expected = g_strdup_printf("0:200#%s5A", zeroes);
+
+    start(CAR "BO_ 512 Out: 64 X\n" BYTE("Last", 504, ""), COOLANT "[Out]\nsend = yes\n");
+    hold(0, "Out.Last", 0x5A, false);
+    assert_node_sent(0, expected);
+}
+
+TEST(a_bound_signal_sets_its_multiplexor_over_a_payload)
+{
+    start(CAR PAGED, COOLANT "[Out]\npayload = 01 AA CC\n[Out.B]\nfrom = 0x22\n");
+    assert_node_sent(0, "0:200#0222CC");
+}
+
+TEST(a_signal_that_is_forced_on_the_start_page_waits_for_its_cycle)
+{
+    start(CAR PAGED, COOLANT "[Out]\nsend = yes\n");
+    assert_node_sent(0, "0:200#010000");
+    hold(50, "Out.A", 9, false);
+    assert_node_sent(100, "100:200#010900");
+}
+
+/* Page 1 has A, and two inner pages. */
+static const char nested[] = CAR "BO_ 512 Out: 4 X\n"
+                                 " SG_ Page M : 0|8@1+ (1,0) [0|0] \"\" X\n"
+                                 " SG_ First m0 : 8|8@1+ (1,0) [0|0] \"\" X\n"
+                                 " SG_ Inner m1M : 8|8@1+ (1,0) [0|0] \"\" X\n"
+                                 " SG_ A m1 : 16|8@1+ (1,0) [0|0] \"\" X\n"
+                                 " SG_ B m2 : 24|8@1+ (1,0) [0|0] \"\" X\n"
+                                 " SG_ C m3 : 24|8@1+ (1,0) [0|0] \"\" X\n"
+                                 "SG_MUL_VAL_ 512 First Page 0-0;\n"
+                                 "SG_MUL_VAL_ 512 Inner Page 1-1;\n"
+                                 "SG_MUL_VAL_ 512 A Page 1-1;\n"
+                                 "SG_MUL_VAL_ 512 B Inner 2-2;\n"
+                                 "SG_MUL_VAL_ 512 C Inner 3-3;\n";
+
+TEST(a_forced_signal_of_an_outer_page_brings_out_only_one_of_the_inner_ones)
+{
+    start(nested, COOLANT "[Out]\nsend = yes\n");
+    hold(0, "Out.A", 0x11, false);
+    assert_node_sent(0, "0:200#00000000 0:200#01021100");
+}
+
+TEST(a_signal_of_an_outer_page_rides_on_the_inner_one_and_needs_no_frame_of_its_own)
+{
+    start(nested, COOLANT "[Out.A]\nfrom = 0x11\n[Out.C]\nfrom = 0x33\n");
+    assert_node_sent(0, "0:200#01031133");
+}
+
+TEST(after_a_pause_a_change_that_was_waiting_does_not_go_ahead_of_its_frames_offset)
+{
+    g_autoptr(GString) dbc = g_string_new(CAR);
+    g_autoptr(GString) map = g_string_new(COOLANT);
+    struct frame frame;
+    int at_once = 0;
+
+    for (int id = 1; id <= FRAMES_AT_ONCE_MAX + 1; id++) {
+        g_string_append_printf(dbc, "BO_ %d M%d: 1 X\n" BYTE("Level", 0, ""), id, id);
+        g_string_append_printf(map, "[M%d.Level]\nfrom = FanLevel\n", id);
+    }
+    start(dbc->str, map->str);
+    node_advance(&node, US_PER_S - 1);
+    tx_set(&node.tx, output_slot(OUTPUT_FAN_LEVEL), FAN_LOW, US_PER_S);
+    tx_resume(&node.tx, 5 * US_PER_S);
+    while (tx_poll(&node.tx, 5 * US_PER_S, &frame)) {
+        at_once++;
+    }
+    assert_int_equal(at_once, FRAMES_AT_ONCE_MAX);
+}
+
+TEST(a_page_falls_silent_once_two_forced_signals_that_overlap_are_both_released)
+{
+    start(CAR "BO_ 512 Out: 3 X\n" BYTE("Page M", 0, "") BYTE("A m1", 8, "") BYTE("B m2", 8, "")
+              BYTE("C m2", 12, ""),
+          COOLANT "[Out]\nsend = yes\n");
+    hold(0, "Out.B", 0x11, false);
+    hold(0, "Out.C", 0x22, false);
+    assert_node_sent(0, "0:200#010000 0:200#022102");
+    hold(10, "Out.B", -1, false);
+    hold(10, "Out.C", -1, false);
+    assert_node_sent(100, "100:200#010000");
+}
+
+TEST(a_sensor_on_the_first_page_takes_nothing_that_is_forced_on_a_later_one)
+{
+    start(PAGED, "[CoolantTemp]\nfrom = Out.A\nunit = degC\n[Out]\nsend = yes\n");
+    hold(0, "Out.A", 80, false);
+    hold(0, "Out.B", 9, false);
+    assert_node_sent(0, "0:200#015000 0:200#020900");
+    assert_true(node.control.readings[INPUT_COOLANT_TEMP].value == 80);
+}
+
+TEST(one_value_goes_out_in_each_message_that_carries_it)
+{
+    start(CAR OUT "BO_ 513 Copy: 1 X\n" BYTE("B", 0, "C"),
+          COOLANT "[Out.B]\nfrom = CoolantTemp\n[Copy.B]\nfrom = CoolantTemp\n");
+    assert_node_sent(0, "0:200#0000 0:201#00");
+    receive(30, "100#500000");
+    assert_node_sent(30, "30:200#0050 30:201#50");
+}
+
+TEST(a_value_that_was_sent_is_no_news_after_the_restbus_has_taken_in_a_signal)
+{
+    start_protected_car();
+    assert_restbus_sends(0, "100#500050");
+    tx_catch_up(&restbus);
+    tx_set(&restbus, INPUT_COOLANT_TEMP, 0x50, 10 * US_PER_MS);
+    assert_restbus_sends(10, "");
+}
+
+TEST(a_frame_that_is_late_by_less_than_a_cycle_is_due_first_unless_the_power_fails)
+{
+    size_t car = start_protected_car();
+
+    tx_set_fault(&restbus, car, (struct misbehaviour){TX_LATE, .delay_us = 30 * US_PER_MS});
+    assert_restbus_sends(0, "");
+    assert_int_equal(restbus.deadline_us, 30 * US_PER_MS);
+    tx_reset_counters(&restbus);
+    assert_int_equal(restbus.deadline_us, 100 * US_PER_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -408,6 +549,22 @@ int main(void)
         cmocka_unit_test(a_restbus_message_that_keeps_to_its_cycle_waits_with_a_first_value_too),
         cmocka_unit_test(each_of_200_pages_goes_out_once_a_cycle),
         cmocka_unit_test(the_restbus_sends_each_change_at_once_and_nothing_that_is_no_news),
+        cmocka_unit_test(a_full_line_of_late_frames_goes_out_in_order_as_soon_as_the_fault_ends),
+        cmocka_unit_test(the_last_byte_of_the_longest_frame_can_be_forced),
+        cmocka_unit_test(a_bound_signal_sets_its_multiplexor_over_a_payload),
+        cmocka_unit_test(a_signal_that_is_forced_on_the_start_page_waits_for_its_cycle),
+        cmocka_unit_test(
+            a_signal_of_an_outer_page_rides_on_the_inner_one_and_needs_no_frame_of_its_own),
+        cmocka_unit_test(
+            after_a_pause_a_change_that_was_waiting_does_not_go_ahead_of_its_frames_offset),
+        cmocka_unit_test(a_forced_signal_of_an_outer_page_brings_out_only_one_of_the_inner_ones),
+        cmocka_unit_test(
+            a_page_falls_silent_once_two_forced_signals_that_overlap_are_both_released),
+        cmocka_unit_test(a_sensor_on_the_first_page_takes_nothing_that_is_forced_on_a_later_one),
+        cmocka_unit_test(one_value_goes_out_in_each_message_that_carries_it),
+        cmocka_unit_test(a_value_that_was_sent_is_no_news_after_the_restbus_has_taken_in_a_signal),
+        cmocka_unit_test(
+            a_frame_that_is_late_by_less_than_a_cycle_is_due_first_unless_the_power_fails),
     };
 
     tell_user_nothing();
