@@ -423,8 +423,10 @@ void tx_hurry(struct tx_scheduler *tx, size_t message)
 void tx_repeat(struct tx_scheduler *tx, size_t message, int64_t now_us)
 {
     for (uint32_t at = tx->messages[message].first_page; at != TX_NONE; at = tx->pages[at].next) {
-        tx->pages[at].extra_due_us = now_us;
-        book(tx, &tx->pages[at]);
+        if (!is_dormant(tx, &tx->pages[at])) {
+            tx->pages[at].extra_due_us = now_us;
+            book(tx, &tx->pages[at]);
+        }
     }
 }
 

@@ -38,7 +38,7 @@ bool tx_show_forced(const struct tx_scheduler *tx, size_t message, const struct 
 /* With the next tx_send_changes, that message does not wait for its cycle. */
 void tx_hurry(struct tx_scheduler *tx, size_t message);
 
-/* Each page of that message is due at once, changed or not. Call tx_poll next. */
+/* Each page of that message that is in use is due at once, changed or not. Call tx_poll next. */
 void tx_repeat(struct tx_scheduler *tx, size_t message, int64_t now_us);
 
 /* Both do nothing for a slot that no signal carries. A first value is due at once. A changed

@@ -525,6 +525,21 @@ TEST(a_frame_that_is_late_by_less_than_a_cycle_is_due_first_unless_the_power_fai
     assert_int_equal(restbus.deadline_us, 100 * US_PER_MS);
 }
 
+TEST(a_j1939_request_brings_out_only_the_pages_that_are_in_use)
+{
+    start(CAR "BO_ 2566849022 Out: 8 X\n" BYTE("Page M", 0, "") BYTE("A m1", 8, "")
+              BYTE("B m2", 8, "") "BA_ \"ProtocolType\" \"J1939\";\n",
+          "[map]\nj1939 = on\n" COOLANT "[Out]\ncycle = 1 h\n[Out.A]\nfrom = 0x11\n");
+    node_advance(&node, 500 * US_PER_MS);
+    g_string_truncate(sent, 0);
+    receive(510, "18EA4EF9#01FF00");
+    assert_node_sent(520, "510:18FF014E#0111FFFFFFFFFFFF");
+    hold(530, "Out.B", 0x22, false);
+    assert_node_sent(530, "530:18FF014E#0222FFFFFFFFFFFF");
+    receive(600, "18EA4EF9#01FF00");
+    assert_node_sent(600, "600:18FF014E#0111FFFFFFFFFFFF 600:18FF014E#0222FFFFFFFFFFFF");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -565,6 +580,7 @@ int main(void)
         cmocka_unit_test(a_value_that_was_sent_is_no_news_after_the_restbus_has_taken_in_a_signal),
         cmocka_unit_test(
             a_frame_that_is_late_by_less_than_a_cycle_is_due_first_unless_the_power_fails),
+        cmocka_unit_test(a_j1939_request_brings_out_only_the_pages_that_are_in_use),
     };
 
     tell_user_nothing();
