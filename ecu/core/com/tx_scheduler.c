@@ -209,7 +209,6 @@ void tx_move(struct tx_scheduler *tx, void *storage)
     }
     link_slots(tx);
     for (struct tx_page *page = tx->pages; page < tx->pages + tx->page_count; page++) {
-        page->outdated = false;
         if (page->cycle_due_us != NEVER_US) {
             outdate(tx, page);
         }
