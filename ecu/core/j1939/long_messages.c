@@ -2,6 +2,7 @@
 
 enum {
     TRANSFERS_AT_ONCE = 32, /* J1939-11 allows a bus 30 nodes */
+    FNV_PRIME = 0x01000193,
 };
 
 size_t count_long_pages(const struct message_table *table, enum transmitter transmitter)
@@ -22,18 +23,13 @@ size_t count_long_pages(const struct message_table *table, enum transmitter tran
     return count;
 }
 
+/* A hash of which rows it selects. No single row will do, since one may be on several pages. */
 uint32_t page_in(const struct com_message *message, const struct frame *frame)
 {
     uint32_t page = 0;
-    unsigned depth = 0;
 
-    for (uint32_t row = 0; row < message->signal_count; row++) {
-        const struct com_signal *signal = &message->signals[row];
-
-        if (signal->multiplexor_count > depth && com_signal_is_selected(signal, frame)) {
-            depth = signal->multiplexor_count;
-            page = row;
-        }
+    for (size_t row = 0; row < message->signal_count; row++) {
+        page = page * FNV_PRIME + com_signal_is_selected(&message->signals[row], frame);
     }
     return page;
 }
