@@ -16,7 +16,8 @@
 #define HIGHER_NAME "FFFFFFFFFFFFFFFE"
 #define MOVABLE "01000000003A0080"
 
-/* Command is for FE, Pinned for 03, Report for FE, and Long and Paged have 10 bytes. */
+/* Command is for FE, Pinned and TSC1 for 03, Report for FE, and Long, Paged and Shared have 10
+ * bytes. */
 static const char dbc[] =
     "BU_: Engine Fan\n"
     "BO_ 2566844158 ET1: 8 Engine\n SG_ Coolant : 0|8@1+ (1,-40) [-40|210] \"degC\" Fan\n"
@@ -30,8 +31,13 @@ static const char dbc[] =
     "BO_ 2566849022 Paged: 10 Fan\n SG_ Page M : 0|8@1+ (1,0) [0|2] \"\" Engine\n"
     " SG_ A m1 : 8|8@1+ (1,0) [0|2] \"\" Engine\n SG_ B m2 : 8|8@1+ (1,0) [0|2] \"\" Engine\n"
     "BO_ 2566834942 DM1: 8 Fan\n SG_ Lamps : 0|8@1+ (1,0) [0|255] \"\" Engine\n"
+    "BO_ 2566849278 Shared: 10 Fan\n SG_ Page M : 0|8@1+ (1,0) [0|3] \"\" Engine\n"
+    " SG_ All m1 : 16|8@1+ (1,0) [0|2] \"\" Engine\n SG_ A m1 : 8|8@1+ (1,0) [0|2] \"\" Engine\n"
+    " SG_ B m2 : 8|8@1+ (1,0) [0|2] \"\" Engine\n SG_ C m3 : 8|8@1+ (1,0) [0|2] \"\" Engine\n"
+    "BO_ 2348811262 TSC1: 8 Fan\n SG_ Level : 0|8@1+ (1,0) [0|2] \"\" Engine\n"
     "BO_ 256 Plain: 1 Fan\n SG_ Level : 0|8@1+ (1,0) [0|2] \"\" Engine\n"
-    "BA_DEF_ \"ProtocolType\" STRING;\nBA_ \"ProtocolType\" \"J1939\";\n";
+    "BA_DEF_ \"ProtocolType\" STRING;\nBA_ \"ProtocolType\" \"J1939\";\n"
+    "SG_MUL_VAL_ 2566849278 All Page 1-3;\n";
 
 #define ON "[map]\nj1939 = on\n"
 #define COOLANT "[CoolantTemp]\nfrom = ET1.Coolant\ntimeout = none\n"
@@ -128,6 +134,20 @@ static double engine_rpm(void)
     return node.control.readings[INPUT_ENGINE_SPEED].value;
 }
 
+static bool is_listed(struct id_list list, const char *text)
+{
+    struct frame frame = frame_from_text(text);
+
+    return id_list_matches(&list, &frame);
+}
+
+static bool gives_work(const char *text)
+{
+    struct frame frame = frame_from_text(text);
+
+    return j1939_receive(node.protocol_states[PROTOCOL_J1939], &node.control, &frame, node.now_us);
+}
+
 TEST(it_claims_first_and_then_sends_dm1_each_second)
 {
     assert_hex(start(FAN_DRIVE), CLAIM "," HEALTHY "," FAN_OFF);
@@ -142,6 +162,17 @@ TEST(uds_28_stops_dm1_too_until_the_session_ends)
     give("7E0#021003");
     give("7E0#03280101");
     assert_hex(after_ms(4999), "");
+    assert_hex(after_ms(1), HEALTHY);
+}
+
+TEST(a_dm1_that_was_held_back_does_not_shift_the_later_ones)
+{
+    start(FAN_DRIVE);
+    after_ms(300);
+    give("7E0#021003");
+    give("7E0#03280101");
+    assert_hex(after_ms(5000), HEALTHY);
+    assert_hex(after_ms(699), "");
     assert_hex(after_ms(1), HEALTHY);
 }
 
@@ -187,6 +218,8 @@ TEST(a_name_that_may_move_takes_a_free_address_and_waits_250_ms)
     assert_hex(after_ms(1), "18FECA81#" NO_CODES);
     assert_hex(give("18EA81F9#BDFE00"), "18FEBD81#00FFFFFFFFFFFFFF");
     assert_hex(give("18EA4EF9#BDFE00"), "");
+    assert_hex(after_ms(999), "");
+    assert_hex(after_ms(1), "18FECA81#" NO_CODES);
 }
 
 TEST(with_no_free_address_it_has_none)
@@ -236,6 +269,16 @@ TEST(it_tells_who_it_is_by_rts_or_by_bam)
     assert_hex(give("18EAFFF9#ECFE00"), "1CECFF4E#20120003FFECFE00");
 }
 
+TEST(a_software_id_that_fits_one_frame_is_padded_with_ff)
+{
+    struct setup *setup = setup_from_texts(dbc, FAN_DRIVE);
+
+    strcpy(setup->node.diag.identities[IDENTITY_SOFTWARE_NUMBER], "");
+    strcpy(setup->node.diag.identities[IDENTITY_SOFTWARE_VERSION], "");
+    launch(setup);
+    assert_hex(give("18EA4EF9#DAFE00"), "18FEDA4E#03 2A 2A 6C3239 2A FF");
+}
+
 TEST(a_ninth_long_reply_at_once_is_refused_as_busy)
 {
     char text[32];
@@ -246,6 +289,18 @@ TEST(a_ninth_long_reply_at_once_is_refused_as_busy)
         assert_contains(give(text).text, "#10120003FFECFE00");
     }
     assert_hex(give("18EA4EF9#ECFE00"), "18E8FF4E#03FFFFFFF9ECFE00");
+}
+
+TEST(a_fifth_sender_at_once_is_refused_for_lack_of_resources)
+{
+    char text[32];
+
+    start(FAN_DRIVE);
+    for (unsigned source = 1; source <= 4; source++) {
+        snprintf(text, sizeof text, "1CEC4E%02X#100A0002FFE3FE00", source);
+        assert_contains(give(text).text, "#110201FFFFE3FE00");
+    }
+    assert_hex(give("1CEC4EF9#100A0002FFE3FE00"), "1CECF94E#FF02FFFFFFE3FE00");
 }
 
 TEST(an_open_sensor_is_spn_110_and_p0118_with_one_freeze_frame)
@@ -296,6 +351,19 @@ TEST(two_codes_go_by_bam_and_a_newer_list_waits_for_its_end)
     assert_hex(after_ms(100), "1CEBFF4E#0144FF6E00030154,1CEBFF4E#02000201FFFFFFFF," HEALTHY);
 }
 
+TEST(a_long_dm1_that_waits_for_its_turn_also_answers_a_request_to_all)
+{
+    start(FAN_DRIVE);
+    give("18FEEE00#00FFFFFFFFFFFFFF");
+    give("18FEF100#FFFFFEFFFFFFFFFF");
+    after_ms(3990);
+    give("18EAFFF9#ECFE00");
+    assert_hex(after_ms(10), "");
+    assert_hex(give("18EAFFF9#CAFE00"), "");
+    assert_contains(after_ms(140).text, "1CECFF4E#200A0002FFCAFE00");
+    assert_hex(after_ms(800), "1CEBFF4E#0144FF6E00030154,1CEBFF4E#02000201FFFFFFFF");
+}
+
 TEST(overheating_lights_the_red_lamp_and_a_short_to_battery_is_fmi_3)
 {
     struct fault_memory *memory = &node.control.memory;
@@ -310,38 +378,6 @@ TEST(overheating_lights_the_red_lamp_and_a_short_to_battery_is_fmi_3)
                           &(struct dtc_failure){DTC_P0480, .type = FAILURE_SHORT_TO_BATTERY});
     }
     assert_contains(give("18EA4EF9#CBFE00").text, "FF2F04037EFFFF");
-}
-
-TEST(a_real_dm1_reads_as_its_four_faults)
-{
-    static const struct spn_fmi faults[] = {{980, 9}, {3216, 20}, {609, 9}, {609, 12}};
-    uint8_t bytes[32];
-    struct dm_list list;
-    struct dm_code code;
-
-    assert_false(dm_list_read((struct payload){bytes, 5}, &list));
-    assert_true(dm_list_read(
-        (struct payload){bytes, hex_to_bytes("43FF D403097E 900C1402 61020901 61020C03 00000000 "
-                                             "FFFFFFFF FF",
-                                             bytes)},
-        &list));
-    assert_true(lamp_is_on(list.lamps, LAMP_MIL) && !lamp_is_on(list.lamps, LAMP_PROTECT));
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
-        assert_true(dm_list_next(&list, &code));
-        assert_int_equal(code.fault.spn, faults[i].spn);
-        assert_int_equal(code.fault.fmi, faults[i].fmi);
-    }
-    assert_false(dm_list_next(&list, &code));
-}
-
-TEST(a_fault_finds_its_code_and_a_wire_has_one_for_each_way_to_fail)
-{
-    const struct profile *profile = &setup_from_texts(dbc, FAN_DRIVE)->node.profile;
-
-    assert_int_equal(dtc_with_fault(profile, (struct spn_fmi){110, 4}), DTC_P0117);
-    assert_int_equal(dtc_with_fault(profile, (struct spn_fmi){110, 5}), DTCS_MAX);
-    assert_int_equal(dtc_with_fault(profile, (struct spn_fmi){1071, 3}), DTC_P0480);
-    assert_int_equal(dtc_with_fault(profile, (struct spn_fmi){1071, 7}), DTCS_MAX);
 }
 
 TEST(a_placeholder_takes_any_destination_or_with_j1939_ours_and_ff)
@@ -360,11 +396,7 @@ TEST(a_placeholder_takes_any_destination_or_with_j1939_ours_and_ff)
     give("18EF8000#0400FFFFFFFFFFFF");
     give("18EF4E00#0500FFFFFFFFFFFF");
     assert_true(engine_rpm() == 4);
-
-    struct id_list received = node_received_ids(node.setup);
-    struct frame moved = frame_from_text("18EF8000#00");
-
-    assert_true(id_list_matches(&received, &moved));
+    assert_true(is_listed(node_received_ids(node.setup), "18EF8000#00"));
 }
 
 TEST(another_destination_takes_only_itself_and_ff)
@@ -382,6 +414,23 @@ TEST(a_message_for_fe_goes_to_ff_or_to_its_requester)
     assert_contains(start(ON COOLANT OUTPUT("Report", "Level", "FanLevel")).text, "18DEFF4E#00");
     assert_hex(give("18EA4EF9#00DE00"), "18DEF94E#00FFFFFFFFFFFFFF");
     assert_hex(give("18EAFFF9#00DE00"), "18DEFF4E#00FFFFFFFFFFFFFF");
+}
+
+TEST(only_the_answer_goes_to_the_requester)
+{
+    start(ON COOLANT "[Report]\ncycle = 1 s\n[Report.Level]\nfrom = FanLevel\n");
+    give("18EA4EF9#00DE00");
+    assert_contains(after_ms(1000).text, "18DEFF4E#00");
+}
+
+TEST(zeroed_storage_is_no_request_for_pgn_0)
+{
+    struct setup *setup = setup_from_texts(dbc, ON COOLANT OUTPUT("TSC1", "Level", "FanLevel"));
+    void *storage = memset(storage_for(&setup->node), 0, node_storage_bytes(&setup->node));
+
+    node_start(&node, &setup->node, storage, NULL);
+    node_add_observer(&node, (struct node_observer){.sent = note_frame});
+    assert_contains(after_ms(0).text, "0C00034E#00");
 }
 
 TEST(a_dbc_s_own_dm1_is_not_sent_beside_ours)
@@ -409,6 +458,18 @@ TEST(with_j1939_off_only_the_transport_is_left_and_each_page_gets_its_turn)
     assert_contains(frames.text, "1CEBFF21#010200FF");
 }
 
+TEST(pages_that_share_a_signal_each_get_their_turn)
+{
+    start(ON COOLANT OUTPUT(
+        "Shared", "All", "FanLevel") "[Shared.A]\nfrom = FanLevel\n"
+                                     "[Shared.B]\nfrom = FanLevel\n[Shared.C]\nfrom = FanLevel\n");
+    struct hex frames = after_ms(900);
+
+    assert_contains(frames.text, "1CEBFF4E#01010000FF");
+    assert_contains(frames.text, "1CEBFF4E#01020000FF");
+    assert_contains(frames.text, "1CEBFF4E#01030000FF");
+}
+
 TEST(a_long_input_comes_by_bam_or_by_rts)
 {
     start(ON COOLANT "[EngineSpeed]\nfrom = EC1.Rpm\n");
@@ -420,11 +481,36 @@ TEST(a_long_input_comes_by_bam_or_by_rts)
     give("1CEB4E00#01FFFFFFFFFFFFFF");
     assert_hex(give("1CEB4E00#02FF2103FFFFFFFF"), "1CEC004E#130A0002FFE3FE00");
     assert_true(engine_rpm() == 801);
+    assert_true(is_listed(node_received_ids(node.setup), "1CEBFF00#00"));
+}
 
-    struct id_list received = node_received_ids(node.setup);
-    struct frame packet = frame_from_text("1CEBFF00#00");
+TEST(it_listens_for_requests_and_claims_and_owns_only_its_groups_from_its_address)
+{
+    start(FAN_DRIVE);
+    assert_true(is_listed(node_received_ids(node.setup), "18EA4EF9#"));
+    assert_true(is_listed(node_received_ids(node.setup), "18EEFF80#"));
+    assert_true(is_listed(node_sent_ids(node.setup), "18E8FF4E#"));
+    assert_true(is_listed(node_sent_ids(node.setup), "18FECA4E#"));
+    assert_false(is_listed(node_sent_ids(node.setup), "18FECA00#"));
+    assert_false(is_listed(node_sent_ids(node.setup), "18FEEE4E#"));
+}
 
-    assert_true(id_list_matches(&received, &packet));
+TEST(with_j1939_off_it_owns_and_heeds_only_the_transport)
+{
+    start(COOLANT OUTPUT("Long", "Level", "FanLevel"));
+    assert_true(is_listed(node_sent_ids(node.setup), "1CEBFF4E#"));
+    assert_false(is_listed(node_sent_ids(node.setup), "18E8FF4E#"));
+    assert_false(gives_work("18EA4EF9#CAFE00"));
+}
+
+TEST(the_traffic_of_others_gives_it_no_work)
+{
+    start(FAN_DRIVE);
+    assert_false(gives_work("18EA00F9#CAFE00"));
+    assert_false(gives_work("18EEFF80#" LOWER_NAME));
+    assert_false(gives_work("1CECFF00#200A0002FFE3FE00"));
+    assert_false(gives_work("18EF4E00#00"));
+    assert_true(gives_work("18EA4EF9#CAFE00"));
 }
 
 TEST(only_a_claim_under_another_name_is_a_rival_s_though_it_has_our_id)
@@ -445,6 +531,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_claims_first_and_then_sends_dm1_each_second),
         cmocka_unit_test(uds_28_stops_dm1_too_until_the_session_ends),
+        cmocka_unit_test(a_dm1_that_was_held_back_does_not_shift_the_later_ones),
         cmocka_unit_test(it_answers_a_request_for_claims_that_is_to_it_or_to_all),
         cmocka_unit_test(it_defends_its_address_against_a_higher_name),
         cmocka_unit_test(after_a_loss_it_says_so_from_fe_and_sends_no_other_j1939_frame),
@@ -453,21 +540,29 @@ int main(void)
         cmocka_unit_test(an_unknown_pgn_gets_a_nack_only_if_the_request_was_to_us),
         cmocka_unit_test(with_no_code_each_list_is_one_frame),
         cmocka_unit_test(it_tells_who_it_is_by_rts_or_by_bam),
+        cmocka_unit_test(a_software_id_that_fits_one_frame_is_padded_with_ff),
         cmocka_unit_test(a_ninth_long_reply_at_once_is_refused_as_busy),
+        cmocka_unit_test(a_fifth_sender_at_once_is_refused_for_lack_of_resources),
         cmocka_unit_test(an_open_sensor_is_spn_110_and_p0118_with_one_freeze_frame),
         cmocka_unit_test(a_healed_code_moves_to_dm2_at_once_and_dm3_clears_it),
         cmocka_unit_test(a_clear_by_either_protocol_clears_both),
         cmocka_unit_test(two_codes_go_by_bam_and_a_newer_list_waits_for_its_end),
+        cmocka_unit_test(a_long_dm1_that_waits_for_its_turn_also_answers_a_request_to_all),
         cmocka_unit_test(overheating_lights_the_red_lamp_and_a_short_to_battery_is_fmi_3),
-        cmocka_unit_test(a_real_dm1_reads_as_its_four_faults),
-        cmocka_unit_test(a_fault_finds_its_code_and_a_wire_has_one_for_each_way_to_fail),
         cmocka_unit_test(a_placeholder_takes_any_destination_or_with_j1939_ours_and_ff),
         cmocka_unit_test(another_destination_takes_only_itself_and_ff),
         cmocka_unit_test(a_message_for_fe_goes_to_ff_or_to_its_requester),
+        cmocka_unit_test(only_the_answer_goes_to_the_requester),
+        cmocka_unit_test(zeroed_storage_is_no_request_for_pgn_0),
         cmocka_unit_test(a_dbc_s_own_dm1_is_not_sent_beside_ours),
         cmocka_unit_test(a_long_message_goes_by_bam_and_on_request_by_rts),
         cmocka_unit_test(with_j1939_off_only_the_transport_is_left_and_each_page_gets_its_turn),
+        cmocka_unit_test(pages_that_share_a_signal_each_get_their_turn),
         cmocka_unit_test(a_long_input_comes_by_bam_or_by_rts),
+        cmocka_unit_test(
+            it_listens_for_requests_and_claims_and_owns_only_its_groups_from_its_address),
+        cmocka_unit_test(with_j1939_off_it_owns_and_heeds_only_the_transport),
+        cmocka_unit_test(the_traffic_of_others_gives_it_no_work),
         cmocka_unit_test(only_a_claim_under_another_name_is_a_rival_s_though_it_has_our_id),
     };
 

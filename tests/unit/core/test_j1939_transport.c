@@ -191,6 +191,24 @@ TEST(a_cts_for_a_packet_that_is_not_next_aborts_with_7)
     assert_answer(CONTROL_IN CTS("01", "04"), ABORT("07"));
 }
 
+TEST(a_packet_that_is_sent_again_brings_the_transfer_no_further)
+{
+    start_sending();
+    assert_answer(CONTROL_IN CTS("01", "01"), DATA_OUT FIRST);
+    assert_answer(CONTROL_IN CTS("01", "01"), DATA_OUT FIRST);
+    assert_answer(CONTROL_IN CTS("01", "03"), ABORT("07"));
+}
+
+TEST(the_sender_tells_an_answer_from_other_frames)
+{
+    struct frame answer = frame_from_text(CONTROL_IN CTS("01", "01"));
+    struct frame other = frame_from_text("1CEC4EF8#" CTS("01", "01"));
+
+    start_sending();
+    assert_false(tp_sender_receive(&sender, &other, now_us));
+    assert_true(tp_sender_receive(&sender, &answer, now_us));
+}
+
 TEST(an_early_end_aborts_and_an_abort_is_not_answered)
 {
     start_sending();
@@ -222,6 +240,13 @@ TEST(groups_to_one_address_take_turns_and_the_newest_data_waits)
     assert_hex(after_us(0), "1CECFF4E#20090002FFCAFE00");
     assert_answer(CONTROL_IN "FF01FFFFFFECFE00", CONTROL_OUT "100A0002FFCAFE00");
     assert_answer(CONTROL_IN "110101FFFFCAFE00", DATA_OUT "0111111111111111");
+}
+
+TEST(a_byte_past_a_whole_packet_needs_one_more)
+{
+    reset(0x4E, 16);
+    assert_answer(CONTROL_IN "100E0002FFECFE00", CONTROL_OUT CTS("02", "01"));
+    assert_answer(CONTROL_IN "100F0003FFECFE00", CONTROL_OUT CTS("03", "01"));
 }
 
 TEST(the_receiver_grants_what_the_rts_allows_and_confirms_the_end)
@@ -276,6 +301,44 @@ TEST(a_sender_too_many_gets_2)
     assert_answer("1CEC4E02#" RTS, "1CEC024E#FF02FFFFFFECFE00");
 }
 
+TEST(groups_that_travel_at_once_keep_their_own_bytes)
+{
+    start_sending();
+    assert_answer("1CECFF01#" BAM, "");
+    assert_answer("1CECFF02#" BAM, "");
+    give("1CEBFF01#0111111111111111");
+    give("1CEBFF02#" FIRST);
+    give("1CEBFF02#" SECOND);
+    give("1CEBFF01#0222222222222222");
+    assert_hex(give("1CEBFF02#" THIRD), BYTES);
+    assert_hex(give("1CEBFF01#033333"), "11111111111111 22222222222222 3333");
+    assert_answer(CONTROL_IN CTS("01", "01"), DATA_OUT FIRST);
+}
+
+TEST(a_group_has_the_priority_and_the_time_of_its_announcement)
+{
+    struct frame last = frame_from_text("1CEBFFF9#" THIRD);
+    struct group group;
+
+    reset(0x4E, 16);
+    now_us = US_PER_S;
+    give("18ECFFF9#" BAM);
+    now_us += 50 * US_PER_MS;
+    give("1CEBFFF9#" FIRST);
+    give("1CEBFFF9#" SECOND);
+    assert_true(tp_receive(&receiver, &last, now_us, &group));
+    assert_int_equal(group.priority, 6);
+    assert_int_equal(receiver.started_us, US_PER_S);
+}
+
+TEST(a_new_address_owes_no_abort_for_the_old_one)
+{
+    reset(0x4E, 16);
+    give(CONTROL_IN "10FA06FFFFECFE00");
+    tp_receiver_start(&receiver, 0x80);
+    assert_at_rest();
+}
+
 TEST(data_before_its_cts_gets_6_a_gap_7_and_a_repeat_8)
 {
     reset(0x4E, 16);
@@ -299,6 +362,9 @@ TEST(over_1785_bytes_get_9_and_other_nonsense_fa)
     assert_answer(CONTROL_IN "1010000300ECFE00", ABORT("FA"));
     start_receiving();
     assert_answer(DATA_IN "01A0A1A2A3A4A5", ABORT("FA"));
+    start_receiving();
+    assert_hex(give(DATA_IN "01"), "none");
+    assert_hex(after_us(0), ABORT("FA"));
 }
 
 TEST(the_receiver_takes_an_abort_and_passes_over_what_is_not_for_it)
@@ -311,6 +377,18 @@ TEST(the_receiver_takes_an_abort_and_passes_over_what_is_not_for_it)
     assert_answer(CONTROL_IN "10100003FFECFE", "");
     assert_answer(DATA_IN, "");
     assert_at_rest();
+}
+
+TEST(a_transfer_outlives_frames_that_are_not_about_it)
+{
+    start_receiving();
+    give(DATA_IN FIRST);
+    assert_hex(give(DATA_IN), "none");
+    assert_hex(give("1CEF4EF9#" RTS), "none");
+    assert_answer(CONTROL_IN "FF03FFFFFFCAFE00", "");
+    assert_answer("1CEC4EF8#FF03FFFFFFECFE00", "");
+    give(DATA_IN SECOND);
+    assert_hex(give(DATA_IN THIRD), BYTES);
 }
 
 TEST(a_broadcast_that_is_750_ms_late_or_has_a_gap_is_dropped_in_silence)
@@ -347,6 +425,55 @@ TEST(who_overhears_follows_a_hold_and_a_resend_and_sends_nothing)
     assert_at_rest();
 }
 
+/* What the next two packets complete, if that frame comes after the first. */
+static struct hex overhear_around(const char *frame)
+{
+    reset(J1939_NULL_ADDRESS, 16);
+    give(CONTROL_IN RTS);
+    give(DATA_IN FIRST);
+    give(frame);
+    give(DATA_IN SECOND);
+    return give(DATA_IN THIRD);
+}
+
+TEST(who_overhears_goes_back_only_for_a_cts_that_asks_for_an_earlier_packet)
+{
+    assert_hex(overhear_around(CONTROL_OUT CTS("01", "01")), "none");
+    assert_hex(overhear_around(CONTROL_OUT CTS("00", "01")), BYTES);
+    assert_hex(overhear_around(CONTROL_OUT CTS("01", "00")), BYTES);
+    assert_hex(overhear_around("1CECF84E#" CTS("01", "01")), BYTES);
+    assert_hex(overhear_around(CONTROL_OUT "120101FFFFECFE00"), BYTES);
+}
+
+TEST(who_overhears_gives_no_group_with_a_packet_that_it_missed)
+{
+    reset(J1939_NULL_ADDRESS, 16);
+    give(CONTROL_IN RTS);
+    give(DATA_IN FIRST);
+    give(CONTROL_OUT CTS("01", "03"));
+    assert_hex(give(DATA_IN THIRD), "none");
+}
+
+/* In an arena the bytes follow the transfers, and hide such a read from the sanitizers. */
+TEST(neither_end_reads_past_its_last_transfer)
+{
+    struct tp_outbound *outbound = g_new0(struct tp_outbound, 1);
+    struct tp_inbound *inbound = g_new0(struct tp_inbound, 1);
+
+    reset(0x4E, 16);
+    sender.transfers = outbound;
+    sender.end = outbound + 1;
+    receiver.transfers = inbound;
+    receiver.end = inbound + 1;
+    assert_true(send(PGN_VIN, 0xF9, BYTES, 0));
+    assert_answer(CONTROL_IN RTS, CONTROL_OUT RTS "," CONTROL_OUT CTS("03", "01"));
+    assert_answer("1CEC4E02#" RTS, "1CEC024E#FF02FFFFFFECFE00");
+    assert_false(tp_is_sending(&sender, 0x02, PGN_VIN));
+    assert_false(tp_is_receiving(&receiver, 0x02, PGN_VIN));
+    g_free(outbound);
+    g_free(inbound);
+}
+
 TEST(the_longest_group_gets_from_our_sender_to_our_receiver)
 {
     uint8_t bytes[1785];
@@ -370,6 +497,7 @@ TEST(the_longest_group_gets_from_our_sender_to_our_receiver)
     }
     assert_int_equal(received.data.length, sizeof bytes);
     assert_memory_equal(received.data.bytes, bytes, sizeof bytes);
+    assert_string_equal(frame_to_text(&frame).text, CONTROL_OUT "13F906FFFFECFE00");
 }
 
 int main(void)
@@ -382,19 +510,29 @@ int main(void)
         cmocka_unit_test(a_cts_during_the_data_aborts_with_4),
         cmocka_unit_test(a_third_request_to_send_again_aborts_with_5),
         cmocka_unit_test(a_cts_for_a_packet_that_is_not_next_aborts_with_7),
+        cmocka_unit_test(a_packet_that_is_sent_again_brings_the_transfer_no_further),
+        cmocka_unit_test(the_sender_tells_an_answer_from_other_frames),
         cmocka_unit_test(an_early_end_aborts_and_an_abort_is_not_answered),
         cmocka_unit_test(the_sender_passes_over_what_is_not_about_its_transfer),
         cmocka_unit_test(groups_to_one_address_take_turns_and_the_newest_data_waits),
+        cmocka_unit_test(a_byte_past_a_whole_packet_needs_one_more),
         cmocka_unit_test(the_receiver_grants_what_the_rts_allows_and_confirms_the_end),
         cmocka_unit_test(the_receiver_waits_1250_ms_after_a_cts_and_750_between_packets),
         cmocka_unit_test(a_second_group_from_one_sender_gets_1_and_the_first_goes_on),
         cmocka_unit_test(the_same_rts_again_starts_afresh),
         cmocka_unit_test(a_sender_too_many_gets_2),
+        cmocka_unit_test(groups_that_travel_at_once_keep_their_own_bytes),
+        cmocka_unit_test(a_group_has_the_priority_and_the_time_of_its_announcement),
+        cmocka_unit_test(a_new_address_owes_no_abort_for_the_old_one),
         cmocka_unit_test(data_before_its_cts_gets_6_a_gap_7_and_a_repeat_8),
         cmocka_unit_test(over_1785_bytes_get_9_and_other_nonsense_fa),
         cmocka_unit_test(the_receiver_takes_an_abort_and_passes_over_what_is_not_for_it),
+        cmocka_unit_test(a_transfer_outlives_frames_that_are_not_about_it),
         cmocka_unit_test(a_broadcast_that_is_750_ms_late_or_has_a_gap_is_dropped_in_silence),
         cmocka_unit_test(who_overhears_follows_a_hold_and_a_resend_and_sends_nothing),
+        cmocka_unit_test(who_overhears_goes_back_only_for_a_cts_that_asks_for_an_earlier_packet),
+        cmocka_unit_test(who_overhears_gives_no_group_with_a_packet_that_it_missed),
+        cmocka_unit_test(neither_end_reads_past_its_last_transfer),
         cmocka_unit_test(the_longest_group_gets_from_our_sender_to_our_receiver),
     };
 
