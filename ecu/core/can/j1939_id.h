@@ -45,12 +45,6 @@ static inline bool j1939_reaches(uint32_t id, uint8_t address)
     return j1939_destination(id) == address || j1939_destination(id) == J1939_GLOBAL_ADDRESS;
 }
 
-/* What DBC files put where the destination can be any. */
-static inline bool j1939_may_be_placeholder(uint32_t id)
-{
-    return j1939_destination(id) == 0 || j1939_destination(id) >= J1939_NULL_ADDRESS;
-}
-
 static inline uint32_t j1939_from(uint32_t id, uint8_t source)
 {
     return (id & ~J1939_SOURCE_MASK) | source;

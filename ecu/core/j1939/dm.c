@@ -11,6 +11,11 @@ enum {
     OLD_LAYOUT = 0x80,
 };
 
+bool lamp_is_on(uint8_t lamps, enum lamp lamp)
+{
+    return (lamps >> lamp & 3) == 1;
+}
+
 dtc_set dm_active_codes(const struct control *control)
 {
     /* A clear empties the memory at once, while the failsafe waits out the time to heal. */

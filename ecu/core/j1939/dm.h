@@ -20,10 +20,7 @@ enum lamp {
     LAMP_MIL = 6,
 };
 
-static inline bool lamp_is_on(uint8_t lamps, enum lamp lamp)
-{
-    return (lamps >> lamp & 3) == 1;
-}
+bool lamp_is_on(uint8_t lamps, enum lamp lamp);
 
 /* The codes that fail now, and the other stored ones. */
 dtc_set dm_active_codes(const struct control *control);

@@ -39,6 +39,11 @@ void dbc_catalog_free(struct dbc_catalog *catalog)
     }
 }
 
+bool dbc_may_be_placeholder(uint32_t id)
+{
+    return j1939_destination(id) == 0 || j1939_destination(id) >= J1939_NULL_ADDRESS;
+}
+
 const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
                                            const struct frame *frame)
 {
@@ -48,7 +53,7 @@ const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
     for (enum dbc_match match = 0; frame->type == FRAME_DATA && !found && match < end; match++) {
         found =
             g_hash_table_lookup(catalog->tables[match], key_of(match, frame->id, frame->extended));
-        if (found != NULL && match == DBC_MATCH_PGN && !j1939_may_be_placeholder(found->id) &&
+        if (found != NULL && match == DBC_MATCH_PGN && !dbc_may_be_placeholder(found->id) &&
             !j1939_reaches(frame->id, j1939_destination(found->id))) {
             found = NULL;
         }

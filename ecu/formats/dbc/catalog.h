@@ -26,3 +26,6 @@ void dbc_catalog_free(struct dbc_catalog *catalog);
  * the first counts. NULL if there is none. */
 const struct dbc_message *dbc_catalog_find(const struct dbc_catalog *catalog,
                                            const struct frame *frame);
+
+/* Whether a J1939 ID has what DBC files put where the destination can be any. */
+bool dbc_may_be_placeholder(uint32_t id);

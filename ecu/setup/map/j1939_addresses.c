@@ -1,5 +1,7 @@
 #include "setup/map/j1939_addresses.h"
 
+#include "formats/dbc/catalog.h"
+
 enum {
     FAN_DRIVE_ADDRESS = 0x4E,
 };
@@ -17,7 +19,7 @@ static bool is_placeholder(const struct dbc_set *dbcs, const struct dbc_message 
             return false;
         }
     }
-    return j1939_may_be_placeholder(message->id);
+    return dbc_may_be_placeholder(message->id);
 }
 
 static void set_destination(struct com_message *message, uint8_t destination)
