@@ -214,6 +214,15 @@ def test_a_table_is_driven_through_the_ecu(tmp_path, example):
     assert "with VehicleSpeed = 80 km/h" in checks["log_climb.csv"]["measured"]
 
 
+def test_an_overheat_limit_that_the_fan_hides_fails_no_drive(tmp_path):
+    options = firmware(tmp_path, OVERHEAT_ON="(113 * DEGC)", OVERHEAT_OFF="(110 * DEGC)")
+    rows = [f"{second},{116 if second < 70 else 80}" for second in range(90)]
+    (tmp_path / "hot.csv").write_text("\n".join(["Time (s),CoolantTemp (degC)", *rows]))
+    checks, _ = verify(*options, tmp_path / "hot.csv", *only("log_*", "drives"), "--drives", 60)
+    assert with_verdict(checks, "pass") == {"log_hot.csv", "drives"}
+    assert checks["log_hot.csv"]["expected"].endswith("; CoolantTemp clipped")
+
+
 def test_a_log_of_frames_is_driven_for_its_whole_length():
     checks, summary = verify(ROOT / "examples/drive.log", *only("log_*"))
     assert checks["log_drive.log"]["verdict"] == "pass" and summary["time"] > 799

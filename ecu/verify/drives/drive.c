@@ -27,6 +27,40 @@ struct variants {
     struct response *responses[3];
 };
 
+/* Just past the hottest coolant that the profile tells apart; NAN if it has no such number. */
+static double hottest_needed_degc(const struct inquiry *inquiry)
+{
+    const struct regions *regions = &inquiry->states.regions[INPUT_COOLANT_TEMP];
+    double degc =
+        regions->cut_count > 0 && regions->count > 0 ? regions->values[regions->count - 1] : NAN;
+
+    for (size_t i = 0; i < inquiry->profile->curve_count; i++) {
+        const struct duty_curve *curve = &inquiry->profile->curves[i];
+
+        if (curve->input == INPUT_COOLANT_TEMP) {
+            degc = fmax(degc, inquiry->fitted.values[curve->points[curve->point_count - 1].value]);
+        }
+    }
+    return degc;
+}
+
+struct usual_range drive_range_of(const struct inquiry *inquiry, enum input input)
+{
+    const struct axis *axis = &inquiry->access.axes[input];
+    struct usual_range range = usual_range_of(&inquiry->states, input);
+
+    if (inquiry->is_exact) {
+        return (struct usual_range){axis->min, axis->max};
+    }
+    /* A fan that runs anyway hides the ECU's limit for overheating, and its code would then hold
+     * the fan once the coolant has dropped. */
+    if (input == INPUT_COOLANT_TEMP) {
+        range.max =
+            fmax(fmin(range.max, hottest_needed_degc(inquiry)), inquiry->states.rest[input]);
+    }
+    return range;
+}
+
 static struct variants variants_of(struct inquiry *inquiry, const struct experiment *drive)
 {
     const struct calibrations *calibrations = &inquiry->vehicle->calibrations;

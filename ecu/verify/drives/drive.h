@@ -4,6 +4,9 @@
 
 #include "verify/inquiry.h"
 
+/* The values that a drive gives an input. */
+struct usual_range drive_range_of(const struct inquiry *inquiry, enum input input);
+
 /* A check's judge, for planned drives. The first real difference is shrunk to a few moves. */
 void judge_drives(struct inquiry *inquiry, struct check *check);
 

@@ -39,6 +39,7 @@ struct pacer {
     double sent[INPUTS_MAX];
     size_t turn; /* the input that crossed a threshold last */
     size_t taken_count;
+    bool is_clipped[INPUTS_MAX];
 };
 
 static void want(struct pacer *pacer, const struct logged_reading *reading)
@@ -49,10 +50,10 @@ static void want(struct pacer *pacer, const struct logged_reading *reading)
     if (isnan(inquiry->states.rest[input])) {
         return;
     }
-    struct usual_range usual = usual_range_of(&inquiry->states, input);
-    double value =
-        inquiry->is_exact ? reading->value : fmax(usual.min, fmin(usual.max, reading->value));
+    struct usual_range range = drive_range_of(inquiry, input);
+    double value = fmax(range.min, fmin(range.max, reading->value));
 
+    pacer->is_clipped[input] |= value != reading->value;
     if (input == INPUT_IGNITION && value == IGNITION_START && !inquiry->is_exact) {
         value = IGNITION_RUN;
     }
@@ -101,6 +102,18 @@ static int64_t send_wanted(struct pacer *pacer)
     return turns_key_on ? pacer->inquiry->states.launch_us : pacer->inquiry->access.pulse_us;
 }
 
+static void tell_of_clipping(const struct pacer *pacer, struct check *check)
+{
+    for (enum input input = 0; input < pacer->inquiry->access.axis_count; input++) {
+        if (pacer->is_clipped[input]) {
+            g_autofree char *before = check->expected;
+
+            check->expected = g_strdup_printf("%s; %s clipped", before,
+                                              pacer->inquiry->access.axes[input].info->name);
+        }
+    }
+}
+
 void plan_logged_drive(struct inquiry *inquiry, const struct logged_drive *drive, GPtrArray *checks)
 {
     g_autofree char *file = g_path_get_basename(drive->name);
@@ -123,6 +136,7 @@ void plan_logged_drive(struct inquiry *inquiry, const struct logged_drive *drive
         time_us += lasts_us;
     }
     check->judge = judge_drives;
+    tell_of_clipping(&pacer, check);
     if (pacer.taken_count == 0) {
         g_ptr_array_set_size(check->planned, 0);
         check_conclude(check, CHECK_SKIPPED, g_strdup("it holds no input that the map can set"));

@@ -55,8 +55,7 @@ static double any_value(const struct driver *driver, enum input input)
     const struct inquiry *inquiry = driver->inquiry;
     const struct axis *axis = &inquiry->access.axes[input];
     const struct regions *regions = &inquiry->states.regions[input];
-    struct usual_range range = inquiry->is_exact ? (struct usual_range){axis->min, axis->max}
-                                                 : usual_range_of(&inquiry->states, input);
+    struct usual_range range = drive_range_of(inquiry, input);
     size_t region = any_of(driver, regions->count + 1);
     double value = region < regions->count ? regions->values[region] : inquiry->states.rest[input];
 
