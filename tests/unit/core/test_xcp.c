@@ -25,6 +25,7 @@ static struct hex take_packets(void)
         const struct frame *frame = &fixture->diag_frames[i].frame;
 
         assert_int_equal(frame->id, 0x7F1);
+        assert_int_equal(frame->type, FRAME_DATA);
         g_strlcat(all.text, i > 0 ? "," : "", sizeof all.text);
         g_strlcat(all.text, hex_of(frame->data, frame->length).text, sizeof all.text);
     }
@@ -131,6 +132,15 @@ TEST(the_ids_can_have_29_bits_and_the_frames_can_be_fd)
     assert_true(reply->id == 0x18FF0002 && reply->extended && reply->fd);
 }
 
+TEST(an_id_of_7ff_still_has_11_bits)
+{
+    const char *setting = "xcp.request_id=7FF";
+
+    fixture = fixture_launch(&(struct setup_request){.settings = {&setting, 1}, .xcp = true}, NULL);
+    fixture_receive(fixture, "7FF#FF00");
+    assert_hex(take_packets(), CONNECTED);
+}
+
 TEST(the_standard_commands_answer)
 {
     start("l29");
@@ -139,6 +149,7 @@ TEST(the_standard_commands_answer)
     assert_answer("F8 00 01", "FE 20");
     assert_answer("D2", "FE 20");
     assert_answer("F6 0000 00 001000", "FE 21");
+    assert_answer("FA 00", "FF 00 0000 03000000");
     assert_answer("FA 01", "FF 00 0000 03000000");
     assert_answer("F5 03", "FF 6C3239");
     assert_answer("F5 01", "FE 24");
@@ -302,6 +313,9 @@ TEST(the_ecu_and_the_master_each_have_a_page)
     assert_answer("EB 03 00 00", "FF");
     assert_int_equal(fan_level(), FAN_HIGH);
     assert_int_equal(read_value(address_of("coolant_on")), 96000);
+    assert_answer("EB 02 00 01", "FF");
+    assert_answer("EA 01 00", "FF 0000 00");
+    assert_answer("EB 02 00 00", "FF");
 
     assert_answer("EB 01 00 01", "FF");
     assert_answer("FF 00", CONNECTED);
@@ -329,6 +343,7 @@ TEST(a_page_command_says_what_is_wrong_with_it)
     assert_answer("EA 01 01", "FE 28");
     assert_answer("E4 01 01 00 00", "FE 28");
     assert_answer("E4 00 01 00 02", "FE 26");
+    assert_answer("E4 00 02 00 00", "FE 26");
     assert_answer("EA 01 00", "FF 0000 00");
 }
 
@@ -401,6 +416,7 @@ TEST(the_daq_processor_describes_itself)
     assert_answer("D7 00 0000", "FF 04 FF 04 0A 06 00");
     assert_answer("F5 04", "FF 31306D73");
     assert_answer("D7 00 0100", "FF 04 FF 05 64 06 00");
+    assert_answer("D7 00 0100 AAAAAAAA", "FF 04 FF 05 64 06 00"); /* padded */
     assert_answer("D7 00 0200", "FE 22");
 }
 
@@ -419,9 +435,73 @@ TEST(a_list_is_sent_at_each_of_its_events)
     assert_hex(packets_within_ms(1000), "");
 }
 
+TEST(a_prescaler_of_0_slows_nothing)
+{
+    configure_two_lists();
+    assert_answer("E0 00 0100 0100 00 00", "FF");
+    assert_answer("DE 01 0100", "FF 02");
+    assert_hex(packets_within_ms(200), "02 50C30000, 02 50C30000");
+}
+
+TEST(a_list_needs_one_byte_in_any_odt_and_an_entry_may_have_seven)
+{
+    start("l29");
+    command_all("D5 00 1000, D4 00 0000 08, D3 00 0000 07 01,"
+                "E2 00 0000 07 00, E1 FF 01 00" COOLANT);
+    assert_answer("DE 02 0000", "FF 00");
+    command_all("E2 00 0000 07 00, E1 FF 07 00" COOLANT ", DD 01");
+    assert_hex(packets_within_ms(10), "00, 01, 02, 03, 04, 05, 06, 07 A0860100 000000");
+}
+
+/* The command, with a number in the place of its list. */
+static struct hex ask_of_list(const char *start, unsigned list, const char *end)
+{
+    g_autofree char *command = g_strdup_printf("%s %02X00 %s", start, list, end);
+
+    return ask(command);
+}
+
+/* 16 lists of 4 ODTs, each with the two halves of the coolant. */
+static void configure_all_lists(void)
+{
+    start("l29");
+    assert_answer("D5 00 1000", "FF");
+    for (unsigned list = 0; list < 16; list++) {
+        assert_hex(ask_of_list("D4 00", list, "04"), "FF");
+    }
+    for (unsigned odt = 0; odt < 64; odt++) {
+        g_autofree char *commands = g_strdup_printf("D3 00 %02X00 %02X 02, E2 00 %02X00 %02X 00,"
+                                                    "E1 FF 02 00 00200000, E1 FF 02 00 02200000",
+                                                    odt / 4, odt % 4, odt / 4, odt % 4);
+
+        command_all(commands);
+    }
+}
+
+TEST(all_lists_odts_and_entries_can_be_in_use_at_once)
+{
+    g_autoptr(GString) samples = g_string_new("00 A0860100");
+
+    for (unsigned odt = 1; odt < 64; odt++) {
+        g_string_append_printf(samples, ",%02X A0860100", odt);
+    }
+    configure_all_lists();
+    assert_answer("DD 00", "FF");
+    assert_answer("FD", "FF 00 00 00 0000");
+    for (unsigned list = 0; list < 16; list++) {
+        assert_hex(ask_of_list("DE 02", list, ""),
+                   hex_of((uint8_t[]){0xFF, (uint8_t)(4 * list)}, 2).text);
+    }
+    assert_answer("DD 01", "FF");
+    assert_hex(packets_within_ms(10), samples->str);
+    assert_answer("FE", "FF");
+    assert_hex(packets_within_ms(10), "");
+}
+
 TEST(selected_lists_start_and_stop_together)
 {
     configure_two_lists();
+    assert_answer("DF 00 0100", "FF 00 0000 0100 02 07");
     assert_answer("DE 02 0100", "FF 02");
     assert_answer("DF 00 0100", "FF 01 0000 0100 02 07");
     assert_answer("DD 01", "FF");
@@ -471,6 +551,17 @@ TEST(allocation_keeps_its_order_and_its_limits)
     assert_answer("D4 00 0100 00", "FE 29");
 }
 
+TEST(a_single_odt_or_entry_ends_the_step_before_it)
+{
+    start("l29");
+    command_all("D5 00 0200 AAAAAAAA, D4 00 0000 01");
+    assert_answer("D5 00 0200", "FE 29");
+    assert_answer("D4 00 0000 01", "FE 29");
+    assert_answer("D3 00 0000 00 01", "FF");
+    assert_answer("D4 00 0100 01", "FE 29");
+    assert_answer("D3 00 0000 00 01", "FE 29");
+}
+
 TEST(a_list_that_could_not_be_sent_is_refused)
 {
     configure_two_lists();
@@ -486,7 +577,10 @@ TEST(a_list_that_could_not_be_sent_is_refused)
     assert_answer("FA 01", "FF 00 0000 03000000");
     assert_answer("E1 FF 01 00 00000100", "FE 24");
     assert_answer("E1 FF 03 00" COOLANT, "FF");
+    assert_answer("E0 01 0000 0000 01 00", "FE 27"); /* alternating */
+    assert_answer("E0 02 0000 0000 01 00", "FE 27"); /* stimulation */
     assert_answer("E0 10 0000 0000 01 00", "FE 27"); /* timestamps */
+    assert_answer("E0 20 0000 0000 01 00", "FE 27"); /* no ODT number */
     assert_answer("E0 00 0000 0200 01 00", "FE 22");
     assert_answer("E0 00 0200 0000 01 00", "FE 22");
     assert_answer("DE 03 0000", "FE 27");
@@ -503,7 +597,7 @@ TEST(a_running_list_cannot_be_changed)
     assert_answer("E2 00 0000 00 00", "FE 11");
     assert_answer("E1 FF 01 00" COOLANT, "FE 11");
     assert_answer("E0 00 0000 0100 01 00", "FE 11");
-    assert_answer("E0 00 0100 0100 01 00", "FF");
+    command_all("E0 00 0100 0100 01 00, E2 00 0100 00 00, E1 FF 01 00" COOLANT);
 }
 
 int main(void)
@@ -512,6 +606,7 @@ int main(void)
         cmocka_unit_test(without_the_option_the_node_is_deaf_to_xcp),
         cmocka_unit_test(the_slave_is_silent_outside_a_session),
         cmocka_unit_test(the_ids_can_have_29_bits_and_the_frames_can_be_fd),
+        cmocka_unit_test(an_id_of_7ff_still_has_11_bits),
         cmocka_unit_test(the_standard_commands_answer),
         cmocka_unit_test(values_are_thousandths_and_any_range_of_them_can_be_read),
         cmocka_unit_test(nothing_else_can_be_read),
@@ -528,9 +623,13 @@ int main(void)
         cmocka_unit_test(the_cvn_follows_the_page_in_use_and_outlasts_a_reset),
         cmocka_unit_test(the_daq_processor_describes_itself),
         cmocka_unit_test(a_list_is_sent_at_each_of_its_events),
+        cmocka_unit_test(a_prescaler_of_0_slows_nothing),
+        cmocka_unit_test(a_list_needs_one_byte_in_any_odt_and_an_entry_may_have_seven),
+        cmocka_unit_test(all_lists_odts_and_entries_can_be_in_use_at_once),
         cmocka_unit_test(selected_lists_start_and_stop_together),
         cmocka_unit_test(each_way_to_end_the_measurement_ends_it),
         cmocka_unit_test(allocation_keeps_its_order_and_its_limits),
+        cmocka_unit_test(a_single_odt_or_entry_ends_the_step_before_it),
         cmocka_unit_test(a_list_that_could_not_be_sent_is_refused),
         cmocka_unit_test(a_running_list_cannot_be_changed),
     };
