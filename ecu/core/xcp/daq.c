@@ -54,7 +54,8 @@ bool daq_poll(struct daq *daq, const struct xcp_view *view, struct instant *inst
             sample(daq, (uint8_t)(list->first_odt + list->sent_odts++), view, packet);
             if (list->sent_odts == list->odt_count) {
                 list->sent_odts = 0;
-                list->due_us += daq_period_us(list);
+                /* From now, so that a node that has slept sends no backlog. */
+                list->due_us = instant->now_us + daq_period_us(list);
             }
             return true;
         }
