@@ -1,5 +1,6 @@
 /* A battery of twice the usual 12.6 V doubles every level that is a share of it. */
 #include "support/fixture.h"
+#include "support/storage.h"
 
 static void calibrate(struct fixture *fixture, calibration_index key, double value)
 {
@@ -58,11 +59,26 @@ TEST(the_control_threshold_follows_the_battery_until_it_is_set)
     assert_true(threshold_volts(fixture) == 4);
 }
 
+TEST(the_wiring_has_the_battery_of_the_launch_before_the_first_step)
+{
+    struct fixture *fixture = fixture_start("gm-3relay");
+    const struct node_setup *setup = &fixture->setup->node;
+
+    calibrate(fixture, CAL_BATTERY_VOLTAGE, 25.2);
+    g_autofree double *tuned =
+        g_memdup2(fixture->node.pages.in_use, setup->profile.calibration_count * sizeof *tuned);
+
+    node_start(&fixture->node, setup, storage_for(setup),
+               &(struct node_launch){.calibration = tuned});
+    assert_true(battery_volts_of(&fixture->node.harness.circuit) == 25.2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_control_wire_is_valid_up_to_40_v_at_launch_or_after_a_calibration),
         cmocka_unit_test(the_control_threshold_follows_the_battery_until_it_is_set),
+        cmocka_unit_test(the_wiring_has_the_battery_of_the_launch_before_the_first_step),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

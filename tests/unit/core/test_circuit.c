@@ -220,6 +220,7 @@ static void start(struct circuit_state *state, const struct circuit *circuit)
 
     g_free(storage);
     storage = g_malloc(circuit_storage_bytes(circuit));
+    memset(storage, 0xA5, circuit_storage_bytes(circuit));
     circuit_start(state, circuit, storage);
 }
 
@@ -301,6 +302,33 @@ TEST(the_first_part_is_like_any_other)
     circuit_set_fault(&circuit, 1, FAULT_CLOSED);
     circuit_set_fault(&circuit, 1, FAULT_NONE);
     assert_int_equal(circuit.blown, 0);
+}
+
+TEST(a_winding_may_come_before_its_motor)
+{
+    static const double calibration[] = {0, 55};
+    const struct part parts[] = {{.kind = PART_MOTOR, .from = 2, .whole = 1, .speed_index = 1},
+                                 lower(PART_MOTOR),
+                                 {.kind = PART_FUSE, .from = NET_BATTERY, .to = 2}};
+    const struct circuit fan = {parts, .calibration = calibration, .part_count = 3, .net_count = 4};
+    struct circuit_state circuit;
+
+    start(&circuit, &fan);
+    circuit_settle(&circuit, 0);
+    assert_int_equal(circuit.percent[1], 55);
+}
+
+TEST(a_circuit_starts_dead_and_its_ground_stays_at_0_volts)
+{
+    const struct part fuse = {.kind = PART_FUSE, .from = NET_BATTERY, .to = 2};
+    const struct circuit feed = {&fuse, .part_count = 1, .net_count = 3};
+    struct circuit_state circuit;
+
+    start(&circuit, &feed);
+    assert_true(circuit.volts[2] == 0);
+    circuit_settle(&circuit, 0);
+    assert_true(circuit.volts[2] == 12.6);
+    assert_true(circuit.pulse_volts[NET_GROUND] == 0 && circuit.gap_volts[NET_GROUND] == 0);
 }
 
 TEST(the_solver_runs_only_when_something_that_matters_has_changed)
@@ -473,6 +501,8 @@ int main(void)
         cmocka_unit_test(a_coil_needs_60_percent_of_the_battery),
         cmocka_unit_test(a_relay_that_cuts_its_own_feed_does_not_hang_the_solver),
         cmocka_unit_test(the_first_part_is_like_any_other),
+        cmocka_unit_test(a_winding_may_come_before_its_motor),
+        cmocka_unit_test(a_circuit_starts_dead_and_its_ground_stays_at_0_volts),
         cmocka_unit_test(the_solver_runs_only_when_something_that_matters_has_changed),
         cmocka_unit_test(a_circuit_may_use_every_net_and_part),
         cmocka_unit_test(a_reset_of_the_ecu_repairs_nothing_in_the_car),

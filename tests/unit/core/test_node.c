@@ -95,8 +95,8 @@ TEST(a_frame_that_changes_nothing_costs_no_step)
     const char *const frames[] = {"123#", "6E0#04B1"};
 
     for (size_t i = 0; i < 4; i++) {
-        struct fixture *fixture =
-            fixture_launch(&(struct setup_request){.binding.inputs = {&input, i / 2}}, NULL);
+        struct fixture *fixture = fixture_launch(
+            &(struct setup_request){.binding.inputs = {&input, i / 2}, .xcp = true}, NULL);
 
         fixture_send(fixture, "CoolantTemp", 70);
         fixture->node.deadline_us = 1; /* a step would put this right */
@@ -128,6 +128,19 @@ TEST(a_fault_comes_at_its_own_time)
                                    .kind = FAULT_OPEN});
     assert_int_equal(fixture->last_frames[COMMAND].time_us, 150 * US_PER_MS);
     assert_output(fixture, "Fan1Speed", 100);
+}
+
+TEST(a_calibration_acts_at_its_own_time_and_puts_the_ecu_on_the_working_page)
+{
+    const struct calibration_change no_hold = {CAL_MIN_ON_TIME, 0};
+    struct fixture *fixture = quiet_fixture("l29");
+
+    fixture_send(fixture, "CoolantTemp", 110);
+    fixture_send(fixture, "CoolantTemp", 90);
+    calibration_pages_use(&fixture->node.pages, true);
+    node_calibrate(&fixture->node, 150 * US_PER_MS, &no_hold, 1);
+    assert_int_equal(fixture->last_frames[COMMAND].time_us, 150 * US_PER_MS);
+    assert_output(fixture, "Relay1", 0);
 }
 
 TEST(a_time_in_the_past_counts_as_now)
@@ -285,6 +298,23 @@ TEST(the_node_names_the_identifiers_that_it_uses)
     assert_lists(node_sent_ids(setup), 2, (const char *[]){"+6C1#", "-7E8#", NULL});
 }
 
+TEST(xcp_adds_one_identifier_each_way)
+{
+    const struct node_setup *setup =
+        &fixture_launch(&(struct setup_request){.xcp = true}, NULL)->setup->node;
+
+    assert_lists(node_received_ids(setup), 17, (const char *[]){"+7F0#", "-7F1#", NULL});
+    assert_lists(node_sent_ids(setup), 5, (const char *[]){"+7F1#", "-7F0#", NULL});
+}
+
+TEST(a_list_of_identifiers_ends_with_its_table)
+{
+    struct message_table table = quiet_fixture("l29")->setup->node.table;
+
+    table.message_count = 1;
+    assert_int_equal(id_list_expand(&(struct id_list){.table = &table}, NULL), 1);
+}
+
 TEST(each_output_states_its_highest_value_and_what_it_is_about)
 {
     int32_t highest_code = 0;
@@ -314,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_frame_that_changes_nothing_costs_no_step),
         cmocka_unit_test(an_output_of_zero_is_encoded_from_the_first_frame_on),
         cmocka_unit_test(a_fault_comes_at_its_own_time),
+        cmocka_unit_test(a_calibration_acts_at_its_own_time_and_puts_the_ecu_on_the_working_page),
         cmocka_unit_test(a_time_in_the_past_counts_as_now),
         cmocka_unit_test(only_a_data_frame_with_the_very_identifier_is_an_input),
         cmocka_unit_test(observers_hear_of_each_sample_and_of_each_change_once),
@@ -321,6 +352,8 @@ int main(void)
         cmocka_unit_test(a_message_with_only_a_counter_goes_out_on_its_cycle),
         cmocka_unit_test(an_output_shows_only_a_part_that_the_vehicle_has),
         cmocka_unit_test(the_node_names_the_identifiers_that_it_uses),
+        cmocka_unit_test(xcp_adds_one_identifier_each_way),
+        cmocka_unit_test(a_list_of_identifiers_ends_with_its_table),
         cmocka_unit_test(each_output_states_its_highest_value_and_what_it_is_about),
     };
 
