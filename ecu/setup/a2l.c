@@ -195,6 +195,11 @@ static void put_methods(GString *text)
                           "/end RECORD_LAYOUT\n\n");
 }
 
+static uint32_t xcp_address(enum xcp_area area, size_t index)
+{
+    return area + (uint32_t)index * XCP_VALUE_BYTES;
+}
+
 static void put_measurement(struct writer *writer, const char *name, const char *meaning,
                             struct conversion conversion, uint32_t address)
 {

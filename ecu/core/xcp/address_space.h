@@ -27,11 +27,6 @@ enum xcp_timer {
     TIMER_COUNT,
 };
 
-static inline uint32_t xcp_address(enum xcp_area area, size_t index)
-{
-    return area + (uint32_t)index * XCP_VALUE_BYTES;
-}
-
 /* The ECU at one moment, through one page of calibrations. */
 struct xcp_view {
     const struct control *control;
