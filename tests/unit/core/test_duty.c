@@ -134,6 +134,7 @@ TEST(a_ramp_moves_1_percent_at_a_time_but_holds_up_no_stop_and_no_failsafe)
 
     assert_duty_at(fixture, "CoolantTemp", 98, 1);
     assert_output(fixture, "FanLevel", FAN_LOW);
+    assert_int_equal(fixture->node.control.fan.asked_percent, 50);
     assert_change_after_ms(fixture, 50, "FanDuty", 1, 2);
     assert_change_after_ms(fixture, 48 * 50, "FanDuty", 49, 50);
     fixture_wait_ms(fixture, 1000);
@@ -282,6 +283,29 @@ TEST(an_after_run_with_nothing_to_wait_for_lasts_its_whole_time)
     assert_change_after_ms(fixture, 60000, "FanDuty", 100, 0);
 }
 
+#define TWO_CURVES                                                                                 \
+    "[calibration]\nmin_on_time = 9 s\n[switches]\nwarm = CoolantTemp >= 80 degC\n"                \
+    "[curves]\ncoolant = CoolantTemp 0 % at 80 degC, 100 % at 90 degC when warm\n"                 \
+    "ac = AcPressure 30 % at 10 bar, 60 % at 20 bar when clutch_on\n" PWM_CAR
+
+TEST(the_level_is_high_only_from_the_highest_point_of_any_curve)
+{
+    struct fixture *fixture = fixture_start(fixture_profile(TWO_CURVES));
+
+    assert_duty_at(fixture, "CoolantTemp", 89.9, 99);
+    assert_output(fixture, "FanLevel", FAN_LOW);
+    assert_duty_at(fixture, "CoolantTemp", 90, 100);
+    assert_output(fixture, "FanLevel", FAN_HIGH);
+}
+
+TEST(the_minimum_on_time_keeps_the_lowest_duty_of_any_curve_that_still_turns_the_fan)
+{
+    struct fixture *fixture = fixture_start(fixture_profile(TWO_CURVES));
+
+    assert_duty_at(fixture, "CoolantTemp", 85, 50);
+    assert_duty_at(fixture, "CoolantTemp", 70, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -305,6 +329,9 @@ int main(void)
         cmocka_unit_test(
             an_after_run_can_wait_for_key_on_with_the_engine_running_and_for_a_second_input),
         cmocka_unit_test(an_after_run_with_nothing_to_wait_for_lasts_its_whole_time),
+        cmocka_unit_test(the_level_is_high_only_from_the_highest_point_of_any_curve),
+        cmocka_unit_test(
+            the_minimum_on_time_keeps_the_lowest_duty_of_any_curve_that_still_turns_the_fan),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

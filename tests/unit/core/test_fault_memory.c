@@ -237,6 +237,22 @@ TEST(every_change_moves_the_revision)
     assert_revised_by(fault_memory_end_cycle(&memory));
 }
 
+/* The table of docs/reference/j1939.md. */
+TEST(each_code_has_its_spn_and_fmi)
+{
+    const struct spn_fmi expected[] = {
+        [DTC_P0115] = {110, 19}, [DTC_P0117] = {110, 4},  [DTC_P0118] = {110, 3},
+        [DTC_U0100] = {110, 9},  [DTC_P0217] = {110, 0},  [DTC_P0480] = {1071, 5},
+        [DTC_P0481] = {1557, 5}, [DTC_U0121] = {84, 9},   [DTC_P0500] = {84, 2},
+        [DTC_U0164] = {985, 9},  [DTC_U0424] = {985, 19}, [DTC_P0530] = {605, 2},
+    };
+
+    for (size_t i = 0; i < sizeof expected / sizeof expected[0]; i++) {
+        assert_int_equal(builtin_dtcs[i].j1939.spn, expected[i].spn);
+        assert_int_equal(builtin_dtcs[i].j1939.fmi, expected[i].fmi);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +271,7 @@ int main(void)
             the_oldest_confirmed_code_has_the_freeze_frame_and_else_the_oldest_pending_one),
         cmocka_unit_test(every_change_moves_the_revision),
         cmocka_unit_test(nothing_past_the_last_record_is_touched),
+        cmocka_unit_test(each_code_has_its_spn_and_fmi),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -333,6 +333,14 @@ TEST(a_request_can_come_in_while_a_reply_goes_out)
     assert_hex(give("21 1718"), "1112131415161718");
 }
 
+TEST(a_request_that_overflows_still_ends_the_one_in_progress)
+{
+    reset();
+    assert_answer("1008 010203040506", CONTINUE);
+    assert_answer("1201 010203040506", OVERFLOW);
+    assert_answer("21 0708", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +363,7 @@ int main(void)
         cmocka_unit_test(a_tester_may_say_wait_16_times_in_a_row),
         cmocka_unit_test(overflow_or_an_unknown_flow_status_aborts_the_reply),
         cmocka_unit_test(a_request_can_come_in_while_a_reply_goes_out),
+        cmocka_unit_test(a_request_that_overflows_still_ends_the_one_in_progress),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

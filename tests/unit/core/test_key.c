@@ -105,6 +105,38 @@ TEST(after_a_flicker_of_the_key_a_fault_that_is_two_pauses_old_sets_at_once)
     assert_output(after_a_flicker(6100, 70), "ReasonDtc", 0);
 }
 
+TEST(a_flicker_of_the_key_pauses_the_monitors_for_a_fault_that_has_only_just_begun)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    fixture_wait_ms(fixture, 10000);
+    fixture_hold(fixture, "CoolantTemp", -45);
+    fixture_wait_ms(fixture, 500);
+    fixture_hold(fixture, "Ignition", IGNITION_OFF);
+    fixture_hold(fixture, "Ignition", IGNITION_RUN);
+    assert_change_after_ms(fixture, 3000 + 1000, "Failsafe", 0, 1);
+}
+
+TEST(motion_needs_no_step_while_a_stale_key_is_at_run_already)
+{
+    struct fixture *fixture = fixture_start("l29");
+
+    fixture_send(fixture, "Ignition", IGNITION_RUN);
+    fixture_hold(fixture, "EngineSpeed", 2000);
+    fixture_wait_ms(fixture, 2000);
+    assert_false(control_take_sample(&fixture->node.control, INPUT_ENGINE_SPEED,
+                                     &(struct sample){.value = 2100}, fixture->now_us));
+}
+
+TEST(a_launch_with_the_key_off_leaves_no_operation_cycle_open)
+{
+    const char *input = "Ignition=0";
+    struct fixture *fixture =
+        fixture_launch(&(struct setup_request){.binding.inputs = {&input, 1}}, NULL);
+
+    assert_false(fixture->node.control.memory.cycle_open);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +147,10 @@ int main(void)
             a_key_that_is_off_for_under_a_second_puts_the_failsafe_off_by_10_s_at_most),
         cmocka_unit_test(a_key_that_is_off_for_a_second_starts_a_new_pause),
         cmocka_unit_test(after_a_flicker_of_the_key_a_fault_that_is_two_pauses_old_sets_at_once),
+        cmocka_unit_test(
+            a_flicker_of_the_key_pauses_the_monitors_for_a_fault_that_has_only_just_begun),
+        cmocka_unit_test(motion_needs_no_step_while_a_stale_key_is_at_run_already),
+        cmocka_unit_test(a_launch_with_the_key_off_leaves_no_operation_cycle_open),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

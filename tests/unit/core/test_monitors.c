@@ -535,6 +535,26 @@ TEST(an_active_code_says_what_it_waits_for)
     assert_waits(fixture, DTC_P0117, WAITS_FOR_TIME, 5000);
 }
 
+TEST(with_no_pause_a_code_sets_at_launch_and_waits_only_for_a_repair)
+{
+    const char *setting = "monitor_pause_time=0 s";
+    struct fixture *fixture =
+        fixture_launch(&(struct setup_request){.profile = "l29", .settings = {&setting, 1}}, NULL);
+
+    assert_output(fixture, "Failsafe", 1);
+    assert_waits(fixture, DTC_U0100, WAITS_FOR_REPAIR, 0);
+}
+
+TEST(coolant_that_stays_invalid_sets_its_code_again_in_the_next_key_cycle)
+{
+    struct fixture *fixture = fixture_launch(&(struct setup_request){.no_timeouts = true}, NULL);
+
+    fixture_receive(fixture, "6E0#");
+    assert_sets_after_ms(fixture, 3000 + 1000, dtc_bit(DTC_P0115));
+    fixture_cycle_key(fixture, 0);
+    assert_sets_after_ms(fixture, 3000 + 1000, dtc_bit(DTC_P0115));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -568,6 +588,8 @@ int main(void)
         cmocka_unit_test(only_a_fault_that_the_fan_has_yet_to_answer_ends_the_pauses),
         cmocka_unit_test(key_on_pauses_the_monitors_however_old_the_fault),
         cmocka_unit_test(an_active_code_says_what_it_waits_for),
+        cmocka_unit_test(with_no_pause_a_code_sets_at_launch_and_waits_only_for_a_repair),
+        cmocka_unit_test(coolant_that_stays_invalid_sets_its_code_again_in_the_next_key_cycle),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,7 @@
 #include <glib.h>
 
+#include "core/diag/obd.h"
+#include "core/diag/obd_listener.h"
 #include "support/tester.h"
 
 /* 70 degC, 2000 rpm, 88 km/h and intake air at 35 degC. */
@@ -240,6 +242,29 @@ TEST(mode_01_gives_the_actual_reading_as_far_as_its_pid_reaches)
     assert_functional_reply(fixture, "01 05", "41 05 D2");
 }
 
+/* As little-endian thousandths these two spell "12345678", for which zlib gives 9AE0DAAF. */
+TEST(the_cvn_is_the_crc_32_of_the_values_in_use)
+{
+    double values[] = {0x34333231 / 1000.0, 0x38373635 / 1000.0};
+    struct profile profile = {.calibration_count = G_N_ELEMENTS(values)};
+    struct calibration_pages pages = {.profile = &profile, .in_use = values};
+    struct control control = {.setup.pages = &pages};
+    struct message reply = {0};
+
+    obd_answer(&(struct exchange){.request = (const uint8_t[]){0x09, 0x06},
+                                  .request_bytes = 2,
+                                  .reply = &reply,
+                                  .control = &control});
+    assert_hex(hex_of(reply.bytes, reply.length), "49 06 01 9AE0DAAF");
+}
+
+TEST(a_signal_that_no_pid_selects_is_no_obd_reading)
+{
+    struct id_filter engine = id_filter_exact(0x7E8, false);
+
+    assert_false(is_obd_reading(&engine, &(struct com_signal){0}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +284,8 @@ int main(void)
             a_code_cleared_while_its_fault_is_present_sets_again_and_the_fan_never_drops),
         cmocka_unit_test(key_cycles_put_the_mil_out_after_3_and_erase_the_code_after_40),
         cmocka_unit_test(mode_01_gives_the_actual_reading_as_far_as_its_pid_reaches),
+        cmocka_unit_test(the_cvn_is_the_crc_32_of_the_values_in_use),
+        cmocka_unit_test(a_signal_that_no_pid_selects_is_no_obd_reading),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

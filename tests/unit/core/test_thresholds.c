@@ -179,6 +179,18 @@ TEST(the_luminas_low_pressure_switch_opens_below_170_until_above_310)
     }
 }
 
+TEST(a_falling_switch_with_one_threshold_clears_at_that_threshold)
+{
+    struct fixture *fixture = fixture_start(fixture_profile(
+        "[switches]\nslow = VehicleSpeed < 50 km/h\n[high]\nac = slow\n[failsafe]\ncodes = none\n"
+        "[wiring]\nF = fuse battery a\nS = switch a b when slow\nM = motor b ground as Fan1\n"));
+
+    fixture_hold(fixture, "VehicleSpeed", 49.9);
+    assert_output(fixture, "Fan1Speed", 100);
+    fixture_hold(fixture, "VehicleSpeed", 50);
+    assert_output(fixture, "Fan1Speed", 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +208,7 @@ int main(void)
         cmocka_unit_test(cars_without_a_pressure_switch_ignore_the_ac),
         cmocka_unit_test(each_car_assumes_its_own_pressure_until_it_hears_one),
         cmocka_unit_test(the_luminas_low_pressure_switch_opens_below_170_until_above_310),
+        cmocka_unit_test(a_falling_switch_with_one_threshold_clears_at_that_threshold),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -172,6 +172,28 @@ TEST(service_14_leaves_a_control_wires_other_code_alone)
     assert_reply(fixture, "19 02 10", "59 02 FF 04801250 04801450 05300050");
 }
 
+TEST(a_freeze_frame_holds_the_level_that_the_fan_had)
+{
+    struct fixture *fixture = tester_start("l29");
+
+    fixture_hold(fixture, "CoolantTemp", 110);
+    tester_provoke(fixture, "VehicleSpeed", 301);
+    assert_reply(fixture, "19 04 050000 01",
+                 "59 04 05000027 01 06"
+                 "0100 05DC 0102 0BC2 0108 FFFF 0109 FFFF 0200 02 0300 00000006");
+}
+
+TEST(after_a_reset_the_stored_codes_take_their_turns_from_the_first)
+{
+    struct fixture *fixture = tester_start("l29");
+
+    tester_provoke(fixture, "CoolantTemp", -40);
+    tester_provoke(fixture, "VehicleSpeed", 301);
+    assert_reply(fixture, "22 0212", "62 0212 0500");
+    assert_reply(fixture, "11 01", "51 01");
+    assert_reply(fixture, "22 0212", "62 0212 0118");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +209,8 @@ int main(void)
         cmocka_unit_test(a_wrong_length_code_or_record_is_refused),
         cmocka_unit_test(a_vehicle_that_can_set_every_code_counts_fourteen),
         cmocka_unit_test(service_14_leaves_a_control_wires_other_code_alone),
+        cmocka_unit_test(a_freeze_frame_holds_the_level_that_the_fan_had),
+        cmocka_unit_test(after_a_reset_the_stored_codes_take_their_turns_from_the_first),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,13 +45,14 @@ TEST(service_28_stops_the_cyclic_frames_and_not_the_fan)
     assert_reply(fixture, "28 01 01", "68 01");
     fixture_hold(fixture, "CoolantTemp", 110);
     assert_int_equal(frames_in_a_second(fixture), 0);
-    assert_reply(fixture, "22 0201", "62 0201 01");
+    assert_reply(fixture, "22 0201 0100", "62 0201 01 0100 05DC");
     assert_output(fixture, "Relay1", 0);
 
     assert_reply(fixture, "28 00 F3", "68 00");
     fixture_wait_ms(fixture, 100);
     assert_output(fixture, "Relay1", 1);
     assert_int_equal(frames_in_a_second(fixture), usual);
+    assert_active_codes(fixture, 0);
 }
 
 TEST(the_missed_frames_are_not_made_up_for)
@@ -258,6 +259,48 @@ TEST(service_19_42_lists_by_status_and_by_severity)
     assert_reply(fixture, "19 42 33 04", "7F 19 13");
 }
 
+/* A short frame makes the coolant invalid from now on, which is P0115. */
+static struct fixture *with_invalid_coolant(void)
+{
+    struct fixture *fixture = fixture_launch(&(struct setup_request){.no_timeouts = true}, NULL);
+
+    fixture_wait_ms(fixture, 5000);
+    fixture_receive(fixture, "6E0#");
+    return fixture;
+}
+
+TEST(the_first_code_of_the_table_is_in_each_list_too)
+{
+    struct fixture *fixture = with_invalid_coolant();
+
+    assert_reply(fixture, "19 14", "59 14 011500 01");
+    fixture_wait_ms(fixture, 1000);
+    assert_reply(fixture, "19 03", "59 03 011500 01");
+    assert_reply(fixture, "19 15", "59 15 FF 011500AF");
+}
+
+TEST(a_fault_that_began_with_service_85_off_is_one_occurrence)
+{
+    struct fixture *fixture = with_invalid_coolant();
+
+    assert_reply(fixture, "10 03", "50 03 0032 01F4");
+    assert_reply(fixture, "85 02", "C5 02");
+    wait_in_session(fixture, 2);
+    assert_reply(fixture, "85 01", "C5 01");
+    assert_reply(fixture, "10 01", "50 01 0032 01F4");
+    assert_reply(fixture, "19 06 011500 01", "59 06 011500AF 01 01");
+}
+
+TEST(with_service_85_off_the_frames_show_only_a_stored_code)
+{
+    struct fixture *fixture = in_extended_session("l29");
+
+    tester_provoke(fixture, "VehicleSpeed", 301);
+    assert_reply(fixture, "85 02", "C5 02");
+    tester_provoke(fixture, "CoolantTemp", -40);
+    assert_output(fixture, "DtcCode", 0x0500);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +318,9 @@ int main(void)
         cmocka_unit_test(service_19_14_counts_towards_7f_and_lists_no_code_that_has_set),
         cmocka_unit_test(service_19_15_lists_the_codes_that_outlast_a_clear),
         cmocka_unit_test(service_19_42_lists_by_status_and_by_severity),
+        cmocka_unit_test(the_first_code_of_the_table_is_in_each_list_too),
+        cmocka_unit_test(a_fault_that_began_with_service_85_off_is_one_occurrence),
+        cmocka_unit_test(with_service_85_off_the_frames_show_only_a_stored_code),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
