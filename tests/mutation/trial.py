@@ -18,7 +18,6 @@ SANITIZE = ["-fsanitize=address,undefined", "-fno-builtin", "-ftrivial-auto-var-
 # check_unchanged_passes shows that these are enough.
 CPU_LIMIT_S = 3
 PROPERTIES_CPU_LIMIT_S = 15
-WALL_LIMIT_S = 120
 
 
 @functools.cache
@@ -95,9 +94,9 @@ def failure_of(program, library):
         # CPU time, so that a busy machine cannot pass for an endless loop.
         resource.prlimit(process.pid, resource.RLIMIT_CPU, (limit_s, limit_s))
         try:
-            output = process.communicate(timeout=WALL_LIMIT_S)[0].decode(errors="replace")
+            output = process.communicate(timeout=10 * limit_s)[0].decode(errors="replace")
         except subprocess.TimeoutExpired:
-            # A crash inside malloc leaves cmocka waiting for its lock, with no CPU time used.
+            # cmocka jumps out of a crash inside libc, whose lock then stays taken.
             process.kill()
             output = "it hung"
     return output if process.returncode != 0 else None
