@@ -213,8 +213,7 @@ static int socket_fact(struct raw_socket *socket, int option)
         return AF_CAN;
     case SO_TYPE:
         return socket != NULL ? SOCK_RAW : SOCK_DGRAM;
-    case SO_PROTOCOL:
-        return socket != NULL ? CAN_RAW : CAN_BCM;
+    case SO_PROTOCOL: /* the kernel does not note it for these sockets */
     case SO_ERROR:
         return 0;
     case SO_RCVBUF:

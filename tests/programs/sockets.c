@@ -165,7 +165,7 @@ static void check_options(void)
     struct timeval timeout = {2, 500000};
 
     CHECK(get(fd, SOL_SOCKET, SO_DOMAIN) == AF_CAN && get(fd, SOL_SOCKET, SO_TYPE) == SOCK_RAW);
-    CHECK(get(fd, SOL_SOCKET, SO_PROTOCOL) == CAN_RAW && get(fd, SOL_SOCKET, SO_ERROR) == 0);
+    CHECK(get(fd, SOL_SOCKET, SO_PROTOCOL) == 0 && get(fd, SOL_SOCKET, SO_ERROR) == 0);
     CHECK(get(fd, SOL_SOCKET, SO_RCVBUF) > 0 && get(fd, SOL_SOCKET, SO_RXQ_OVFL) == 0);
     CHECK(get(fd, SOL_CAN_RAW, CAN_RAW_LOOPBACK) == 1);
     CHECK(get(fd, SOL_CAN_RAW, CAN_RAW_FD_FRAMES) == 0);
