@@ -117,16 +117,16 @@ def test_a_static_helper_with_more_output_than_a_pipe_holds(tmp_path):
     check_ticker(tmp_path, f"sh -c 'test $({helper} | wc -l) = 30000 && {built('waits.c')} epoll'")
 
 
-def printed_by(folder, command):
-    """The program ends by itself, which fails the scenario."""
+def run_to_its_end(folder, command, status):
+    """That fails the scenario: with 1, or with 2 if the program has opened no CAN socket."""
     (folder / "it.scenario").write_text("set CoolantTemp = 90\nexpect FanLevel = off for 10 s\n")
-    result = fanecu("test", folder / "it.scenario", "--peer", command, status=None)
-    return result.stdout + result.stderr
+    return fanecu("test", folder / "it.scenario", "--peer", command, status=status)
 
 
 def test_sockets_behave_as_the_kernels(tmp_path):
     """tests/bus runs the same checks on vcan."""
-    assert "sockets: all hold" in printed_by(tmp_path, f"{built('sockets.c')} any-name")
+    result = run_to_its_end(tmp_path, f"{built('sockets.c')} any-name", status=1)
+    assert "sockets: all hold" in result.stdout
 
 
 @pytest.mark.parametrize("topic", [
@@ -135,10 +135,10 @@ def test_sockets_behave_as_the_kernels(tmp_path):
 def test_the_other_calls_behave_as_libcs(tmp_path, topic):
     command = f"{built('calls.c')} {topic}"
     assert subprocess.check_output(command.split(), text=True) == "all hold\n"
-    assert "calls: all hold" in printed_by(tmp_path, command)
+    assert "calls: all hold" in run_to_its_end(tmp_path, command, status=2).stderr
     # A child of system() has the library loaded, but is off the bench.
-    assert "0.000 s  awk: all hold" in printed_by(
-        tmp_path, f"""awk 'BEGIN {{ system("{command}") }}'""")
+    assert "0.000 s  awk: all hold" in run_to_its_end(
+        tmp_path, f"""awk 'BEGIN {{ system("{command}") }}'""", status=2).stderr
 
 
 def test_three_threads_give_one_recording_on_a_busy_machine(tmp_path):
