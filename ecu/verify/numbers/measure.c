@@ -110,12 +110,10 @@ struct check *measure_number(struct inquiry *inquiry, const struct number *numbe
     /* The profile's own come first, in its order. */
     check->subject = item->line > 0 ? (size_t)item->line : SIZE_MAX / 2 + number->index;
     /* A fit tries the profile's value first anyway, and gains from a trial that suits the last. */
-    if (number->kind != NUMBER_FITTED) {
-        forget(inquiry, number);
-    }
     if (number->kind == NUMBER_FITTED) {
         measure_by_fit(inquiry, number, check, &measurement);
     } else if (number->kind != NUMBER_OF_WIRING) {
+        forget(inquiry, number);
         measure_threshold(inquiry, number, check, &measurement);
     }
     if (measurement.finding == FOUND_NO_WAY) {
