@@ -11,8 +11,6 @@
 #include "support/texts.h"
 #include "support/unit.h"
 
-#define BYTE(name, start_bit, unit)                                                                \
-    " SG_ " name " : " #start_bit "|8@1+ (1,0) [0|0] \"" unit "\" X\n"
 #define SIGNALS BYTE("Ect", 0, "C") BYTE("Count", 8, "") BYTE("Sum", 16, "") BYTE("Vss", 24, "kph")
 #define CAR "BO_ 256 Car: 4 X\n" SIGNALS
 #define TRUCK "BO_ 2566844158 Car: 4 X\n" SIGNALS "BA_ \"ProtocolType\" \"J1939\";\n"

@@ -9,8 +9,6 @@
 #include "support/unit.h"
 
 #define THREE_BYTES "BO_ 256 Car: 3 X\n"
-#define BYTE(name, start_bit, unit)                                                                \
-    " SG_ " name " : " #start_bit "|8@1+ (1,0) [0|0] \"" unit "\" X\n"
 #define COOLANT "[CoolantTemp]\nfrom = Car.Ect\n"
 
 static struct tx_scheduler restbus;

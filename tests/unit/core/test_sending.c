@@ -8,8 +8,6 @@
 #include "support/texts.h"
 #include "support/unit.h"
 
-#define BYTE(name, start_bit, unit)                                                                \
-    " SG_ " name " : " #start_bit "|8@1+ (1,0) [0|0] \"" unit "\" X\n"
 #define CAR "BO_ 256 Car: 3 X\n" BYTE("Ect", 0, "C") BYTE("Count", 8, "") BYTE("Sum", 16, "")
 #define OUT "BO_ 512 Out: 2 X\n" BYTE("A", 0, "") BYTE("B", 8, "C")
 #define COOLANT "[CoolantTemp]\nfrom = Car.Ect\n"

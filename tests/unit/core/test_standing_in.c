@@ -8,8 +8,6 @@
 #include "support/texts.h"
 #include "support/unit.h"
 
-#define BYTE(name, start_bit, unit)                                                                \
-    " SG_ " name " : " #start_bit "|8@1+ (1,0) [0|0] \"" unit "\" X\n"
 #define ENGINE                                                                                     \
     "BO_ 256 Engine: 3 X\n" BYTE("Ect", 0, "C") BYTE("Speed", 8, "km/h") BYTE("Ok", 16, "")
 #define BODY "BO_ 512 Body: 1 X\n" BYTE("Key", 0, "")
